@@ -1,0 +1,1 @@
+"""The commands: a client of the JSON API, never a second engine."""

@@ -1,0 +1,1 @@
+"""Turn text into vectors. Knows nothing of projects, SQLite or MCP."""

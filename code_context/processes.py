@@ -1,0 +1,128 @@
+"""Child processes that can be killed, for work that may crash or hang: parsers and the model.
+
+A child ends as soon as the daemon's end of its pipe closes, so `kill -9` leaves no orphan.
+"""
+
+import contextlib
+import math
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from code_context.settings import PREFIX
+
+_CLOSED = object()
+
+
+class ChildFailed(Exception):
+    """The child crashed or ran out of time, and is gone."""
+
+
+class Child:
+    """The daemon's handle on `python -m module`, a module that calls `serve_parent`. One thread uses it at a time."""
+
+    def __init__(self, module: str, folder: Path, environment: Mapping[str, str] | None = None) -> None:
+        # -P and a working folder of our own keep a repository's files off the import path.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=folder,
+            env={**environment_without_settings(), **(environment or {})},
+        )
+        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=_read_all, args=(self._process.stdout, self._replies), daemon=True).start()
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def send(self, message: object) -> None:
+        assert self._process.stdin
+        # If the child is gone, `receive` says so.
+        with contextlib.suppress(OSError, ValueError):
+            _write(self._process.stdin, message)
+
+    def receive(self, timeout: float | None = None) -> Any:
+        try:
+            reply = self._replies.get(timeout=timeout)
+        except queue.Empty:
+            self.kill()
+            raise ChildFailed(f"gave no answer within {timeout:g} s") from None
+        if reply is _CLOSED:
+            self._replies.put(_CLOSED)
+            self.kill()
+            raise ChildFailed(f"ended with status {self._process.returncode}")
+        return reply
+
+    def kill(self) -> None:
+        """Safe to call from any thread, and more than once."""
+        self._process.kill()
+        self._process.wait()
+        assert self._process.stdin
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+
+
+def serve_parent(handle: Callable[[Any, Callable[[object], None]], None]) -> None:
+    """In the child: call `handle(message, reply)` for each message. `reply` may be kept and used from any thread."""
+    # Ctrl-C reaches the whole process group; the daemon decides when its children end.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Libraries print, so the pipe moves off standard output.
+    pipe = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    writing = threading.Lock()
+    messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def reply(message: object) -> None:
+        with writing:
+            _write(pipe, message)
+
+    def listen() -> None:
+        _read_all(os.fdopen(os.dup(0), "rb"), messages)
+        os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while (message := messages.get()) is not _CLOSED:
+        handle(message, reply)
+
+
+def environment_without_settings() -> dict[str, str]:
+    """The daemon's environment less its own settings, which hold its token and keys."""
+    return {name: value for name, value in os.environ.items() if not name.upper().startswith(PREFIX)}
+
+
+def usable_cpus(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """The CPUs that this process may use: a container's quota counts, not the host's cores."""
+    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with contextlib.suppress(OSError, ValueError):
+            quota, period = (int(word) for name in names for word in (cgroup / name).read_text().split())
+            if quota > 0:
+                return min(cpus, math.ceil(quota / period))
+    return cpus
+
+
+def _write(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pipe.flush()
+
+
+def _read_all(pipe: IO[bytes], messages: "queue.SimpleQueue[Any]") -> None:
+    try:
+        with pipe, contextlib.suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                messages.put(pickle.load(pipe))
+    finally:
+        messages.put(_CLOSED)

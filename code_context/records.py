@@ -1,0 +1,46 @@
+"""Plain records that the layers hand to each other. Lines count from 1, ends included."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+# What a file is for. Ranking, the order of references and the order of embedding all put "source" first.
+Role = Literal["source", "config", "docs", "example", "test", "generated", "vendored", "translation"]
+
+VectorLevel = Literal["none", "files", "symbols", "bodies"]
+VECTOR_LEVELS: tuple[VectorLevel, ...] = get_args(VectorLevel)
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    name: str
+    qualified_name: str  # Within its file, joined by dots: "Model.save".
+    kind: str
+    line: int  # The line of the name.
+    start_line: int  # Doc comment, decorators and annotations included.
+    end_line: int
+    signature: str  # On one line.
+    doc: str  # The first paragraph, without comment markers.
+    parent: int | None  # The enclosing symbol's position in the file's symbols.
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    """A run of whole lines. A file's chunks never overlap, and hold every non-blank line."""
+
+    start_line: int
+    end_line: int
+    symbol: int | None  # Position of the innermost symbol that holds these lines.
+    title: str = ""  # A heading or section name, for text without symbols.
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedFile:
+    """All that one file says by itself. Symbols and chunks are in source order."""
+
+    language: str
+    chunks: list[Chunk]
+    symbols: list[Symbol] = field(default_factory=list)
+    doc: str = ""  # The file's own first doc lines, without a licence header.
+    facts: bytes = b""  # Imports, bases and declared types, packed for the resolver.
+    uses: dict[str, bytes] = field(default_factory=dict)  # For each name, its uses here, packed for the resolver.
+    problem: str | None = None  # Why the syntax could not be read. The text is still chunked.

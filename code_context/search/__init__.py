@@ -1,0 +1,1 @@
+"""Retrieve, score and diversify; match text; pack context."""

@@ -1,0 +1,1 @@
+"""Text to symbols, chunks, imports and uses. Pure: it reads no file and keeps no state between texts."""

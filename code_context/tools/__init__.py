@@ -1,0 +1,1 @@
+"""Each tool declared once. MCP, the JSON API and the reference page all come from these declarations."""

@@ -1,0 +1,1 @@
+"""What users keep beside the code: notes, checkpoints and trusted commands."""
