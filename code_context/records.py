@@ -44,3 +44,40 @@ class ParsedFile:
     facts: bytes = b""  # Imports, bases and declared types, packed for the resolver.
     uses: dict[str, bytes] = field(default_factory=dict)  # For each name, its uses here, packed for the resolver.
     problem: str | None = None  # Why the syntax could not be read. The text is still chunked.
+
+
+# A symbol's or chunk's id is its file's id, shifted, plus its position in the file.
+POSITION_BITS = 20
+
+
+def item_id(file_id: int, position: int) -> int:
+    return file_id << POSITION_BITS | position
+
+
+def id_range(file_id: int) -> tuple[int, int]:
+    """The first and last id that a file's symbols or chunks can have."""
+    return item_id(file_id, 0), item_id(file_id + 1, 0) - 1
+
+
+@dataclass(frozen=True, slots=True)
+class FileEntry:
+    """One file's rows, in their tables' column order. A parser process builds them, so the daemon only inserts."""
+
+    file: tuple[object, ...]
+    text: str
+    trigrams: bytes
+    facts: bytes
+    symbols: list[tuple[object, ...]]
+    chunks: list[tuple[object, ...]]
+    words: list[tuple[object, ...]]
+    uses: list[tuple[object, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class FileOutcome:
+    """What reading a path found: new content, a reason to skip it, the content already indexed, or no file."""
+
+    path: str
+    stamp: int | None  # None if the file is gone.
+    entry: FileEntry | None = None
+    skip_reason: str | None = None

@@ -1,0 +1,170 @@
+"""A versioned SQLite file in WAL mode, with one writer and snapshot readers, usable from any thread."""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import apsw
+
+from code_context.errors import Conflict, IndexFailed
+
+WAL_BYTES = 32 * 1024 * 1024
+IDLE_CONNECTIONS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Schema:
+    """Step N takes a file from format N-1 to format N. A released step is never edited: append another."""
+
+    steps: tuple[str, ...]
+    # True for what cannot be rebuilt: each commit then reaches the disk before it returns.
+    durable: bool = False
+
+
+class DamagedDatabase(IndexFailed):
+    def __init__(self, path: Path, cause: Exception) -> None:
+        super().__init__(f"{path} is damaged ({cause}). Restore it from a backup, or move it away to start afresh.")
+        self.path = path
+
+
+class Database:
+    """Opens on first use. Rows are tuples; run `connection.execute(sql, parameters)` inside `read` or `write`."""
+
+    def __init__(self, path: Path, schema: Schema) -> None:
+        self.path = path
+        self._schema = schema
+        self._migrated = False
+        self._closed = False
+        self._idle: list[apsw.Connection] = []
+        self._lent = 0
+        self._pool = threading.Condition()
+        self._writing = threading.RLock()
+
+    @contextlib.contextmanager
+    def read(self) -> Iterator[apsw.Connection]:
+        """Every statement inside sees the same committed state."""
+        with self._connection() as connection:
+            connection.execute("BEGIN")
+            yield connection
+
+    @contextlib.contextmanager
+    def write(self) -> Iterator[apsw.Connection]:
+        """All of the statements inside take effect, or none."""
+        with self._writing, self._connection() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+            connection.execute("COMMIT")
+            # Overlapping readers starve the automatic checkpoint, and the log would grow for ever.
+            if self._file("-wal").stat().st_size > WAL_BYTES:
+                _truncate_log(connection)
+
+    def checkpoint(self) -> None:
+        with self._writing, self._connection() as connection:
+            _truncate_log(connection)
+
+    def copy_from(self, other: "Database") -> None:
+        with other.read() as source, self._writing, self._connection() as target:
+            with target.backup("main", source, "main") as backup:
+                backup.step()
+            _truncate_log(target)
+
+    def problems(self) -> list[str]:
+        """What SQLite's own check finds, in FTS5 tables too."""
+        try:
+            with self.read() as connection:
+                return [line for (line,) in connection.execute("PRAGMA integrity_check(10)") if line != "ok"]
+        except DamagedDatabase as error:
+            return [str(error.__cause__)]
+
+    def release(self) -> None:
+        """Give back idle file handles and page caches. The next use opens the file again."""
+        with self._pool:
+            while self._idle:
+                self._idle.pop().close()
+
+    def erase(self) -> None:
+        """Delete the file, once nobody is using it. The next use starts an empty one."""
+        with self._pool:
+            self._pool.wait_for(lambda: not self._lent)
+            self.release()
+            # The log goes first: left behind by a crash, it would be replayed into the next file.
+            for suffix in ("-wal", "-shm", ""):
+                self._file(suffix).unlink(missing_ok=True)
+            self._migrated = False
+
+    def close(self) -> None:
+        with self._pool:
+            self._closed = True
+            self.release()
+
+    def _file(self, suffix: str) -> Path:
+        return self.path.with_name(self.path.name + suffix)
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[apsw.Connection]:
+        try:
+            with self._pool:
+                if self._closed:
+                    raise Conflict("The project was removed, or the daemon is stopping. Call list_projects.")
+                connection = self._idle.pop() if self._idle else self._connect()
+                self._lent += 1
+            try:
+                yield connection
+            finally:
+                self._take_back(connection)
+        except (apsw.CorruptError, apsw.NotADBError) as error:
+            raise DamagedDatabase(self.path, error) from error
+        except (apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError) as error:
+            raise IndexFailed(f"Cannot use {self.path}: {error}. Free disk space or mend its permissions.") from error
+
+    def _take_back(self, connection: apsw.Connection) -> None:
+        reusable = False
+        try:
+            # An unfinished statement would pin this snapshot for the next borrower.
+            if connection.in_transaction:
+                connection.execute("ROLLBACK")
+            reusable = connection.txn_state() == apsw.SQLITE_TXN_NONE
+        finally:
+            with self._pool:
+                if reusable and not self._closed and len(self._idle) < IDLE_CONNECTIONS:
+                    self._idle.append(connection)
+                else:
+                    connection.close(force=True)
+                self._lent -= 1
+                self._pool.notify_all()
+
+    def _connect(self) -> apsw.Connection:
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        connection = apsw.Connection(str(self.path))
+        try:
+            connection.set_busy_timeout(5000)
+            connection.pragma("synchronous", "FULL" if self._schema.durable else "NORMAL")
+            connection.pragma("temp_store", "MEMORY")
+            if not self._migrated:
+                self._migrate(connection)
+                self._migrated = True
+        except BaseException:
+            connection.close(force=True)
+            raise
+        return connection
+
+    def _migrate(self, connection: apsw.Connection) -> None:
+        found, newest = connection.pragma("user_version"), len(self._schema.steps)
+        if found > newest:
+            raise Conflict(
+                f"{self.path} has format {found}, and this release reads up to {newest}. It was left as it is. "
+                "Upgrade code-context-mcp, or set CODE_CONTEXT_HOME to another folder."
+            )
+        connection.pragma("journal_mode", "WAL")
+        for version, step in enumerate(self._schema.steps[found:], found + 1):
+            with connection:
+                connection.execute(step).fetchall()
+                connection.pragma("user_version", version)
+
+
+def _truncate_log(connection: apsw.Connection) -> None:
+    # A reader that outlasts the busy timeout only postpones this to the next write.
+    with contextlib.suppress(apsw.BusyError):
+        connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)

@@ -1,0 +1,140 @@
+"""One project's index on disk: snapshots for readers, and each file replaced as a whole."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import apsw
+
+from code_context.records import FileEntry, FileOutcome, id_range
+from code_context.store.database import Database
+from code_context.store.index import Derived, Index
+from code_context.store.schema import PROJECT_SCHEMA
+
+_TABLES_BY_FILE = ("contents", "trigrams", "facts", "embedded")
+_TABLES_BY_ITEM = ("symbols", "chunks", "uses")
+
+
+class ProjectDatabase(Database):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder / "index.sqlite3", PROJECT_SCHEMA)
+        self.folder = folder
+        self._derived: dict[object, Derived] = {}
+
+    @contextlib.contextmanager
+    def snapshot(self) -> Iterator[Index]:
+        with self.read() as connection:
+            yield Index(connection, self.folder, self._derived)
+
+    def release(self) -> None:
+        super().release()
+        self._derived.clear()
+
+    @property
+    def complete(self) -> bool:
+        """Whether every file has been indexed at least once."""
+        with self.snapshot() as index:
+            return "complete" in index.meta
+
+    def mark_complete(self) -> None:
+        with self.write() as connection:
+            connection.execute("INSERT OR IGNORE INTO meta VALUES ('complete', 1)")
+
+    def start_from(self, sibling: "ProjectDatabase") -> None:
+        """Become a copy of another checkout's index, still to be compared with this one's files."""
+        self.copy_from(sibling)
+        with self.write() as connection:
+            connection.execute(
+                "DELETE FROM meta WHERE name = 'complete';"
+                "UPDATE meta SET value = lower(hex(randomblob(8))) WHERE name = 'epoch'"
+            )
+
+    def stamps(self, extractor: str) -> dict[str, int]:
+        """How each known path looked on disk when it was read; 0, which matches nothing, if by another extractor."""
+        with self.read() as connection:
+            return dict(
+                connection.execute(
+                    "SELECT path, iif(extractor = ?, stamp, 0) FROM files UNION ALL SELECT path, stamp FROM rejected",
+                    (extractor,),
+                )
+            )
+
+    def digests(self, paths: Iterable[str], extractor: str) -> dict[str, bytes]:
+        with self.read() as connection:
+            select = "SELECT path, digest FROM files WHERE path = ? AND extractor = ?"
+            return dict(connection.executemany(select, ((path, extractor) for path in paths)))
+
+    def last_file_id(self) -> int:
+        with self.read() as connection:
+            return int(connection.execute("SELECT seq FROM sqlite_sequence WHERE name = 'files'").get or 0)
+
+    def apply(self, outcomes: Iterable[FileOutcome]) -> bool:
+        """Store the outcomes in one transaction. Return whether any answer can have changed."""
+        changed = False
+        with self.write() as connection:
+            for outcome in outcomes:
+                changed |= _apply(connection, outcome)
+            if changed:
+                connection.execute("UPDATE meta SET value = value + 1 WHERE name = 'generation'")
+        return changed
+
+    def problems(self) -> list[str]:
+        if damage := super().problems():
+            return damage
+        with self.read() as connection:
+            return [problem for problem, query in _INCONSISTENCIES.items() if connection.execute(query).fetchall()]
+
+
+_INCONSISTENCIES = {
+    "a file has lost its text": "SELECT id FROM files EXCEPT SELECT file_id FROM contents",
+    "a file has lost its trigrams": "SELECT id FROM files EXCEPT SELECT file_id FROM trigrams",
+    "a file has lost its facts": "SELECT id FROM files EXCEPT SELECT file_id FROM facts",
+    "a symbol belongs to no file": "SELECT id >> 20 FROM symbols EXCEPT SELECT id FROM files",
+    "a chunk belongs to no file": "SELECT id >> 20 FROM chunks EXCEPT SELECT id FROM files",
+    "a chunk has lost its symbol": "SELECT symbol_id FROM chunks WHERE symbol_id EXCEPT SELECT id FROM symbols",
+    "a chunk is missing from the word index": "SELECT id FROM chunks EXCEPT SELECT rowid FROM chunk_words",
+    "the word index holds a chunk that is gone": "SELECT rowid FROM chunk_words EXCEPT SELECT id FROM chunks",
+}
+
+
+def _apply(connection: apsw.Connection, outcome: FileOutcome) -> bool:
+    path, stamp = outcome.path, outcome.stamp
+    if stamp is not None and not outcome.entry and not outcome.skip_reason:
+        connection.execute("UPDATE files SET stamp = ? WHERE path = ?", (stamp, path))
+        return False
+    old_id = connection.execute("SELECT id FROM files WHERE path = ?", (path,)).get
+    if old_id:
+        _delete(connection, old_id)
+    connection.execute("DELETE FROM rejected WHERE path = ?", (path,))
+    if outcome.entry:
+        _insert(connection, outcome.entry)
+    elif outcome.skip_reason:
+        connection.execute("INSERT INTO rejected VALUES (?, ?, ?)", (path, stamp, outcome.skip_reason))
+    return bool(old_id or outcome.entry)
+
+
+def _delete(connection: apsw.Connection, file_id: int) -> None:
+    items = id_range(file_id)
+    connection.execute("DELETE FROM chunk_words WHERE rowid IN (SELECT id FROM chunks WHERE id BETWEEN ? AND ?)", items)
+    for table in _TABLES_BY_ITEM:
+        connection.execute(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", items)
+    for table in _TABLES_BY_FILE:
+        connection.execute(f"DELETE FROM {table} WHERE file_id = ?", (file_id,))
+    connection.execute("DELETE FROM files WHERE id = ?", (file_id,))
+
+
+def _insert(connection: apsw.Connection, entry: FileEntry) -> None:
+    file_id = entry.file[0]
+    rows_by_target: dict[str, list[tuple[object, ...]]] = {
+        "files": [entry.file],
+        "contents": [(file_id, entry.text)],
+        "trigrams": [(file_id, entry.trigrams)],
+        "facts": [(file_id, entry.facts)],
+        "symbols": entry.symbols,
+        "chunks": entry.chunks,
+        "chunk_words (rowid, names, body)": entry.words,
+        "uses": entry.uses,
+    }
+    for target, rows in rows_by_target.items():
+        if rows:
+            connection.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * len(rows[0]))})", rows)
