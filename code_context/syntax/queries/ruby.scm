@@ -1,0 +1,23 @@
+(class name: (_) @name) @class
+(module name: (_) @name) @module
+(method name: (_) @name) @function
+(singleton_method name: (_) @name) @method
+(alias name: (_) @name) @method
+(assignment left: (constant) @name) @constant.once
+(call
+  !receiver
+  method: (identifier) @_call
+  arguments: (argument_list (simple_symbol) @name)
+  (#any-of? @_call "attr_reader" "attr_writer" "attr_accessor")) @property
+(call
+  !receiver
+  method: (identifier) @_call
+  arguments: (argument_list . (simple_symbol) @name)
+  (#any-of? @_call "alias_method" "define_method")) @method
+(call
+  method: (identifier) @_call
+  arguments: (argument_list . [(string) (constant) (scope_resolution)] @name)
+  block: (_)
+  (#any-of? @_call "describe" "context" "it" "test" "specify")) @test
+
+(comment) @comment

@@ -1,0 +1,66 @@
+"""Run tree-sitter within the limits on time and nesting."""
+
+import importlib
+import time
+from functools import cache
+
+from tree_sitter import Language, Node, Parser
+
+from code_context import limits
+from code_context.syntax.languages import GRAMMARS
+
+_READ_BYTES = 65536
+
+
+class Unreadable(Exception):
+    """The file's syntax is past a limit. The message says which."""
+
+
+@cache
+def load_grammar(language: str) -> Language:
+    grammar = GRAMMARS[language]
+    return Language(getattr(importlib.import_module(grammar.module), grammar.loader)())
+
+
+@cache
+def load_optional_grammar(language: str) -> Language | None:
+    try:
+        from tree_sitter_language_pack import get_language
+    except ImportError:
+        return None
+    grammar: Language = get_language(language)
+    return grammar
+
+
+def parse_tree(grammar: Language, source: bytes, deadline: float) -> Node:
+    """Parse `source`, giving up at `deadline` on the clock of `time.thread_time`.
+
+    That clock counts only our own work, so a busy machine gets the same answers as an idle one.
+    """
+    parser = Parser(grammar)
+    try:
+        # The callback is ignored unless the source comes from a function.
+        tree = parser.parse(
+            lambda offset, _: source[offset : offset + _READ_BYTES],
+            progress_callback=lambda *_: time.thread_time() > deadline,
+        )
+    except ValueError:
+        raise Unreadable(f"parsing took more than {limits.PARSE_SECONDS} seconds") from None
+    _check_nesting(tree.root_node)
+    return tree.root_node
+
+
+def _check_nesting(root: Node) -> None:
+    level = [root]
+    for room in range(limits.SYNTAX_NESTING, 0, -1):
+        # A node with fewer descendants than there are levels left cannot reach the limit.
+        level = [child for node in level for child in node.named_children if child.descendant_count >= room]
+        if not level:
+            return
+    raise Unreadable(f"the syntax is nested more than {limits.SYNTAX_NESTING} levels deep")
+
+
+def last_row(node: Node) -> int:
+    """The last row with any of the node's text. Some nodes take in the line break after them."""
+    row, column = node.end_point
+    return row - 1 if column == 0 and row > node.start_point[0] else row
