@@ -1,0 +1,92 @@
+"""Run the prepared graph of EmbeddingGemma 2 on a CPU, without torch.
+
+Threads that share one batch wait for each other whenever the machine is busy, so each batch gets one thread.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from code_context.embedding.backend import QUERY_TOKENS, Passage, Vectors
+from code_context.embedding.batches import length_sorted_batches
+from code_context.embedding.checkpoint import Checkpoint
+from code_context.embedding.devices import lower_thread_priority
+from code_context.embedding.models import GRAPH_FILE
+from code_context.embedding.openvino_import import openvino
+from code_context.embedding.prompts import GEMMA
+
+# Larger batches fall out of the CPU's cache, and are no faster.
+BATCH_TOKENS = 192
+# Each stream has working memory of its own.
+MOST_STREAMS = 6
+# Kernels are compiled for each new length, which takes as long as a query does.
+LENGTH_STEP = 4
+
+
+class OpenVinoEngine:
+    description = "OpenVINO, int8 on cpu"
+
+    def __init__(self, model_folder: Path, engine_folder: Path, cpus: int, batch_tokens: int | None) -> None:
+        self._streams = min(cpus, MOST_STREAMS)
+        self._batch_tokens = batch_tokens or BATCH_TOKENS
+        self._checkpoint = Checkpoint(model_folder)
+        self._tokenizer = Tokenizer.from_file(str(model_folder / "tokenizer.json"))
+        self._tokenizer.encode_special_tokens = True
+        self._core = openvino.Core()
+        self._graph = self._core.read_model(engine_folder / GRAPH_FILE)
+        self._for_queries = self._compile(streams=1).create_infer_request()
+        self._for_passages: Any = None
+
+    def embed_passages(self, passages: Sequence[Passage], max_tokens: int) -> Vectors:
+        texts = [self._tokens(GEMMA.passage + GEMMA.titled(passage), max_tokens) for passage in passages]
+        rows = np.empty((len(texts), self._checkpoint.config["embedding_dim"]), np.float32)
+
+        def store(request: Any, batch: list[int]) -> None:
+            rows[batch] = request.get_output_tensor().data
+
+        queue = self._passage_queue()
+        queue.set_callback(store)
+        for batch in length_sorted_batches([_padded_length(tokens) for tokens in texts], self._batch_tokens):
+            queue.start_async(self._inputs([texts[position] for position in batch]), batch)
+        queue.wait_all()
+        return rows
+
+    def embed_query(self, query: str) -> Vectors:
+        vectors: Vectors = self._for_queries.infer(self._inputs([self._tokens(GEMMA.query + query, QUERY_TOKENS)]))[0]
+        return vectors
+
+    def _passage_queue(self) -> Any:
+        """Compiled apart from the queries' copy, by a low-priority thread, whose priority its streams inherit."""
+        if self._for_passages is None:
+            with ThreadPoolExecutor(1, initializer=lower_thread_priority) as thread:
+                self._for_passages = openvino.AsyncInferQueue(thread.submit(self._compile, self._streams).result())
+        return self._for_passages
+
+    def _compile(self, streams: int) -> Any:
+        options = {
+            "NUM_STREAMS": streams,
+            "INFERENCE_NUM_THREADS": streams,
+            "ENABLE_CPU_PINNING": False,
+            # On Arm the default is float16.
+            "INFERENCE_PRECISION_HINT": "f32",
+        }
+        return self._core.compile_model(self._graph, "CPU", options)
+
+    def _tokens(self, text: str, max_tokens: int) -> list[int]:
+        *tokens, end = self._tokenizer.encode(text).ids
+        return [*tokens[: min(max_tokens, self._checkpoint.config["sliding_window"]) - 1], end]
+
+    def _inputs(self, texts: list[list[int]]) -> list[Vectors]:
+        token_ids = np.zeros((len(texts), max(map(_padded_length, texts))), np.int64)
+        mask = np.zeros(token_ids.shape, np.float32)
+        for row, tokens in enumerate(texts):
+            token_ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
+        return [self._checkpoint.token_embeddings(token_ids), mask]
+
+
+def _padded_length(tokens: list[int]) -> int:
+    return len(tokens) + -len(tokens) % LENGTH_STEP
