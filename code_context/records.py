@@ -48,6 +48,8 @@ class ParsedFile:
 
 # A symbol's or chunk's id is its file's id, shifted, plus its position in the file.
 POSITION_BITS = 20
+# Its key, which unlike the id survives edits elsewhere in the file, is below this: eight base-36 digits.
+KEY_SPACE = 36**8
 
 
 def item_id(file_id: int, position: int) -> int:

@@ -3,6 +3,7 @@
 Ids differ between two indexes of the same files. Break ties by path and line, never by id.
 """
 
+import json
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -121,6 +122,9 @@ class Index:
 
     def symbols_named(self, name: str) -> list[SymbolRow]:
         return self._symbols("name = ?", name)
+
+    def symbols_named_any(self, names: list[str]) -> list[SymbolRow]:
+        return self._symbols("name IN (SELECT value FROM json_each(?))", json.dumps(names))
 
     def symbols_with_key(self, key: int) -> list[SymbolRow]:
         return self._symbols("key = ?", key)

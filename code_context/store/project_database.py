@@ -36,6 +36,11 @@ class ProjectDatabase(Database):
         with self.snapshot() as index:
             return "complete" in index.meta
 
+    @property
+    def is_empty(self) -> bool:
+        with self.read() as connection:
+            return not connection.execute("SELECT EXISTS (SELECT 1 FROM files)").get
+
     def mark_complete(self) -> None:
         with self.write() as connection:
             connection.execute("INSERT OR IGNORE INTO meta VALUES ('complete', 1)")

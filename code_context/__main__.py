@@ -1,0 +1,3 @@
+from code_context.cli.main import main
+
+main()

@@ -1,0 +1,125 @@
+"""Read a file and build its rows. Run as a module, this is a parser process."""
+
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from code_context.indexing.parsers import EXTRACTOR, Order
+from code_context.processes import serve_parent
+from code_context.records import KEY_SPACE, FileEntry, FileOutcome, ParsedFile, item_id
+from code_context.search.trigrams import signature
+from code_context.search.words import chunk_words
+from code_context.sources import reasons
+from code_context.sources.roles import role_of
+from code_context.sources.text import UNSETTLED, Skipped, decode, is_binary, read_bytes, stamp_of
+from code_context.syntax.parse import parse_as_text, parse_file
+
+
+def extract(root: Path, order: Order) -> FileOutcome:
+    path = order.path
+    # The stamp is taken first, so that a write during the read makes the next comparison fail.
+    if not order.wanted or (stamp := stamp_of(root / path)) is None:
+        return FileOutcome(path, None)
+    try:
+        data = read_bytes(root / path)
+    except Skipped as skip:
+        # An error may pass without the file changing, so it is tried again.
+        return FileOutcome(path, UNSETTLED if skip.__cause__ else stamp, skip_reason=str(skip))
+    digest = hashlib.sha256(data).digest()[:16]
+    if digest == order.indexed_digest:
+        return FileOutcome(path, stamp)
+    if is_binary(data):
+        return FileOutcome(path, stamp, skip_reason=reasons.BINARY)
+    text = decode(data)
+    if reason := reasons.for_text(text):
+        return FileOutcome(path, stamp, skip_reason=reason)
+    return FileOutcome(path, stamp, _entry(order, stamp, digest, text, _parse(order, text)))
+
+
+def _parse(order: Order, text: str) -> ParsedFile:
+    if order.syntax_problem:
+        return parse_as_text(order.path, text, order.syntax_problem)
+    try:
+        return parse_file(order.path, text)
+    except Exception as error:
+        logging.getLogger(__name__).exception("Could not parse %s", order.path)
+        return parse_as_text(order.path, text, f"the parser failed ({type(error).__name__})")
+
+
+def _entry(order: Order, stamp: int, digest: bytes, text: str, parsed: ParsedFile) -> FileEntry:
+    path, file_id = order.path, order.file_id
+    lines = text.removesuffix("\n").split("\n")
+    first = item_id(file_id, 0)
+    symbol_keys = _symbol_keys(path, parsed)
+    symbols: list[tuple[object, ...]] = [
+        (
+            *(first + position, symbol_keys[position], it.name, it.qualified_name, it.kind),
+            *(it.line, it.start_line, it.end_line, it.signature, it.doc),
+            None if it.parent is None else first + it.parent,
+        )
+        for position, it in enumerate(parsed.symbols)
+    ]
+    chunks: list[tuple[object, ...]] = []
+    words: list[tuple[object, ...]] = []
+    keys = _chunk_keys(path, parsed, lines, symbol_keys)
+    for chunk_id, (chunk, key) in enumerate(zip(parsed.chunks, keys, strict=True), first):
+        names, body, word_count = chunk_words(parsed, chunk, lines)
+        symbol_id = None if chunk.symbol is None else first + chunk.symbol
+        chunks.append((chunk_id, key, chunk.start_line, chunk.end_line, symbol_id, chunk.title, word_count))
+        words.append((chunk_id, names, body))
+    role = role_of(path, text)
+    return FileEntry(
+        file=(file_id, path, parsed.language, role, len(lines), parsed.problem, parsed.doc, stamp, digest, EXTRACTOR),
+        text=text,
+        trigrams=signature(text),
+        facts=parsed.facts,
+        symbols=symbols,
+        chunks=chunks,
+        words=words,
+        uses=[(use_id, name, data) for use_id, (name, data) in enumerate(parsed.uses.items(), first)],
+    )
+
+
+def _symbol_keys(path: str, parsed: ParsedFile) -> list[int]:
+    """A key follows its definition through edits to the body and, unless it is overloaded, to the signature."""
+    namesakes = Counter(symbol.qualified_name for symbol in parsed.symbols)
+    return _keys(
+        path, [it.qualified_name + (it.signature if namesakes[it.qualified_name] > 1 else "") for it in parsed.symbols]
+    )
+
+
+def _chunk_keys(path: str, parsed: ParsedFile, lines: list[str], symbol_keys: list[int]) -> list[int]:
+    """A chunk that is a whole symbol shares its key. Any other is known by its holder and its first line."""
+    identities = [
+        f"{chunk.title if chunk.symbol is None else symbol_keys[chunk.symbol]}\n{lines[chunk.start_line - 1].strip()}"
+        for chunk in parsed.chunks
+    ]
+    keys = _keys(path, identities)
+    for position, chunk in enumerate(parsed.chunks):
+        if chunk.symbol is not None:
+            symbol = parsed.symbols[chunk.symbol]
+            if (symbol.start_line, symbol.end_line) == (chunk.start_line, chunk.end_line):
+                keys[position] = symbol_keys[chunk.symbol]
+    return keys
+
+
+def _keys(path: str, identities: list[str]) -> list[int]:
+    seen: Counter[str] = Counter()
+    keys = []
+    for identity in identities:
+        seen[identity] += 1
+        digest = hashlib.blake2b(f"{path}\0{identity}\0{seen[identity]}".encode(), digest_size=8).digest()
+        keys.append(int.from_bytes(digest) % KEY_SPACE)
+    return keys
+
+
+def _serve(message: tuple[Path, list[Order]], reply: Callable[[object], None]) -> None:
+    root, orders = message
+    for order in orders:
+        reply(extract(root, order))
+
+
+if __name__ == "__main__":
+    serve_parent(_serve)

@@ -1,0 +1,140 @@
+"""The background job that works off one project's backlog: parsers read, and this thread stores."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+
+from code_context.errors import CodeContextError, IndexFailed
+from code_context.indexing.backlog import Backlog, Task
+from code_context.indexing.parsers import EXTRACTOR, Order, Parsers
+from code_context.records import FileOutcome
+from code_context.store.project_database import ProjectDatabase
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    done: int
+    total: int
+    seconds_left: float | None
+
+
+class Job:
+    """`state` guards the backlog, the stamps and every public attribute, and is notified after each commit."""
+
+    def __init__(self, root: Path, database: ProjectDatabase, parsers: Parsers, on_change: Callable[[], None]) -> None:
+        self.state = threading.Condition()
+        self.backlog = Backlog()
+        self.stamps: dict[str, int] = {}  # Mirrors the database.
+        self.complete = False
+        self.failure: CodeContextError | None = None
+        self.running = False
+        self._root = root
+        self._database = database
+        self._parsers = parsers
+        self._on_change = on_change
+        self._last_file_id = 0
+        self._done = 0
+        self._started = 0.0
+        self._stopping = False
+
+    def load(self) -> None:
+        self.failure = None
+        self.stamps = self._database.stamps(EXTRACTOR)
+        self.complete = self._database.complete
+        self._last_file_id = self._database.last_file_id()
+
+    def progress(self) -> Progress:
+        left, elapsed = len(self.backlog), time.monotonic() - self._started
+        return Progress(self._done, self._done + left, left * elapsed / self._done if self._done else None)
+
+    def start(self) -> None:
+        """Call with `state` held, after adding to the backlog."""
+        if not self.running and (self.backlog or not self.complete):
+            self.running, self._done, self._started = True, 0, time.monotonic()
+            threading.Thread(target=self._run, name=f"index {self._root.name}", daemon=True).start()
+
+    def stop(self) -> None:
+        """Drop the backlog, and return once nothing more will be written."""
+        with self.state:
+            self._stopping = True
+            self.state.wait_for(lambda: not self.running)
+            self._stopping = False
+
+    def _run(self) -> None:
+        try:
+            while self._work_off():
+                pass
+        except Exception as error:
+            known = isinstance(error, CodeContextError)
+            log.error("Indexing %s failed: %s", self._root, error, exc_info=not known)
+            with self.state:
+                self.failure = (
+                    error if isinstance(error, CodeContextError) else IndexFailed(f"Indexing failed: {error!r}.")
+                )
+                self._end()
+        self._parsers.rest()
+
+    def _work_off(self) -> bool:
+        """Return whether more work arrived meanwhile."""
+        # Batches are stored in the order in which they were sent, so a file's later reading always wins.
+        sent: deque[tuple[list[Task], Future[list[FileOutcome]]]] = deque()
+        while not self._stopping:
+            while len(sent) <= self._parsers.size + 1 and (tasks := self._take()):
+                sent.append((tasks, self._send(tasks)))
+            if not sent:
+                break
+            tasks, reading = sent.popleft()
+            self._store(tasks, reading.result())
+        if not self._stopping and not self.complete:
+            self._database.mark_complete()
+            self._database.checkpoint()
+            log.info("Indexed %s: %d files in %.1f s", self._root, self._done, time.monotonic() - self._started)
+            self._on_change()
+        with self.state:
+            self.complete |= not self._stopping
+            if self._stopping or not self.backlog:
+                self._end()
+            return self.running
+
+    def _end(self) -> None:
+        self.backlog.clear()
+        self.running = False
+        self.state.notify_all()
+
+    def _take(self) -> list[Task]:
+        with self.state:
+            return self.backlog.take(self._size)
+
+    def _size(self, path: str) -> int:
+        try:
+            return (self._root / path).lstat().st_size
+        except OSError:
+            return 0
+
+    def _send(self, tasks: list[Task]) -> Future[list[FileOutcome]]:
+        digests = self._database.digests((task.path for task in tasks if task.ticket is not None), EXTRACTOR)
+        first, self._last_file_id = self._last_file_id + 1, self._last_file_id + len(tasks)
+        orders = [
+            Order(task.path, file_id, digests.get(task.path), task.wanted) for file_id, task in enumerate(tasks, first)
+        ]
+        return self._parsers.submit(self._root, orders)
+
+    def _store(self, tasks: list[Task], outcomes: list[FileOutcome]) -> None:
+        if self._database.apply(outcomes) and self.complete:
+            self._on_change()
+        with self.state:
+            for outcome in outcomes:
+                if outcome.stamp is None:
+                    self.stamps.pop(outcome.path, None)
+                else:
+                    self.stamps[outcome.path] = outcome.stamp
+            self.backlog.finish(tasks)
+            self._done += len(tasks)
+            self.state.notify_all()

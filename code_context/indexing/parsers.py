@@ -1,0 +1,97 @@
+"""The parser processes that all projects share. A file that crashes or hangs one costs only its own syntax."""
+
+import threading
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from code_context import limits
+from code_context.errors import IndexFailed
+from code_context.processes import Child, ChildFailed, usable_cpus
+from code_context.records import FileOutcome
+from code_context.search.words import WORDS_VERSION
+from code_context.syntax.parse import EXTRACTOR_VERSION
+
+# Files that another extractor stored are parsed again.
+EXTRACTOR = f"{EXTRACTOR_VERSION}.{WORDS_VERSION}{'+languages' if find_spec('tree_sitter_language_pack') else ''}"
+
+# One thread stores what the parsers produce, and keeps up with about this many.
+MOST_PARSERS = 4
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+
+
+class Order(NamedTuple):
+    path: str
+    file_id: int  # Used only if the content turns out to be new.
+    indexed_digest: bytes | None
+    wanted: bool
+    syntax_problem: str | None = None  # When set, the file is chunked as plain text.
+
+
+class Parsers:
+    def __init__(self, folder: Path, patience: float = 3 * limits.PARSE_SECONDS) -> None:
+        self.size = min(usable_cpus(), MOST_PARSERS)
+        self._folder = folder
+        self._patience = patience
+        self._threads = ThreadPoolExecutor(self.size, "parser")
+        self._lock = threading.Lock()
+        self._idle: list[Child] = []
+        self._busy: set[Child] = set()
+        self._closed = False
+
+    def submit(self, root: Path, orders: list[Order]) -> Future[list[FileOutcome]]:
+        return self._threads.submit(self._run, root, orders)
+
+    def rest(self) -> None:
+        """End the idle processes but one, which keeps the next edit from waiting for a start."""
+        with self._lock:
+            while len(self._idle) > 1:
+                self._idle.pop(0).kill()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for child in (*self._idle, *self._busy):
+                child.kill()
+        self._threads.shutdown(cancel_futures=True)
+
+    def _run(self, root: Path, orders: list[Order]) -> list[FileOutcome]:
+        outcomes: list[FileOutcome] = []
+        waiting = deque(orders)
+        failures = 0
+        while waiting:
+            child = self._borrow()
+            try:
+                child.send((root, list(waiting)))
+                while waiting:
+                    outcomes.append(child.receive(self._patience))
+                    waiting.popleft()
+                    failures = 0
+            except ChildFailed as error:
+                # The first failure may be no fault of the file's: the system ends processes too.
+                failures += 1
+                if failures == 2:
+                    waiting[0] = waiting[0]._replace(syntax_problem=f"the parser {error}")
+                elif failures > 2:
+                    raise IndexFailed(f"A parser process {error} on {waiting[0].path}. See the daemon's log.") from None
+            finally:
+                self._give_back(child)
+        return outcomes
+
+    def _borrow(self) -> Child:
+        with self._lock:
+            if self._closed:
+                raise IndexFailed("The daemon is stopping. Ask again once it is back.")
+            child = (
+                self._idle.pop() if self._idle else Child("code_context.indexing.extraction", self._folder, _ONE_THREAD)
+            )
+            self._busy.add(child)
+            return child
+
+    def _give_back(self, child: Child) -> None:
+        with self._lock:
+            self._busy.remove(child)
+            if child.alive:
+                self._idle.append(child)

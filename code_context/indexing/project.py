@@ -1,0 +1,207 @@
+"""One registered folder, and the freshness barrier that every answer about it passes."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from code_context import limits
+from code_context.errors import Conflict, IndexFailed, NotReady
+from code_context.indexing.job import Job, Progress
+from code_context.indexing.parsers import Parsers
+from code_context.indexing.vectors import VectorScheduler
+from code_context.settings import Settings
+from code_context.sources.roles import ROLE_ORDER, role_of
+from code_context.sources.text import unchanged
+from code_context.sources.tree import SourceTree
+from code_context.sources.watcher import WatchBudget
+from code_context.store.database import DamagedDatabase
+from code_context.store.index import Index
+from code_context.store.project_database import ProjectDatabase
+from code_context.store.registry import Registration
+
+State = Literal["not_started", "indexing", "ready", "empty", "failed"]
+Report = Callable[[float, float | None, str], None]
+_REPORT_SECONDS = 0.5
+
+
+class Interrupted(NotReady):
+    """The index was thrown away while this call waited for it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    project: "Project"
+    index: Index
+    pending_files: int  # Changes on disk that `index` lacks.
+
+
+class Project:
+    def __init__(
+        self,
+        registration: Registration,
+        settings: Settings,
+        parsers: Parsers,
+        vectors: VectorScheduler,
+        twin: Callable[["Project"], ProjectDatabase | None],
+    ) -> None:
+        self.registration = registration
+        self.id, self.root = registration.id, registration.root
+        self.database = ProjectDatabase(settings.home / "projects" / registration.folder_name)
+        self._vectors = vectors
+        self._twin = twin
+        self._tree = SourceTree(self.root, settings.home)
+        self._job = Job(self.root, self.database, parsers, lambda: vectors.wake(self.database))
+        self._checking = threading.RLock()
+        self._loaded = False
+        self._trust_events = False
+        self._closed = False
+
+    @property
+    def started(self) -> bool:
+        return self.database.path.exists()
+
+    @property
+    def state(self) -> State:
+        """As last seen: this does not look at the disk."""
+        if self._job.running:
+            return "indexing"
+        if self._job.failure:
+            return "failed"
+        if not self.started or not self.database.complete:
+            return "not_started"
+        return "empty" if self.database.is_empty else "ready"
+
+    @property
+    def progress(self) -> Progress | None:
+        """None unless a job is running."""
+        with self._job.state:
+            return self._job.progress() if self._job.running else None
+
+    @property
+    def ready(self) -> bool:
+        """Whether the first index has ended. Meaningful after `refresh`."""
+        return self._job.complete
+
+    @property
+    def freshness(self) -> str:
+        return "watched" if self._tree.watched else f"swept before each answer ({self._tree.why_not_watched})"
+
+    def refresh(self, *, sweep: bool = False, force: bool = False) -> int:
+        """Compare the index with the disk, start on the difference, and return a ticket to wait for."""
+        with self._checking:
+            if self._closed:
+                raise Conflict(f"Project {self.id} was removed, or the daemon is stopping. Call list_projects.")
+            if not self._loaded:
+                self._load()
+            job = self._job
+            trusted, self._trust_events = self._trust_events, False
+            suspects = self._tree.refresh(sweep=sweep or not trusted)
+            with job.state:
+                if isinstance(job.failure, DamagedDatabase):
+                    raise job.failure
+                # A failed job dropped its backlog, so the events that filled it no longer tell the whole story.
+                if changes := self._changes(None if job.failure else suspects):
+                    job.backlog.add(changes, self._tree.files)
+                if force:
+                    job.backlog.redo(sorted(self._tree.files - job.backlog.unsettled()))
+                job.failure, self._trust_events = None, True
+                job.start()
+                return job.backlog.ticket
+
+    def wait(self, ticket: int | None, deadline: float, report: Report | None = None) -> int:
+        """Wait for a ticket, or with None for the whole job. Return how many changed files are still to be read."""
+        job = self._job
+
+        def settled() -> bool:
+            return not job.running or (ticket is not None and job.complete and not job.backlog.owed(ticket))
+
+        with job.state:
+            while not job.state.wait_for(settled, min(_REPORT_SECONDS, deadline - time.monotonic())):
+                if time.monotonic() >= deadline:
+                    break
+                if report:
+                    progress = job.progress()
+                    report(progress.done, progress.total, f"Indexing {self.id}")
+            if job.failure:
+                raise job.failure
+            if not self._loaded:
+                raise Interrupted(f"The index of {self.id} was reset or removed meanwhile. Ask again.")
+            return job.backlog.owed(job.backlog.ticket if ticket is None else ticket)
+
+    def catch_up(self, ticket: int, asked_at: float, report: Report | None = None) -> int:
+        """Wait as long as an answer may. Return how many changed files it will lack."""
+        patience = limits.EDIT_WAIT_SECONDS if self.ready else limits.FIRST_INDEX_WAIT_SECONDS
+        pending = self.wait(ticket, asked_at + patience, report)
+        if not self.ready:
+            progress = self.progress or Progress(0, pending, None)
+            left = f", about {progress.seconds_left:.0f} s left" if progress.seconds_left else ""
+            raise NotReady(
+                f"{self.id} is being indexed for the first time: {progress.done} of {progress.total} files{left}. "
+                "Ask again; get_index_status shows the progress."
+            )
+        return pending
+
+    @contextlib.contextmanager
+    def snapshot(self, pending_files: int) -> Iterator[Snapshot]:
+        with self.database.snapshot() as index:
+            if self.ready and "complete" not in index.meta:
+                if not self._loaded:
+                    raise Interrupted(f"The index of {self.id} was reset meanwhile. Ask again.")
+                raise DamagedDatabase(self.database.path, IndexFailed("it was deleted or replaced"))
+            yield Snapshot(self, index, pending_files)
+
+    def skipped(self) -> dict[str, str]:
+        """The reason for each path that is left out; a folder stands for all in it. Call outside any snapshot."""
+        with self._checking, self.database.snapshot() as index:
+            return self._tree.skipped() | index.rejected()
+
+    def watch(self, budget: WatchBudget) -> None:
+        with self._checking:
+            if not self._closed:
+                self._tree.watch(budget)
+
+    def rest(self) -> None:
+        """Give back watches, file handles and caches."""
+        with self._checking:
+            self._tree.unwatch()
+        self.database.release()
+
+    def rebuild(self) -> None:
+        """Throw the index away. Vectors are stored apart, so none is computed again. Call outside any snapshot."""
+        with self._checking:
+            self._stop()
+            self.database.erase()
+
+    def close(self) -> None:
+        with self._checking:
+            self._closed = True
+            self._stop()
+            self._tree.unwatch()
+            self.database.close()
+
+    def _stop(self) -> None:
+        self._loaded = self._trust_events = False
+        self._job.stop()
+        self._vectors.forget(self.database)
+
+    def _load(self) -> None:
+        if not self.started and (twin := self._twin(self)):
+            self.database.start_from(twin)
+        self._job.load()
+        self._loaded = True
+
+    def _changes(self, suspects: set[str] | None) -> list[str]:
+        stamps, files, root = self._job.stamps, self._tree.files, str(self.root)
+        if suspects is not None and not suspects:
+            return []
+        unsettled = self._job.backlog.unsettled()
+        changes = [
+            path
+            for path in (files | stamps.keys() | unsettled if suspects is None else suspects)
+            if path in unsettled
+            or (not unchanged(stamps.get(path), f"{root}/{path}") if path in files else path in stamps)
+        ]
+        return sorted(changes, key=lambda path: (ROLE_ORDER[role_of(path)], path))

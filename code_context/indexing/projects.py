@@ -1,0 +1,198 @@
+"""All registered projects, and the parsers, watches and model that they share."""
+
+import contextlib
+import logging
+import os
+import shutil
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from code_context import limits
+from code_context.errors import CodeContextError, Conflict, InvalidArgument, LimitExceeded, NotFound, UnknownProject
+from code_context.indexing import roots
+from code_context.indexing.parsers import Parsers
+from code_context.indexing.project import Interrupted, Project
+from code_context.indexing.vectors import VectorScheduler
+from code_context.settings import Settings
+from code_context.sources.git import repository_of
+from code_context.sources.watcher import WatchBudget
+from code_context.store.database import DamagedDatabase
+from code_context.store.project_database import ProjectDatabase
+from code_context.store.registry import Registration, Registry
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+# Only the projects asked about most recently keep their watches, open files and caches.
+ACTIVE_PROJECTS = 12
+_IDS_IN_AN_ERROR = 30
+
+
+class Projects:
+    def __init__(self, settings: Settings, watches: WatchBudget | None = None) -> None:
+        self.settings = settings
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._registry = Registry(settings.home)
+        registrations = self._registry.all()
+        self.vectors = VectorScheduler(settings)
+        self._parsers = Parsers(settings.home)
+        self._watches = watches or WatchBudget()
+        self._lock = threading.RLock()
+        self._healing = threading.Lock()
+        self._rebuilds = 0
+        self._active: OrderedDict[Project, None] = OrderedDict()
+        self._by_id = {each.id: self._project(each) for each in registrations}
+
+    def all(self) -> list[Project]:
+        with self._lock:
+            return sorted(self._by_id.values(), key=lambda project: project.id)
+
+    def register(self, root: Path, project_id: str | None = None, *, automatic: bool = False) -> Project:
+        roots.check_root(root, self.settings)
+        if project_id is not None:
+            roots.check_id(project_id)
+        repository = repository_of(root)
+        with self._lock:
+            if project := self._by_root().get(root):
+                if project_id not in (None, project.id):
+                    raise Conflict(f"{root} is already registered as {project.id}. Use that id, or remove it first.")
+                if project.registration.automatic and not automatic:
+                    project.registration = project.registration._replace(automatic=False)
+                    self._registry.save(project.registration)
+                return project
+            if project_id in self._by_id:
+                raise Conflict(f"The id {project_id} is taken by {self._by_id[project_id].root}. Choose another.")
+            registration = Registration(project_id or roots.free_id(root, self._by_id), root, automatic, repository)
+            self._registry.save(registration)
+            project = self._by_id[registration.id] = self._project(registration)
+            log.info("Registered %s as %s", root, project.id)
+            return project
+
+    def find(self, name: str, *, register: bool = True) -> Project:
+        """`name` is an id, or an absolute path whose git work tree is registered if need be."""
+        name = name.strip()
+        if name == "*":
+            raise InvalidArgument("This tool works on one project at a time. Give an id or a path, not '*'.")
+        if not roots.is_path(name):
+            if project := self._by_id.get(name):
+                return project
+            raise self._unknown(f"No project is called {name[: roots.LONGEST_ID]!r}. Give an id or an absolute path.")
+        path, by_root = roots.real_path(name), self._by_root()
+        if path in by_root:
+            return by_root[path]
+        # A deleted worktree must not be answered from the project around it.
+        if not os.path.lexists(path):
+            raise NotFound(f"{path} does not exist on the daemon's machine. Check the path.")
+        root = roots.owning_root(path, by_root)
+        if root in by_root:
+            return by_root[root]
+        if root is None or not register:
+            raise self._unknown(f"{path} is in no registered project. Call register_project with its project's folder.")
+        return self.register(root, automatic=True)
+
+    def remove(self, project: Project) -> None:
+        """Delete its index. Its folder, notes and checkpoints stay."""
+        project.close()
+        with self._lock:
+            if self._by_id.get(project.id) is project:
+                self._registry.remove(project.id)
+                del self._by_id[project.id]
+                self._active.pop(project, None)
+                shutil.rmtree(project.database.folder, ignore_errors=True)
+                log.info("Removed %s", project.id)
+
+    def activate(self, project: Project) -> None:
+        """Note that a project is being asked about, and rest the one that has waited longest."""
+        with self._lock:
+            is_new = project not in self._active
+            if is_new and sum(each.progress is not None for each in self._by_id.values()) >= limits.QUEUED_JOBS:
+                raise LimitExceeded(f"{limits.QUEUED_JOBS} projects are being indexed already. Ask again later.")
+            self._active[project] = None
+            self._active.move_to_end(project)
+            resting = self._active.popitem(last=False)[0] if len(self._active) > ACTIVE_PROJECTS else None
+        if resting:
+            resting.rest()
+        if is_new and self.settings.watch:
+            project.watch(self._watches)
+
+    def release_inactive(self) -> None:
+        for project in self.all():
+            if project not in self._active and not project.progress:
+                project.database.release()
+
+    def healing(self, work: Callable[[], T]) -> T:
+        """Run `work`; if it meets a damaged index, start that index afresh and run it again."""
+        for _ in range(len(self._by_id) + 1):
+            rebuilds = self._rebuilds
+            try:
+                return work()
+            except Interrupted:
+                pass
+            except DamagedDatabase as damage:
+                project = next((each for each in self.all() if each.database.path == damage.path), None)
+                if not project:
+                    raise
+                with self._healing:
+                    # Several calls can meet the same damage.
+                    if rebuilds == self._rebuilds:
+                        log.warning("Rebuilding the index of %s: %s", project.id, damage.__cause__ or "it is gone")
+                        project.rebuild()
+                        self._rebuilds += 1
+        return work()
+
+    def resume(self) -> None:
+        """After a start, go on with unfinished first indexes and with the vectors that are owed."""
+        for project in self.all():
+            try:
+                if project.started and project.database.complete:
+                    self.vectors.wake(project.database)
+                elif project.started:
+                    project.refresh()
+            except CodeContextError as error:
+                log.warning("Cannot resume %s: %s", project.id, error)
+        self.release_inactive()
+
+    def collect_garbage(self) -> None:
+        for project in self.all():
+            if _is_abandoned_worktree(project.registration):
+                self.remove(project)
+        with contextlib.suppress(CodeContextError):
+            self.vectors.collect([project.database for project in self.all() if project.started])
+        self.release_inactive()
+
+    def close(self) -> None:
+        self._parsers.close()
+        self.vectors.close()
+        for project in self.all():
+            project.close()
+        self._registry.close()
+
+    def _project(self, registration: Registration) -> Project:
+        return Project(registration, self.settings, self._parsers, self.vectors, self._twin_of)
+
+    def _by_root(self) -> dict[Path, Project]:
+        return {project.root: project for project in self.all()}
+
+    def _twin_of(self, project: Project) -> ProjectDatabase | None:
+        """The index of another worktree of the same repository: copying it is far quicker than parsing."""
+        repository = project.registration.repository
+        for other in self.all() if repository and (project.root / ".git").exists() else ():
+            if other is not project and other.registration.repository == repository and (other.root / ".git").exists():
+                with contextlib.suppress(CodeContextError):
+                    if other.started and other.database.complete:
+                        return other.database
+        return None
+
+    def _unknown(self, message: str) -> UnknownProject:
+        ids = [project.id for project in self.all()]
+        more = f" and {len(ids) - _IDS_IN_AN_ERROR} more" if len(ids) > _IDS_IN_AN_ERROR else ""
+        return UnknownProject(f"{message} Known projects: {', '.join(ids[:_IDS_IN_AN_ERROR]) or 'none yet'}{more}.")
+
+
+def _is_abandoned_worktree(registration: Registration) -> bool:
+    """Gone, while its repository is not: an unplugged disk takes both, and keeps its index."""
+    repository = registration.repository
+    return bool(registration.automatic and repository and repository.exists() and not registration.root.exists())

@@ -1,0 +1,86 @@
+"""Which folders can be projects, what they are called, and which project a path belongs to."""
+
+import os
+import re
+from collections.abc import Collection
+from itertools import count
+from pathlib import Path
+
+from code_context import limits
+from code_context.errors import Forbidden, InvalidArgument, LimitExceeded, NotFound
+from code_context.settings import Settings
+from code_context.sources import reasons
+from code_context.sources.git import superproject_of, work_tree_of
+
+LONGEST_ID = 100
+_NOT_IN_AN_ID = re.compile(r"[:/\\*\x00-\x1f\x7f]|^[~\s]|\s$")
+_HOLD_HOMES = (Path("/home"), Path("/Users"))
+_KERNEL_FOLDERS = (Path("/proc"), Path("/sys"))
+
+
+def is_path(name: str) -> bool:
+    return name.startswith("~") or Path(name).is_absolute()
+
+
+def real_path(text: str) -> Path:
+    if len(text) > limits.PATH_CHARACTERS:
+        raise LimitExceeded(f"A path can have {limits.PATH_CHARACTERS} characters at most.")
+    if "\0" in text or not is_path(text):
+        raise InvalidArgument(
+            f"{text!r} is not an absolute path. The daemon has no working folder: give the whole path."
+        )
+    return Path(os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111 - it leaves an unknown user as it is.
+
+
+def check_root(root: Path, settings: Settings) -> None:
+    if settings.projects_root and not root.is_relative_to(settings.projects_root):
+        raise Forbidden(
+            f"{root} is outside {settings.projects_root}. Move it there, or change CODE_CONTEXT_PROJECTS_ROOT."
+        )
+    if not os.path.lexists(root):
+        raise NotFound(f"{root} does not exist on the daemon's machine. Check the path.")
+    if not root.is_dir():
+        raise InvalidArgument(f"{root} is a file. Register the folder that holds the project.")
+    if reason := _unfit(root, settings):
+        raise InvalidArgument(f"{root} cannot be a project: it is {reason}. Register one project's own folder.")
+
+
+def check_id(project_id: str) -> None:
+    if not 0 < len(project_id) <= LONGEST_ID or _NOT_IN_AN_ID.search(project_id):
+        raise InvalidArgument(
+            f"A project id has 1 to {LONGEST_ID} characters, without ':', '/', '\\' or '*', "
+            "and neither starts with '~' nor has a space at either end. Choose another."
+        )
+
+
+def free_id(root: Path, taken: Collection[str]) -> str:
+    name = _NOT_IN_AN_ID.sub("-", root.name[: LONGEST_ID - 10])
+    return next(each for number in count(1) if (each := name if number == 1 else f"{name}-{number}") not in taken)
+
+
+def owning_root(path: Path, registered: Collection[Path]) -> Path | None:
+    """The deepest registered root that holds `path`, or else its git work tree, whichever is nearer."""
+    while True:
+        work_tree = work_tree_of(path)
+        for folder in (path, *path.parents):
+            if folder in registered:
+                return folder
+            if folder == work_tree:
+                break
+        if not work_tree or not superproject_of(work_tree):
+            return work_tree
+        path = work_tree.parent
+
+
+def _unfit(root: Path, settings: Settings) -> str | None:
+    if root == root.parent:
+        return "the root of the file system"
+    if Path.home().resolve().is_relative_to(root) or root in _HOLD_HOMES or root.parent in _HOLD_HOMES:
+        return "a home folder, or holds one"
+    if root.is_relative_to(settings.home):
+        return reasons.OWN_DATA
+    if any(root.is_relative_to(folder) for folder in _KERNEL_FOLDERS):
+        return "a system folder"
+    if not reasons.VERSION_CONTROL_FOLDERS.isdisjoint(root.parts):
+        return reasons.VERSION_CONTROL
+    return "a folder of credentials" if reasons.is_secret(f"{root.as_posix()}/any") else None

@@ -1,0 +1,45 @@
+"""The JSON API: `POST /api/v1/tools/<name>` and `GET /health`."""
+
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from code_context import __version__, limits
+from code_context.errors import InvalidArgument
+from code_context.server.guard import too_large
+from code_context.server.runner import Runner
+from code_context.tools.call import Call, Services
+from code_context.tools.catalogue import ALL
+from code_context.tools.declare import named
+
+_JSON_OBJECT = TypeAdapter(dict[str, Any])
+
+
+def api_routes(services: Services, runner: Runner) -> list[Route]:
+    async def call_tool(request: Request) -> Response:
+        tool = named(request.path_params["name"], ALL)
+        result = await runner.run(tool, Call(services), await _arguments(request))
+        # The commands print what an agent would read.
+        if request.headers.get("accept") == "text/plain":
+            return Response(result.render(), media_type="text/plain")
+        return Response(result.model_dump_json(), media_type="application/json")
+
+    async def health(_request: Request) -> Response:
+        return JSONResponse({"status": "ok", "name": "code-context-mcp", "version": __version__})
+
+    return [Route("/api/v1/tools/{name}", call_tool, methods=["POST"]), Route("/health", health)]
+
+
+async def _arguments(request: Request) -> dict[str, Any]:
+    body = bytearray()
+    async for part in request.stream():
+        body += part
+        if len(body) > limits.REQUEST_BYTES:
+            raise too_large()
+    try:
+        return _JSON_OBJECT.validate_json(body.removeprefix(b"\xef\xbb\xbf") or b"{}")
+    except ValidationError as error:
+        raise InvalidArgument(f"{error.errors()[0]['msg']}. Send the tool's arguments as one JSON object.") from None

@@ -1,0 +1,48 @@
+"""Put the routes together behind the guard."""
+
+import contextlib
+from collections.abc import AsyncIterator
+
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from code_context.errors import CodeContextError, InvalidArgument, NotFound
+from code_context.server.api import api_routes
+from code_context.server.guard import Guard, error_response
+from code_context.server.mcp_server import mcp_endpoint
+from code_context.server.runner import Runner
+from code_context.tools.call import Services
+from code_context.tools.catalogue import PROFILES
+
+
+def build_app(services: Services) -> ASGIApp:
+    runner = Runner()
+    endpoints = {profile.route: mcp_endpoint(profile, services, runner) for profile in PROFILES.values()}
+
+    @contextlib.asynccontextmanager
+    async def lifespan(_app: Starlette) -> AsyncIterator[None]:
+        async with contextlib.AsyncExitStack() as stack:
+            for endpoint in endpoints.values():
+                await stack.enter_async_context(endpoint.run())
+            yield
+
+    routes = [
+        *(Route(route, StreamableHTTPASGIApp(endpoint)) for route, endpoint in endpoints.items()),
+        *api_routes(services, runner),
+    ]
+    handlers = {CodeContextError: _answer_error, HTTPException: _answer_error}
+    return Guard(Starlette(routes=routes, lifespan=lifespan, exception_handlers=handlers), services.settings)
+
+
+async def _answer_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, CodeContextError):
+        return error_response(error)
+    usage = "MCP is at /mcp, and the JSON API takes POST /api/v1/tools/<name>."
+    if isinstance(error, HTTPException) and error.status_code == 405:
+        return error_response(InvalidArgument(f"This route does not take {request.method}. {usage}"))
+    return error_response(NotFound(f"No such route. {usage}"))

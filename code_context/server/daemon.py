@@ -1,0 +1,113 @@
+"""Run the daemon: claim the data folder and the port, serve, and stop cleanly."""
+
+import contextlib
+import errno
+import gc
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+from logging.handlers import RotatingFileHandler
+
+import uvicorn
+
+from code_context.errors import Conflict, Forbidden, InvalidArgument
+from code_context.indexing.projects import Projects
+from code_context.server.app import build_app
+from code_context.server.instance import LOG_NAME, claim
+from code_context.settings import Settings, is_loopback
+from code_context.tools.call import Services
+
+log = logging.getLogger(__name__)
+
+_HOUSEKEEPING_SECONDS = 3600
+_LOG_BYTES = 2 * 1024 * 1024
+_OPEN_FILES = 8192
+
+
+def serve(settings: Settings) -> None:
+    """Return once SIGTERM or Ctrl-C has been handled."""
+    if not (is_loopback(settings.host) or settings.token or settings.allow_remote):
+        raise Forbidden(
+            f"Listening on {settings.host} would let anyone who can reach it read your code. "
+            "Set CODE_CONTEXT_TOKEN, or CODE_CONTEXT_ALLOW_REMOTE=1 if something else guards the port."
+        )
+    _enter_data_folder(settings)
+    with claim(settings.home, settings.url), _listen(settings) as listener:
+        _start_log(settings)
+        _tune_process()
+        with contextlib.closing(Services(settings)) as services:
+            config = uvicorn.Config(
+                build_app(services), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2
+            )
+            server = uvicorn.Server(config)
+            # uvicorn raises the signal again when it is done, which by default would skip our own clean-up.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+            stopping = threading.Event()
+            threading.Thread(target=_keep_house, args=(services.projects, stopping), daemon=True).start()
+            log.info("Serving MCP at %s/mcp, with data in %s", settings.url, settings.home)
+            server.run([listener])
+            stopping.set()
+        log.info("Stopped")
+
+
+def _enter_data_folder(settings: Settings) -> None:
+    try:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if settings.home.stat().st_mode & 0o077:
+            settings.home.chmod(0o700)
+        os.chdir(settings.home)
+    except OSError as error:
+        raise InvalidArgument(
+            f"Cannot keep data in {settings.home}: {error.strerror}. Set CODE_CONTEXT_HOME to a folder of your own."
+        ) from None
+
+
+def _listen(settings: Settings) -> socket.socket:
+    """Connections queue from here on, so a client that comes early is kept waiting, never turned away."""
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Conflict(f"Port {settings.port} is taken. End what holds it, or set CODE_CONTEXT_PORT.") from None
+        raise InvalidArgument(f"Cannot listen: {error}. Check CODE_CONTEXT_HOST and CODE_CONTEXT_PORT.") from None
+    # Connections inherit this. Without it, a reply sent in two parts waits 40 ms for a delayed acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _start_log(settings: Settings) -> None:
+    file = RotatingFileHandler(settings.home / LOG_NAME, maxBytes=_LOG_BYTES, backupCount=1, encoding="utf-8")
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", handlers=[logging.StreamHandler(), file])
+    logging.getLogger("code_context").setLevel(logging.INFO)
+
+
+def _tune_process() -> None:
+    # SQLite takes the interpreter's lock anew for every row; at the default 5 ms a busy thread starves the others.
+    sys.setswitchinterval(0.0005)
+    # What is loaded by now lives for ever, so collections need not walk it.
+    gc.freeze()
+    if sys.platform != "win32":
+        import resource
+
+        # A search of `*` opens every project's index, and macOS allows 256 files by default.
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard) if hard > 0 else _OPEN_FILES), hard)
+            )
+
+
+def _keep_house(projects: Projects, stopping: threading.Event) -> None:
+    projects.resume()
+    while True:
+        try:
+            projects.collect_garbage()
+        except Exception:
+            log.exception("Collecting unused data failed")
+        if stopping.wait(_HOUSEKEEPING_SECONDS):
+            return

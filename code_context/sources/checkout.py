@@ -1,0 +1,115 @@
+"""What git knows about a folder: the files it tracks there, and the ignore rules that come from outside it."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from code_context.sources.git import GitFailed, ask_path, git, names, work_tree_of
+from code_context.sources.globs import Globs
+from code_context.sources.text import decode, read_if_present
+
+_SUBMODULE_MODE = "160000"
+
+
+@dataclass(frozen=True, slots=True)
+class IgnoreRules:
+    """One file of rules, with the chain of those that it overrides."""
+
+    globs: Globs
+    folder: str  # Absolute, ending in "/". The globs are relative to it.
+    outer: "IgnoreRules | None"
+
+    def ignores(self, absolute: str, is_folder: bool) -> bool:
+        rules: IgnoreRules | None = self
+        while rules:
+            if (verdict := rules.globs.verdict(absolute[len(rules.folder) :], is_folder)) is not None:
+                return verdict
+            rules = rules.outer
+        return False
+
+
+def with_rules(outer: IgnoreRules | None, folder: Path, data: bytes) -> IgnoreRules | None:
+    globs = Globs(decode(data).split("\n")) if data else None
+    return IgnoreRules(globs, folder.as_posix().rstrip("/") + "/", outer) if globs else outer
+
+
+@dataclass(slots=True)
+class Checkout:
+    """Paths are relative to `folder`. Where git has nothing to say, it tracks nothing."""
+
+    folder: Path
+    has_git: bool = False
+    rules: IgnoreRules | None = None
+    tracked: frozenset[str] = frozenset()  # Files, and the folders above them.
+    submodules: frozenset[str] = frozenset()
+    _work_tree: Path | None = None
+    _rule_files: dict[Path, bytes] = field(default_factory=dict)
+    _index: Path | None = None
+    _index_stamp: tuple[int, ...] = ()
+
+    @classmethod
+    def read(cls, folder: Path) -> "Checkout":
+        checkout = cls(folder, _work_tree=work_tree_of(folder))
+        checkout._index = ask_path(folder, "--git-path", "index") if checkout._work_tree else None
+        if checkout._work_tree and checkout._index:
+            checkout.reread_tracked()
+            ignored = checkout._read_outer_rules(checkout._work_tree)
+            # A folder that its repository ignores was registered for its own sake, so those rules do not apply.
+            checkout.has_git = not ignored or bool(checkout.tracked)
+            if not checkout.has_git:
+                checkout.rules = None
+        return checkout
+
+    def rules_changed(self) -> bool:
+        return work_tree_of(self.folder) != self._work_tree or any(
+            read_if_present(path) != data for path, data in self._rule_files.items()
+        )
+
+    def reread_tracked(self) -> frozenset[str]:
+        """Return the paths that git started or stopped tracking."""
+        stamp = self._stamp_of_index()
+        if stamp == self._index_stamp:
+            return frozenset()
+        try:
+            entries = [line.split("\t", 1) for line in names(git(self.folder, "ls-files", "-z", "--stage"))]
+        except GitFailed:
+            entries = []
+        tracked: set[str] = set()
+        for _, path in entries:
+            while path and path not in tracked:
+                tracked.add(path)
+                path = path.rpartition("/")[0]
+        difference = self.tracked ^ tracked
+        self.tracked, self._index_stamp = frozenset(tracked), stamp
+        self.submodules = frozenset(path for details, path in entries if details.startswith(_SUBMODULE_MODE))
+        return difference
+
+    def _stamp_of_index(self) -> tuple[int, ...]:
+        if not self._index or not self._index.exists():
+            return ()
+        status = self._index.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def _read_outer_rules(self, work_tree: Path) -> bool:
+        """Return whether they ignore this folder itself."""
+        for path in (_global_rules(self.folder), ask_path(self.folder, "--git-path", "info/exclude")):
+            if path:
+                self._add_rules(work_tree, path.resolve())
+        ignored, above = False, work_tree
+        for name in self.folder.relative_to(work_tree).parts:
+            self._add_rules(above, above / ".gitignore")
+            above /= name
+            ignored |= bool(self.rules and self.rules.ignores(above.as_posix(), True))
+        return ignored
+
+    def _add_rules(self, folder: Path, path: Path) -> None:
+        self._rule_files[path] = read_if_present(path)
+        self.rules = with_rules(self.rules, folder, self._rule_files[path])
+
+
+def _global_rules(folder: Path) -> Path:
+    default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+    try:
+        return folder / names(git(folder, "config", "-z", "--path", "--get", "core.excludesFile"))[0]
+    except (GitFailed, IndexError):
+        return default

@@ -1,0 +1,123 @@
+"""Decide, one folder at a time, which entries belong to a project: those git would list, less what is never indexed."""
+
+import os
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from code_context.sources import reasons
+from code_context.sources.checkout import Checkout, IgnoreRules, with_rules
+from code_context.sources.config import ProjectConfig
+from code_context.sources.globs import Globs
+from code_context.sources.text import read_if_present
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """What a folder inherits from those above it."""
+
+    checkout: Checkout
+    rules: IgnoreRules | None
+    prefix: str = ""  # The checkout's path in the project, ending in "/" unless empty.
+    ignored: bool = False  # Entered only for the sake of a tracked or included file.
+    included: bool = False
+
+
+@dataclass(slots=True)
+class Listing:
+    """One folder's entries, by their paths in the project."""
+
+    files: set[str] = field(default_factory=set)
+    folders: dict[str, Scope] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    refusal: str | None = None  # Why the folder as a whole is left out.
+    ignore_file: bytes = b""
+    submodule: Checkout | None = None
+
+
+class Selection:
+    def __init__(self, root: Path, config: ProjectConfig, data_folder: Path) -> None:
+        self._root = root
+        self._prefix = root.as_posix().rstrip("/") + "/"
+        self._data_folder = data_folder.as_posix()
+        self._exclude = Globs(config.exclude)
+        self._include = Globs(config.include)
+        self._include_stems = [_fixed_start(glob) for glob in config.include if not glob.startswith("!")]
+
+    def list(self, folder: str, scope: Scope) -> Listing:
+        absolute = self._root / folder
+        try:
+            with os.scandir(absolute) as scan:
+                entries = {entry.name: entry for entry in scan}
+        except OSError as error:
+            return Listing(refusal=reasons.unreadable(error))
+        listing = Listing(refusal=_refusal(folder, set(entries), scope) if folder else None)
+        if listing.refusal:
+            return listing
+        if folder and ".git" in entries and folder.removeprefix(scope.prefix) in scope.checkout.submodules:
+            listing.submodule = Checkout.read(absolute)
+            scope = Scope(listing.submodule, listing.submodule.rules, f"{folder}/", included=scope.included)
+        if ".gitignore" in entries:
+            listing.ignore_file = read_if_present(absolute / ".gitignore")
+            scope = replace(scope, rules=with_rules(scope.rules, absolute, listing.ignore_file))
+        for name, entry in entries.items():
+            if name not in reasons.VERSION_CONTROL_FOLDERS:
+                self._place(f"{folder}/{name}" if folder else name, entry, scope, listing)
+        return listing
+
+    def _place(self, path: str, entry: os.DirEntry[str], scope: Scope, listing: Listing) -> None:
+        if _SURROGATE.search(entry.name):
+            listing.skipped[_SURROGATE.sub("?", path)] = reasons.BAD_NAME
+            return
+        is_folder = entry.is_dir(follow_symlinks=False)
+        reason = self._barred(path, entry, is_folder, scope)
+        tracked = path.removeprefix(scope.prefix) in scope.checkout.tracked
+        ignored = (is_folder or not tracked) and (
+            scope.ignored or bool(scope.rules and scope.rules.ignores(self._prefix + path, is_folder))
+        )
+        verdict = self._include.verdict(path, is_folder)
+        included = scope.included if verdict is None else verdict
+        if not reason and ignored and not (tracked or included or (is_folder and self._may_hold_included(path))):
+            reason = reasons.IGNORED
+        if reason:
+            listing.skipped[path] = reason
+        elif not is_folder:
+            listing.files.add(path)
+        elif (ignored, included) == (scope.ignored, scope.included):
+            listing.folders[path] = scope
+        else:
+            listing.folders[path] = replace(scope, ignored=ignored, included=included)
+
+    def _barred(self, path: str, entry: os.DirEntry[str], is_folder: bool, scope: Scope) -> str | None:
+        """The reasons that neither tracking nor `include` overrides."""
+        if self._exclude.verdict(path, is_folder):
+            return reasons.EXCLUDED
+        if is_folder:
+            if self._prefix + path == self._data_folder:
+                return reasons.OWN_DATA
+            return reasons.for_folder_name(entry.name, scope.checkout.has_git)
+        if not entry.is_file(follow_symlinks=False):
+            return reasons.LINK if entry.is_symlink() else reasons.SPECIAL
+        return reasons.for_file_name(entry.name)
+
+    def _may_hold_included(self, folder: str) -> bool:
+        return any(f"{folder}/".startswith(stem) or stem.startswith(f"{folder}/") for stem in self._include_stems)
+
+
+def _refusal(folder: str, names: set[str], scope: Scope) -> str | None:
+    in_checkout = folder.removeprefix(scope.prefix)
+    if ".git" in names and in_checkout not in scope.checkout.tracked:
+        return reasons.NESTED_REPOSITORY
+    if names & reasons.ENVIRONMENT_MARKERS:
+        return reasons.DEPENDENCIES
+    is_vendor = folder.rpartition("/")[2] == "vendor" and names & reasons.VENDOR_MARKERS
+    if not scope.checkout.has_git and not scope.included and (is_vendor or reasons.CACHE_MARKER in names):
+        return reasons.DEPENDENCIES
+    return None
+
+
+def _fixed_start(glob: str) -> str:
+    """What every path that the glob matches starts with."""
+    return re.split(r"[*?\[]", glob.lstrip("/"), maxsplit=1)[0] if "/" in glob.rstrip("/") else ""

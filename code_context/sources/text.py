@@ -1,0 +1,76 @@
+"""Read one file of a project, and turn its bytes into the text that everything else sees."""
+
+import codecs
+import os
+import stat
+import time
+from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
+
+from code_context import limits
+from code_context.sources import reasons
+
+UNSETTLED = 0
+# File systems round their clocks, FAT's to two seconds, so a second write this soon can leave the times unchanged.
+_SETTLING_NANOSECONDS = 2_000_000_000
+# A link swapped in since the listing is not followed, and a named pipe does not block.
+_OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+
+
+class Skipped(Exception):
+    """The file is not for the index; the message is the reason."""
+
+
+def decode(data: bytes) -> str:
+    """Line ends become "\\n". A lone "\\r" ends a line only where the file has no other kind, as git counts them."""
+    # UTF-8 is tried first: statistical detection alone misreads some valid UTF-8 files.
+    text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup if data else ""
+    text = text or ""
+    return text.replace("\r\n" if "\n" in text else "\r", "\n")
+
+
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+
+
+def stamp_of(path: str | Path) -> int | None:
+    """A number that changes whenever the file does, UNSETTLED if it is too recent for that, or None if it is gone."""
+    try:
+        status = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError:
+        return UNSETTLED
+    now = time.time_ns()
+    if min(abs(now - status.st_ctime_ns), abs(now - status.st_mtime_ns)) < _SETTLING_NANOSECONDS:
+        return UNSETTLED
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+
+
+def unchanged(stamp: int | None, path: str | Path) -> bool:
+    return bool(stamp) and stamp == stamp_of(path)
+
+
+def read_bytes(path: Path) -> bytes:
+    """Read a regular file within the size limit, reached through no link. `path` is under a resolved root."""
+    try:
+        if os.path.realpath(path) != str(path):
+            raise Skipped(reasons.LINK)
+        with os.fdopen(os.open(path, _OPEN_FLAGS), "rb") as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise Skipped(reasons.SPECIAL)
+            if status.st_size > limits.FILE_BYTES:
+                raise Skipped(reasons.TOO_LARGE)
+            return file.read(status.st_size)
+    except OSError as error:
+        raise Skipped(reasons.unreadable(error)) from error
+
+
+def read_if_present(path: Path) -> bytes:
+    """For files of rules, where a missing one means the same as an empty one."""
+    try:
+        return read_bytes(path)
+    except Skipped:
+        return b""

@@ -1,0 +1,188 @@
+"""The files of one project as they are on disk now, kept current by events or by sweeping."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from code_context import limits
+from code_context.errors import LimitExceeded, NotFound
+from code_context.sources.checkout import Checkout
+from code_context.sources.config import FILE_NAME, ProjectConfig, load_config
+from code_context.sources.selection import Listing, Scope, Selection
+from code_context.sources.text import stamp_of, unchanged
+from code_context.sources.watcher import CannotWatch, Event, WatchBudget, Watcher
+
+
+@dataclass(slots=True)
+class _Folder:
+    scope: Scope
+    stamp: int | None
+    listing: Listing
+
+
+class SourceTree:
+    """Not thread-safe. It reads names only: whether a file's content changed is for the caller to find out."""
+
+    def __init__(self, root: Path, data_folder: Path) -> None:
+        self.root = root
+        self.files: set[str] = set()
+        self.why_not_watched = "watching is off"
+        self._data_folder = data_folder
+        self._folders: dict[str, _Folder] = {}
+        self._submodules: dict[str, Checkout] = {}
+        self._suspects: set[str] = set()
+        self._watcher: Watcher | None = None
+        self._selection = Selection(root, ProjectConfig(), data_folder)
+        self._loaded_with: tuple[object, ...] | None = None
+
+    @property
+    def watched(self) -> bool:
+        return self._watcher is not None
+
+    def watch(self, budget: WatchBudget) -> None:
+        """Follow events from the next refresh on, if this tree allows it."""
+        self.unwatch()
+        try:
+            self._watcher = Watcher(self.root, budget)
+            self._loaded_with = None
+        except CannotWatch as error:
+            self.why_not_watched = str(error)
+
+    def unwatch(self, why: str = "not queried recently") -> None:
+        if self._watcher:
+            self._watcher.close()
+            self._watcher, self.why_not_watched = None, why
+
+    def refresh(self, *, sweep: bool = False) -> set[str] | None:
+        """Return the paths that may have changed, appeared or gone since the last call, or None if any may have."""
+        state = (self._root_identity(), load_config(self.root))
+        events = self._watcher.drain() if self._watcher else set()
+        reload = events is None or state != self._loaded_with or self._git_changed()
+        # Should this call fail halfway, the next one starts from nothing.
+        self._loaded_with, self._suspects = None, set()
+        if reload:
+            self._load(state[1])
+        elif events:
+            self._follow(events)
+        if not reload and (sweep or not self._watcher):
+            self._sweep()
+        self._loaded_with = state
+        return None if reload or sweep or not self._watcher else self._suspects
+
+    def skipped(self) -> dict[str, str]:
+        """The reason for each path left out by its name or place. A folder stands for all that is in it."""
+        found = {}
+        for path, folder in self._folders.items():
+            found.update({path: folder.listing.refusal} if folder.listing.refusal else folder.listing.skipped)
+        return found
+
+    def _root_identity(self) -> tuple[int, int]:
+        try:
+            status = self.root.stat()
+            if self.root.is_dir() and self.root.resolve() == self.root:
+                return status.st_dev, status.st_ino
+        except OSError:
+            pass
+        self._loaded_with = None
+        raise NotFound(
+            f"The folder {self.root} is gone, unplugged, or now a link. Its index is kept: "
+            "bring the folder back, or call remove_project."
+        )
+
+    def _git_changed(self) -> bool:
+        checkouts = {"": self._folders[""].scope.checkout, **{f"{path}/": it for path, it in self._submodules.items()}}
+        for prefix, checkout in checkouts.items():
+            if checkout.rules_changed():
+                return True
+            for path in checkout.reread_tracked():
+                # Adding a file that was listed anyway is the usual case, and changes nothing.
+                listed = prefix + path in self.files
+                if not (listed and path in checkout.tracked) and (checkout.folder / path).exists():
+                    return True
+        return False
+
+    def _load(self, config: ProjectConfig) -> None:
+        self._drop("")
+        self._selection = Selection(self.root, config, self._data_folder)
+        checkout = Checkout.read(self.root)
+        self._walk("", Scope(checkout, checkout.rules))
+        if refusal := self._folders[""].listing.refusal:
+            raise NotFound(f"The folder {self.root} is {refusal}. Let the daemon's user read it.")
+
+    def _follow(self, events: set[Event]) -> None:
+        replaced: dict[str, set[str]] = defaultdict(set)
+        for event in events:
+            path = f"{event.folder}/{event.name}" if event.folder else event.name
+            if path in self.files:
+                self._suspects.add(path)
+            if event.is_folder:
+                replaced[event.folder].add(path)
+            elif not event.only_written or event.name == ".gitignore":
+                replaced.setdefault(event.folder, set())
+        for folder in sorted(replaced):
+            self._relist(folder, replaced[folder])
+
+    def _sweep(self) -> None:
+        for path in sorted(self._folders):
+            if folder := self._folders.get(path):
+                # Writing to a .gitignore in place leaves its folder's times alone.
+                has_rules = f"{path}/.gitignore".lstrip("/") in folder.listing.files or folder.listing.ignore_file
+                if has_rules or not unchanged(folder.stamp, f"{self.root}/{path}"):
+                    self._relist(path, set())
+
+    def _relist(self, path: str, replaced: set[str]) -> None:
+        """Bring one folder up to date. Subfolders in `replaced` are walked again even if they are still there."""
+        if not (folder := self._folders.get(path)):
+            return
+        old = folder.listing
+        stamp = stamp_of(self.root / path)
+        new = self._selection.list(path, folder.scope)
+        if (new.ignore_file, new.refusal, not new.submodule) != (old.ignore_file, old.refusal, not old.submodule):
+            self._drop(path)
+            self._walk(path, folder.scope)
+            return
+        self._record(path, _Folder(folder.scope, stamp, new), old.files)
+        for child in old.folders:
+            if child in replaced or child not in new.folders:
+                self._drop(child)
+        for child, scope in new.folders.items():
+            if child not in self._folders:
+                self._walk(child, scope)
+
+    def _walk(self, top: str, scope: Scope) -> None:
+        waiting = [(top, scope)]
+        while waiting:
+            path, scope = waiting.pop()
+            # The watch comes before the listing, so that no change falls between the two.
+            if self._watcher:
+                try:
+                    self._watcher.add(path)
+                except CannotWatch as error:
+                    self.unwatch(str(error))
+            folder = _Folder(scope, stamp_of(self.root / path), self._selection.list(path, scope))
+            self._record(path, folder, set())
+            waiting += folder.listing.folders.items()
+
+    def _record(self, path: str, folder: _Folder, old_files: set[str]) -> None:
+        self._folders[path] = folder
+        if folder.listing.submodule:
+            self._submodules[path] = folder.listing.submodule
+        self._suspects |= old_files ^ folder.listing.files
+        self.files -= old_files
+        self.files |= folder.listing.files
+        if len(self.files) > limits.PROJECT_FILES:
+            raise LimitExceeded(
+                f"{self.root} has over {limits.PROJECT_FILES:,} files. Register a subfolder, or use {FILE_NAME}."
+            )
+
+    def _drop(self, top: str) -> None:
+        waiting = [top]
+        while waiting:
+            path = waiting.pop()
+            if folder := self._folders.pop(path, None):
+                self._submodules.pop(path, None)
+                self.files -= folder.listing.files
+                self._suspects |= folder.listing.files
+                waiting += folder.listing.folders
+            if self._watcher:
+                self._watcher.remove(path)

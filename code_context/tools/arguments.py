@@ -1,0 +1,85 @@
+"""The arguments that several tools share."""
+
+import posixpath
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from code_context import limits
+from code_context.errors import InvalidArgument
+from code_context.indexing.roots import real_path
+from code_context.sources.config import tidy_glob
+from code_context.sources.globs import Globs
+from code_context.store.index import FileRow
+
+DEFAULT_TOKEN_BUDGET = 4000
+_LANGUAGE_ALIASES = {
+    "py": "python", "js": "javascript", "jsx": "javascript", "ts": "typescript", "golang": "go", "rs": "rust",
+
+        "c++": "cpp",
+        "c#": "csharp",
+        "c_sharp": "csharp",
+        "cs": "csharp",
+        "rb": "ruby",
+        "kt": "kotlin",
+        "md": "markdown"
+    ,
+}
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty")
+    return text
+
+
+def _as_saved(text: str) -> str:
+    """Pasted text carries what its file did."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+Query = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS), AfterValidator(_as_saved), AfterValidator(_not_blank)]
+Name = Annotated[str, Field(max_length=limits.PATH_CHARACTERS), AfterValidator(_not_blank)]
+ProjectId = Annotated[Name, Field(description="Id, or absolute path")]
+ProjectIds = Annotated[Name, Field(description="Id, absolute path, or * for all")]
+SymbolName = Annotated[Name, Field(description="name, Class.method, path:name or path:line:name")]
+ProjectPath = Annotated[str, Field(max_length=limits.PATH_CHARACTERS)]
+PathFilter = Annotated[ProjectPath | None, Field(description="Folder, file or glob")]
+Limit = Annotated[int, Field(ge=1, le=limits.PAGE_ITEMS)]
+TokenBudget = Annotated[int, Field(ge=100, le=limits.TOKEN_BUDGET)]
+Cursor = Annotated[str | None, Field(max_length=100)]
+
+
+def relative_path(root: Path, typed: str) -> str:
+    """Spell a path as the index does; the root is "". It may be absolute, or typed with `./` or backslashes."""
+    path = typed.strip()
+    if Path(path).is_absolute():
+        # Only the folder is resolved, so that a link in the project can be asked about by its own name.
+        whole = real_path(path)
+        inside = whole if whole == root else real_path(str(Path(path).parent)) / Path(path).name
+        path = inside.relative_to(root).as_posix() if inside.is_relative_to(root) else ".."
+    path = posixpath.normpath(path.replace("\\", "/"))
+    if path.split("/")[0] == "..":
+        raise InvalidArgument(f"{typed} is outside the project. Give a path under {root}.")
+    return "" if path == "." else path
+
+
+def file_filter(root: Path, path: str | None, language: str | None = None) -> Callable[[FileRow], bool] | None:
+    """Which files the `path` and `language` arguments keep, or None if they keep all."""
+    prefix = relative_path(root, path) if path else ""
+    wanted = (language or "").strip().lower()
+    wanted = _LANGUAGE_ALIASES.get(wanted, wanted)
+    languages = {wanted, "tsx"} if wanted == "typescript" else {wanted}
+    if not prefix and not wanted:
+        return None
+    globs = Globs([tidy_glob(prefix)]) if set(prefix) & set("*?[") else None
+
+    def keeps(file: FileRow) -> bool:
+        if wanted and file.language not in languages:
+            return False
+        # Taken literally first: `app/[id]/page.tsx` is a path, though it looks like a glob.
+        return not prefix or f"{file.path}/".startswith(f"{prefix}/") or bool(globs and globs.covers(file.path))
+
+    return keeps

@@ -1,0 +1,93 @@
+"""What a tool is given to work with: the daemon's services, and a way past the freshness barrier."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from code_context.errors import CodeContextError
+from code_context.indexing.project import Interrupted, Report, Snapshot
+from code_context.indexing.projects import Projects
+from code_context.settings import Settings
+from code_context.store.database import DamagedDatabase
+
+ALL_PROJECTS = "*"
+
+
+class Services:
+    """Everything that lives as long as the daemon. Wiring only."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.projects = Projects(settings)
+
+    def close(self) -> None:
+        self.projects.close()
+
+
+@dataclass(slots=True)
+class Snapshots:
+    each: list[Snapshot] = field(default_factory=list)
+    unavailable: dict[str, str] = field(default_factory=dict)  # Under `*`, why a project could not answer.
+
+    @property
+    def pending_files(self) -> int:
+        return sum(snapshot.pending_files for snapshot in self.each)
+
+
+def _tell_nobody(done: float, total: float | None, message: str) -> None:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    services: Services
+    report: Report = _tell_nobody  # Progress for the client: done, total, message.
+
+    @property
+    def projects(self) -> Projects:
+        return self.services.projects
+
+    @contextlib.contextmanager
+    def open(self, project_id: str) -> Iterator[Snapshot]:
+        """The project's index, with every write that came before this call, or a count of those it lacks."""
+        asked_at = time.monotonic()
+        project = self.projects.find(project_id)
+        self.projects.activate(project)
+        pending = project.catch_up(project.refresh(), asked_at, self.report)
+        self.projects.vectors.wake(project.database)
+        with project.snapshot(pending) as snapshot:
+            yield snapshot
+
+    @contextlib.contextmanager
+    def open_many(self, project_id: str) -> Iterator[Snapshots]:
+        """As `open`, but `*` gives every project that can answer."""
+        if project_id.strip() != ALL_PROJECTS:
+            with self.open(project_id) as snapshot:
+                yield Snapshots([snapshot])
+            return
+        asked_at, opened = time.monotonic(), Snapshots()
+        tickets, pending = {}, {}
+        # All the jobs start before any is waited for.
+        for project in self.projects.all():
+            with _noting(opened.unavailable, project.id):
+                tickets[project] = project.refresh()
+        for project, ticket in tickets.items():
+            with _noting(opened.unavailable, project.id):
+                pending[project] = project.catch_up(ticket, asked_at, self.report)
+        with contextlib.ExitStack() as stack:
+            stack.callback(self.projects.release_inactive)
+            for project, count in pending.items():
+                with _noting(opened.unavailable, project.id):
+                    opened.each.append(stack.enter_context(project.snapshot(count)))
+            yield opened
+
+
+@contextlib.contextmanager
+def _noting(unavailable: dict[str, str], project_id: str) -> Iterator[None]:
+    try:
+        yield
+    except (DamagedDatabase, Interrupted):
+        raise  # These are mended, and the call is run again.
+    except CodeContextError as error:
+        unavailable[project_id] = str(error)

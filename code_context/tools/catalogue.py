@@ -1,0 +1,57 @@
+"""Every tool, and which profile offers it."""
+
+from typing import NamedTuple
+
+from code_context.tools import projects, source, status, symbols
+from code_context.tools.declare import Tool
+from code_context.tools.discovery import discovery_tools
+
+CORE: tuple[Tool, ...] = (
+    projects.register_project,
+    projects.list_projects,
+    projects.remove_project,
+    status.index_project,
+    status.get_index_status,
+    symbols.find_symbol,
+    source.get_chunk,
+)
+FULL: tuple[Tool, ...] = (
+    *CORE,
+    status.check_index,
+)
+_DISCOVERY = discovery_tools(FULL)
+MINIMAL: tuple[Tool, ...] = (
+    source.get_chunk,
+    *_DISCOVERY,
+)
+ALL = (*FULL, *_DISCOVERY)
+
+# Some clients keep only the first 512 characters.
+_OPENING = (
+    "Search, symbols and references for the code on this machine, always current with the disk. "
+    "Pass your repository's absolute path as project_id; no set-up call is needed. "
+)
+_CHOOSING = (
+    "Behaviour, a bug report or a traceback: search_code. A known name: find_symbol. Exact text: search_text. "
+    "Starting a task: get_context. Before changing shared code: find_references or analyze_impact. "
+    "Read source with get_chunk before editing it.\n"
+    "`resolved` uses are bound by the language's rules; check `possible` ones. "
+    "A reply ends with what it left out: pass its cursor for more."
+)
+_DISCOVERING = (
+    "search_code finds code by behaviour or name; read a hit with get_chunk before editing it. "
+    "For definitions, references, call traces, impact or history, call discover_tools, then execute_tool."
+)
+
+
+class Profile(NamedTuple):
+    route: str
+    tools: tuple[Tool, ...]
+    instructions: str
+
+
+PROFILES = {
+    "core": Profile("/mcp", CORE, _OPENING + _CHOOSING),
+    "full": Profile("/mcp/full", FULL, _OPENING + _CHOOSING),
+    "minimal": Profile("/mcp/minimal", MINIMAL, _OPENING + _DISCOVERING),
+}

@@ -1,0 +1,44 @@
+import contextlib
+import os
+
+import pytest
+from hypothesis import settings
+
+from code_context.settings import PREFIX
+from tests.support import Daemon, Engine
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# A developer's own daemon must never be the one under test.
+for name in [name for name in os.environ if name.startswith(PREFIX)]:
+    del os.environ[name]
+
+
+@pytest.fixture
+def root(tmp_path):
+    """A folder for the test's project."""
+    folder = tmp_path.resolve() / "shop"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def engine(tmp_path_factory):
+    """Shared, without vectors, so that tests share a parser process. Tests of `*` or of faults use `new_engine`."""
+    with contextlib.closing(Engine(tmp_path_factory.mktemp("home"))) as shared:
+        yield shared
+
+
+@pytest.fixture
+def new_engine(tmp_path):
+    """`new_engine(embedder="hash")` starts an engine on this test's own data folder."""
+    with contextlib.ExitStack() as stack:
+        yield lambda home=tmp_path / "home", **chosen: stack.enter_context(contextlib.closing(Engine(home, **chosen)))
+
+
+@pytest.fixture(scope="session")
+def daemon(tmp_path_factory):
+    """A shared daemon process with the hash embedder."""
+    with Daemon(tmp_path_factory.mktemp("daemon")) as shared:
+        yield shared
