@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from code_context.embedding.backend import QUERY_TOKENS, Passage, Vectors
 from code_context.embedding.batches import length_sorted_batches
 from code_context.embedding.checkpoint import Checkpoint
-from code_context.embedding.devices import lower_thread_priority
+from code_context.embedding.devices import lower_thread_priority, release_freed_memory
 from code_context.embedding.models import GRAPH_FILE
 from code_context.embedding.openvino_import import openvino
 from code_context.embedding.prompts import GEMMA
@@ -36,6 +36,7 @@ class OpenVinoEngine:
         self._checkpoint = Checkpoint(model_folder)
         self._tokenizer = Tokenizer.from_file(str(model_folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True
+        release_freed_memory()
         self._core = openvino.Core()
         self._graph = self._core.read_model(engine_folder / GRAPH_FILE)
         self._for_queries = self._compile(streams=1).create_infer_request()

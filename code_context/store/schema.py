@@ -70,12 +70,13 @@ CREATE TABLE uses (
 );
 CREATE INDEX uses_by_name ON uses (name);
 
--- Which vectors of the shared store stand for a file, at one level.
+-- Which vectors of the shared store stand for a file, at one level: pairs of an item's id and a vector's key.
 CREATE TABLE embedded (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     file_id INTEGER NOT NULL,
-    level INTEGER NOT NULL,
-    keys BLOB NOT NULL,
-    PRIMARY KEY (file_id, level)
+    level TEXT NOT NULL,
+    pairs BLOB NOT NULL,
+    UNIQUE (file_id, level)
 );
 """
 

@@ -1,0 +1,151 @@
+"""How near a query lies to a project's files and chunks, by whatever vectors there are so far.
+
+    question = semantic.ask(query)  # The model works while the lexical side does.
+    similarity = question.over(index)
+    for level in similarity.levels:
+        cosines = similarity.cosines(level, [*lexical_ids, *similarity.nearest(level, 50)])
+
+Ids are those of files at the level `files`, and those of chunks at `symbols` and `bodies`.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from code_context import limits
+from code_context.embedding.backend import EmbeddingFailed, Vectors
+from code_context.embedding.embedder import Embedder
+from code_context.errors import CodeContextError
+from code_context.records import POSITION_BITS, VectorLevel
+from code_context.store.index import Index
+from code_context.store.nearest import Residence, StoredVectors
+from code_context.store.vectors import Ids
+
+# For each level that is switched on, coarsest first: the share of a project that has its vectors, from 0 to 1.
+Coverage = Mapping[VectorLevel, float]
+
+# A few files just edited do not undo a level.
+USABLY_FINISHED = 0.98
+
+
+@dataclass(frozen=True, slots=True)
+class Similarity:
+    """Without arguments, it stands for a search that uses no vectors."""
+
+    level: VectorLevel = "none"  # The deepest that is finished and in use.
+    note: str = ""  # For the reply; empty when nothing is lacking.
+    coverage: Coverage = field(default_factory=dict)
+    _query: Vectors = field(default_factory=lambda: np.empty(0, np.float32))
+    _vectors: Mapping[VectorLevel, StoredVectors] = field(default_factory=dict)
+
+    @property
+    def levels(self) -> tuple[VectorLevel, ...]:
+        """Those that can be asked about, coarsest first. The last may be only partly filled."""
+        return tuple(self._vectors)
+
+    def nearest(self, level: VectorLevel, count: int, file_ids: Iterable[int] | None = None) -> list[int]:
+        """Best first; only from these files, if any are given."""
+        found = self._vectors[level].nearest(self._query, count, None if file_ids is None else _array(file_ids))
+        ids: list[int] = (found >> _shift(level)).tolist()
+        return ids
+
+    def cosines(self, level: VectorLevel, ids: Iterable[int]) -> Vectors:
+        """Exact, in order. NaN where there is no vector, which must count as neutral, or fresh code sinks."""
+        return self._vectors[level].cosines(self._query, _array(ids) << _shift(level))
+
+
+@dataclass(frozen=True, slots=True)
+class Semantic:
+    embedder: Embedder | None
+    residence: Residence
+    coverage: Callable[[Index], Coverage]
+
+    def ask(self, query: str) -> "Question":
+        """Start embedding the query, and return at once."""
+        if not self.embedder or not self.embedder.space or self.embedder.activity:
+            return Question(self, None, 0)
+        # Counted from the oldest unanswered query, so a model that hangs delays only those that come first.
+        deadline = self.embedder.busy_since + limits.MODEL_LOAD_WAIT_SECONDS
+        return Question(self, self.embedder.embed_query(query), deadline)
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    _semantic: Semantic
+    _vector: Future[Vectors] | None
+    _deadline: float
+
+    def over(self, index: Index) -> Similarity:
+        """Every level, through the resident FAISS index, which becomes this project's."""
+        return self._over(index, self._semantic.residence.resident, files_only=False)
+
+    def over_files(self, index: Index) -> Similarity:
+        """The level `files` alone, straight from SQLite: a search of all projects must not swap the index."""
+        return self._over(index, self._semantic.residence.visiting, files_only=True)
+
+    def _over(
+        self, index: Index, open_level: Callable[[Index, VectorLevel], StoredVectors], files_only: bool
+    ) -> Similarity:
+        embedder = self._semantic.embedder
+        if not embedder:
+            return Similarity()
+        try:
+            coverage = self._semantic.coverage(index)
+            coverage = {"files": coverage["files"]} if files_only else coverage
+            if not self._vector or not any(coverage.values()):
+                return Similarity(note=f"vectors: none yet{_hindrance(embedder)}")
+            opened = {level: open_level(index, level) for level, share in coverage.items() if share}
+            query = self._await(self._vector, embedder)
+        except (EmbeddingFailed, CodeContextError) as failure:
+            return Similarity(note=f"vectors: not used. {failure}")
+        except TimeoutError:
+            return Similarity(note=f"vectors: not used{_hindrance(embedder) or ' (the model is still loading)'}")
+        note = _progress_note(coverage)
+        if note:
+            note += _hindrance(embedder)
+        elif not all(vectors.searchable for vectors in opened.values()):
+            note = "vectors: their index is being rebuilt"
+        usable = {level: vectors for level, vectors in opened.items() if len(vectors.links.ids)}
+        return Similarity(finished_level(coverage, USABLY_FINISHED), note, coverage, query, usable)
+
+    def _await(self, vector: Future[Vectors], embedder: Embedder) -> Vectors:
+        # Asking may itself start a download, if the cache was emptied meanwhile.
+        while not embedder.activity and (left := self._deadline - time.monotonic()) > 0:
+            try:
+                return vector.result(min(left, 0.2))
+            except TimeoutError:
+                continue
+        return vector.result(0)
+
+
+def finished_level(coverage: Coverage, enough: float = 1) -> VectorLevel:
+    finished: VectorLevel = "none"
+    for level, share in coverage.items():
+        if share < enough:
+            break
+        finished = level
+    return finished
+
+
+def _progress_note(coverage: Coverage) -> str:
+    finished = finished_level(coverage)
+    for level, share in coverage.items():
+        if share < 1:
+            return f"vectors: {'' if finished == 'none' else f'{finished} done, '}{level} {int(100 * share)}%"
+    return ""
+
+
+def _hindrance(embedder: Embedder) -> str:
+    cause = embedder.activity or embedder.failure
+    return cause and f" ({cause})"
+
+
+def _shift(level: VectorLevel) -> int:
+    return POSITION_BITS if level == "files" else 0
+
+
+def _array(ids: Iterable[int]) -> Ids:
+    return np.fromiter(ids, np.int64)
