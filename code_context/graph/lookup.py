@@ -61,6 +61,11 @@ def near_definitions(index: Index, text: str, *, anywhere: bool) -> list[SymbolR
     return found
 
 
+def names_like(index: Index, fragment: str) -> tuple[list[str], ...]:
+    """The defined names that equal a fragment, start with it, and hold it, whatever the case and underscores."""
+    return index.cached(_Names).like(_folded(fragment), anywhere=len(fragment) >= _SHORTEST_FRAGMENT)
+
+
 def suggestions(index: Index, text: str, limit: int = 5) -> list[str]:
     """What may have been meant by a name that has no definition, each in a form that can be asked for."""
     query = parse_symbol(text)

@@ -18,9 +18,9 @@ def signature(text: str) -> bytes:
     return _bits(hashes, max(_FEWEST_BITS, 1 << (distinct * _BITS_PER_TRIGRAM).bit_length()))
 
 
-def tester(literal: str) -> Callable[[int, int], bool]:
+def tester(strings: list[str]) -> Callable[[int, int], bool]:
     """Return `may_hold(size, bits)`, for a signature of `size` bytes read as a little-endian integer."""
-    hashes = _hashes(literal)
+    hashes = np.concatenate([_hashes(string) for string in ("", *strings)])
     masks: dict[int, int] = {}
 
     def may_hold(size: int, bits: int) -> bool:

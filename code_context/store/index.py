@@ -110,6 +110,10 @@ class Index:
     def text(self, file_id: int) -> str:
         return str(self.connection.execute("SELECT text FROM contents WHERE file_id = ?", (file_id,)).get)
 
+    def utf8(self, file_id: int) -> bytes:
+        select = "SELECT CAST(text AS BLOB) FROM contents WHERE file_id = ?"
+        return bytes(self.connection.execute(select, (file_id,)).get)
+
     def lines(self, file_id: int) -> list[str]:
         """Line N is at position N - 1."""
         return self.text(file_id).removesuffix("\n").split("\n")

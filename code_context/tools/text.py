@@ -1,0 +1,153 @@
+"""`search_text`: the lines that hold a string, all of some words, or a regular expression."""
+
+import functools
+import time
+from typing import Literal, NamedTuple
+
+from code_context import limits
+from code_context.indexing.project import Snapshot
+from code_context.search import text
+from code_context.search.text import Match, Matches, Method
+from code_context.store.index import Index
+from code_context.tools.arguments import (
+    DEFAULT_TOKEN_BUDGET,
+    Cursor,
+    Limit,
+    PathFilter,
+    ProjectIds,
+    Query,
+    TokenBudget,
+    file_filter,
+)
+from code_context.tools.call import Call
+from code_context.tools.chunk_ids import chunk_id
+from code_context.tools.declare import tool
+from code_context.tools.replies import ManyProjectsAnswer, Record, clip, counted, paginate
+
+Mode = Literal["auto", "literal", "words", "regex"]
+_AUTO: tuple[Method, ...] = ("literal", "literal, ignoring case", "words")
+_PREVIEW_CHARACTERS = 200
+
+
+class TextHit(Record):
+    chunk_id: str
+    project_id: str
+    path: str
+    start_line: int
+    end_line: int
+    symbol: str | None
+    preview: str
+    is_definition: bool
+
+    def render(self) -> str:
+        return f"{self.heading()}\n{self.line()}"
+
+    def heading(self) -> str:
+        return f"{self.path}{f' {self.symbol}' if self.symbol else ''}  {self.chunk_id}"
+
+    def line(self) -> str:
+        return f"  {self.start_line} {self.preview}"
+
+
+class TextHits(ManyProjectsAnswer):
+    hits: list[TextHit]
+    total: int
+    matched_as: Method
+    unsearched_files: int
+
+    def body(self) -> list[str]:
+        if not self.total:
+            return ["No line matches. For behaviour try search_code; get_index_status lists files that are skipped."]
+        lines = [f"{counted(self.total, 'matching line')} ({self.matched_as})"]
+        for previous, hit in zip([None, *self.hits], self.hits, strict=False):
+            lines.append(hit.line() if previous and previous.heading() == hit.heading() else hit.render())
+        return lines
+
+    def closing(self) -> list[str]:
+        late = f"not searched, out of time: {counted(self.unsearched_files, 'file')}; narrow the search with path"
+        return [late] * bool(self.unsearched_files) + super().closing()
+
+
+class _Found(NamedTuple):
+    snapshot: Snapshot
+    match: Match
+
+
+@tool()
+def search_text(
+    call: Call,
+    project_id: ProjectIds,
+    query: Query,
+    limit: Limit = 10,
+    mode: Mode = "auto",
+    ignore_case: bool = False,
+    path: PathFilter = None,
+    language: str | None = None,
+    limit_per_project: Limit | None = None,
+    token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
+    cursor: Cursor = None,
+) -> TextHits:
+    """Like grep, definitions first: lines with exact text or a regex. auto tries the literal, then all its words."""
+    # A copied line brings its line end along.
+    query = query.strip("\n")
+    with call.open_many(project_id) as snapshots:
+        deadline = time.monotonic() + limits.TEXT_SEARCH_SECONDS
+        by_project: list[tuple[Snapshot, Matches]] = []
+        for method in _AUTO if mode == "auto" else (mode,):
+            search = functools.partial(
+                text.search, query=query, method=method, ignore_case=ignore_case, deadline=deadline
+            )
+            by_project = [
+                (each, search(each.index, keeps=file_filter(each.project.root, path, language)))
+                for each in snapshots.each
+            ]
+            if any(matches.total or matches.unsearched_files for _, matches in by_project):
+                break
+        found = _merged(by_project, limit_per_project)
+        lines = functools.lru_cache(4)(Index.lines)
+        page = paginate(
+            found,
+            lambda it: _hit(it, lines(it.snapshot.index, it.match.file_id)),
+            identity=lambda it: (it.snapshot.project.id, it.match.path, it.match.start_line),
+            limit=limit,
+            token_budget=token_budget,
+            cursor=cursor,
+        )
+        total = sum(matches.total for _, matches in by_project)
+        return TextHits(
+            hits=page.rows,
+            total=total,
+            matched_as=method,
+            unsearched_files=sum(matches.unsearched_files for _, matches in by_project),
+            omitted=page.omitted + total - len(found),
+            next_cursor=page.next_cursor,
+            pending_files=snapshots.pending_files,
+            unavailable=snapshots.unavailable,
+        )
+
+
+def _merged(by_project: list[tuple[Snapshot, Matches]], limit_per_project: int | None) -> list[_Found]:
+    """Definitions first; among equals the projects take turns, so that a large one cannot crowd out the rest."""
+    turns = [
+        (match.kind, turn, _Found(snapshot, match))
+        for snapshot, matches in by_project
+        for turn, match in enumerate(matches.listed[:limit_per_project])
+    ]
+    return [found for _, _, found in sorted(turns, key=lambda each: each[:2])]
+
+
+def _hit(found: _Found, lines: list[str]) -> TextHit:
+    (snapshot, match), index = found, found.snapshot.index
+    symbol, chunk = index.symbol_at(match.file_id, match.start_line), index.chunk_at(match.file_id, match.start_line)
+    line, project_id = lines[match.start_line - 1], snapshot.project.id
+    column = len(line.encode()[: match.byte_column].decode(errors="ignore").lstrip())
+    return TextHit(
+        chunk_id=chunk_id(project_id, chunk.key) if chunk else f"{project_id}:{match.path}:{match.start_line}",
+        project_id=project_id,
+        path=match.path,
+        start_line=match.start_line,
+        end_line=match.end_line,
+        symbol=symbol and symbol.qualified_name,
+        preview=clip(line.strip(), _PREVIEW_CHARACTERS, around=column),
+        is_definition=match.kind < text.MENTIONS,
+    )
