@@ -80,7 +80,7 @@ def body_passages(index: Index, file: FileRow) -> dict[int, Passage]:
 # Translations differ from each other in little but their locale, and have no level at all.
 LEVELS = (
     Level("files", 128, ("source", "example", "docs", "config", "test", "generated", "vendored"), file_passages, 1, 55),
-    Level("symbols", 56, ("source", "example", "docs", "test"), symbol_passages, 5000, 1.7),
+    Level("symbols", 56, ("source", "example", "docs", "test"), symbol_passages, 5000, 1.5),
     Level("bodies", 384, ("source", "example", "config", "docs", "test"), body_passages, 5000, 8),
 )
 
@@ -96,7 +96,9 @@ def _definitions(chunks: list[ChunkRow], symbols: list[SymbolRow]) -> list[str]:
         members = [symbol for symbol in within if symbol.parent_id == chunk.symbol_id]
         names = _listed((symbol.name for symbol in members), NAMES_PER_CHUNK)
         if owner := by_id.get(chunk.symbol_id):
-            texts.append(_joined(owner.qualified_name, _first_sentence(owner.doc), names))
+            # Go's doc comments begin with the name again.
+            summary = _first_sentence(owner.doc).removeprefix(f"{owner.name} ")
+            texts.append(_joined(owner.qualified_name, summary, names))
         else:
             texts.append(_joined(names, _first_sentence(members[0].doc) if members else ""))
     return texts
