@@ -10,7 +10,7 @@ from code_context.indexing.parsers import EXTRACTOR, Order
 from code_context.processes import serve_parent
 from code_context.records import KEY_SPACE, FileEntry, FileOutcome, ParsedFile, item_id
 from code_context.search.trigrams import signature
-from code_context.search.words import chunk_words
+from code_context.search.words import file_words
 from code_context.sources import reasons
 from code_context.sources.roles import role_of
 from code_context.sources.text import UNSETTLED, Skipped, decode, is_binary, read_bytes, stamp_of
@@ -64,11 +64,11 @@ def _entry(order: Order, stamp: int, digest: bytes, text: str, parsed: ParsedFil
     chunks: list[tuple[object, ...]] = []
     words: list[tuple[object, ...]] = []
     keys = _chunk_keys(path, parsed, lines, symbol_keys)
-    for chunk_id, (chunk, key) in enumerate(zip(parsed.chunks, keys, strict=True), first):
-        names, body, word_count = chunk_words(parsed, chunk, lines)
+    described = zip(parsed.chunks, keys, file_words(path, parsed, lines), strict=True)
+    for chunk_id, (chunk, key, (tokens, word_count)) in enumerate(described, first):
         symbol_id = None if chunk.symbol is None else first + chunk.symbol
         chunks.append((chunk_id, key, chunk.start_line, chunk.end_line, symbol_id, chunk.title, word_count))
-        words.append((chunk_id, names, body))
+        words.append((chunk_id, tokens))
     role = role_of(path, text)
     return FileEntry(
         file=(file_id, path, parsed.language, role, len(lines), parsed.problem, parsed.doc, stamp, digest, EXTRACTOR),

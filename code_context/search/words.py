@@ -1,48 +1,123 @@
-"""Turn code and questions into the same search terms: identifiers both whole and split, stemmed."""
+"""Turn code and questions into the same search terms: identifiers both whole and split, stemmed.
+
+The word index holds one token per chunk, term and field, such as `pars_b3`: "pars" stands three times in the body.
+Ranking thus reads one row per chunk and term, however often the term is repeated, and no other table.
+"""
 
 import functools
 import re
 import threading
+from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import chain
+from typing import NamedTuple
 
 import Stemmer
 
 from code_context.records import Chunk, ParsedFile
 
 # Stored words depend on this module: raise this when it changes them, and every file is indexed again.
-WORDS_VERSION = 1
+WORDS_VERSION = 2
 
-_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_TOKEN = re.compile(r"\w{2,}")
-_PART = re.compile(rf"[{_CJK}]+|[A-Z]+s?(?![a-z])\d*|[A-Z]?[^\W_A-Z{_CJK}]+")
-_IS_CJK = re.compile(f"[{_CJK}]")
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_TOKEN = re.compile(r"\w+")
+_PART = re.compile(rf"[{CJK}]+|[A-Z]+s?(?![a-z])\d*|[A-Z]?[^\W_A-Z{CJK}]+")
+_IS_CJK = re.compile(f"[{CJK}]")
 _LONGEST_TERM = 64
+# Cutting bytes at these is several times quicker than finding words with a pattern.
+_BLANK_PUNCTUATION = bytes(byte if byte > 127 or _TOKEN.match(chr(byte)) else ord(" ") for byte in range(256))
+# A file of this name goes by its folder's.
+_FOLDER_FILES = frozenset({"__init__", "index", "mod", "lib", "main"})
 
-_stemmer = Stemmer.Stemmer("english")
+_stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
 
+class Field(StrEnum):
+    """Where a term stands. Its number is a count in the body, and elsewhere the number of terms in that field."""
+
+    BODY = "b"
+    NAME = "n"  # Of the chunk's symbol, or its heading.
+    OWNER = "o"  # The class that the symbol belongs to.
+    DOC = "d"
+    # These describe the whole file, and are stored with its first chunk.
+    FILE_NAME = "f"
+    FOLDER = "p"
+    FILE_DOC = "h"
+
+
+class Word(NamedTuple):
+    parts: tuple[str, ...]
+    whole: str | None  # The parts as one term, if there are several.
+
+
 def terms(text: str) -> list[str]:
-    return " ".join(map(_terms_of_token, _TOKEN.findall(text))).split()
+    return list(_terms(text))
 
 
-def chunk_words(parsed: ParsedFile, chunk: Chunk, lines: list[str]) -> tuple[str, str, int]:
-    """The `names` and `body` columns of the word index, and the body's length in terms."""
-    name = chunk.title if chunk.symbol is None else parsed.symbols[chunk.symbol].qualified_name
-    body = " ".join(map(_terms_of_token, _TOKEN.findall("\n".join(lines[chunk.start_line - 1 : chunk.end_line]))))
-    return " ".join(terms(name)), body, body.count(" ") + 1
+def split(token: str) -> Word:
+    """`parseHTTPHeaders` has the parts pars, http and header, and is also the single term parsehttphead."""
+    pieces = _PART.findall(token)
+    parts: list[str] = []
+    for piece in pieces:
+        if _IS_CJK.match(piece):
+            # These scripts have no spaces between words, so overlapping pairs stand in for them.
+            parts += [piece[start : start + 2] for start in range(max(1, len(piece) - 1))]
+        elif 1 < len(piece) <= _LONGEST_TERM:
+            parts.append(stem(piece))
+    return Word(tuple(parts), stem("".join(pieces)) if len(pieces) > 1 and len(token) <= _LONGEST_TERM else None)
+
+
+def stem(word: str) -> str:
+    with _stemming:
+        return str(_stemmer.stemWord(word.lower()))
+
+
+def file_words(path: str, parsed: ParsedFile, lines: list[str]) -> Iterator[tuple[str, int]]:
+    """For each chunk: its tokens for the word index, and the length of its body in terms."""
+    of_file = _file_tokens(path, parsed.doc)
+    for chunk in parsed.chunks:
+        counts = Counter(_terms("\n".join(lines[chunk.start_line - 1 : chunk.end_line])))
+        body = [f"{term}_b{count}" for term, count in counts.items()]
+        yield " ".join(body + _symbol_tokens(parsed, chunk) + of_file), counts.total()
+        of_file = []
+
+
+def _file_tokens(path: str, doc: str) -> list[str]:
+    *folders, name = path.split("/")
+    name = name.rpartition(".")[0] or name
+    if name in _FOLDER_FILES and folders:
+        name = f"{folders[-1]} {name}" if name in ("lib", "main") else folders[-1]
+    return _tokens(Field.FILE_NAME, name) + _tokens(Field.FOLDER, " ".join(folders)) + _tokens(Field.FILE_DOC, doc)
+
+
+def _symbol_tokens(parsed: ParsedFile, chunk: Chunk) -> list[str]:
+    if chunk.symbol is None:
+        return _tokens(Field.NAME, chunk.title)
+    symbol = parsed.symbols[chunk.symbol]
+    if symbol.kind == "namespace":
+        return []
+    owner = symbol.qualified_name.removesuffix(symbol.name).removesuffix(".").rpartition(".")[2]
+    doc = symbol.doc if chunk.start_line <= symbol.line else ""
+    return _tokens(Field.NAME, symbol.name) + _tokens(Field.OWNER, owner) + _tokens(Field.DOC, doc)
+
+
+def _tokens(field: Field, text: str) -> list[str]:
+    found = dict.fromkeys(_terms(text))
+    suffix = f"_{field}{len(found)}"
+    return [term + suffix for term in found]
+
+
+def _terms(text: str) -> Iterator[str]:
+    runs = text.encode(errors="replace").translate(_BLANK_PUNCTUATION).split()
+    return chain.from_iterable(map(_terms_of_run, runs))
 
 
 @functools.lru_cache(maxsize=50_000)
-def _terms_of_token(token: str) -> str:
-    found = []
-    parts = _PART.findall(token)
-    for part in parts:
-        if _IS_CJK.match(part):
-            # These scripts have no spaces between words, so overlapping pairs stand in for them.
-            found += [part[start : start + 2] for start in range(max(1, len(part) - 1))]
-        elif 1 < len(part) <= _LONGEST_TERM:
-            with _stemming:
-                found.append(_stemmer.stemWord(part.lower()))
-    if len(parts) > 1 and len(token) <= _LONGEST_TERM:
-        found.append("".join(parts).lower())
-    return " ".join(found)
+def _terms_of_run(run: bytes) -> tuple[str, ...]:
+    found: list[str] = []
+    for token in _TOKEN.findall(run.decode()):
+        parts, whole = split(token)
+        found += (*parts, whole) if whole else parts
+    return tuple(found)

@@ -137,7 +137,7 @@ def _insert(connection: apsw.Connection, entry: FileEntry) -> None:
         "facts": [(file_id, entry.facts)],
         "symbols": entry.symbols,
         "chunks": entry.chunks,
-        "chunk_words (rowid, names, body)": entry.words,
+        "chunk_words (rowid, tokens)": entry.words,
         "uses": entry.uses,
     }
     for target, rows in rows_by_target.items():

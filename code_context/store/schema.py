@@ -58,8 +58,9 @@ CREATE INDEX chunks_by_key ON chunks (key);
 
 -- The words arrive split and stemmed, so the tokenizer only cuts at spaces. The rowid is the chunk's id.
 CREATE VIRTUAL TABLE chunk_words USING fts5 (
-    names, body, content='', contentless_delete=1, tokenize="ascii tokenchars '_'"
+    tokens, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '_'"
 );
+CREATE VIRTUAL TABLE word_counts USING fts5vocab (chunk_words, row);
 CREATE VIRTUAL TABLE word_places USING fts5vocab (chunk_words, instance);
 
 CREATE TABLE uses (

@@ -1,0 +1,38 @@
+"""Read the word index, and the columns of `chunks` that ranking needs, as arrays."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from code_context.records import item_id
+from code_context.store.index import Index
+
+Integers = NDArray[np.int64]
+
+# A term's tokens are the term, "_" and a tag; "`" is the character after "_".
+_TOKENS_OF_TERM = "term > ?1 || '_' AND term < ?1 || '`'"
+
+
+def postings(index: Index, term: str) -> Iterator[tuple[str, Integers]]:
+    """Each tag that a term has, with the ids of the chunks where it does."""
+    select = f"SELECT term, group_concat(doc) FROM word_places WHERE {_TOKENS_OF_TERM} GROUP BY term"
+    for token, ids in index.connection.execute(select, (term,)).fetchall():
+        yield token[len(term) + 1 :], _integers(ids)
+
+
+def posting_count(index: Index, term: str) -> int:
+    """How many ids `postings` would give, at a fraction of its cost."""
+    return int(index.connection.execute(f"SELECT total(doc) FROM word_counts WHERE {_TOKENS_OF_TERM}", (term,)).get)
+
+
+def chunk_columns(index: Index, after_file_id: int) -> Integers:
+    """Three rows, with a column for each chunk of the later files: its id, first line and length in terms."""
+    select = "SELECT group_concat(id), group_concat(start_line), group_concat(word_count) FROM chunks WHERE id >= ?"
+    return np.stack(
+        [_integers(each) for each in index.connection.execute(select, (item_id(after_file_id + 1, 0),)).get]
+    )
+
+
+def _integers(listed: str | None) -> Integers:
+    return np.fromstring(listed or "", np.int64, sep=",")
