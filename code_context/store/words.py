@@ -18,7 +18,7 @@ def postings(index: Index, term: str) -> Iterator[tuple[str, Integers]]:
     """Each tag that a term has, with the ids of the chunks where it does."""
     select = f"SELECT term, group_concat(doc) FROM word_places WHERE {_TOKENS_OF_TERM} GROUP BY term"
     for token, ids in index.connection.execute(select, (term,)).fetchall():
-        yield token[len(term) + 1 :], _integers(ids)
+        yield str(token)[len(term) + 1 :], _integers(str(ids))
 
 
 def posting_count(index: Index, term: str) -> int:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from code_context.tools import projects, source, status, symbols, text
+from code_context.tools import projects, search, source, status, symbols, text
 from code_context.tools.declare import Tool
 from code_context.tools.discovery import discovery_tools
 
@@ -12,6 +12,7 @@ CORE: tuple[Tool, ...] = (
     projects.remove_project,
     status.index_project,
     status.get_index_status,
+    search.search_code,
     text.search_text,
     symbols.find_symbol,
     source.get_chunk,
@@ -22,6 +23,7 @@ FULL: tuple[Tool, ...] = (
 )
 _DISCOVERY = discovery_tools(FULL)
 MINIMAL: tuple[Tool, ...] = (
+    search.search_code,
     source.get_chunk,
     *_DISCOVERY,
 )

@@ -1,0 +1,74 @@
+"""Give every file and chunk a place in flat arrays, so that a signal is one array and a score is their sum.
+
+Places follow path and line. They are therefore the same in any two indexes of the same files, and they break ties.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from code_context.records import POSITION_BITS, item_id
+from code_context.sources.roles import ROLE_ORDER
+from code_context.store import words
+from code_context.store.index import FileRow, Index
+from code_context.store.words import Integers
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+
+class Layout:
+    def __init__(self, index: Index, other: "Layout | None") -> None:
+        self.files: list[FileRow] = list(index.files.values())
+        self.file_ids: Integers = np.fromiter(index.files, np.int64, len(self.files))
+        self.roles = np.fromiter((ROLE_ORDER[file.role] for file in self.files), np.int8, len(self.files))
+        self._by_id = np.argsort(self.file_ids)
+        self._sorted_ids = self.file_ids[self._by_id]
+        columns = self._read(index, other)
+        owners = self.file_places(columns[0] >> POSITION_BITS)
+        order = np.argsort(owners, kind="stable")
+        self._columns: Integers = columns[:, order]
+        self.chunk_ids, self.start_lines, self.lengths = self._columns
+        self.file_of: Integers = owners[order]
+        # A file's chunks have the places from its entry here up to the next.
+        self.firsts: Integers = np.searchsorted(self.file_of, np.arange(len(self.files) + 1))
+        self.file_lengths: Floats = self.sum_by_file(self.lengths)
+
+    def file_places(self, file_ids: Integers) -> Integers:
+        return self._by_id[np.searchsorted(self._sorted_ids, file_ids)]
+
+    def file_place(self, file_id: int) -> int:
+        return int(self._by_id[self._sorted_ids.searchsorted(file_id)])
+
+    def chunk_places(self, chunk_ids: Integers) -> Integers:
+        return self.firsts[self.file_places(chunk_ids >> POSITION_BITS)] + (chunk_ids & (item_id(1, 0) - 1))
+
+    def chunks_of(self, file_place: int) -> slice:
+        return slice(int(self.firsts[file_place]), int(self.firsts[file_place + 1]))
+
+    def chunk_at(self, file_id: int, line: int) -> int | None:
+        """The place of the chunk that holds a line, or is nearest above it; None in a file without chunks."""
+        chunks = self.chunks_of(self.file_place(file_id))
+        if chunks.start == chunks.stop:
+            return None
+        return int(chunks.start + max(0, self.start_lines[chunks].searchsorted(line, "right") - 1))
+
+    def sum_by_file(self, values: Floats | Integers) -> Floats:
+        return np.bincount(self.file_of, values, len(self.files)).astype(np.float64)
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[FileRow]]:
+        """Files by their name up to its first dot."""
+        found: dict[str, list[FileRow]] = {}
+        for file in self.files:
+            found.setdefault(file.path.rpartition("/")[2].partition(".")[0], []).append(file)
+        return found
+
+    def _read(self, index: Index, other: "Layout | None") -> Integers:
+        newest = int(other.file_ids.max(initial=0)) if other else 0
+        # An older snapshot can hold files that `other` has lost.
+        if not other or not np.isin(self.file_ids[self.file_ids <= newest], other.file_ids).all():
+            return words.chunk_columns(index, 0)
+        kept = np.isin(other.file_ids, self.file_ids)[other.file_of]
+        return np.hstack([other._columns[:, kept], words.chunk_columns(index, newest)])

@@ -1,0 +1,156 @@
+"""`search_code`: the code that best answers a question, a name, a bug report or a traceback."""
+
+import functools
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from code_context.indexing.project import Snapshot
+from code_context.records import VECTOR_LEVELS, VectorLevel
+from code_context.search import ranking
+from code_context.search.previews import matching_lines
+from code_context.search.query import parse_query
+from code_context.search.ranking import Ranking
+from code_context.search.semantic import Similarity
+from code_context.store.index import Index
+from code_context.tools.arguments import (
+    DEFAULT_TOKEN_BUDGET,
+    Cursor,
+    Limit,
+    PathFilter,
+    ProjectIds,
+    Query,
+    TokenBudget,
+    file_filter,
+)
+from code_context.tools.call import ALL_PROJECTS, Call
+from code_context.tools.chunk_ids import chunk_id
+from code_context.tools.declare import tool
+from code_context.tools.replies import ManyProjectsAnswer, Record, clip, paginate
+
+_PREVIEW_CHARACTERS = 100
+_SIGNATURE_CHARACTERS = 60
+
+
+class CodeHit(Record):
+    chunk_id: str
+    project_id: str
+    path: str
+    start_line: int
+    end_line: int
+    symbol: str | None
+    parameters: str
+    preview: str  # Each line after its number.
+    score: float
+    signals: dict[str, float] | None  # With `explain`: the parts of the score.
+
+    def render(self) -> str:
+        symbol = f" {self.symbol}{self.parameters}" if self.symbol else ""
+        lines = [f"{self.path}:{self.start_line}-{self.end_line}{symbol}  {self.chunk_id}"]
+        lines += [f"  {line}" for line in self.preview.split("\n") if line]
+        if self.signals is not None:
+            parts = ", ".join(f"{name} {value:+.2f}" for name, value in self.signals.items())
+            lines.append(f"  score {self.score:.2f}: {parts}")
+        return "\n".join(lines)
+
+
+class CodeHits(ManyProjectsAnswer):
+    hits: list[CodeHit]
+    vector_level: VectorLevel
+    vector_note: str  # The level that was used, and why any is missing.
+
+    def body(self) -> list[str]:
+        nothing = "Nothing matches. Try other words, or search_text; get_index_status lists files that are skipped."
+        return [hit.render() for hit in self.hits] or [nothing]
+
+    def closing(self) -> list[str]:
+        return [*super().closing(), self.vector_note]
+
+
+class _Found(NamedTuple):
+    snapshot: Snapshot
+    ranking: Ranking
+    hit: ranking.Hit
+
+
+@tool()
+def search_code(
+    call: Call,
+    project_id: ProjectIds,
+    query: Query,
+    limit: Limit = 10,
+    path: PathFilter = None,
+    language: str | None = None,
+    explain: bool = False,
+    verbose: Annotated[bool, Field(description="Whole source")] = False,
+    limit_per_project: Limit | None = None,
+    token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
+    cursor: Cursor = None,
+) -> CodeHits:
+    """Find code by what it does, best first. Takes a question, a name, an error, a traceback or a whole bug report."""
+    parsed = parse_query(query)
+    question = None if parsed.is_name else call.projects.vectors.semantic.ask(parsed.text)
+    across = project_id.strip() == ALL_PROJECTS
+
+    def similar(index: Index) -> Similarity:
+        if not question:
+            return Similarity(note="vectors: not needed for a name")
+        return question.over_files(index) if across else question.over(index)
+
+    with call.open_many(project_id) as snapshots:
+        rankings = [
+            ranking.rank(
+                it.index, parsed, file_filter(it.project.root, path, language), functools.partial(similar, it.index)
+            )
+            for it in snapshots.each
+        ]
+        found = [
+            _Found(snapshot, each, hit._replace(score=hit.score * (each.fit if across else 1)))
+            for snapshot, each in zip(snapshots.each, rankings, strict=True)
+            for hit in each.hits[:limit_per_project]
+        ]
+        found.sort(key=lambda it: -it.hit.score)
+        page = paginate(
+            found,
+            lambda it: _code_hit(it, explain, verbose),
+            identity=lambda it: (it.snapshot.project.id, it.snapshot.index.chunk(it.hit.chunk_id).key),
+            limit=limit,
+            token_budget=token_budget,
+            cursor=cursor,
+        )
+        weakest = min(
+            (it.similarity for it in rankings), key=lambda it: VECTOR_LEVELS.index(it.level), default=Similarity()
+        )
+        return CodeHits(
+            hits=page.rows,
+            vector_level=weakest.level,
+            vector_note=weakest.note or f"vectors: {'off' if weakest.level == 'none' else weakest.level}",
+            omitted=page.omitted + sum(len(each.hits) for each in rankings) - len(found),
+            next_cursor=page.next_cursor,
+            pending_files=snapshots.pending_files,
+            unavailable=snapshots.unavailable,
+        )
+
+
+def _code_hit(found: _Found, explain: bool, verbose: bool) -> CodeHit:
+    hit, index, project_id = found.hit, found.snapshot.index, found.snapshot.project.id
+    chunk = index.chunk(hit.chunk_id)
+    symbol = index.symbol(chunk.symbol_id) if chunk.symbol_id else None
+    lines = dict(enumerate(index.lines(hit.file.id)[chunk.start_line - 1 : chunk.end_line], chunk.start_line))
+    if verbose:
+        shown = [f"{number} {clip(line)}".rstrip() for number, line in lines.items()]
+    else:
+        numbers = matching_lines(lines, found.ranking.term_weights, hit.line) or [chunk.start_line]
+        shown = [f"{number} {clip(lines[number].strip(), _PREVIEW_CHARACTERS)}" for number in numbers]
+    return CodeHit(
+        chunk_id=chunk_id(project_id, chunk.key),
+        project_id=project_id,
+        path=hit.file.path,
+        start_line=chunk.start_line,
+        end_line=chunk.end_line,
+        symbol=symbol.qualified_name if symbol else chunk.title or None,
+        parameters="",
+        preview="\n".join(shown),
+        score=round(hit.score, 4),
+        signals={name: round(value, 4) for name, value in hit.signals.items() if value} if explain else None,
+    )
