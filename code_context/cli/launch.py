@@ -1,0 +1,162 @@
+"""Find the daemon of a data folder, start one in the background, and stop it."""
+
+import contextlib
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+from filelock import FileLock
+from pydantic import SecretStr
+
+from code_context.cli.api import Api
+from code_context.cli.output import Unreachable
+from code_context.errors import InvalidArgument
+from code_context.processes import environment_without_settings
+from code_context.server.instance import LOG_NAME, running_instance
+from code_context.settings import PREFIX, Settings, load_settings
+
+ERROR_PREFIX = "error: "
+STDERR_NAME = "stderr.log"
+_START_SECONDS = 60
+_STOP_SECONDS = 30
+_POLL_SECONDS = 0.05
+# Some MCP clients end a stdio server with all its descendants, so the daemon is started by a process that ends at once.
+_ORPHAN = "import subprocess, sys; print(subprocess.Popen(sys.argv[1:], stdout=2, start_new_session=True).pid)"
+
+
+def connect(settings: Settings | None = None) -> Api:
+    """The daemon that commands use, started if need be."""
+    settings = settings or load_settings()
+    if api := find(settings):
+        return api
+    if not settings.autostart:
+        raise Unreachable(
+            f"No daemon answers at {settings.url}, and {PREFIX}AUTOSTART is off. Start one with `code-context serve`."
+        )
+    # Nobody chose to start this daemon, so it must not take a GPU that is meant to be used only under a cap.
+    return start(settings.model_copy(update={"device": "cpu"}) if settings.device == "auto" else settings)
+
+
+def find(settings: Settings) -> Api | None:
+    if own := _own_daemon(settings):
+        return own
+    # A container's daemon has a data folder out of our sight. But whoever names a folder means that folder's daemon.
+    if settings.autostart and "home" in settings.model_fields_set:
+        return None
+    other = Api(settings.url, token_of(settings))
+    return other if other.version() else None
+
+
+def start(settings: Settings) -> Api:
+    """Return once a daemon answers, whoever started it."""
+    try:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(settings.home / "start.lock"):
+            return _own_daemon(settings) or _await_start(settings, _spawn(settings))
+    except OSError as error:
+        raise InvalidArgument(
+            f"Cannot keep data in {settings.home}: {error.strerror}. Set {PREFIX}HOME to a folder of your own."
+        ) from None
+
+
+def stop(settings: Settings) -> int | None:
+    """Return the id of the process that ended, or None if there was no daemon."""
+    instance = running_instance(settings.home)
+    process = instance and _holder(instance.pid, settings.home)
+    if not process:
+        if other := find(settings):
+            raise Unreachable(
+                f"The daemon at {other.url} runs in a container, as another user or on another data folder. "
+                "Stop it where it was started."
+            )
+        return None
+    with contextlib.suppress(psutil.NoSuchProcess):
+        process.terminate()
+    deadline = time.monotonic() + _STOP_SECONDS
+    while _is_alive(process):
+        if time.monotonic() > deadline:
+            raise Unreachable(f"The daemon did not stop in {_STOP_SECONDS} s. `kill -9 {process.pid}` loses no data.")
+        time.sleep(_POLL_SECONDS)
+    return int(process.pid)
+
+
+def anchored(settings: Settings) -> Settings:
+    """The daemon works from its data folder, so a model folder named from here is spelt in full."""
+    # The default name is never a folder, or a repository could bring its own model.
+    is_folder = settings.model != Settings.model_fields["model"].default and Path(settings.model).is_dir()
+    if settings.embedder == "local" and (is_folder or settings.model.startswith(".")):
+        return settings.model_copy(update={"model": str(Path(settings.model).resolve())})
+    return settings
+
+
+def token_of(settings: Settings) -> str | None:
+    return settings.token.get_secret_value().strip() if settings.token else None
+
+
+def _own_daemon(settings: Settings) -> Api | None:
+    """A daemon holds its folder a little before it listens and a little after, so this waits for either outcome."""
+    deadline = time.monotonic() + _START_SECONDS
+    while instance := running_instance(settings.home):
+        api = Api(instance.url, token_of(settings))
+        if api.version():
+            return api
+        if time.monotonic() > deadline:
+            raise Unreachable(
+                f"The daemon at {api.url} (process {instance.pid}) does not answer. End it with `code-context stop`."
+            )
+        time.sleep(_POLL_SECONDS)
+    return None
+
+
+def _spawn(settings: Settings) -> psutil.Process | None:
+    settings = anchored(settings)
+    environment = environment_without_settings() | {
+        PREFIX + name.upper(): value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+        for name, value in settings
+        if name == "home" or name in settings.model_fields_set
+    }
+    # -P and the working folder keep a repository's files off the import path.
+    daemon = [sys.executable, "-P", "-m", "code_context", "serve", "--quiet"]
+    with (settings.home / STDERR_NAME).open("wb") as stderr:
+        pid = subprocess.check_output(
+            [sys.executable, "-I", "-S", "-c", _ORPHAN, *daemon],
+            stdin=subprocess.DEVNULL,
+            stderr=stderr,
+            cwd=settings.home,
+            env=environment,
+        )
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return psutil.Process(int(pid))
+    return None
+
+
+def _await_start(settings: Settings, process: psutil.Process | None) -> Api:
+    deadline = time.monotonic() + _START_SECONDS
+    while process and _is_alive(process):
+        if api := _own_daemon(settings):
+            return api
+        if time.monotonic() > deadline:
+            raise Unreachable(f"The daemon has not started in {_START_SECONDS} s. See {settings.home / LOG_NAME}.")
+        time.sleep(_POLL_SECONDS)
+    # Ours may have lost to one that was started by hand.
+    if api := _own_daemon(settings):
+        return api
+    last_line = (settings.home / STDERR_NAME).read_text(errors="replace").strip().rpartition("\n")[2]
+    raise Unreachable(f"The daemon could not start. {last_line.removeprefix(ERROR_PREFIX) or 'It gave no reason.'}")
+
+
+def _holder(pid: int, home: Path) -> psutil.Process | None:
+    """A container that shares the data folder records a process id that means another process here."""
+    with contextlib.suppress(psutil.Error, OSError):
+        process = psutil.Process(pid)
+        if home.samefile(process.cwd()):
+            return process
+    return None
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
+    return False

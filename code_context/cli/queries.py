@@ -1,0 +1,154 @@
+"""The commands that ask about code: `search`, `grep`, `symbol`, `refs`, and `call` for any tool."""
+
+import json
+import sys
+import time
+from typing import Annotated, Literal
+
+import typer
+
+from code_context import limits
+from code_context.cli.api import Api, Json
+from code_context.cli.launch import connect
+from code_context.cli.options import AsJson, Everywhere, Project, as_typed_here, chosen_project, in_no_project
+from code_context.cli.output import ExitCode, show, show_json
+from code_context.cli.progress import showing_indexing
+from code_context.errors import InvalidArgument, LimitExceeded, NotReady, UnknownProject
+
+_RETRY_SECONDS = 0.5
+_STANDARD_INPUT = "-"
+_WITHOUT_PROJECT = ("register_project", "list_projects", "get_chunk", "discover_tools", "execute_tool")
+
+Words = Annotated[list[str], typer.Argument(metavar="QUERY", help="`-` reads it from standard input.")]
+Symbol = Annotated[str, typer.Argument(help="name, Class.method, path:name or path:line:name")]
+Limit = Annotated[int | None, typer.Option("--limit", "-n", help=f"How many to show, up to {limits.PAGE_ITEMS}.")]
+Cursor = Annotated[str | None, typer.Option("--cursor", help="Go on from where a reply ended.")]
+Under = Annotated[str | None, typer.Option("--path", help="Only this folder, file or glob.")]
+Language = Annotated[str | None, typer.Option("--language", "-l", help="Only this language.")]
+
+
+def search(
+    words: Words,
+    project: Project = None,
+    everywhere: Everywhere = False,
+    path: Under = None,
+    language: Language = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Itemise each score.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show each hit's whole source.")] = False,
+    limit: Limit = None,
+    cursor: Cursor = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find code by what it does, by a name or by a traceback."""
+    project_id = chosen_project(project, everywhere)
+    question = {"query": _query(words), "path": as_typed_here(path, project_id), "language": language}
+    shown = {"explain": explain, "verbose": verbose, "limit": limit, "cursor": cursor}
+    _ask("search_code", project_id, question | shown, "hits", as_json)
+
+
+def grep(
+    text: Annotated[str, typer.Argument(help="Put `--` before one that starts with a dash.")],
+    project: Project = None,
+    everywhere: Everywhere = False,
+    mode: Annotated[
+        Literal["auto", "literal", "words", "regex"],
+        typer.Option("--mode", "-m", help="`auto` tries the literal text, then all of its words."),
+    ] = "auto",
+    path: Under = None,
+    language: Language = None,
+    limit: Limit = None,
+    cursor: Cursor = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the lines that hold a text or match a regular expression."""
+    project_id = chosen_project(project, everywhere)
+    question = {"query": text, "mode": mode, "path": as_typed_here(path, project_id), "language": language}
+    _ask("search_text", project_id, {**question, "limit": limit, "cursor": cursor}, "hits", as_json)
+
+
+def symbol(
+    name: Symbol,
+    project: Project = None,
+    everywhere: Everywhere = False,
+    limit: Limit = None,
+    cursor: Cursor = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find where a name is defined."""
+    question = {"symbol": name, "limit": limit, "cursor": cursor}
+    _ask("find_symbol", chosen_project(project, everywhere), question, "symbols", as_json)
+
+
+def refs(
+    name: Symbol, project: Project = None, limit: Limit = None, cursor: Cursor = None, as_json: AsJson = False
+) -> None:
+    """Find where a definition is used."""
+    question = {"symbol": name, "limit": limit, "cursor": cursor}
+    _ask("find_references", chosen_project(project), question, "references", as_json)
+
+
+def call(
+    tool: Annotated[str, typer.Argument(help="Any tool of the full profile.")],
+    arguments: Annotated[str, typer.Argument(metavar="[JSON]", help="An object; `-` reads standard input.")] = "{}",
+    project: Project = None,
+    everywhere: Everywhere = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run any tool. A missing project_id is filled in."""
+    given = _json_object(_standard_input() if arguments == _STANDARD_INPUT else arguments)
+    if everywhere or project is not None:
+        given["project_id"] = chosen_project(project, everywhere)
+    elif tool not in _WITHOUT_PROJECT and "project_id" not in given:
+        given["project_id"] = chosen_project()
+    if as_json:
+        show_json(connect().call(tool, given))
+    else:
+        show(connect().read(tool, given))
+
+
+def _ask(tool: str, project_id: str, question: Json, listed: str, as_json: bool) -> None:
+    api = connect()
+    # A terminal has no context window to spare: only --limit bounds the reply.
+    arguments = {"project_id": project_id, "token_budget": limits.TOKEN_BUDGET, **question}
+    try:
+        with showing_indexing(api, project_id):
+            result = _once_ready(api, tool, arguments)
+    except UnknownProject as error:
+        raise in_no_project(project_id, error) from None
+    if as_json:
+        show_json(result)
+    else:
+        show(api.read(tool, arguments))
+    if not result[listed]:
+        # "No match" is a claim about all of the code.
+        raise typer.Exit(ExitCode.FAILED if result["pending_files"] or result.get("unavailable") else ExitCode.NO_MATCH)
+
+
+def _once_ready(api: Api, tool: str, arguments: Json) -> Json:
+    while True:
+        try:
+            return api.call(tool, arguments)
+        except NotReady:
+            time.sleep(_RETRY_SECONDS)
+
+
+def _query(words: list[str]) -> str:
+    return _standard_input() if words == [_STANDARD_INPUT] else " ".join(words)
+
+
+def _standard_input() -> str:
+    data = sys.stdin.buffer.read(limits.REQUEST_BYTES + 1)
+    if len(data) > limits.REQUEST_BYTES:
+        raise LimitExceeded(f"Standard input can have {limits.REQUEST_BYTES >> 20} MB at most. Send less.")
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def _json_object(text: str) -> Json:
+    example = """Give one JSON object, such as '{"symbol": "main"}'."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InvalidArgument(f"The arguments are not JSON: {error}. {example}") from None
+    if not isinstance(value, dict):
+        raise InvalidArgument(f"The arguments are not an object. {example}")
+    return value
