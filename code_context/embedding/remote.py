@@ -1,6 +1,7 @@
 """Vectors from a server that speaks OpenAI's embeddings API: Ollama, vLLM, TEI, llama.cpp and others."""
 
 import hashlib
+import logging
 import threading
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from code_context.embedding.backend import QUERY_TOKENS, EmbeddingFailed, Passage, Vectors, VectorSpace
 from code_context.embedding.prompts import prompts_by_name
+from code_context.errors import InvalidArgument
 from code_context.settings import PREFIX, Settings, is_loopback
 
 # The server's tokenizer is out of sight, so lengths are judged by characters.
@@ -47,9 +49,13 @@ class RemoteBackend:
     activity = ""
 
     def __init__(self, settings: Settings) -> None:
-        base = httpx2.URL((settings.embedding_url or "").strip())
+        try:
+            base = httpx2.URL((settings.embedding_url or "").strip())
+        except httpx2.InvalidURL:
+            raise InvalidArgument(f"{PREFIX}EMBEDDING_URL is no URL. Give one like http://127.0.0.1:11434/v1") from None
         self._url = base.copy_with(path=base.path.rstrip("/").removesuffix("/embeddings") + "/embeddings")
-        # A URL can hold credentials too.
+        # A URL can hold credentials too, and the HTTP client would log it with every request.
+        logging.getLogger("httpx2").setLevel(logging.WARNING)
         self._shown_url = f"{base.scheme}://{base.netloc.decode()}{self._url.path}"
         self._key = settings.embedding_key.get_secret_value().strip() if settings.embedding_key else ""
         self._secrets = [secret for secret in (self._key, base.password, *base.params.values()) if secret]

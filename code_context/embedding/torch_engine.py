@@ -1,6 +1,7 @@
 """Any sentence-transformers model, on any device that torch drives."""
 
 import json
+import logging
 import tempfile
 import threading
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ from code_context.embedding.devices import lower_thread_priority
 from code_context.embedding.models import ModelFiles
 from code_context.embedding.prompts import GEMMA, Prompts, prompts_by_name
 
+log = logging.getLogger(__name__)
+
 CPU_BATCH_TOKENS = 512
 GPU_BATCH_TOKENS = 16_384
 CHARACTERS_PER_TOKEN = 3
@@ -35,7 +38,7 @@ class TorchEngine:
             _claim_gpu(device, memory_fraction)
         dtype = number_format(device)
         self.description = f"torch, {str(dtype).removeprefix('torch.')} on {device}"
-        self.batch_tokens = batch_tokens or (CPU_BATCH_TOKENS if device == "cpu" else GPU_BATCH_TOKENS)
+        self._batch_tokens = batch_tokens or (CPU_BATCH_TOKENS if device == "cpu" else GPU_BATCH_TOKENS)
         self._model = load_model(files, device, dtype)
         self._prompts = GEMMA if files.is_gemma else _own_prompts(self._model) or prompts_by_name(files.name)
         self._bulk = ThreadPoolExecutor(1, initializer=lower_thread_priority)
@@ -56,14 +59,15 @@ class TorchEngine:
         lengths = [min(max_tokens, len(text) // CHARACTERS_PER_TOKEN + 1) for text in texts]
         rows: dict[int, Vectors] = {}
         while left := [position for position in range(len(texts)) if position not in rows]:
-            for places in length_sorted_batches([lengths[position] for position in left], self.batch_tokens):
+            for places in length_sorted_batches([lengths[position] for position in left], self._batch_tokens):
                 batch = [left[place] for place in places]
                 try:
                     rows.update(zip(batch, self._embed_batch([texts[one] for one in batch], max_tokens), strict=True))
                 except torch.OutOfMemoryError:
                     if len(batch) == 1:
                         raise
-                    self.batch_tokens = len(batch) * lengths[batch[0]] // 2
+                    self._batch_tokens = len(batch) * lengths[batch[0]] // 2
+                    log.warning("Out of GPU memory: batches are now of %d tokens", self._batch_tokens)
                     break
         return np.stack([rows[position] for position in range(len(texts))])
 

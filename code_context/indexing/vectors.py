@@ -208,7 +208,6 @@ class VectorScheduler:
 
     def _suspect(self, folder: Path) -> None:
         with self._changed:
-            # While work is due, those vectors may be on their way already.
             if (entry := self._entries.get(folder)) and not entry.failure:
                 entry.suspect, entry.due_at = True, 0
                 self._changed.notify()

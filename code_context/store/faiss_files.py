@@ -7,6 +7,7 @@ Files are read, not mapped: a mapped file that something cuts short would kill t
 import contextlib
 import functools
 import hashlib
+import logging
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -147,8 +148,11 @@ def _checksum(path: Path, _size: int, _changed: int) -> str:
     return f"{checksum:08x}"
 
 
+@functools.cache
 def _faiss() -> Any:
-    # Imported on first need, which keeps it out of the daemon's start.
+    """Imported on first need, which keeps it out of the daemon's start."""
+    # Its loader reports each build that it tries and does not find, which reads like an error.
+    logging.getLogger("faiss.loader").setLevel(logging.WARNING)
     import faiss
 
     return faiss
