@@ -9,9 +9,10 @@ from typing import Annotated, NoReturn
 import typer
 
 from code_context import __version__
-from code_context.cli import daemon, projects, queries, stdio
+from code_context.cli import daemon, doctor, projects, queries, stdio
 from code_context.cli.launch import ERROR_PREFIX
 from code_context.cli.output import exit_code, show_json, tell
+from code_context.cli.setup import commands as setup
 from code_context.errors import CodeContextError, InvalidArgument
 
 _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
@@ -28,8 +29,8 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "status": projects.status,
         "remove": projects.remove,
     },
-    "Agents": {"stdio": stdio.stdio},
-    "Daemon": {"serve": daemon.serve, "stop": daemon.stop, "console": daemon.console},
+    "Agents": {"install": setup.install, "uninstall": setup.uninstall, "stdio": stdio.stdio},
+    "Daemon": {"serve": daemon.serve, "stop": daemon.stop, "console": daemon.console, "doctor": doctor.doctor},
 }
 
 app = typer.Typer(

@@ -1,0 +1,276 @@
+"""What `doctor` looks at. No check starts the daemon, downloads anything or changes a file."""
+
+import errno
+import os
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from importlib.util import find_spec
+from itertools import product
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+from urllib.parse import urlsplit
+
+from code_context import __version__
+from code_context.cli.api import MCP_ROUTES, Api, Json
+from code_context.cli.launch import token_of
+from code_context.cli.setup.clients import CLIENTS, SERVER_NAME, TOKEN_VARIABLE, Client, Scope
+from code_context.cli.setup.commands import daemon_url, project_root
+from code_context.cli.setup.entries import entry_in, is_switched_off
+from code_context.cli.setup.files import ConfigFile
+from code_context.embedding.devices import choose_device
+from code_context.embedding.local import REQUIRED_PACKAGES
+from code_context.embedding.models import ModelShelf
+from code_context.errors import CodeContextError
+from code_context.settings import PREFIX, Settings, is_loopback
+from code_context.syntax.languages import GRAMMARS, OPTIONAL_GRAMMARS
+from code_context.syntax.trees import load_grammar
+
+_LOW_DISK_BYTES = 500 * 1024 * 1024
+_FEW_WATCHES = 32_768
+_OLDEST_GIT = (2, 31)  # It takes configuration from the environment, which is how a repository's own is disarmed.
+_RESTART = "`code-context stop`, then `code-context serve --detach`"
+_MORE_WATCHES = "Run `sudo sysctl fs.inotify.max_user_watches=524288`, and put that in /etc/sysctl.d/ to keep it."
+
+
+class Finding(NamedTuple):
+    status: Literal["ok", "warning", "failure"]
+    detail: str
+    remedy: str | None = None
+
+
+Findings = Iterator[Finding]
+
+
+def _port(settings: Settings, api: Api | None) -> Findings:
+    if api and (version := api.version()) != __version__:
+        yield Finding("warning", f"the daemon at {api.url} is {version}, not {__version__}", f"Restart it: {_RESTART}.")
+    elif api:
+        yield Finding("ok", f"the daemon answers at {api.url}")
+    elif not (is_loopback(settings.host) or settings.token or settings.allow_remote):
+        yield Finding("failure", f"{settings.host} is not loopback, and there is no token", f"Set {TOKEN_VARIABLE}.")
+    elif problem := _cannot_listen(settings):
+        yield Finding("failure", problem, f"Free that address, or set {PREFIX}HOST and {PREFIX}PORT to another.")
+    else:
+        remedy = "Clients that use HTTP need it: run `code-context serve --detach`."
+        yield Finding("warning", f"{settings.port} is free, and the daemon is not running", remedy)
+
+
+def _cannot_listen(settings: Settings) -> str | None:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        socket.create_server((settings.host, settings.port), family=family).close()
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            return f"cannot listen on {settings.host}:{settings.port}: {error.strerror}"
+        holder = "the daemon of another data folder" if Api(settings.url).version() else "another program"
+        return f"{settings.port} is taken by {holder}"
+    return None
+
+
+def _data_folder(settings: Settings, _api: Api | None) -> Findings:
+    home = settings.home
+    nearest = next(folder for folder in (home, *home.parents) if os.path.lexists(folder))
+    if not (nearest.is_dir() and os.access(nearest, os.R_OK | os.W_OK | os.X_OK)):
+        yield Finding("failure", f"{nearest} is not a folder that you can write", f"Set {PREFIX}HOME to one that is.")
+    elif (free := shutil.disk_usage(nearest).free) < _LOW_DISK_BYTES:
+        yield Finding("failure", f"{home} has only {free >> 20} MB free", f"Free some space, or set {PREFIX}HOME.")
+    else:
+        yield Finding("ok", f"{home}{'' if nearest == home else ' (not made yet)'}, {free / 1e9:.0f} GB free")
+
+
+def _git(_settings: Settings, _api: Api | None) -> Findings:
+    remedy = f"Install git {'.'.join(map(str, _OLDEST_GIT))} or newer, and restart the daemon."
+    try:
+        said = subprocess.run(["git", "--version"], capture_output=True, text=True, check=True, timeout=10).stdout
+        version = tuple(map(int, said.split()[2].split(".")[:2]))
+    except (OSError, subprocess.SubprocessError, ValueError, IndexError):
+        yield Finding("failure", "not on PATH, so history, changes and tracked files are unknown", remedy)
+        return
+    yield Finding("ok", said.strip()) if version >= _OLDEST_GIT else Finding("failure", said.strip(), remedy)
+
+
+def _grammars(_settings: Settings, _api: Api | None) -> Findings:
+    broken = {}
+    for language, grammar in GRAMMARS.items():
+        try:
+            load_grammar(language)
+        except (ImportError, AttributeError, ValueError):
+            broken[language] = grammar.module.replace("_", "-")
+    if broken:
+        remedy = f"Reinstall code-context-mcp, which brings the right {', '.join(sorted(set(broken.values())))}."
+        yield Finding("failure", f"cannot load {', '.join(broken)}", remedy)
+    elif find_spec("tree_sitter_language_pack"):
+        yield Finding("ok", f"{len(GRAMMARS)} with symbols, and {len(OPTIONAL_GRAMMARS)} more for chunks")
+    else:
+        detail = f"{len(GRAMMARS)} with symbols; other languages are cut into chunks as plain text"
+        yield Finding("warning", detail, 'Run `pip install "code-context-mcp[languages]"`.')
+
+
+def _model(settings: Settings, _api: Api | None) -> Findings:
+    shelf = ModelShelf(settings.home, settings.model)
+    if settings.embedder == "hash":
+        yield Finding("warning", "the hash embedder is for tests, and knows no meaning", f"Unset {PREFIX}EMBEDDER.")
+    elif settings.embedder == "none":
+        yield Finding("ok", "switched off: search uses no vectors")
+    elif settings.embedder == "openai":
+        yield _endpoint(settings)
+    elif not _has_local_model_packages():
+        remedy = f'Run `pip install "code-context-mcp[embedding]"`, or set {PREFIX}EMBEDDER=none.'
+        yield Finding("failure", "its packages are not installed, so search uses no vectors", remedy)
+    elif files := shelf.find():
+        yield Finding("ok", f"{files.name} is in {files.folder}")
+    elif Path(shelf.model).is_absolute():
+        yield Finding("failure", f"{shelf.model} holds no model", f"Set {PREFIX}MODEL to a folder or a hub name.")
+    else:
+        remedy = "Run `code-context index --wait` in a project, which downloads it unless it is cached."
+        yield Finding("warning", f"{shelf.model} has not been used yet", remedy)
+
+
+def _endpoint(settings: Settings) -> Finding:
+    from code_context.embedding.backend import EmbeddingFailed
+    from code_context.embedding.remote import RemoteBackend
+
+    backend = RemoteBackend(settings)
+    try:
+        width = backend.embed_query("doctor").shape[1]
+    except EmbeddingFailed as failure:
+        return Finding(
+            "failure", str(failure), f"Check {PREFIX}EMBEDDING_URL, {PREFIX}EMBEDDING_KEY and {PREFIX}MODEL."
+        )
+    finally:
+        backend.close()
+    return Finding("ok", f"the server gives vectors of {width} dimensions from {settings.model}")
+
+
+def _device(settings: Settings, _api: Api | None) -> Findings:
+    if settings.embedder != "local" or not _has_local_model_packages():
+        yield Finding("ok", "no model runs on this machine")
+        return
+    device = choose_device(settings.device)
+    if device == "cpu":
+        yield Finding("ok", "cpu")
+    elif not _torch_has(device):
+        remedy = f"Install a PyTorch and a driver for it, or set {PREFIX}DEVICE=cpu."
+        yield Finding("failure", f"PyTorch finds no {device} device", remedy)
+    elif settings.device == "auto":
+        yield Finding("ok", f"{device} under `serve`; a daemon that a command starts needs {PREFIX}DEVICE={device}")
+    else:
+        yield Finding("ok", device)
+
+
+def _has_local_model_packages() -> bool:
+    return all(map(find_spec, REQUIRED_PACKAGES))
+
+
+def _torch_has(device: str) -> bool:
+    import torch
+
+    kind, _, number = device.partition(":")
+    return bool(torch.backends.mps.is_available() if kind == "mps" else int(number or 0) < torch.cuda.device_count())
+
+
+def _watches(
+    settings: Settings, _api: Api | None, limit: Path = Path("/proc/sys/fs/inotify/max_user_watches")
+) -> Findings:
+    if sys.platform != "linux" or not settings.watch or not limit.exists():
+        yield Finding("ok", "not used: each answer compares the project's files with its index")
+    elif (count := int(limit.read_text())) < _FEW_WATCHES:
+        yield Finding("warning", f"inotify allows {count:,}, so large projects answer more slowly", _MORE_WATCHES)
+    else:
+        yield Finding("ok", f"inotify allows {count:,}")
+
+
+def _indexes(_settings: Settings, api: Api | None) -> Findings:
+    if not api:
+        yield Finding("warning", "not checked, since the daemon is not running", "Start it, and run doctor again.")
+    elif projects := api.projects():
+        for project in projects:
+            yield from _index(api, project)
+    else:
+        yield Finding("ok", "no projects yet")
+
+
+def _index(api: Api, project: Json) -> Findings:
+    name, question = project["project_id"], {"project_id": project["project_id"]}
+    chosen = f"--project {shlex.quote(name)}"
+    if not project["available"]:
+        remedy = f"Plug its disk in, or run `code-context remove {chosen}`."
+        yield Finding("warning", f"{name}: {project['path']} is gone", remedy)
+        return
+    # Checking either would mean waiting for a whole index.
+    if project["state"] in ("not_started", "indexing"):
+        yield Finding("ok", f"{name}: {project['state'].replace('_', ' ')}")
+        return
+    try:
+        problems = api.call("check_index", question)["problems"]
+        status = {} if problems else api.call("get_index_status", question | {"limit": 1})
+    except CodeContextError as error:
+        yield Finding("failure", f"{name}: {error}", f"Then run `code-context index --force {chosen}`.")
+        return
+    if problems:
+        remedy = f"""Run `code-context call check_index '{{"repair": true}}' {chosen}`."""
+        yield Finding("failure", f"{name}: {' '.join(problems)}", remedy)
+    elif status["vectors"]["state"] == "failed":
+        remedy = f"Then run `code-context index --wait {chosen}`."
+        yield Finding("failure", f"{name}: no vectors. {status['vectors']['detail']}", remedy)
+    elif "inotify" in status["freshness"] and sys.platform == "linux":
+        yield Finding("warning", f"{name}: {status['freshness']}", _MORE_WATCHES)
+    else:
+        yield Finding("ok", f"{name}: {status['files']:,} files, vectors {status['vectors']['state']}")
+
+
+def _clients(settings: Settings, api: Api | None) -> Findings:
+    url, findings = api.url if api else daemon_url(settings), []
+    for (name, client), scope in product(CLIENTS.items(), get_args(Scope)):
+        for path in client.files(scope, project_root()):
+            command = f"`code-context install {name}{' --scope project' * (scope == 'project')}`"
+            if finding := _client_file(path, client, url, token_of(settings) is not None, command):
+                findings.append(finding)
+    nobody = Finding("warning", "none is set up", f"Run `code-context install CLIENT`: {', '.join(CLIENTS)}.")
+    yield from dict.fromkeys(findings) or [nobody]
+
+
+def _client_file(path: Path, client: Client, url: str, needs_token: bool, command: str) -> Finding | None:
+    try:
+        entry = entry_in(ConfigFile(path), client)
+    except CodeContextError as error:
+        return Finding("warning", f"{client.title}: {error}", f"Correct it, then run {command}.")
+    if entry is None:
+        return None
+    if problem := _entry_problem(entry, client, url, needs_token):
+        return Finding("failure", f"{client.title}: {SERVER_NAME} in {path} {problem}", f"Run {command}.")
+    return Finding("ok", f"{client.title}: {path}")
+
+
+def _entry_problem(entry: Json, client: Client, url: str, needs_token: bool) -> str | None:
+    if is_switched_off(entry):
+        return "is switched off"
+    if "command" in entry:
+        return None
+    address = str(entry.get(client.url_key) or entry.get("url"))
+    host = urlsplit(url).hostname or ""
+    same = {url, url.replace(host, "localhost")} if host == "127.0.0.1" else {url}
+    if address.rstrip("/") not in {base + route for base in same for route in MCP_ROUTES.values()}:
+        return f"does not point at {url}"
+    if needs_token and not any("header" in key.lower() or "token" in key for key in entry):
+        return "sends no token"
+    if client.required.get("type", entry.get("type")) != entry.get("type"):
+        return f"is not of the type {client.required['type']}"
+    return None
+
+
+CHECKS: dict[str, Callable[[Settings, Api | None], Findings]] = {
+    "port": _port,
+    "data folder": _data_folder,
+    "git": _git,
+    "grammars": _grammars,
+    "model": _model,
+    "device": _device,
+    "watches": _watches,
+    "index": _indexes,
+    "clients": _clients,
+}

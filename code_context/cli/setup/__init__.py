@@ -1,0 +1,1 @@
+"""Put the daemon into the configuration files of MCP clients, and take it out again."""
