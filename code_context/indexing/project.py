@@ -106,7 +106,7 @@ class Project:
                 if changes := self._changes(None if job.failure else suspects):
                     job.backlog.add(changes, self._tree.files)
                 if force:
-                    job.backlog.redo(sorted(self._tree.files - job.backlog.unsettled()))
+                    job.backlog.redo(sorted(self._tree.files & job.stamps.keys()))
                 job.failure, self._trust_events = None, True
                 job.start()
                 return job.backlog.ticket
@@ -119,12 +119,11 @@ class Project:
             return not job.running or (ticket is not None and job.complete and not job.backlog.owed(ticket))
 
         with job.state:
-            while not job.state.wait_for(settled, min(_REPORT_SECONDS, deadline - time.monotonic())):
-                if time.monotonic() >= deadline:
-                    break
+            while not settled() and (left := deadline - time.monotonic()) > 0:
                 if report:
                     progress = job.progress()
                     report(progress.done, progress.total, f"Indexing {self.id}")
+                job.state.wait_for(settled, min(_REPORT_SECONDS, left))
             if job.failure:
                 raise job.failure
             if not self._loaded:

@@ -1,0 +1,187 @@
+"""After any fault, the answers equal a fresh index's."""
+
+import contextlib
+import random
+import shutil
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import apsw
+import psutil
+import pytest
+
+from code_context.errors import IndexFailed
+from code_context.indexing import parsers
+from code_context.indexing.parsers import Order, Parsers
+from code_context.processes import Child
+from code_context.store import database
+from tests.support import Daemon, eventually, write_files
+
+FILES = {f"m{n}.py": f"from m{n - 1} import f{n - 1}\n\n\ndef f{n}():\n    return f{n - 1}()\n" for n in range(1, 301)}
+
+
+def answers(call, project):
+    return [
+        call("search_text", project_id=project, query="return f", limit=200),
+        call("find_symbol", project_id=project, symbol="f15"),
+        call("find_references", project_id=project, symbol="f150"),
+    ]
+
+
+def answers_of(engine, project):
+    return answers(lambda name, **arguments: getattr(engine, name)(**arguments).model_dump(), project)
+
+
+def is_gone(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_field_case_19_kill_9_while_indexing_and_embedding(new_engine, root, tmp_path):
+    daemon, moments = Daemon(tmp_path / "killed"), random.Random(19)
+    for round_number in range(3):
+        project = daemon.start().add(root, FILES | {"round.py": f"x = {round_number}"})
+        with ThreadPoolExecutor() as threads:
+            threads.submit(daemon.post, "index_project", project_id=project, force=True)
+            children = eventually(lambda: psutil.Process(daemon.process.pid).children())
+            time.sleep(moments.uniform(0.2, 0.9))
+            daemon.kill()
+        eventually(lambda children=children: all(map(is_gone, children)))
+    fresh = new_engine()
+    with daemon:
+        assert daemon.call("index_project", project_id=project)["files"] == 301
+        assert answers(daemon.call, project) == answers_of(fresh, fresh.add(root))
+        assert daemon.call("check_index", project_id=project)["problems"] == []
+
+
+@pytest.mark.parametrize("damage", ["garbage", "cut short", "pages overwritten", "deleted"])
+def test_a_damaged_index_is_rebuilt_without_embedding_again(new_engine, root, damage):
+    engine = new_engine(embedder="hash")
+    expected = answers_of(engine, project := engine.add(root, FILES))
+    eventually(lambda: engine.get_index_status(project).vectors.state == "complete")
+    path = engine.services.projects.find(project).database.path
+    engine.close()
+    data = path.read_bytes()
+    if damage == "deleted":
+        shutil.rmtree(path.parent)
+    else:
+        overwritten = data[:16384] + b"\xff" * (len(data) - 16384)
+        path.write_bytes({"garbage": b"junk" * 5000, "cut short": data[:20000], "pages overwritten": overwritten}[damage])
+    engine = new_engine(embedder="hash")
+    assert answers_of(engine, project) == expected
+    eventually(lambda: engine.get_index_status(project).vectors.state == "complete")
+    assert engine.get_index_status(project).vectors.computed == 0
+
+
+def test_an_index_deleted_under_a_running_daemon_is_rebuilt(new_engine, root):
+    engine = new_engine()
+    expected = answers_of(engine, project := engine.add(root, FILES))
+    store = engine.services.projects.find(project).database
+    store.release()
+    shutil.rmtree(store.folder)
+    assert answers_of(engine, project) == expected
+
+
+def test_check_index_finds_and_mends_what_queries_would_not_notice(new_engine, root):
+    engine = new_engine(embedder="hash")
+    expected = answers_of(engine, project := engine.add(root, FILES))
+    assert engine.check_index(project).ok
+    with engine.services.projects.find(project).database.write() as connection:
+        connection.execute("DELETE FROM chunk_words WHERE rowid = (SELECT min(id) FROM chunks)")
+    found = engine.check_index(project)
+    assert (found.ok, found.problems) == (False, ["a chunk is missing from the word index"])
+    assert engine.check_index(project, repair=True).ok
+    assert engine.check_index(project).problems == []
+    assert answers_of(engine, project) == expected
+
+
+def test_a_full_disk_is_an_error_that_passes_once_there_is_room(new_engine, root, tmp_path, monkeypatch):
+    engine = new_engine()
+    engine.index_project(project := engine.add(root, {"a.py": "x"}))
+    store = engine.services.projects.find(project).database
+    with monkeypatch.context() as patch:
+        # SQLite gives the same error at this limit as on a full disk.
+        patch.setattr(apsw, "connection_hooks", [lambda connection: connection.pragma("max_page_count", 1)])
+        store.release()
+        write_files(root, FILES)
+        with pytest.raises(IndexFailed, match="Free disk space"):
+            engine.find_symbol(project, "f15")
+        assert engine.get_index_status(project).state == "failed"
+    store.release()
+    fresh = new_engine(tmp_path / "fresh")
+    assert answers_of(engine, project) == answers_of(fresh, fresh.add(root))
+
+
+@pytest.mark.parametrize(("fault", "problem"), [("os.abort()", "ended with status"), ("time.sleep(600)", "no answer")])
+def test_a_parser_that_crashes_or_hangs_costs_one_file_its_syntax(root, tmp_path, monkeypatch, fault, problem):
+    module = f"""
+import os, resource, time
+from code_context.indexing import extraction
+from code_context.processes import serve_parent
+
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+parse_file = extraction.parse_file
+extraction.parse_file = lambda path, text: {fault} if path == "bad.py" else parse_file(path, text)
+serve_parent(extraction._serve)
+"""
+    write_files(tmp_path, {"faulty.py": module})
+    monkeypatch.setattr(parsers, "Child", lambda _, folder, __: Child("faulty", folder, {"PYTHONPATH": str(tmp_path)}))
+    names = ["before.py", "bad.py", "after.py"]
+    write_files(root, dict.fromkeys(names, "def f(): ..."))
+    with contextlib.closing(Parsers(tmp_path, patience=5)) as pool:
+        orders = [Order(name, number, None, True) for number, name in enumerate(names, 1)]
+        before, bad, after = (outcome.entry for outcome in pool.submit(root, orders).result())
+    assert [len(each.symbols) for each in (before, bad, after)] == [1, 0, 1]
+    assert len(bad.chunks) == 1
+    assert any(problem in str(column) for column in bad.file)
+
+
+def test_field_case_14_deep_nesting_beside_a_good_file(engine, root):
+    files = {"deep.js": "{" * 16384 + "}" * 16384, "chain.py": "x" + ".f()" * 2000, "good.py": "def good(): ..."}
+    status = engine.index_project(project := engine.add(root, files))
+    assert (status.state, status.files) == ("ready", 3)
+    assert "deep.js" in [note.path for note in status.unparsed]
+    assert "deep.js" in status.render()
+    assert engine.find_symbol(project, "good").symbols
+
+
+def test_field_case_18_reindexing_under_overlapping_readers_stays_bounded(new_engine, root, monkeypatch):
+    monkeypatch.setattr(database, "WAL_BYTES", 1 << 20)
+    engine, stop = new_engine(), threading.Event()
+    engine.index_project(project := engine.add(root, {f"t{n}.txt": f"line {n} of text\n" * 400 for n in range(20)}))
+    folder = engine.services.projects.find(project).database.folder
+
+    def read():
+        while not stop.is_set():
+            with engine.call.open(project):
+                time.sleep(0.02)
+
+    sizes = []
+    with ThreadPoolExecutor() as threads:
+        readers = [threads.submit(read) for _ in range(3)]
+        for _ in range(50):
+            engine.index_project(project, force=True)
+            sizes.append(sum(file.stat().st_size for file in folder.iterdir()))
+        stop.set()
+    assert [reader.exception() for reader in readers] == [None] * 3
+    assert max(sizes) < 3 << 20
+
+
+def test_field_case_10_three_clients_and_two_projects_during_a_forced_index(daemon, tmp_path):
+    projects = {name: daemon.add(tmp_path / name, FILES | {"own.py": f"OWNER = '{name}'"}) for name in ("left", "right")}
+
+    def ask(client):
+        for turn in range(25):
+            name = ("left", "right")[(client + turn) % 2]
+            answer = daemon.call("search_text", project_id=projects[name], query="OWNER")
+            assert [(hit["project_id"], hit["preview"]) for hit in answer["hits"]] == [(projects[name], f"OWNER = '{name}'")]
+
+    with ThreadPoolExecutor() as threads:
+        clients = [threads.submit(ask, client) for client in range(3)]
+        while not all(client.done() for client in clients):
+            for project in projects.values():
+                daemon.call("index_project", project_id=project, force=True)
+    for client in clients:
+        client.result()
