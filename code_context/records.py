@@ -1,5 +1,6 @@
 """Plain records that the layers hand to each other. Lines count from 1, ends included."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -50,6 +51,10 @@ class ParsedFile:
 POSITION_BITS = 20
 # Its key, which unlike the id survives edits elsewhere in the file, is below this: eight base-36 digits.
 KEY_SPACE = 36**8
+
+
+def digest_of(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:16]
 
 
 def item_id(file_id: int, position: int) -> int:

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from code_context.indexing.parsers import EXTRACTOR, Order
+from code_context.indexing.parsers import EXTRACTOR, Order, TextOrder
 from code_context.processes import serve_parent
-from code_context.records import KEY_SPACE, FileEntry, FileOutcome, ParsedFile, item_id
+from code_context.records import KEY_SPACE, FileEntry, FileOutcome, ParsedFile, digest_of, item_id
 from code_context.search.trigrams import signature
 from code_context.search.words import file_words
 from code_context.sources import reasons
@@ -27,7 +27,7 @@ def extract(root: Path, order: Order) -> FileOutcome:
     except Skipped as skip:
         # An error may pass without the file changing, so it is tried again.
         return FileOutcome(path, UNSETTLED if skip.__cause__ else stamp, skip_reason=str(skip))
-    digest = hashlib.sha256(data).digest()[:16]
+    digest = digest_of(data)
     if digest == order.indexed_digest:
         return FileOutcome(path, stamp)
     if is_binary(data):
@@ -38,7 +38,12 @@ def extract(root: Path, order: Order) -> FileOutcome:
     return FileOutcome(path, stamp, _entry(order, stamp, digest, text, _parse(order, text)))
 
 
-def _parse(order: Order, text: str) -> ParsedFile:
+def _outline(order: TextOrder) -> ParsedFile:
+    parsed = _parse(order, order.text)
+    return ParsedFile(parsed.language, [], parsed.symbols, problem=parsed.problem)
+
+
+def _parse(order: Order | TextOrder, text: str) -> ParsedFile:
     if order.syntax_problem:
         return parse_as_text(order.path, text, order.syntax_problem)
     try:
@@ -115,10 +120,10 @@ def _keys(path: str, identities: list[str]) -> list[int]:
     return keys
 
 
-def _serve(message: tuple[Path, list[Order]], reply: Callable[[object], None]) -> None:
+def _serve(message: tuple[Path, list[Order | TextOrder]], reply: Callable[[object], None]) -> None:
     root, orders = message
     for order in orders:
-        reply(extract(root, order))
+        reply(extract(root, order) if isinstance(order, Order) else _outline(order))
 
 
 if __name__ == "__main__":

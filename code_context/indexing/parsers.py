@@ -5,12 +5,12 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from code_context import limits
 from code_context.errors import IndexFailed
 from code_context.processes import Child, ChildFailed, usable_cpus
-from code_context.records import FileOutcome
+from code_context.records import FileOutcome, ParsedFile
 from code_context.search.words import WORDS_VERSION
 from code_context.syntax.parse import EXTRACTOR_VERSION
 
@@ -19,6 +19,7 @@ EXTRACTOR = f"{EXTRACTOR_VERSION}.{WORDS_VERSION}{'+languages' if find_spec('tre
 
 # One thread stores what the parsers produce, and keeps up with about this many.
 MOST_PARSERS = 4
+_TEXTS_PER_BATCH = 32
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
@@ -28,6 +29,14 @@ class Order(NamedTuple):
     indexed_digest: bytes | None
     wanted: bool
     syntax_problem: str | None = None  # When set, the file is chunked as plain text.
+
+
+class TextOrder(NamedTuple):
+    """Text that is not on disk, such as an old version of a file. Only its symbols come back."""
+
+    path: str
+    text: str
+    syntax_problem: str | None = None
 
 
 class Parsers:
@@ -44,6 +53,11 @@ class Parsers:
     def submit(self, root: Path, orders: list[Order]) -> Future[list[FileOutcome]]:
         return self._threads.submit(self._run, root, orders)
 
+    def outline(self, texts: list[TextOrder]) -> list[ParsedFile]:
+        batches = [texts[start : start + _TEXTS_PER_BATCH] for start in range(0, len(texts), _TEXTS_PER_BATCH)]
+        parsing = [self._threads.submit(self._run, None, batch) for batch in batches]
+        return [parsed for batch in parsing for parsed in batch.result()]
+
     def rest(self) -> None:
         """End the idle processes but one, which keeps the next edit from waiting for a start."""
         with self._lock:
@@ -57,9 +71,9 @@ class Parsers:
                 child.kill()
         self._threads.shutdown(cancel_futures=True)
 
-    def _run(self, root: Path, orders: list[Order]) -> list[FileOutcome]:
-        outcomes: list[FileOutcome] = []
-        waiting = deque(orders)
+    def _run(self, root: Path | None, orders: list[Order] | list[TextOrder]) -> list[Any]:
+        outcomes: list[Any] = []
+        waiting: deque[Order | TextOrder] = deque(orders)
         failures = 0
         while waiting:
             child = self._borrow()

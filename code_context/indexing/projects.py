@@ -38,7 +38,7 @@ class Projects:
         self._registry = Registry(settings.home)
         registrations = self._registry.all()
         self.vectors = VectorScheduler(settings)
-        self._parsers = Parsers(settings.home)
+        self.parsers = Parsers(settings.home)
         self._watches = watches or WatchBudget()
         self._lock = threading.RLock()
         self._healing = threading.Lock()
@@ -164,14 +164,14 @@ class Projects:
         self.release_inactive()
 
     def close(self) -> None:
-        self._parsers.close()
+        self.parsers.close()
         self.vectors.close()
         for project in self.all():
             project.close()
         self._registry.close()
 
     def _project(self, registration: Registration) -> Project:
-        return Project(registration, self.settings, self._parsers, self.vectors, self._twin_of)
+        return Project(registration, self.settings, self.parsers, self.vectors, self._twin_of)
 
     def _by_root(self) -> dict[Path, Project]:
         return {project.root: project for project in self.all()}

@@ -167,6 +167,10 @@ class Index:
         ).get
         return files, chunks, symbols
 
+    def digests(self) -> dict[str, bytes]:
+        """`records.digest_of` each file's bytes."""
+        return dict(self.connection.execute("SELECT path, digest FROM files"))
+
     def rejected(self) -> dict[str, str]:
         """The reason for each file that was opened and then skipped."""
         return dict(self.connection.execute("SELECT path, reason FROM rejected"))

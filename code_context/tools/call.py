@@ -10,6 +10,7 @@ from code_context.indexing.project import Interrupted, Report, Snapshot
 from code_context.indexing.projects import Projects
 from code_context.settings import Settings
 from code_context.store.database import DamagedDatabase
+from code_context.workspace.workspace import Workspace
 
 ALL_PROJECTS = "*"
 
@@ -20,8 +21,10 @@ class Services:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.projects = Projects(settings)
+        self.workspace = Workspace(settings.home, self.projects.parsers)
 
     def close(self) -> None:
+        self.workspace.close()
         self.projects.close()
 
 

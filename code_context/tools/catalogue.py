@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from code_context.tools import projects, search, source, status, symbols, text
+from code_context.tools import changes, projects, search, source, status, symbols, text
 from code_context.tools.declare import Tool
 from code_context.tools.discovery import discovery_tools
 
@@ -19,6 +19,7 @@ CORE: tuple[Tool, ...] = (
 )
 FULL: tuple[Tool, ...] = (
     *CORE,
+    changes.get_changes,
     status.check_index,
 )
 _DISCOVERY = discovery_tools(FULL)

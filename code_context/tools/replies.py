@@ -125,6 +125,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith(('ch', 's')) else 's'}"
 
 
+def listing(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+
+
 def _cursor(before: Sequence[Item], identity: Callable[[Item], object]) -> str:
     seen = "\n".join(sorted(repr(identity(item)) for item in before))
     return f"{len(before)}.{hashlib.blake2b(seen.encode(), digest_size=3).hexdigest()}"

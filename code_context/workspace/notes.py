@@ -1,0 +1,155 @@
+"""Notes as one project sees them: anchored to its code, and flagged where that code has changed or gone."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from code_context.indexing.project import Project, Snapshot
+from code_context.records import digest_of
+from code_context.search.words import terms
+from code_context.sources.git import work_tree_of
+from code_context.store.index import FileRow, Index, SymbolRow
+from code_context.store.notes import Anchor, Evidence, NoteKind, StoredNote
+from code_context.workspace.symbol_diff import essence
+from code_context.workspace.workspace import Workspace
+
+AnchorState = Literal["current", "moved", "changed", "gone"]
+
+
+class CheckedAnchor(NamedTuple):
+    path: str  # Where it is now, if it has moved.
+    symbol: str | None
+    state: AnchorState
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    id: int
+    kind: NoteKind
+    text: str
+    created_at: float
+    anchors: list[CheckedAnchor]
+    evidence: Evidence | None
+
+
+class Notebook:
+    """Paths in and out are the project's. They are stored as the repository's, which all its projects share."""
+
+    def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
+        self._store, self._index = workspace.notes, snapshot.index
+        self._repository, self._folder = _place_of(snapshot.project)
+
+    def add(self, kind: NoteKind, text: str, anchors: Iterable[Anchor], evidence: Evidence | None) -> StoredNote:
+        """Recording the same thing twice, as a client that retries does, keeps one note."""
+        anchors = list(dict.fromkeys(anchors))
+        for note in self.all():
+            if (note.kind, note.text, note.anchors) == (kind, text, anchors):
+                return note
+        stored = [anchor._replace(path=self._folder + anchor.path) for anchor in anchors]
+        return self._store.add(self._repository, self._folder, kind, text, evidence, stored)._replace(anchors=anchors)
+
+    def all(self) -> list[StoredNote]:
+        """The newest first. A subfolder's project has the notes on its own code, and the general ones around it."""
+        found = []
+        for note in self._store.all(self._repository):
+            anchors = [
+                anchor._replace(path=anchor.path.removeprefix(self._folder))
+                for anchor in note.anchors
+                if anchor.path.startswith(self._folder)
+            ]
+            is_near = note.folder.startswith(self._folder) or self._folder.startswith(note.folder)
+            if anchors or (is_near and not note.anchors):
+                found.append(note._replace(anchors=anchors))
+        return found
+
+    def search(self, query: str) -> list[StoredNote]:
+        """The notes that share words with the query, in their text or anchors. Rare words count most."""
+        wanted, notes = set(terms(query)), self.all()
+        texts = [" ".join((it.kind, it.text, *(f"{at.path} {at.symbol or ''}" for at in it.anchors))) for it in notes]
+        shared = [wanted.intersection(terms(text)) for text in texts]
+        holders = Counter(term for each in shared for term in each)
+        phrase = query.strip().casefold()
+        scores = [
+            sum(math.log(1 + len(notes) / holders[term]) for term in sorted(each)) + (phrase in text.casefold())
+            for each, text in zip(shared, texts, strict=True)
+        ]
+        return [note for score, note in sorted(zip(scores, notes, strict=True), key=lambda it: -it[0]) if score]
+
+    def checked(self, note: StoredNote) -> Note:
+        anchors = [_check(self._index, anchor) for anchor in note.anchors]
+        return Note(note.id, note.kind, note.text, note.created_at, anchors, note.evidence)
+
+
+def notes_bearing_on(
+    workspace: Workspace, snapshot: Snapshot, paths: Collection[str], symbols: Collection[SymbolRow], limit: int = 5
+) -> list[Note]:
+    """Notes on these symbols, on what holds them or on their members; then notes on these files as a whole."""
+    notebook, index = Notebook(workspace, snapshot), snapshot.index
+    names: dict[str, list[str]] = {path: [] for path in paths}
+    for symbol in symbols:
+        names.setdefault(index.files[symbol.file_id].path, []).append(f"{symbol.qualified_name}.")
+
+    def closeness(anchor: Anchor) -> int:
+        place = anchor if anchor.path in index.paths and not anchor.symbol else _whereabouts(index, anchor, names)
+        if place.path not in names:
+            return 0
+        own = f"{place.symbol}."
+        return 2 * any(own.startswith(it) or it.startswith(own) for it in names[place.path]) if place.symbol else 1
+
+    ranked = [(max(map(closeness, note.anchors), default=0), note) for note in notebook.all()]
+    return [notebook.checked(note) for rank, note in sorted(ranked, key=lambda it: -it[0])[:limit] if rank]
+
+
+def file_anchor(index: Index, file: FileRow) -> Anchor:
+    return Anchor(file.path, None, digest_of(index.text(file.id).encode()))
+
+
+def symbol_anchor(index: Index, symbol: SymbolRow) -> Anchor:
+    """It stands for all of that name in the file, so overloads count as one."""
+    lines = index.lines(symbol.file_id)
+    namesakes = (it for it in index.symbols_in(symbol.file_id) if it.qualified_name == symbol.qualified_name)
+    text = essence(line for it in namesakes for line in lines[it.start_line - 1 : it.end_line])
+    return Anchor(index.files[symbol.file_id].path, symbol.qualified_name, digest_of(text.encode()))
+
+
+def _place_of(project: Project) -> tuple[Path, str]:
+    """The main work tree, which is also the key of a folder before `git init`, and the project's path in its own."""
+    repository, work_tree = project.registration.repository, work_tree_of(project.root)
+    if not (repository and work_tree):
+        return project.root, ""
+    folder = "".join(f"{name}/" for name in project.root.relative_to(work_tree).parts)
+    return repository.parent if repository.name == ".git" else repository, folder
+
+
+def _whereabouts(index: Index, anchor: Anchor, paths: Collection[str]) -> Anchor | CheckedAnchor:
+    """Checking costs a read, so it is spared where the anchor cannot have moved into `paths`."""
+    if anchor.symbol and not any(index.files[it.file_id].path in paths for it in _named(index, anchor.symbol)):
+        return anchor
+    return _check(index, anchor)
+
+
+def _check(index: Index, anchor: Anchor) -> CheckedAnchor:
+    path, name, digest = anchor
+    if name:
+        places = {index.files[it.file_id].path: it for it in _named(index, name)}
+        now = (symbol_anchor(index, places[each]) for each in ([path] if path in places else places))
+    else:
+        file_name = f"/{path.rpartition('/')[2]}"
+        paths = [path] if path in index.paths else [each for each in index.paths if f"/{each}".endswith(file_name)]
+        now = (file_anchor(index, index.paths[each]) for each in paths)
+    same = []
+    for candidate in now:
+        if candidate.path == path:
+            return CheckedAnchor(path, name, "current" if candidate.digest == digest else "changed")
+        same += [candidate.path] * (candidate.digest == digest)
+    return CheckedAnchor(same[0], name, "moved") if len(same) == 1 else CheckedAnchor(path, name, "gone")
+
+
+def _named(index: Index, qualified_name: str) -> list[SymbolRow]:
+    # A name can hold dots itself, as a test's title does.
+    parts = qualified_name.split(".")
+    endings = [".".join(parts[start:]) for start in range(len(parts))]
+    return [symbol for symbol in index.symbols_named_any(endings) if symbol.qualified_name == qualified_name]

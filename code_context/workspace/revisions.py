@@ -1,0 +1,89 @@
+"""Read commits, trees and old contents from git. Paths are relative to the folder asked about."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from code_context import limits
+from code_context.sources.git import GitFailed, git, names
+from code_context.workspace.visibility import showable_text
+
+# These make `diff-tree` and `log` print the same entries whatever the repository's configuration says.
+RAW_ENTRIES = ("--raw", "-z", "--no-abbrev", "--relative", f"-O{os.devnull}")
+
+
+class Version(NamedTuple):
+    path: str
+    mode: str
+    blob: str
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.mode.strip("0"))
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+
+class Delta(NamedTuple):
+    old: Version
+    new: Version
+
+
+def ask(folder: Path, command: str, *arguments: str) -> str:
+    """A one-line answer, or "" if git has none."""
+    try:
+        return os.fsdecode(git(folder, command, *arguments)).removesuffix("\n")
+    except GitFailed:
+        return ""
+
+
+def commit_of(folder: Path, ref: str) -> str:
+    """The commit that a user's text names, or "". `main...` is where HEAD forked from `main`."""
+    name = ref.removesuffix("...HEAD").removesuffix("...")
+    commit = ask(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+    # `^main` is echoed with its caret.
+    if not commit.isalnum():
+        return ""
+    return commit if name == ref else ask(folder, "merge-base", commit, "HEAD")
+
+
+def empty_tree(folder: Path) -> str:
+    return ask(folder, "hash-object", "-t", "tree", "--stdin")
+
+
+def deltas_between(folder: Path, old: str, new: str) -> list[Delta]:
+    fields = iter(names(git(folder, "diff-tree", "-r", "--no-renames", *RAW_ENTRIES, old, new, "--", ".")))
+    return [read_delta(header, fields) for header in fields]
+
+
+def read_delta(header: str, fields: Iterator[str]) -> Delta:
+    """One entry of `--raw -z`, taking its path, or the two paths of a rename, from `fields`."""
+    old_mode, new_mode, old_blob, new_blob, letter = header.strip().removeprefix(":").split()
+    old_path = next(fields)
+    new_path = next(fields) if letter[0] in "RC" else old_path
+    return Delta(Version(old_path, old_mode, old_blob), Version(new_path, new_mode, new_blob))
+
+
+def texts_of(folder: Path, blobs: Iterable[str]) -> dict[str, str]:
+    """The text of each blob that git has and that may be shown, up to a bound on their total size."""
+    wanted, room = [], limits.COMPARED_BYTES
+    for line in _cat_file(folder, "--batch-check", dict.fromkeys(blobs)).decode().splitlines():
+        blob, kind, *rest = line.split()
+        if kind == "blob" and int(rest[0]) <= min(room, limits.FILE_BYTES):
+            wanted.append((blob, int(rest[0])))
+            room -= int(rest[0])
+    output, texts, start = _cat_file(folder, "--batch", (blob for blob, _ in wanted)), {}, 0
+    for blob, size in wanted:
+        start = output.index(b"\n", start) + 1
+        if (text := showable_text(output[start : start + size])) is not None:
+            texts[blob] = text
+        start += size + 1
+    return texts
+
+
+def _cat_file(folder: Path, mode: str, blobs: Iterable[str]) -> bytes:
+    request = "".join(f"{blob}\n" for blob in blobs)
+    return git(folder, "cat-file", mode, stdin=request.encode()) if request else b""

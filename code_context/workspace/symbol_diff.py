@@ -1,0 +1,159 @@
+"""Compare two versions of files by their symbols. Blank lines and trailing spaces are no change."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from code_context.records import Symbol, id_range
+from code_context.store.index import Index, SymbolRow
+
+Change = Literal["added", "removed", "signature", "body", "renamed", "moved"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Definition:
+    """A symbol in one version of one file."""
+
+    path: str
+    symbol: Symbol | SymbolRow
+    parent: "Definition | None"
+    own_text: str  # Without its members' lines, so that editing a method does not change its class.
+    lines: list[str]  # Of the whole file.
+
+    @property
+    def whole_text(self) -> str:
+        return essence(self.lines[self.symbol.start_line - 1 : self.symbol.end_line])
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    definitions: list[Definition]
+    other_text: str  # Imports, and all else outside any symbol.
+
+
+@dataclass(frozen=True, slots=True)
+class SymbolChange:
+    change: Change
+    old: Definition | None
+    new: Definition | None
+
+    @property
+    def latest(self) -> Definition:
+        latest = self.new or self.old
+        assert latest
+        return latest
+
+    @property
+    def row(self) -> SymbolRow | None:
+        """The symbol as it is in the index now; None if it was removed."""
+        return self.new.symbol if self.new and isinstance(self.new.symbol, SymbolRow) else None
+
+
+NO_OUTLINE = Outline([], "")
+
+
+def essence(lines: Iterable[str]) -> str:
+    return "\n".join(filter(None, map(str.rstrip, lines)))
+
+
+def outline_of(path: str, text: str, symbols: list[Symbol]) -> Outline:
+    return _outline(path, text, [(symbol, symbol.parent) for symbol in symbols])
+
+
+def indexed_outline(index: Index, path: str) -> Outline:
+    file_id = index.paths[path].id
+    first = id_range(file_id)[0]
+    rows = index.symbols_in(file_id)
+    return _outline(path, index.text(file_id), [(it, it.parent_id - first if it.parent_id else None) for it in rows])
+
+
+def compare(old: Outline, new: Outline) -> list[SymbolChange]:
+    before, after, changes = old.definitions, new.definitions, []
+    # Overloads share a name, so the closest likeness pairs them first.
+    for likeness in (_same_text, _same_signature, _same_name):
+        pairs, before, after = _pair(before, after, likeness)
+        changes += [
+            SymbolChange("body" if was.symbol.signature == now.symbol.signature else "signature", was, now)
+            for was, now in pairs
+            if was.own_text != now.own_text
+        ]
+    changes += [SymbolChange("added", None, each) for each in after]
+    changes.sort(key=lambda each: each.latest.symbol.line)
+    return [SymbolChange("removed", each, None) for each in before] + changes
+
+
+def follow_moves(changes_by_file: list[list[SymbolChange]]) -> list[list[SymbolChange]]:
+    """Join a removal and an addition into one change where only the name, or only the file, differs."""
+    removed = [each.old for changes in changes_by_file for each in changes if each.old and not each.new]
+    added = [each.new for changes in changes_by_file for each in changes if each.new and not each.old]
+    if not (removed and added):
+        return changes_by_file
+    moves, removed, added = _pair(removed, added, lambda it: (it.symbol.qualified_name, it.whole_text))
+    renames, _, _ = _pair(_distinctive(removed), _distinctive(added), _nameless)
+    joined = {now: SymbolChange("moved", was, now) for was, now in moves}
+    joined |= {now: SymbolChange("renamed", was, now) for was, now in renames}
+    followed = {each.old for each in joined.values()}
+    return [
+        [joined.get(each.latest, each) for each in changes if each.old not in followed] for changes in changes_by_file
+    ]
+
+
+def outermost(changes: list[SymbolChange]) -> list[SymbolChange]:
+    """A class that came, went or moved as a whole stands for its members."""
+    whole = {each.latest: each.change for each in changes if each.change not in ("signature", "body")}
+
+    def goes_with_its_holder(member: SymbolChange) -> bool:
+        fate = whole.get(member.latest.parent) if member.latest.parent else None
+        return fate in (member.change, "renamed")
+
+    return [each for each in changes if not goes_with_its_holder(each)]
+
+
+def _outline(path: str, text: str, symbols: list[tuple[Symbol | SymbolRow, int | None]]) -> Outline:
+    lines = text.split("\n")
+    members: dict[int | None, set[int]] = defaultdict(set)
+    for symbol, parent in symbols:
+        members[parent].update(range(symbol.start_line, symbol.end_line + 1))
+    definitions: list[Definition] = []
+    for position, (symbol, parent) in enumerate(symbols):
+        held = members.get(position, set()) - {symbol.line}
+        own = essence(lines[line - 1] for line in range(symbol.start_line, symbol.end_line + 1) if line not in held)
+        holder = definitions[parent] if parent is not None and parent < position else None
+        definitions.append(Definition(path, symbol, holder, own, lines))
+    return Outline(definitions, essence(line for number, line in enumerate(lines, 1) if number not in members[None]))
+
+
+def _pair(
+    before: list[Definition], after: list[Definition], likeness: Callable[[Definition], Hashable]
+) -> tuple[list[tuple[Definition, Definition]], list[Definition], list[Definition]]:
+    """The pairs that are alike, and what is left on each side."""
+    waiting: dict[Hashable, deque[Definition]] = defaultdict(deque)
+    for definition in before:
+        waiting[likeness(definition)].append(definition)
+    pairs = [(alike.popleft(), definition) for definition in after if (alike := waiting.get(likeness(definition)))]
+    paired = {definition for pair in pairs for definition in pair}
+    return pairs, [each for each in before if each not in paired], [each for each in after if each not in paired]
+
+
+def _same_text(definition: Definition) -> Hashable:
+    return definition.symbol.qualified_name, definition.own_text
+
+
+def _same_signature(definition: Definition) -> Hashable:
+    return definition.symbol.qualified_name, definition.symbol.signature
+
+
+def _same_name(definition: Definition) -> Hashable:
+    return definition.symbol.qualified_name
+
+
+def _nameless(definition: Definition) -> Hashable:
+    return definition.path, definition.symbol.kind, definition.whole_text.replace(definition.symbol.name, "\0")
+
+
+def _distinctive(definitions: list[Definition]) -> list[Definition]:
+    """`a = 1` giving way to `b = 1` is no evidence of a rename, and neither is one of several equal bodies."""
+    longer = [each for each in definitions if each.symbol.end_line > each.symbol.start_line]
+    counts = Counter(map(_nameless, longer))
+    return [each for each in longer if counts[_nameless(each)] == 1]
