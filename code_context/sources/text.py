@@ -6,7 +6,7 @@ import stat
 import time
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
+import chardet
 
 from code_context import limits
 from code_context.sources import reasons
@@ -16,6 +16,11 @@ UNSETTLED = 0
 _SETTLING_NANOSECONDS = 2_000_000_000
 # A link swapped in since the listing is not followed, and a named pipe does not block.
 _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+# What editors save source in. Given every encoding to choose from, one accented word is often taken for a rare one.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"),
+    *("cp1252", "cp1251", "cp949", "cp932", "gb18030", "big5hkscs", "euc_jis_2004"),
+)
 
 
 class Skipped(Exception):
@@ -24,9 +29,8 @@ class Skipped(Exception):
 
 def decode(data: bytes) -> str:
     """Line ends become "\\n". A lone "\\r" ends a line only where the file has no other kind, as git counts them."""
-    # UTF-8 is tried first: statistical detection alone misreads some valid UTF-8 files.
-    text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup if data else ""
-    text = text or ""
+    encoding = chardet.detect(data, max_bytes=limits.FILE_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    text = data.decode(encoding or "utf-8", "replace")
     return text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 

@@ -68,7 +68,9 @@ def test_a_damaged_index_is_rebuilt_without_embedding_again(new_engine, root, da
         shutil.rmtree(path.parent)
     else:
         overwritten = data[:16384] + b"\xff" * (len(data) - 16384)
-        path.write_bytes({"garbage": b"junk" * 5000, "cut short": data[:20000], "pages overwritten": overwritten}[damage])
+        path.write_bytes(
+            {"garbage": b"junk" * 5000, "cut short": data[:20000], "pages overwritten": overwritten}[damage]
+        )
     engine = new_engine(embedder="hash")
     assert answers_of(engine, project) == expected
     eventually(lambda: engine.get_index_status(project).vectors.state == "complete")
@@ -170,13 +172,17 @@ def test_field_case_18_reindexing_under_overlapping_readers_stays_bounded(new_en
 
 
 def test_field_case_10_three_clients_and_two_projects_during_a_forced_index(daemon, tmp_path):
-    projects = {name: daemon.add(tmp_path / name, FILES | {"own.py": f"OWNER = '{name}'"}) for name in ("left", "right")}
+    projects = {
+        name: daemon.add(tmp_path / name, FILES | {"own.py": f"OWNER = '{name}'"}) for name in ("left", "right")
+    }
 
     def ask(client):
         for turn in range(25):
             name = ("left", "right")[(client + turn) % 2]
             answer = daemon.call("search_text", project_id=projects[name], query="OWNER")
-            assert [(hit["project_id"], hit["preview"]) for hit in answer["hits"]] == [(projects[name], f"OWNER = '{name}'")]
+            assert [(hit["project_id"], hit["preview"]) for hit in answer["hits"]] == [
+                (projects[name], f"OWNER = '{name}'")
+            ]
 
     with ThreadPoolExecutor() as threads:
         clients = [threads.submit(ask, client) for client in range(3)]

@@ -79,7 +79,9 @@ def test_another_extractors_rows_are_parsed_again(new_engine, root):
     project = engine.add(root, {"a.py": "def real(): ..."})
     engine.index_project(project)
     with engine.services.projects.find(project).database.write() as connection:
-        connection.execute("UPDATE symbols SET name = 'wrong'; UPDATE files SET extractor = ?", (f"not {parsers.EXTRACTOR}",))
+        connection.execute(
+            "UPDATE symbols SET name = 'wrong'; UPDATE files SET extractor = ?", (f"not {parsers.EXTRACTOR}",)
+        )
     engine.close()
     assert names(new_engine(), project, "real") == ["a.py"]
 

@@ -140,7 +140,10 @@ def test_a_deleted_worktree_is_reported_then_collected_but_an_unplugged_disk_is_
     answer = engine.find_symbol("*", "a")
     assert ([it.project_id for it in answer.symbols], set(answer.unavailable)) == (["shop"], {"disk", "feature"})
     engine.services.projects.collect_garbage()
-    assert [(it.project_id, it.available) for it in engine.list_projects().projects] == [("disk", False), ("shop", True)]
+    assert [(it.project_id, it.available) for it in engine.list_projects().projects] == [
+        ("disk", False),
+        ("shop", True),
+    ]
     assert not folder.exists()
     with pytest.raises(NotFound):
         engine.find_symbol(str(root / "feature"), "a")

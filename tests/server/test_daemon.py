@@ -40,7 +40,9 @@ async def text_of(client, tool, **arguments):
 
 def refused_start(daemon, **changes):
     environment = daemon.environment | {f"CODE_CONTEXT_{name.upper()}": str(value) for name, value in changes.items()}
-    done = subprocess.run([sys.executable, "-m", "code_context"], env=environment, capture_output=True, text=True, timeout=60)
+    done = subprocess.run(
+        [sys.executable, "-m", "code_context"], env=environment, capture_output=True, text=True, timeout=60
+    )
     assert done.returncode
     assert "Traceback" not in done.stderr
     return " ".join(done.stderr.split())
@@ -83,7 +85,9 @@ def test_field_case_26_a_first_call_needs_only_a_path_and_a_question(daemon, roo
             assert found.startswith("find_symbol: ")
             arguments = {"project_id": where, "symbol": "total"}
             assert "invoice.py:3" in await text_of(client, "execute_tool", name="find_symbol", arguments=arguments)
-            refusal = await client.call_tool("execute_tool", {"name": "remove_project", "arguments": {"project_id": where}})
+            refusal = await client.call_tool(
+                "execute_tool", {"name": "remove_project", "arguments": {"project_id": where}}
+            )
             assert refusal.content[0].text.startswith("forbidden: ")
 
     asyncio.run(use())

@@ -105,7 +105,9 @@ def test_include_restores_ignored_files_but_no_secret_and_exclude_wins(root):
     assert listed(root) == {"gen/a.py", "gen/deep/b.py", "other/d.proto"}
 
 
-@pytest.mark.parametrize(("config", "cause"), [("exclud = ['a']", "exclud"), ("exclude = [", "Invalid"), ("exclude = 3", "list")])
+@pytest.mark.parametrize(
+    ("config", "cause"), [("exclud = ['a']", "exclud"), ("exclude = [", "Invalid"), ("exclude = 3", "list")]
+)
 def test_a_wrong_config_stops_answers_until_it_is_corrected(engine, root, config, cause):
     project = engine.add(root, {"a.py": "needle", ".code-context.toml": config})
     with pytest.raises(InvalidArgument, match=cause):
@@ -122,7 +124,9 @@ def test_submodules_belong_to_their_parent_and_clones_do_not(engine, root):
     git(root, "clone", library, "clone")
     write_files(root, {"deps/library/x.tmp": "x"})
     assert listed(root) == {"a.py", ".gitignore", ".gitmodules", "deps/library/lib.py", "deps/library/.gitignore"}
-    assert [it.path for it in engine.find_symbol(str(root / "deps/library"), "shared").symbols] == ["deps/library/lib.py"]
+    assert [it.path for it in engine.find_symbol(str(root / "deps/library"), "shared").symbols] == [
+        "deps/library/lib.py"
+    ]
     assert [it.path for it in engine.find_symbol(str(root / "clone"), "shared").symbols] == ["lib.py"]
 
 

@@ -45,7 +45,10 @@ def test_a_newer_index_is_not_rebuilt_even_on_request(new_engine, root):
     with contextlib.closing(apsw.Connection(str(path))) as connection:
         connection.pragma("user_version", 99)
     before, engine = path.read_bytes(), new_engine()
-    for attempt in (lambda: engine.index_project(project, force=True), lambda: engine.check_index(project, repair=True)):
+    for attempt in (
+        lambda: engine.index_project(project, force=True),
+        lambda: engine.check_index(project, repair=True),
+    ):
         with pytest.raises(Conflict, match="Upgrade"):
             attempt()
     assert path.read_bytes() == before

@@ -24,7 +24,9 @@ SHOP = """
 )
 def test_every_spelling_of_one_method(engine, root, spelling):
     found = engine.find_symbol(engine.add(root, SHOP), spelling).symbols
-    assert [(it.path, it.line, it.kind, it.qualified_name) for it in found] == [("shop/db/base.py", 2, "method", "Model.save")]
+    assert [(it.path, it.line, it.kind, it.qualified_name) for it in found] == [
+        ("shop/db/base.py", 2, "method", "Model.save")
+    ]
 
 
 def test_exact_names_come_before_near_ones_and_tests_last(engine, root):

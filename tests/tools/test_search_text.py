@@ -49,7 +49,9 @@ def test_definitions_come_first_and_tests_last(engine, root):
     assert "ledger.post" in engine.get_chunk(answer.hits[0].chunk_id).text
 
 
-@pytest.mark.parametrize("query", ["审批流程", "审批", "TODO: fix", "a::b", "os.path", "don't", '"', "NOT", "\ufeffNOT\r\n"])
+@pytest.mark.parametrize(
+    "query", ["审批流程", "审批", "TODO: fix", "a::b", "os.path", "don't", '"', "NOT", "\ufeffNOT\r\n"]
+)
 def test_field_case_24_any_text_is_found_as_typed(engine, root, query):
     answer = engine.search_text(engine.add(root, SHOP), query)
     assert (places(answer), answer.matched_as) == (["orders.py:4" if "审" in query else "a_view.py:2"], "literal")
@@ -111,7 +113,23 @@ def test_all_projects_take_turns(new_engine, tmp_path):
     assert ([hit.project_id for hit in answer.hits], answer.omitted) == (["big", "small", "big"], 48)
 
 
-PIECES = [*"abAk.|?*+()^$", "abk", "bab", "K", "{0}", "{2}", "{0,1}", "[ab]", "[^|]", "(?i)", "(?:", r"\x61", r"\.", r"\b", r"\Qa\E"]
+PIECES = [
+    *"abAk.|?*+()^$",
+    "abk",
+    "bab",
+    "K",
+    "{0}",
+    "{2}",
+    "{0,1}",
+    "[ab]",
+    "[^|]",
+    "(?i)",
+    "(?:",
+    r"\x61",
+    r"\.",
+    r"\b",
+    r"\Qa\E",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), st.text("abAkK.", max_size=8), st.booleans())
@@ -132,7 +150,13 @@ def test_it_finds_what_ripgrep_finds_in_real_trees(engine, tree):
     root = Path(sysconfig.get_path("stdlib"), tree).resolve()
     project = engine.register_project(str(root)).project_id
     literals = ["self._", "raise ValueError(", "ab", "%s", "()):", "\\n", "Error", "no such text", "== '"]
-    expressions = [r"def \w+_(?:async|header)\w*\(", r"^\s*class .*:$", r"\bis not\b", r"[0-9]{3,}|TODO", r"(?i)copyright"]
+    expressions = [
+        r"def \w+_(?:async|header)\w*\(",
+        r"^\s*class .*:$",
+        r"\bis not\b",
+        r"[0-9]{3,}|TODO",
+        r"(?i)copyright",
+    ]
     for mode, query in [*(("literal", each) for each in literals), *(("regex", each) for each in expressions)]:
         for ignore_case in (False, True):
             flags = ["--json", "--no-config", "--no-ignore", *["-F"] * (mode == "literal"), *["-i"] * ignore_case]
