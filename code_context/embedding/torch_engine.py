@@ -107,7 +107,7 @@ def load_model(files: ModelFiles, device: str, dtype: Any) -> Any:
 def _text_tower(folder: Path, dtype: Any) -> list[Any]:
     """Leave out the vision and audio towers, and the processor, which would import torchvision."""
     config = json.loads((folder / "tokenizer_config.json").read_bytes())
-    config.pop("processor_class", None)
+    config["processor_class"] = config["tokenizer_class"]
     # Source code that mentions "<|image|>" holds no image.
     config["split_special_tokens"] = True
     with tempfile.TemporaryDirectory() as text_only:
