@@ -16,7 +16,7 @@ from code_context.indexing import parsers
 from code_context.indexing.parsers import Order, Parsers
 from code_context.processes import Child
 from code_context.store import database
-from tests.support import Daemon, eventually, write_files
+from tests.support import Daemon, eventually, is_gone, write_files
 
 FILES = {f"m{n}.py": f"from m{n - 1} import f{n - 1}\n\n\ndef f{n}():\n    return f{n - 1}()\n" for n in range(1, 301)}
 
@@ -31,12 +31,6 @@ def answers(call, project):
 
 def answers_of(engine, project):
     return answers(lambda name, **arguments: getattr(engine, name)(**arguments).model_dump(), project)
-
-
-def is_gone(process):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 def test_field_case_19_kill_9_while_indexing_and_embedding(new_engine, root, tmp_path):
