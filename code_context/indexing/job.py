@@ -25,6 +25,14 @@ class Progress:
     seconds_left: float | None
 
 
+@dataclass(frozen=True, slots=True)
+class Run:
+    ended_at: float
+    files: int
+    seconds: float
+    failure: str | None
+
+
 class Job:
     """`state` guards the backlog, the stamps and every public attribute, and is notified after each commit."""
 
@@ -35,6 +43,7 @@ class Job:
         self.complete = False
         self.failure: CodeContextError | None = None
         self.running = False
+        self.last_run: Run | None = None
         self._root = root
         self._database = database
         self._parsers = parsers
@@ -106,6 +115,8 @@ class Job:
     def _end(self) -> None:
         self.backlog.clear()
         self.running = False
+        failure = str(self.failure) if self.failure else None
+        self.last_run = Run(time.time(), self._done, time.monotonic() - self._started, failure)
         self.state.notify_all()
 
     def _take(self) -> list[Task]:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from code_context import limits
 from code_context.errors import Conflict, IndexFailed, NotReady
-from code_context.indexing.job import Job, Progress
+from code_context.indexing.job import Job, Progress, Run
 from code_context.indexing.parsers import Parsers
 from code_context.indexing.vectors import VectorScheduler
 from code_context.settings import Settings
@@ -79,6 +79,10 @@ class Project:
         """None unless a job is running."""
         with self._job.state:
             return self._job.progress() if self._job.running else None
+
+    @property
+    def last_run(self) -> Run | None:
+        return self._job.last_run
 
     @property
     def ready(self) -> bool:

@@ -13,15 +13,17 @@ from starlette.types import ASGIApp
 
 from code_context.errors import CodeContextError, InvalidArgument, NotFound
 from code_context.server.api import api_routes
+from code_context.server.console import console_routes
 from code_context.server.guard import Guard, error_response
 from code_context.server.mcp_server import mcp_endpoint
+from code_context.server.passes import Passes
 from code_context.server.runner import Runner
 from code_context.tools.call import Services
 from code_context.tools.catalogue import PROFILES
 
 
 def build_app(services: Services) -> ASGIApp:
-    runner = Runner()
+    runner, passes = Runner(), Passes()
     endpoints = {profile.route: mcp_endpoint(profile, services, runner) for profile in PROFILES.values()}
 
     @contextlib.asynccontextmanager
@@ -34,15 +36,17 @@ def build_app(services: Services) -> ASGIApp:
     routes = [
         *(Route(route, StreamableHTTPASGIApp(endpoint)) for route, endpoint in endpoints.items()),
         *api_routes(services, runner),
+        *console_routes(services, runner.calls, passes),
     ]
     handlers = {CodeContextError: _answer_error, HTTPException: _answer_error}
-    return Guard(Starlette(routes=routes, lifespan=lifespan, exception_handlers=handlers), services.settings)
+    app = Starlette(routes=routes, lifespan=lifespan, exception_handlers=handlers)
+    return Guard(app, services.settings, passes)
 
 
 async def _answer_error(request: Request, error: Exception) -> Response:
     if isinstance(error, CodeContextError):
         return error_response(error)
-    usage = "MCP is at /mcp, and the JSON API takes POST /api/v1/tools/<name>."
+    usage = "The console is at /, MCP is at /mcp, and the JSON API takes POST /api/v1/tools/<name>."
     if isinstance(error, HTTPException) and error.status_code == 405:
         return error_response(InvalidArgument(f"This route does not take {request.method}. {usage}"))
     return error_response(NotFound(f"No such route. {usage}"))

@@ -4,26 +4,30 @@ import hmac
 import re
 
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from code_context import limits
 from code_context.errors import CodeContextError, Forbidden, InvalidArgument, LimitExceeded, Unauthorized
+from code_context.server.page import FILES_ROUTE, page
+from code_context.server.passes import Passes
 from code_context.settings import Settings, is_loopback
 
 _HOST = re.compile(r"(?:\[(?P<ipv6>[0-9a-fA-F:.]+)\]|(?P<name>[^:\[\]]+))(?::[0-9]+)?")
+_CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, passes: Passes | None = None) -> None:
         self._app = app
+        self._passes = passes or Passes()
         self._token = settings.token.get_secret_value().strip().encode() if settings.token else None
         # Without a token, only the Host shows that a request is not a web page's, sent through a rebound name.
         self._any_host = bool(self._token) and not is_loopback(settings.host)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and (refusal := self._refusal(scope, Headers(scope=scope))):
-            await error_response(refusal)(scope, receive, send)
+            await _refuse(refusal, scope)(scope, receive, send)
         else:
             await self._app(scope, receive, send)
 
@@ -34,7 +38,7 @@ class Guard:
             return Forbidden("The Host header is not a loopback address. Connect to 127.0.0.1 or localhost.")
         if "origin" in headers and headers["origin"].lower() not in (f"http://{host}", f"https://{host}"):
             return Forbidden("Requests from other web origins are refused. Use the daemon's own console.")
-        if self._token and scope["path"] != "/health" and not hmac.compare_digest(_offered(headers), self._token):
+        if not self._is_authorized(scope, _offered(headers)):
             return Unauthorized("This daemon needs a token. Send `Authorization: Bearer <CODE_CONTEXT_TOKEN>`.")
         if scope["method"] != "POST":
             return None
@@ -42,14 +46,32 @@ class Guard:
             return InvalidArgument("A POST must be JSON. Send `Content-Type: application/json`.")
         return too_large() if int(headers.get("content-length", 0)) > limits.REQUEST_BYTES else None
 
+    def _is_authorized(self, scope: Scope, offered: bytes) -> bool:
+        route = scope["path"]
+        # A browser cannot add a header when it fetches a page's scripts and styles. They hold no data.
+        if not self._token or route == "/health" or (scope["method"] == "GET" and route.startswith(f"{FILES_ROUTE}/")):
+            return True
+        return hmac.compare_digest(offered, self._token) or self._passes.admit(offered, route)
+
 
 def too_large() -> LimitExceeded:
     return LimitExceeded(f"A request can have {limits.REQUEST_BYTES >> 20} MB at most. Send less.")
 
 
 def error_response(error: CodeContextError) -> JSONResponse:
-    challenge = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthorized) else None
+    challenge = _CHALLENGE if isinstance(error, Unauthorized) else None
     return JSONResponse({"error": {"code": error.code, "message": str(error)}}, error.status, challenge)
+
+
+def _refuse(error: CodeContextError, scope: Scope) -> Response:
+    """A browser that opens the console without the token is refused with the page, which lets it sign in."""
+    is_browser = scope["method"] == "GET" and "text/html" in Headers(scope=scope).get("accept", "")
+    if not (isinstance(error, Unauthorized) and is_browser and scope["path"] == "/"):
+        return error_response(error)
+    response = page()
+    response.status_code = error.status
+    response.headers.update(_CHALLENGE)
+    return response
 
 
 def _offered(headers: Headers) -> bytes:

@@ -1,12 +1,13 @@
 """Run a tool off the event loop, for any transport."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import anyio
 
 from code_context.errors import CodeContextError
+from code_context.server.calls import Caller, RecentCalls
 from code_context.server.instance import LOG_NAME
 from code_context.tools.call import Call
 from code_context.tools.declare import Tool
@@ -21,6 +22,16 @@ CALLS_AT_ONCE = 64
 class Runner:
     def __init__(self) -> None:
         self._threads = anyio.CapacityLimiter(CALLS_AT_ONCE)
+        self.calls = RecentCalls()
+
+    async def reply(
+        self, tool: Tool, call: Call, arguments: Mapping[str, Any], caller: Caller, form: Callable[[Result], str]
+    ) -> str:
+        """The result in the form that a client is sent. The call is noted for the console."""
+        with self.calls.recording(tool.name, caller, arguments) as entry:
+            reply = form(await self.run(tool, call, arguments))
+            entry.characters = len(reply)
+            return reply
 
     async def run(self, tool: Tool, call: Call, arguments: Mapping[str, Any]) -> Result:
         """Raises nothing but CodeContextError."""

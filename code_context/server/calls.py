@@ -1,0 +1,61 @@
+"""The most recent tool calls, in memory. Arguments and replies can hold secrets, so only their project is kept."""
+
+import contextlib
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from code_context import limits
+from code_context.errors import CodeContextError
+from code_context.tools.replies import clip
+
+Caller = Literal["mcp", "json", "console"]
+_PROJECT_CHARACTERS = 200
+
+
+@dataclass(slots=True)
+class Entry:
+    tool: str
+    caller: Caller
+    project: str
+    started_at: float = field(default_factory=time.time)
+    outcome: str = "running"  # Then `ok`, `cancelled` or an error's code.
+    milliseconds: float | None = None
+    characters: int | None = None
+
+
+class RecentCalls:
+    """For the event loop's thread only."""
+
+    def __init__(self) -> None:
+        # The console polls, and must not push agents' calls out.
+        self._of_console: deque[Entry] = deque(maxlen=limits.RECENT_CALLS)
+        self._of_others: deque[Entry] = deque(maxlen=limits.RECENT_CALLS)
+
+    def newest_first(self) -> list[Entry]:
+        return sorted([*self._of_others, *self._of_console], key=lambda entry: -entry.started_at)
+
+    @contextlib.contextmanager
+    def recording(self, tool: str, caller: Caller, arguments: Mapping[str, Any]) -> Iterator[Entry]:
+        entry, started = Entry(tool, caller, _project(arguments)), time.perf_counter()
+        (self._of_console if caller == "console" else self._of_others).append(entry)
+        outcome = "cancelled"
+        try:
+            yield entry
+            outcome = "ok"
+        except CodeContextError as error:
+            outcome, entry.characters = error.code, len(str(error))
+            raise
+        finally:
+            entry.outcome, entry.milliseconds = outcome, round((time.perf_counter() - started) * 1000, 1)
+
+
+def _project(arguments: Mapping[str, Any]) -> str:
+    match arguments:
+        case {"project_id": str(name)}:
+            return clip(name, _PROJECT_CHARACTERS)
+        case {"chunk_id": str(chunk_id)} if ":" in chunk_id:
+            return clip(chunk_id.partition(":")[0], _PROJECT_CHARACTERS)
+    return ""
