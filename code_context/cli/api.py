@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException, HTTPResponse
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from urllib.parse import quote, urlsplit
 
 from code_context import limits
@@ -19,6 +19,11 @@ Profile = Literal["core", "full", "minimal"]
 MCP_ROUTES: dict[Profile, str] = {"core": "/mcp", "full": "/mcp/full", "minimal": "/mcp/minimal"}
 
 
+class Answer(NamedTuple):
+    result: Json
+    text: str  # What an agent would read.
+
+
 @dataclass(frozen=True, slots=True)
 class Api:
     url: str
@@ -26,12 +31,17 @@ class Api:
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Json:
         """The tool's typed result."""
-        result: Json = json.loads(self._run(tool, arguments, "application/json"))
-        return result
+        return self.ask(tool, arguments).result
 
-    def read(self, tool: str, arguments: Mapping[str, Any]) -> str:
-        """The text that an agent would read."""
-        return self._run(tool, arguments, "text/plain").decode()
+    def ask(self, tool: str, arguments: Mapping[str, Any]) -> Answer:
+        route = f"/api/v1/tools/{quote(tool, safe='', errors='replace')}?with_text"
+        # Bytes of a command line that are not UTF-8 arrive as lone surrogates, which JSON readers refuse.
+        body = json.dumps(arguments, ensure_ascii=False).encode(errors="replace")
+        with self.post(route, body, {}) as response:
+            reply = response.read()
+        if response.status != 200:
+            raise refusal(response.status, reply)
+        return Answer(**json.loads(reply))
 
     def projects(self) -> list[Json]:
         pages = [self.call("list_projects", {})]
@@ -57,16 +67,6 @@ class Api:
         with self._connection(timeout=None) as connection:
             connection.request("POST", route, body, {"Content-Type": "application/json", **headers, **credentials})
             yield connection.getresponse()
-
-    def _run(self, tool: str, arguments: Mapping[str, Any], accept: str) -> bytes:
-        route = f"/api/v1/tools/{quote(tool, safe='', errors='replace')}"
-        # Bytes of a command line that are not UTF-8 arrive as lone surrogates, which JSON readers refuse.
-        body = json.dumps(arguments, ensure_ascii=False).encode(errors="replace")
-        with self.post(route, body, {"Accept": accept}) as response:
-            reply = response.read()
-        if response.status != 200:
-            raise refusal(response.status, reply)
-        return reply
 
     @contextlib.contextmanager
     def _connection(self, timeout: float | None) -> Iterator[HTTPConnection]:

@@ -1,6 +1,7 @@
 """The commands about the daemon itself: `serve`, `stop` and `console`."""
 
 import contextlib
+import json
 import os
 import webbrowser
 from pathlib import Path
@@ -9,8 +10,10 @@ from typing import Annotated
 import typer
 
 from code_context.cli import launch
+from code_context.cli.api import refusal
 from code_context.cli.options import AsJson
-from code_context.cli.output import show, show_json
+from code_context.cli.output import show, show_answer, tell
+from code_context.server.passes import TICKET_ROUTE
 from code_context.settings import load_settings
 
 
@@ -38,14 +41,20 @@ def stop(as_json: AsJson = False) -> None:
     """Stop the daemon, and wait until it has ended."""
     settings = load_settings()
     pid = launch.stop(settings)
-    if as_json:
-        show_json({"stopped": pid is not None, "pid": pid})
-    else:
-        show(f"Stopped the daemon (process {pid})." if pid else f"No daemon is running on {settings.home}.")
+    text = f"Stopped the daemon (process {pid})." if pid else f"No daemon is running on {settings.home}."
+    show_answer({"stopped": pid is not None, "pid": pid}, text, as_json)
 
 
-def console() -> None:
-    """Open the daemon's console in a browser, and print its address."""
-    url = f"{launch.connect().url}/"
+def console(only_print: Annotated[bool, typer.Option("--print", help="Open no browser.")] = False) -> None:
+    """Open the daemon's console in a browser, and print its address. With a token, that link signs in once."""
+    api = launch.connect()
+    with api.post(TICKET_ROUTE, b"{}", {}) as response:
+        reply = response.read()
+    if response.status != 200:
+        raise refusal(response.status, reply)
+    # After `#`, so that it is sent to no server and appears in no Referer.
+    ticket = json.loads(reply)["ticket"]
+    url = f"{api.url}/#ticket={ticket}" if ticket else f"{api.url}/"
     show(url)
-    webbrowser.open(url)
+    if not (only_print or webbrowser.open(url)):
+        tell("Found no browser to start. Open that address in one.")

@@ -64,6 +64,13 @@ def show_json(value: object) -> None:
     emit(json.dumps(value, indent=2))
 
 
+def show_answer(result: object, text: str, as_json: bool) -> None:
+    if as_json:
+        show_json(result)
+    else:
+        show(text)
+
+
 def tell(text: str) -> None:
     """For the person, not for a pipe."""
     print(harmless(text), file=sys.stderr)

@@ -46,8 +46,8 @@ def wait_for_vectors(api: Api, project_id: str) -> None:
     with _bar() as draw:
         while (status := _status(api, project_id))["vectors"]["state"] == "running":
             vectors = status["vectors"]
-            share = f"{vectors['percent'] or 0:.0f}%{_time_left(vectors['seconds_left'])}"
-            draw(f"Embedding {status['project_id']}", vectors["percent"], vectors["detail"] or share)
+            note = f"{vectors['detail'] or 'waiting'}{_time_left(vectors['seconds_left'])}"
+            draw(f"Vectors of {status['project_id']}", vectors["percent"], note)
             time.sleep(_POLL_SECONDS)
 
 
@@ -80,14 +80,14 @@ def _rich_bar() -> Iterator[Draw]:
         TextColumn("{task.fields[note]}", markup=False),
     )
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=None, note="")
+        task = bar.add_task("", total=100, visible=False)
         yield lambda title, percent, note: bar.update(
-            task, description=title, completed=percent, total=None if percent is None else 100, note=note, refresh=True
+            task, description=title, completed=percent or 0, note=note, visible=True, refresh=True
         )
 
 
 def _time_left(seconds: float | None) -> str:
-    if seconds is None:
+    if not seconds:
         return ""
     minutes, rest = divmod(round(seconds), 60)
     return f", {minutes} min left" if minutes >= 2 else f", {minutes * 60 + rest} s left"

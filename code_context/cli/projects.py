@@ -18,7 +18,7 @@ from code_context.cli.options import (
     chosen_project,
     in_no_project,
 )
-from code_context.cli.output import ExitCode, show, show_json, tell
+from code_context.cli.output import ExitCode, show_answer, tell
 from code_context.cli.progress import showing_indexing, wait_for_vectors
 from code_context.errors import CodeContextError, InvalidArgument, UnknownProject
 
@@ -58,12 +58,10 @@ def index(
 def list_projects(as_json: AsJson = False) -> None:
     """List the registered projects."""
     projects = connect().projects()
-    if as_json:
-        show_json({"projects": projects})
-        return
     rows = [(it["project_id"], it["state"] if it["available"] else "folder is gone", it["path"]) for it in projects]
     ids, states = (max((len(row[column]) for row in rows), default=0) for column in (0, 1))
-    show("\n".join(f"{name:{ids}}  {state:{states}}  {path}" for name, state, path in rows) or _NO_PROJECTS)
+    table = "\n".join(f"{name:{ids}}  {state:{states}}  {path}" for name, state, path in rows)
+    show_answer({"projects": projects}, table or _NO_PROJECTS, as_json)
 
 
 def remove(
@@ -75,10 +73,7 @@ def remove(
     if name is not None and project is not None:
         raise InvalidArgument("Two projects were named. Give PROJECT or --project.")
     arguments = {"project_id": chosen_project(project if name is None else name)}
-    if as_json:
-        show_json(connect().call("remove_project", arguments))
-    else:
-        show(connect().read("remove_project", arguments))
+    show_answer(*connect().ask("remove_project", arguments), as_json)
 
 
 def status(
@@ -130,11 +125,12 @@ def _index_all(api: Api, force: bool) -> tuple[list[str], bool]:
 
 
 def _show_statuses(api: Api, ids: str | list[str], path: str | None, as_json: bool) -> list[Json]:
-    questions = [{"project_id": each, "path": path} for each in ([ids] if isinstance(ids, str) else ids)]
-    whole = {"limit": limits.PAGE_ITEMS, "token_budget": limits.TOKEN_BUDGET}
-    statuses = [api.call("get_index_status", question | whole) for question in questions]
-    if as_json:
-        show_json(statuses[0] if isinstance(ids, str) else {"projects": statuses})
-    else:
-        show("\n\n".join(api.read("get_index_status", question) for question in questions) or _NO_PROJECTS)
+    question = {"path": path} | ({"limit": limits.PAGE_ITEMS, "token_budget": limits.TOKEN_BUDGET} if as_json else {})
+    answers = [
+        api.ask("get_index_status", question | {"project_id": each})
+        for each in ([ids] if isinstance(ids, str) else ids)
+    ]
+    statuses = [answer.result for answer in answers]
+    text = "\n\n".join(answer.text for answer in answers) or _NO_PROJECTS
+    show_answer(statuses[0] if isinstance(ids, str) else {"projects": statuses}, text, as_json)
     return statuses

@@ -8,20 +8,21 @@ from typing import Annotated, Literal
 import typer
 
 from code_context import limits
-from code_context.cli.api import Api, Json
+from code_context.cli.api import Answer, Api, Json
 from code_context.cli.launch import connect
 from code_context.cli.options import AsJson, Everywhere, Project, as_typed_here, chosen_project, in_no_project
-from code_context.cli.output import ExitCode, show, show_json
+from code_context.cli.output import ExitCode, show_answer
 from code_context.cli.progress import showing_indexing
 from code_context.errors import InvalidArgument, LimitExceeded, NotReady, UnknownProject
 
 _RETRY_SECONDS = 0.5
 _STANDARD_INPUT = "-"
-_WITHOUT_PROJECT = ("register_project", "list_projects", "get_chunk", "discover_tools", "execute_tool")
+_NOT_SEARCHED = ("pending_files", "unavailable", "unsearched_files")
+WITHOUT_PROJECT = ("register_project", "list_projects", "get_chunk", "discover_tools", "execute_tool")
 
 Words = Annotated[list[str], typer.Argument(metavar="QUERY", help="`-` reads it from standard input.")]
 Symbol = Annotated[str, typer.Argument(help="name, Class.method, path:name or path:line:name")]
-Limit = Annotated[int | None, typer.Option("--limit", "-n", help=f"How many to show, up to {limits.PAGE_ITEMS}.")]
+Limit = Annotated[int | None, typer.Option("--limit", "-n", min=1, max=limits.PAGE_ITEMS, help="How many to show.")]
 Cursor = Annotated[str | None, typer.Option("--cursor", help="Go on from where a reply ended.")]
 Under = Annotated[str | None, typer.Option("--path", help="Only this folder, file or glob.")]
 Language = Annotated[str | None, typer.Option("--language", "-l", help="Only this language.")]
@@ -54,6 +55,7 @@ def grep(
         Literal["auto", "literal", "words", "regex"],
         typer.Option("--mode", "-m", help="`auto` tries the literal text, then all of its words."),
     ] = "auto",
+    ignore_case: Annotated[bool, typer.Option("--ignore-case", "-i", help="Match capitals and lower case.")] = False,
     path: Under = None,
     language: Language = None,
     limit: Limit = None,
@@ -63,7 +65,8 @@ def grep(
     """Find the lines that hold a text or match a regular expression."""
     project_id = chosen_project(project, everywhere)
     question = {"query": text, "mode": mode, "path": as_typed_here(path, project_id), "language": language}
-    _ask("search_text", project_id, {**question, "limit": limit, "cursor": cursor}, "hits", as_json)
+    shown = {"ignore_case": ignore_case, "limit": limit, "cursor": cursor}
+    _ask("search_text", project_id, question | shown, "hits", as_json)
 
 
 def symbol(
@@ -98,36 +101,33 @@ def call(
     given = _json_object(_standard_input() if arguments == _STANDARD_INPUT else arguments)
     if everywhere or project is not None:
         given["project_id"] = chosen_project(project, everywhere)
-    elif tool not in _WITHOUT_PROJECT and "project_id" not in given:
+    elif tool not in WITHOUT_PROJECT and "project_id" not in given:
         given["project_id"] = chosen_project()
-    if as_json:
-        show_json(connect().call(tool, given))
-    else:
-        show(connect().read(tool, given))
+    show_answer(*_answer(tool, given), as_json)
 
 
 def _ask(tool: str, project_id: str, question: Json, listed: str, as_json: bool) -> None:
-    api = connect()
     # A terminal has no context window to spare: only --limit bounds the reply.
-    arguments = {"project_id": project_id, "token_budget": limits.TOKEN_BUDGET, **question}
-    try:
-        with showing_indexing(api, project_id):
-            result = _once_ready(api, tool, arguments)
-    except UnknownProject as error:
-        raise in_no_project(project_id, error) from None
-    if as_json:
-        show_json(result)
-    else:
-        show(api.read(tool, arguments))
+    result, text = _answer(tool, {"project_id": project_id, "token_budget": limits.TOKEN_BUDGET, **question})
+    show_answer(result, text, as_json)
     if not result[listed]:
         # "No match" is a claim about all of the code.
-        raise typer.Exit(ExitCode.FAILED if result["pending_files"] or result.get("unavailable") else ExitCode.NO_MATCH)
+        raise typer.Exit(ExitCode.FAILED if any(map(result.get, _NOT_SEARCHED)) else ExitCode.NO_MATCH)
 
 
-def _once_ready(api: Api, tool: str, arguments: Json) -> Json:
+def _answer(tool: str, arguments: Json) -> Answer:
+    api, project_id = connect(), str(arguments.get("project_id", ""))
+    try:
+        with showing_indexing(api, project_id):
+            return _once_ready(api, tool, arguments)
+    except UnknownProject as error:
+        raise in_no_project(project_id, error) from None
+
+
+def _once_ready(api: Api, tool: str, arguments: Json) -> Answer:
     while True:
         try:
-            return api.call(tool, arguments)
+            return api.ask(tool, arguments)
         except NotReady:
             time.sleep(_RETRY_SECONDS)
 

@@ -1,5 +1,6 @@
 """The JSON API: `POST /api/v1/tools/<name>` and `GET /health`."""
 
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -9,11 +10,13 @@ from starlette.routing import Route
 
 from code_context import __version__, limits
 from code_context.errors import InvalidArgument
+from code_context.server.calls import Caller
 from code_context.server.guard import too_large
 from code_context.server.runner import Runner
 from code_context.tools.call import Call, Services
 from code_context.tools.catalogue import ALL
 from code_context.tools.declare import named
+from code_context.tools.replies import Result
 
 _JSON_OBJECT = TypeAdapter(dict[str, Any])
 
@@ -21,16 +24,24 @@ _JSON_OBJECT = TypeAdapter(dict[str, Any])
 def api_routes(services: Services, runner: Runner) -> list[Route]:
     async def call_tool(request: Request) -> Response:
         tool = named(request.path_params["name"], ALL)
-        result = await runner.run(tool, Call(services), await _arguments(request))
-        # The commands print what an agent would read.
-        if request.headers.get("accept") == "text/plain":
-            return Response(result.render(), media_type="text/plain")
-        return Response(result.model_dump_json(), media_type="application/json")
+        caller: Caller = "console" if "x-console" in request.headers else "json"
+        media_type, form = _form(request)
+        reply = await runner.reply(tool, Call(services), await _arguments(request), caller, form)
+        return Response(reply, media_type=media_type)
 
     async def health(_request: Request) -> Response:
         return JSONResponse({"status": "ok", "name": "code-context-mcp", "version": __version__})
 
     return [Route("/api/v1/tools/{name}", call_tool, methods=["POST"]), Route("/health", health)]
+
+
+def _form(request: Request) -> tuple[str, Callable[[Result], str]]:
+    # The commands print what an agent would read, and take their exit code from the fields.
+    if "with_text" in request.query_params:
+        return "application/json", lambda it: _JSON_OBJECT.dump_json({"result": it, "text": it.render()}).decode()
+    if request.headers.get("accept") == "text/plain":
+        return "text/plain", lambda it: it.render()
+    return "application/json", lambda it: it.model_dump_json()
 
 
 async def _arguments(request: Request) -> dict[str, Any]:
