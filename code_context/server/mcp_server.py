@@ -1,41 +1,42 @@
 """One profile's tools, prompts and resources as a stateless MCP endpoint."""
 
 import asyncio
+import contextlib
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
 from code_context import __version__, limits
 from code_context.errors import CodeContextError
+from code_context.server import resources
+from code_context.server.prompts import PROMPTS, Prompt, prompt_named
 from code_context.server.runner import Runner
 from code_context.tools.call import Call, Services
-from code_context.tools.catalogue import Profile
+from code_context.tools.catalogue import ALL, Profile
 from code_context.tools.declare import Tool, named
+from code_context.tools.replies import Result
 
 Context = ServerRequestContext[Any]
 
 
 def mcp_endpoint(profile: Profile, services: Services, runner: Runner) -> StreamableHTTPSessionManager:
-    async def list_tools(_context: Context, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(tool) for tool in profile.tools])
-
-    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        try:
-            tool = named(params.name, profile.tools)
-            result = await runner.run(tool, Call(services, _Reporter(context)), params.arguments or {})
-        except CodeContextError as error:
-            return _text(f"{error.code}: {error}", is_error=True)
-        return _text(result.render())
-
+    handlers = _Handlers(profile, services, runner)
     server: Server[Any] = Server(
         "code-context",
         version=__version__,
         instructions=profile.instructions,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
+        on_list_resources=handlers.list_resources,
+        on_list_resource_templates=handlers.list_templates,
+        on_read_resource=handlers.read_resource,
+        on_completion=handlers.complete,
     )
     return StreamableHTTPSessionManager(
         server,
@@ -44,6 +45,68 @@ def mcp_endpoint(profile: Profile, services: Services, runner: Runner) -> Stream
         security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
         max_request_body_size=limits.REQUEST_BYTES,
     )
+
+
+class _Handlers:
+    def __init__(self, profile: Profile, services: Services, runner: Runner) -> None:
+        self._profile = profile
+        self._services = services
+        self._runner = runner
+
+    async def list_tools(self, _context: Context, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(tool) for tool in self._profile.tools])
+
+    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            tool = named(params.name, self._profile.tools)
+            call = Call(self._services, _Reporter(context))
+            return _text(await self._runner.reply(tool, call, params.arguments or {}, "mcp", lambda it: it.render()))
+        except CodeContextError as error:
+            return _text(f"{error.code}: {error}", is_error=True)
+
+    async def list_prompts(self, _context: Context, _params: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[_advertised(prompt) for prompt in PROMPTS])
+
+    async def get_prompt(self, _context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        with _as_protocol_error():
+            prompt = prompt_named(params.name)
+            text = prompt.render(params.arguments or {}, {tool.name for tool in self._profile.tools})
+        message = types.PromptMessage(role="user", content=types.TextContent(text=text))
+        return types.GetPromptResult(description=prompt.description, messages=[message])
+
+    async def list_resources(
+        self, _context: Context, params: types.PaginatedRequestParams | None
+    ) -> types.ListResourcesResult:
+        with _as_protocol_error():
+            return await resources.listed(self._ask, params.cursor if params else None)
+
+    async def list_templates(self, _context: Context, _params: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=resources.TEMPLATES)
+
+    async def read_resource(
+        self, _context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        with _as_protocol_error({"uri": params.uri}):
+            return types.ReadResourceResult(contents=[await resources.read(self._ask, self._profile, params.uri)])
+
+    async def complete(self, _context: Context, params: types.CompleteRequestParams) -> types.CompleteResult:
+        if params.argument.name != "project_id":
+            return types.CompleteResult(completion=types.Completion(values=[]))
+        with _as_protocol_error():
+            return types.CompleteResult(completion=await resources.project_ids(self._ask, params.argument.value))
+
+    async def _ask(self, name: str, arguments: Mapping[str, Any]) -> Result:
+        return await self._runner.run(named(name, ALL), Call(self._services), arguments)
+
+
+@contextlib.contextmanager
+def _as_protocol_error(data: object = None) -> Iterator[None]:
+    """Only a tool's result can carry a failure."""
+    try:
+        yield
+    except CodeContextError as error:
+        code = types.INVALID_PARAMS if error.status < 500 else types.INTERNAL_ERROR
+        raise MCPError(code, f"{error.code}: {error}", data) from None
 
 
 class _Reporter:
@@ -67,6 +130,13 @@ def _described(tool: Tool) -> types.Tool:
         else types.ToolAnnotations(read_only_hint=False, destructive_hint=tool.effect == "destroys")
     )
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=hints)
+
+
+def _advertised(prompt: Prompt) -> types.Prompt:
+    argument = types.PromptArgument(
+        name=prompt.argument, description=prompt.argument_help, required=prompt.default is None
+    )
+    return types.Prompt(name=prompt.name, title=prompt.title, description=prompt.description, arguments=[argument])
 
 
 def _text(text: str, *, is_error: bool = False) -> types.CallToolResult:

@@ -1,0 +1,192 @@
+"""Prompts: the steps of a common job, spelt with the tools that a profile offers."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from code_context import limits
+from code_context.errors import InvalidArgument, LimitExceeded, NotFound
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    goal: str
+    # Calls that reach the goal, best first. Without any, the goal is something that the agent does by itself.
+    calls: tuple[str, ...] = ()
+    otherwise: str = ""  # What to do where no call is offered; without it, the step is left out.
+
+    def render(self, offered: Collection[str]) -> str | None:
+        if not self.calls:
+            return self.goal
+        if call := next((each for each in self.calls if tool_of(each) in offered), None):
+            return f"{self.goal}: {call}."
+        if "discover_tools" in offered:
+            return f'{self.goal}: discover_tools(task="{self.goal}"), then execute_tool.'
+        return f"{self.goal}: {self.otherwise}." if self.otherwise else None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Prompt:
+    """It has one argument, since some clients deal the words that follow a prompt out among its arguments."""
+
+    name: str
+    title: str
+    description: str
+    argument: str
+    argument_help: str
+    default: str | None = None  # Without one, the argument is required.
+    request: str
+    steps: tuple[Step, ...]
+
+    def render(self, arguments: Mapping[str, str], offered: Collection[str]) -> str:
+        steps = filter(None, (step.render(offered) for step in self.steps))
+        numbered = "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
+        return f"{self.request}\n\n{self.argument}: {self._subject(arguments)}\n\n{_PROJECT}\n{numbered}"
+
+    def _subject(self, arguments: Mapping[str, str]) -> str:
+        if unknown := next((name for name in arguments if name != self.argument), None):
+            raise InvalidArgument(f"{self.name} takes no {unknown[:80]!r}. Its one argument is {self.argument}.")
+        subject = arguments.get(self.argument, "").strip() or self.default
+        if subject is None:
+            raise InvalidArgument(f"{self.name} needs {self.argument}. {self.argument_help}")
+        if len(subject) > limits.QUERY_CHARACTERS:
+            raise LimitExceeded(f"{self.argument} can have {limits.QUERY_CHARACTERS:,} characters at most. Send less.")
+        return subject
+
+
+def tool_of(call: str) -> str:
+    return call.partition("(")[0]
+
+
+def prompt_named(name: str) -> Prompt:
+    if found := next((each for each in PROMPTS if each.name == name), None):
+        return found
+    raise NotFound(f"No prompt is called {name[:80]!r}. Choose from {', '.join(each.name for each in PROMPTS)}.")
+
+
+_PROJECT = (
+    "Use the code-context tools. Unless a project is named above, project_id is the absolute path of the repository "
+    "that you are working in."
+)
+_CONTEXT = Step("Gather the code that this task needs", ("get_context(task)",))
+_NOTES = Step("Look for notes that earlier work left", ("recall_notes(query)",))
+_READ = Step("Read the source of whatever you will quote or edit", ("get_chunk(chunk_id)",))
+_IMPACT = Step("Find what else a change would break, and the tests to run", ("analyze_impact(symbol)",))
+
+PROMPTS = (
+    Prompt(
+        name="onboard_repository",
+        title="Onboard a repository",
+        description="Learn what a repository does, how it is laid out and where to start reading.",
+        argument="project_id",
+        argument_help="A project's id or absolute path.",
+        default="the repository that you are working in",
+        request="Give me a first tour of this project.",
+        steps=(
+            Step("Get an overview of the project", ("get_overview()", "get_outline()")),
+            _NOTES,
+            Step("Outline the two or three folders that matter most", ("get_outline(path)",)),
+            Step("Find where it starts, and how it is built and tested", ("search_code(query), once for each",)),
+            Step("Follow the calls from the main entry point", ('trace_calls(symbol, direction="callees")',)),
+            Step(
+                "Report in a page: its purpose, its modules, one path through it, how to test it, and the five "
+                "definitions to read first. Give path:line for each claim."
+            ),
+        ),
+    ),
+    Prompt(
+        name="review_changes",
+        title="Review changes",
+        description="Review what has changed since a git ref, and the code that depends on it.",
+        argument="since",
+        argument_help="A git ref, such as `main...` for a whole branch. By default, uncommitted work.",
+        default="HEAD",
+        request="Review the changes in this project. Do not edit anything.",
+        steps=(
+            Step("List the changed files and symbols", ("get_changes(since)",), "run `git diff --stat`"),
+            Step("Find what those changes would break, and the tests to run", ("analyze_impact(since)",)),
+            Step("Read the diff, and each changed definition whole", ("get_chunk(chunk_id)",)),
+            Step("Check every use of a symbol whose signature changed", ("find_references(symbol)",)),
+            Step(
+                "Report faults first, each with path:line and an input that shows it; then callers that were not "
+                "updated; then changes that no test covers."
+            ),
+        ),
+    ),
+    Prompt(
+        name="trace_impact",
+        title="Trace impact",
+        description="Find what a change to a symbol or a file would affect.",
+        argument="target",
+        argument_help="A symbol, such as Class.method, or a file.",
+        request="Work out what a change to this target would affect. Do not edit anything.",
+        steps=(
+            Step("Find where the symbol is defined", ("find_symbol(symbol)",)),
+            Step("Find what a change would break", ("analyze_impact(symbol), or with path for a file",)),
+            Step("Trace its callers up to the entry points", ("trace_calls(symbol)",)),
+            Step("Read each `possible` use, and decide whether it is one", ("get_chunk(chunk_id)",)),
+            Step("Look for the exact text of its name in configuration and templates", ("search_text(query)",)),
+            Step("Report what must be edited, what may behave differently, the tests to run, and what is uncertain."),
+        ),
+    ),
+    Prompt(
+        name="prepare_fix",
+        title="Prepare a fix",
+        description="Find the cause of a bug, and plan the smallest safe fix.",
+        argument="problem",
+        argument_help="The bug, in your words or as it was reported.",
+        request="Find the cause of this problem and plan a fix. Do not edit anything yet.",
+        steps=(
+            _CONTEXT,
+            _READ,
+            Step("See the commit history of the suspect code", ("search_history(symbol)",), "run `git log -L`"),
+            _IMPACT,
+            Step("Report the cause with path:line, the smallest fix, a test that fails today, and the tests to run."),
+        ),
+    ),
+    Prompt(
+        name="debug_error",
+        title="Debug an error",
+        description="Go from an error message or a traceback to its cause.",
+        argument="error",
+        argument_help="The message or the whole traceback.",
+        request="Find what causes this error.",
+        steps=(
+            Step("Locate the code that fails", ("search_code(query), with the whole error as the query",)),
+            _READ,
+            Step("Trace the callers that bring the bad value", ("trace_calls(symbol)",)),
+            Step("If it used to work, see the commit history", ("search_history(symbol)",), "run `git log -L`"),
+            Step("Reproduce it if you can. Report the cause with path:line, how you know, and the fix."),
+        ),
+    ),
+    Prompt(
+        name="implement_feature",
+        title="Implement a feature",
+        description="Add a feature in the way that the project already does similar things.",
+        argument="feature",
+        argument_help="What to build.",
+        request="Implement this feature.",
+        steps=(
+            _CONTEXT,
+            Step("Find the most similar existing feature, and its tests, to follow", ("search_code(query)",)),
+            _READ,
+            _IMPACT,
+            Step("Write the code and its tests. Answers include your edits at once."),
+            Step("Find what your changes would break", ('analyze_impact(since="HEAD")',)),
+            Step("Run the tests that it names, and report what you changed."),
+        ),
+    ),
+    Prompt(
+        name="collect_context",
+        title="Collect minimal context",
+        description="Collect the least code that is enough to do a task, for you or for another agent.",
+        argument="task",
+        argument_help="The task, in plain words.",
+        request="Collect the least code that is enough for this task. Do not do the task.",
+        steps=(
+            _CONTEXT,
+            Step("Only if something is missing, look for it", ("search_code(query, limit=5)",)),
+            Step("Read a definition, never its whole file", ("get_chunk(chunk_id)",)),
+            Step("Report each piece as path:lines and chunk id, with one line on why it is needed."),
+        ),
+    ),
+)
