@@ -1,37 +1,68 @@
-"""Bounds on what users can send or index. docs/reference.md lists each one."""
+"""Bounds on what users can send or index. The comment above each one describes it in docs/reference.md."""
 
+# One HTTP request. A larger one is refused.
 REQUEST_BYTES = 4 * 1024 * 1024
+# A query or a task. A longer one is refused.
 QUERY_CHARACTERS = 50_000
+# A path or a name. A longer one is refused.
 PATH_CHARACTERS = 4096
+# The largest `limit`.
 PAGE_ITEMS = 200
+# The largest `token_budget`.
 TOKEN_BUDGET = 100_000
+# Lines that `search_text` can page through. The rest are counted.
 LISTED_MATCHES = 20_000
+# One `search_text`. Files not reached by then are counted.
 TEXT_SEARCH_SECONDS = 20
 
+# A file. A larger one is skipped, and status names it.
 FILE_BYTES = 2 * 1024 * 1024
+# A line in a reply. A longer one is searched whole, and shown shortened.
 SHOWN_LINE_CHARACTERS = 2000
+# Levels of nesting in a file's syntax. A deeper file is searchable as text, and status names it.
 SYNTAX_NESTING = 500
+# Parsing one file. A slower one is searchable as text, and status names it.
 PARSE_SECONDS = 10
+# Files in one project. A larger project is refused.
 PROJECT_FILES = 500_000
+# Projects being indexed at once. One more is refused.
 QUEUED_JOBS = 256
+# A client's configuration file. `install` leaves a larger one untouched.
 CLIENT_FILE_BYTES = 64 * 1024 * 1024
 
+# How long a call waits for a first index, before `not_ready`.
 FIRST_INDEX_WAIT_SECONDS = 45
+# How long an answer waits for changed files, before it counts them in `pending_files`.
 EDIT_WAIT_SECONDS = 5
+# How long a search waits for the model to load, before it answers without vectors.
 MODEL_LOAD_WAIT_SECONDS = 20
 
+# Changed files whose symbols are compared. The rest are listed as not compared.
 COMPARED_FILES = 1000
+# Old text read for one comparison. Files past it are listed as not compared.
 COMPARED_BYTES = 64 * 1024 * 1024
+# One `search_history`. The reply says when it was cut short.
 HISTORY_SECONDS = 10
+# A note. A longer one is refused.
 NOTE_CHARACTERS = 10_000
+# Anchors of one note.
 NOTE_ANCHORS = 100
+# A file that a restore would overwrite. A larger one cannot be saved first, so the restore is refused.
 UNDO_FILE_BYTES = 64 * 1024 * 1024
+# Automatic checkpoints kept for a project.
 AUTOMATIC_CHECKPOINTS = 20
+# One `query_index` statement.
 SQL_SECONDS = 5
+# Memory for one `query_index` statement.
 SQL_MEMORY_BYTES = 256 * 1024 * 1024
+# Rows that `query_index` can page through.
 SQL_ROWS = 10_000
 
+# Tool calls that the console lists.
 RECENT_CALLS = 200
+# Log lines that the console lists.
 RECENT_LOG_LINES = 200
+# How long a link from the `console` command works.
 CONSOLE_LINK_SECONDS = 120
+# How long a browser stays signed in.
 CONSOLE_SIGN_IN_HOURS = 24

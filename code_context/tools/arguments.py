@@ -17,16 +17,8 @@ from code_context.store.index import FileRow
 DEFAULT_TOKEN_BUDGET = 4000
 _LANGUAGE_ALIASES = {
     "py": "python", "js": "javascript", "jsx": "javascript", "ts": "typescript", "golang": "go", "rs": "rust",
-
-        "c++": "cpp",
-        "c#": "csharp",
-        "c_sharp": "csharp",
-        "cs": "csharp",
-        "rb": "ruby",
-        "kt": "kotlin",
-        "md": "markdown"
-    ,
-}
+    "c++": "cpp", "c#": "csharp", "c_sharp": "csharp", "cs": "csharp", "rb": "ruby", "kt": "kotlin", "md": "markdown",
+}  # fmt: skip
 
 
 def _not_blank(text: str) -> str:
