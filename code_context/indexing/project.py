@@ -49,7 +49,7 @@ class Project:
     ) -> None:
         self.registration = registration
         self.id, self.root = registration.id, registration.root
-        self.database = ProjectDatabase(settings.home / "projects" / registration.folder_name)
+        self.database = ProjectDatabase(settings.home / "projects" / registration.folder_name, self.root)
         self._vectors = vectors
         self._twin = twin
         self._tree = SourceTree(self.root, settings.home)

@@ -70,9 +70,10 @@ class Derived:
 class Index:
     """Valid inside `ProjectDatabase.snapshot` and on one thread. Only `store` modules use `connection`."""
 
-    def __init__(self, connection: apsw.Connection, folder: Path, derived: dict[object, Derived]) -> None:
+    def __init__(self, connection: apsw.Connection, folder: Path, root: Path, derived: dict[object, Derived]) -> None:
         self.connection = connection
         self.folder = folder  # Where this project's cache files go.
+        self.root = root  # The project's own folder.
         self.meta: dict[str, Any] = dict(connection.execute("SELECT name, value FROM meta"))
         self.epoch: str = self.meta["epoch"]  # Changes when the index starts afresh, and ids with it.
         self.generation: int = self.meta["generation"]  # Rises whenever a file is added, changed or removed.

@@ -16,15 +16,15 @@ _TABLES_BY_ITEM = ("symbols", "chunks", "uses")
 
 
 class ProjectDatabase(Database):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, root: Path) -> None:
         super().__init__(folder / "index.sqlite3", PROJECT_SCHEMA)
-        self.folder = folder
+        self.folder, self._root = folder, root
         self._derived: dict[object, Derived] = {}
 
     @contextlib.contextmanager
     def snapshot(self) -> Iterator[Index]:
         with self.read() as connection:
-            yield Index(connection, self.folder, self._derived)
+            yield Index(connection, self.folder, self._root, self._derived)
 
     def release(self) -> None:
         super().release()
