@@ -24,7 +24,6 @@ BULK_DATA_LINES = {"source": 3000, "docs": 1000, "example": 500, "test": 300, "c
 LICENCE_LINES = 30
 
 _LICENCE = re.compile(r"copyright|licen[cs]e|SPDX", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +129,7 @@ def _opening(lines: list[str]) -> str:
 
 
 def _first_sentence(doc: str) -> str:
-    return _SENTENCE_END.split(_on_one_line(doc, FILE_DOC_CHARACTERS), maxsplit=1)[0]
+    return first_sentence(_on_one_line(doc, FILE_DOC_CHARACTERS))
 
 
 def _on_one_line(text: str, most: int) -> str:

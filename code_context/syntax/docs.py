@@ -15,6 +15,7 @@ _DIRECTIVE = re.compile(
     r"^!|-\*-|^(?:eslint|@ts-|go:|\+build|frozen_string_literal|pylint|noqa|type:)",
     re.IGNORECASE,
 )
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])")
 _LOOKED_AT_CHARACTERS = 4 * DOC_CHARACTERS
 
 
@@ -29,6 +30,10 @@ def first_paragraph(text: str) -> str:
         elif paragraph:
             break
     return " ".join(paragraph)[:DOC_CHARACTERS]
+
+
+def first_sentence(doc: str) -> str:
+    return _SENTENCE_END.split(doc, maxsplit=1)[0]
 
 
 def comment_doc(comment: str) -> str:
