@@ -44,10 +44,12 @@ COMPARED_BYTES = 64 * 1024 * 1024
 # One `search_history`. The reply says when it was cut short.
 HISTORY_SECONDS = 10
 # A note. A longer one is refused.
+HISTORY_COMMITS = 200
 NOTE_CHARACTERS = 10_000
 # Anchors of one note.
 NOTE_ANCHORS = 100
 # A file that a restore would overwrite. A larger one cannot be saved first, so the restore is refused.
+CHECKPOINT_NAME_CHARACTERS = 100
 UNDO_FILE_BYTES = 64 * 1024 * 1024
 # Automatic checkpoints kept for a project.
 AUTOMATIC_CHECKPOINTS = 20
