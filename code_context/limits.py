@@ -25,7 +25,7 @@ SYNTAX_NESTING = 500
 PARSE_SECONDS = 10
 # Files in one project. A larger project is refused.
 PROJECT_FILES = 500_000
-# Projects being indexed at once. One more is refused.
+# Projects being indexed, or waiting for that. One more is refused.
 QUEUED_JOBS = 256
 # A client's configuration file. `install` leaves a larger one untouched.
 CLIENT_FILE_BYTES = 64 * 1024 * 1024

@@ -5,17 +5,21 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from code_context.errors import CodeContextError, IndexFailed
+from code_context import limits
+from code_context.errors import CodeContextError, IndexFailed, LimitExceeded
 from code_context.indexing.backlog import Backlog, Task
 from code_context.indexing.parsers import EXTRACTOR, Order, Parsers
 from code_context.records import FileOutcome
 from code_context.store.project_database import ProjectDatabase
 
 log = logging.getLogger(__name__)
+
+# Each is a thread, and a container counts threads against its limit on processes.
+JOBS_AT_ONCE = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +37,29 @@ class Run:
     failure: str | None
 
 
+class JobQueue:
+    """Where all projects' jobs run, and the parsers that they share."""
+
+    def __init__(self, parsers: Parsers) -> None:
+        self.parsers = parsers
+        self._threads = ThreadPoolExecutor(JOBS_AT_ONCE, thread_name_prefix="index")
+        self._room = threading.Semaphore(limits.QUEUED_JOBS)
+
+    def submit(self, work: Callable[[], None]) -> Future[None]:
+        if not self._room.acquire(blocking=False):
+            raise LimitExceeded(f"{limits.QUEUED_JOBS} projects are waiting to be indexed already. Ask again later.")
+        queued = self._threads.submit(work)
+        queued.add_done_callback(lambda _: self._room.release())
+        return queued
+
+    def close(self) -> None:
+        self._threads.shutdown()
+
+
 class Job:
     """`state` guards the backlog, the stamps and every public attribute, and is notified after each commit."""
 
-    def __init__(self, root: Path, database: ProjectDatabase, parsers: Parsers, on_change: Callable[[], None]) -> None:
+    def __init__(self, root: Path, database: ProjectDatabase, queue: JobQueue, on_change: Callable[[], None]) -> None:
         self.state = threading.Condition()
         self.backlog = Backlog()
         self.stamps: dict[str, int] = {}  # Mirrors the database.
@@ -46,7 +69,9 @@ class Job:
         self.last_run: Run | None = None
         self._root = root
         self._database = database
-        self._parsers = parsers
+        self._queue = queue
+        self._parsers = queue.parsers
+        self._queued: Future[None] | None = None
         self._on_change = on_change
         self._last_file_id = 0
         self._done = 0
@@ -66,14 +91,17 @@ class Job:
     def start(self) -> None:
         """Call with `state` held, after adding to the backlog."""
         if not self.running and (self.backlog or not self.complete):
+            self._queued = self._queue.submit(self._run)
             self.running, self._done, self._started = True, 0, time.monotonic()
-            threading.Thread(target=self._run, name=f"index {self._root.name}", daemon=True).start()
 
     def stop(self) -> None:
         """Drop the backlog, and return once nothing more will be written."""
         with self.state:
             self._stopping = True
+            if self.running and self._queued and self._queued.cancel():
+                self._end()
             self.state.wait_for(lambda: not self.running)
+            self.backlog.clear()
             self._stopping = False
 
     def _run(self) -> None:

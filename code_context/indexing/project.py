@@ -9,8 +9,7 @@ from typing import Literal
 
 from code_context import limits
 from code_context.errors import Conflict, IndexFailed, NotReady
-from code_context.indexing.job import Job, Progress, Run
-from code_context.indexing.parsers import Parsers
+from code_context.indexing.job import Job, JobQueue, Progress, Run
 from code_context.indexing.vectors import VectorScheduler
 from code_context.settings import Settings
 from code_context.sources.roles import ROLE_ORDER, role_of
@@ -43,7 +42,7 @@ class Project:
         self,
         registration: Registration,
         settings: Settings,
-        parsers: Parsers,
+        jobs: JobQueue,
         vectors: VectorScheduler,
         twin: Callable[["Project"], ProjectDatabase | None],
     ) -> None:
@@ -53,7 +52,7 @@ class Project:
         self._vectors = vectors
         self._twin = twin
         self._tree = SourceTree(self.root, settings.home)
-        self._job = Job(self.root, self.database, parsers, lambda: vectors.wake(self.database))
+        self._job = Job(self.root, self.database, jobs, lambda: vectors.wake(self.database))
         self._checking = threading.RLock()
         self._loaded = False
         self._trust_events = False

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from code_context import limits
-from code_context.errors import CodeContextError, Conflict, InvalidArgument, LimitExceeded, NotFound, UnknownProject
+from code_context.errors import CodeContextError, Conflict, InvalidArgument, NotFound, UnknownProject
 from code_context.indexing import roots
+from code_context.indexing.job import JobQueue
 from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Interrupted, Project
 from code_context.indexing.vectors import VectorScheduler
@@ -39,6 +39,7 @@ class Projects:
         registrations = self._registry.all()
         self.vectors = VectorScheduler(settings)
         self.parsers = Parsers(settings.home)
+        self._jobs = JobQueue(self.parsers)
         self._watches = watches or WatchBudget()
         self._lock = threading.RLock()
         self._healing = threading.Lock()
@@ -108,8 +109,6 @@ class Projects:
         """Note that a project is being asked about, and rest the one that has waited longest."""
         with self._lock:
             is_new = project not in self._active
-            if is_new and sum(each.progress is not None for each in self._by_id.values()) >= limits.QUEUED_JOBS:
-                raise LimitExceeded(f"{limits.QUEUED_JOBS} projects are being indexed already. Ask again later.")
             self._active[project] = None
             self._active.move_to_end(project)
             resting = self._active.popitem(last=False)[0] if len(self._active) > ACTIVE_PROJECTS else None
@@ -168,10 +167,11 @@ class Projects:
         self.vectors.close()
         for project in self.all():
             project.close()
+        self._jobs.close()
         self._registry.close()
 
     def _project(self, registration: Registration) -> Project:
-        return Project(registration, self.settings, self.parsers, self.vectors, self._twin_of)
+        return Project(registration, self.settings, self._jobs, self.vectors, self._twin_of)
 
     def _by_root(self) -> dict[Path, Project]:
         return {project.root: project for project in self.all()}

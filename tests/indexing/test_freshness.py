@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from code_context import limits
-from code_context.errors import NotFound, NotReady
-from code_context.indexing import parsers, projects
+from code_context.errors import LimitExceeded, NotFound, NotReady
+from code_context.indexing import job, parsers, projects
 from code_context.sources import text, watcher
 from code_context.store.project_database import ProjectDatabase
 from tests.churn import Churn
@@ -189,3 +189,20 @@ def test_a_change_too_large_to_absorb_is_counted(new_engine, root, slow_store, m
     slow_store.set()
     assert engine.index_project(project).pending_files == 0
     assert engine.search_text(project, "needle").total == 300 - 111
+
+
+def test_jobs_queue_up_to_a_limit_and_a_waiting_one_can_be_removed(new_engine, tmp_path, slow_store, monkeypatch):
+    monkeypatch.setattr(limits, "FIRST_INDEX_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(limits, "QUEUED_JOBS", 2)
+    monkeypatch.setattr(job, "JOBS_AT_ONCE", 1)
+    engine = new_engine()
+    running, waiting, refused = (engine.add(tmp_path / name, {"a.py": "def a(): ..."}) for name in "abc")
+    assert [engine.index_project(project).state for project in (running, waiting)] == ["indexing"] * 2
+    with pytest.raises(LimitExceeded, match="Ask again later"):
+        engine.index_project(refused)
+    assert "Ask again later" in engine.find_symbol("*", "a").unavailable[refused]
+    engine.remove_project(waiting)
+    assert engine.index_project(refused).state == "indexing"
+    slow_store.set()
+    monkeypatch.undo()
+    assert [symbol.project_id for symbol in engine.find_symbol("*", "a").symbols] == [running, refused]
