@@ -43,13 +43,15 @@ COMPARED_FILES = 1000
 COMPARED_BYTES = 64 * 1024 * 1024
 # One `search_history`. The reply says when it was cut short.
 HISTORY_SECONDS = 10
-# A note. A longer one is refused.
+# Commits of one kind of match that `search_history` can page through. The reply says when there are older ones.
 HISTORY_COMMITS = 200
+# A note. A longer one is refused.
 NOTE_CHARACTERS = 10_000
 # Anchors of one note.
 NOTE_ANCHORS = 100
-# A file that a restore would overwrite. A larger one cannot be saved first, so the restore is refused.
+# A checkpoint's name. A longer one is refused.
 CHECKPOINT_NAME_CHARACTERS = 100
+# A file that a restore would overwrite. A larger one cannot be saved first, so the restore is refused.
 UNDO_FILE_BYTES = 64 * 1024 * 1024
 # Automatic checkpoints kept for a project.
 AUTOMATIC_CHECKPOINTS = 20
