@@ -14,6 +14,9 @@ TOKEN_BUDGET = 100_000
 LISTED_MATCHES = 20_000
 # One `search_text`. Files not reached by then are counted.
 TEXT_SEARCH_SECONDS = 20
+TRACE_DEPTH = 10
+WALKED_FILES = 600
+ANALYSIS_SECONDS = 10
 
 # A file. A larger one is skipped, and status names it.
 FILE_BYTES = 2 * 1024 * 1024
