@@ -1,0 +1,50 @@
+// Numbered, coloured lines of source, with the words that were searched for marked.
+
+import { h } from "./dom.js";
+import { highlight } from "./highlight.js";
+
+const LONGEST_LINE = 2000;
+const MOST_TERMS = 40;
+const COMMON = /^(the|and|for|are|how|what|where|when|which|does|that|this|with|from|into|not)$/i;
+
+/** A pattern for any of these strings, or null if there is none. */
+export function anyOf(strings) {
+  const escaped = strings.filter(Boolean).map((it) => it.slice(0, 200).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return escaped.length ? new RegExp(escaped.sort((a, b) => b.length - a.length).join("|"), "gi") : null;
+}
+
+export function wordsOf(query) {
+  const words = [...new Set(query.match(/[\p{L}\p{N}_]{3,}/gu) ?? [query.trim()])];
+  return anyOf(words.filter((word) => !COMMON.test(word)).slice(0, MOST_TERMS));
+}
+
+/** One element for each line of `text`. `isWanted(number)` picks lines that stand out. */
+export function codeLines(text, path, firstNumber, { marks, isWanted } = {}) {
+  const clipped = text.split("\n").map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line));
+  return highlight(clipped.join("\n"), path).map((pieces, at) => {
+    const number = firstNumber + at;
+    const attributes = { "data-line": number, class: isWanted?.(number) && "wanted" };
+    return h("div.line", attributes, h("code", marked(pieces, marks)));
+  });
+}
+
+export const codeBlock = (...lines) => h("div.code", h("div.lines", lines));
+
+/** A match may run across pieces, so it is found in the whole line and then cut to each. */
+function marked(pieces, marks) {
+  const line = pieces.map(([, text]) => text).join("");
+  const spans = marks ? [...line.matchAll(marks)].map((it) => [it.index, it.index + it[0].length]) : [];
+  let end = 0;
+  return pieces.map(([kind, text]) => {
+    const parts = [];
+    let at = end;
+    end += text.length;
+    for (const [from, to] of spans) {
+      if (to <= at || from >= end) continue;
+      const start = Math.max(from, at);
+      parts.push(line.slice(at, start), h("mark", line.slice(start, (at = Math.min(to, end)))));
+    }
+    parts.push(line.slice(at, end));
+    return kind ? h("span", { class: kind }, parts) : parts;
+  });
+}

@@ -1,0 +1,84 @@
+// Show the view that the address names.
+
+import { here, link } from "./address.js";
+import { signIn } from "./api.js";
+import { fill, h } from "./dom.js";
+import { onKey, showHelp } from "./keys.js";
+import { allLoaded } from "./loading.js";
+import { applyTheme, nextTheme } from "./theme.js";
+import { activityView } from "./views/activity.js";
+import { mapView } from "./views/map.js";
+import { projectView } from "./views/project.js";
+import { projectsView } from "./views/projects.js";
+import { searchView } from "./views/search.js";
+import { signInView } from "./views/sign_in.js";
+import { sourceView } from "./views/source.js";
+import { symbolView } from "./views/symbol.js";
+import { empty } from "./widgets.js";
+
+// A view is `(values, signal) => content`. The signal aborts when another is shown.
+const VIEWS = new Map([
+  ["projects", { section: "Projects", draw: projectsView }],
+  ["project", { section: "Projects", draw: projectView }],
+  ["search", { section: "Search", draw: searchView }],
+  ["source", { section: "Search", draw: sourceView }],
+  ["symbol", { section: "Search", draw: symbolView }],
+  ["map", { section: "Map", draw: mapView }],
+  ["activity", { section: "Activity", draw: activityView }],
+]);
+const NO_VIEW = {
+  section: "No such page",
+  draw: () => empty("No such page", "Go to the ", h("a", { href: link("projects") }, "projects"), "."),
+};
+
+const main = document.querySelector("main");
+let shown = new AbortController();
+let linkFailed = false;
+
+async function show() {
+  const signal = replaceView();
+  await useTicket();
+  if (signal.aborted) return;
+  const { view, values } = here();
+  const { section, draw } = VIEWS.get(view || "projects") ?? NO_VIEW;
+  const subject = values.q ?? values.symbol ?? values.path ?? values.project;
+  document.title = [subject?.slice(0, 80), section, "Code Context"].filter(Boolean).join(" · ");
+  for (const tab of document.querySelectorAll(".top nav a")) tab.ariaCurrent = tab.text === section ? "page" : null;
+  const scrolled = history.state?.scrolled;
+  fill(main, draw(values, signal));
+  (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  scrollTo(0, 0);
+  await allLoaded();
+  if (signal.aborted) return;
+  if (scrolled) scrollTo(0, scrolled);
+  else main.querySelector(".line.wanted")?.scrollIntoView({ block: "start" });
+  addEventListener("scrollend", () => history.replaceState({ scrolled: scrollY }, ""), { signal });
+}
+
+function replaceView() {
+  shown.abort();
+  shown = new AbortController();
+  return shown.signal;
+}
+
+async function useTicket() {
+  const [, ticket] = location.hash.match(/^#ticket=(.*)/) ?? [];
+  linkFailed = false;
+  if (!ticket) return;
+  history.replaceState(null, "", "/");
+  await signIn(ticket).catch(() => (linkFailed = true));
+}
+
+function showSignIn() {
+  replaceView();
+  fill(main, signInView(linkFailed, show)).querySelector("input").focus();
+}
+
+history.scrollRestoration = "manual";
+applyTheme();
+addEventListener("hashchange", show);
+addEventListener("signed-out", showSignIn);
+addEventListener("keydown", onKey);
+document.querySelector("#theme").addEventListener("click", nextTheme);
+document.querySelector("#show-help").addEventListener("click", showHelp);
+show();

@@ -1,0 +1,122 @@
+// Draw modules as boxes and imports as arrows. A few edges stand for all, until a module is pointed at or selected.
+
+import { fill, h, svg } from "../dom.js";
+import { compact, counted } from "../format.js";
+import { arrange, NODE_HEIGHT, route, WIDTH } from "./layout.js";
+
+const EDGES_PER_MODULE = 2;
+const CLOSING_EDGES = 4;
+// A graph this small is drawn whole.
+const FEW_EDGES = 20;
+const LONGEST_NAME = 24;
+const CHARACTER_WIDTH = 7.9;
+
+const CAPTIONS = {
+  main: "Each is above what it imports; point at one for all its imports.",
+  cycles: "Without the dashed imports there would be no cycle.",
+  all: "Each is above what it imports.",
+};
+
+export function diagram(graph, show, { onSelect, onOpen }) {
+  const isLinked = ({ path }) => graph.edges.some((edge) => edge.source === path || edge.target === path);
+  // Modules that touch no other go in rows of their own, at the bottom.
+  const nodes = graph.modules.map((module) => sized({ ...module, layer: isLinked(module) ? module.layer : -1 }));
+  const byPath = new Map(nodes.map((node) => [node.path, node]));
+  const edges = graph.edges.map((edge) => ({ ...edge, from: byPath.get(edge.source), to: byPath.get(edge.target) }));
+  const main = mainEdges(nodes, edges);
+  const resting = { main, all: edges, cycles: edges.filter((edge) => edge.against_layers) }[show];
+  const { rows, height } = arrange(nodes, main);
+  const heaviest = Math.max(2, ...edges.map((edge) => edge.imports));
+  const arrows = svg("g");
+  let selected;
+
+  function emphasise(node) {
+    const drawn = node ? edges.filter((edge) => edge.from === node || edge.to === node) : resting;
+    const paths = route(drawn, rows);
+    fill(arrows, drawn.map((edge, at) => arrow(edge, paths[at], heaviest, node)).reverse());
+    for (const it of nodes) {
+      const isNear = !node || it === node || drawn.some((edge) => edge.from === it || edge.to === it);
+      it.element.classList.toggle("faint", !isNear);
+      it.element.ariaPressed = String(it === selected);
+    }
+  }
+
+  for (const node of nodes) {
+    const toggle = () => onSelect(node === selected ? null : node.path);
+    const onkeydown = (event) => {
+      const action = { " ": toggle, Enter: () => onOpen(node.path) }[event.key];
+      if (action) event.preventDefault();
+      action?.();
+    };
+    const [enter, leave] = [() => emphasise(node), () => emphasise(selected)];
+    const pointing = { onpointerenter: enter, onpointerleave: leave, onfocus: enter, onblur: leave };
+    node.element = box(node, { ...pointing, onkeydown, onclick: toggle, ondblclick: () => onOpen(node.path) });
+  }
+  const boxes = rows.flatMap((row) => row.toSorted((a, b) => a.x - b.x)).map((node) => node.element);
+  const attributes = { viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": "Modules and their imports" };
+  const picture = svg("svg.diagram", attributes, svg("defs", ["plain", "out", "in", "against"].map(head)), arrows, boxes);
+  const count = `${resting.length} of ${counted(edges.length, "dependency", "dependencies")} drawn. `;
+  return {
+    element: [h("div.scrolls", picture), legend()],
+    caption: [count, CAPTIONS[show]],
+    select(path) {
+      selected = byPath.get(path);
+      emphasise(selected);
+    },
+  };
+}
+
+/** Each module's heaviest imports and its heaviest importer, and the heaviest of those that close a cycle. */
+function mainEdges(nodes, edges) {
+  if (edges.length <= FEW_EDGES) return edges;
+  const downward = edges.filter((edge) => !edge.against_layers);
+  const kept = new Set(edges.filter((edge) => edge.against_layers).slice(0, CLOSING_EDGES));
+  for (const node of nodes) {
+    const outgoing = downward.filter((edge) => edge.from === node).slice(0, nodes.length > 25 ? 1 : EDGES_PER_MODULE);
+    for (const edge of [...outgoing, downward.find((it) => it.to === node)]) kept.add(edge);
+  }
+  return edges.filter((edge) => kept.has(edge));
+}
+
+function sized(module) {
+  const letters = [...module.name];
+  const name = letters.length > LONGEST_NAME ? `…${letters.slice(1 - LONGEST_NAME).join("")}` : module.name;
+  const label = name + (module.is_folder ? "/" : "");
+  // Wide scripts take two columns, and invisible characters are spelt out.
+  const columns = svg("text", label).textContent.replace(/[\u1100-\uffff]/g, "xx").length;
+  const size = compact(module.lines);
+  return { ...module, label, size, width: Math.min(WIDTH / 2, 30 + columns * CHARACTER_WIDTH + size.length * 6.6) };
+}
+
+function box(node, handlers) {
+  const { x, y, width, cycle } = node;
+  const about = `${node.name}: ${counted(node.lines, "line")} in ${counted(node.files, "file")}${cycle == null ? "" : ", in a cycle"}`;
+  const attributes = { transform: `translate(${x - width / 2} ${y})`, tabindex: 0, role: "button", "aria-label": about };
+  return svg(
+    "g.module",
+    { ...attributes, ...handlers, "data-item": true, class: cycle != null && "cyclic" },
+    svg("title", about),
+    svg("rect", { y: -NODE_HEIGHT / 2, width, height: NODE_HEIGHT, rx: 7 }),
+    svg("text", { x: 11 }, node.label),
+    svg("text.size", { x: width - 10 }, node.size),
+    cycle != null && svg("circle", { cx: width - 2, cy: 2 - NODE_HEIGHT / 2, r: 4 }),
+  );
+}
+
+function arrow(edge, d, heaviest, node) {
+  const kind = edge.against_layers ? "against" : !node ? "plain" : edge.from === node ? "out" : "in";
+  const thickness = 1 + 3 * Math.sqrt((edge.imports - 1) / heaviest);
+  const attributes = { d, class: kind, "stroke-width": thickness, "marker-end": `url(#head-${kind})` };
+  return svg("path.edge", attributes, svg("title", `${edge.from.name} → ${edge.to.name}: ${counted(edge.imports, "import")}`));
+}
+
+function head(kind) {
+  const size = { markerWidth: 9, markerHeight: 9, markerUnits: "userSpaceOnUse", refX: 7.5, refY: 4.5, orient: "auto" };
+  return svg("marker", { id: `head-${kind}`, class: kind, ...size }, svg("path", { d: "M0,0 L9,4.5 L0,9 z" }));
+}
+
+function legend() {
+  const entries = { out: "imports", in: "imported by", against: "closes a cycle", cyclic: "in a cycle" };
+  const entry = ([kind, text]) => h("li", h("i", { class: kind }), text);
+  return h("ul.legend", Object.entries(entries).map(entry), h("li", "numbers are lines of code"));
+}

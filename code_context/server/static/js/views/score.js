@@ -1,0 +1,46 @@
+// A hit's score, and the signals that add up to it.
+
+import { h } from "../dom.js";
+
+const MEANINGS = new Map([
+  ["text", "the query’s words are in this code"],
+  ["name", "they are in its name"],
+  ["doc", "they are in its documentation"],
+  ["class name", "they are in its class’s name"],
+  ["file text", "they are in its file"],
+  ["file name", "they are in its file’s name"],
+  ["folder", "they are in its folder’s name"],
+  ["definition", "it defines a name in the query"],
+  ["named file", "the query names its file"],
+  ["stack frame", "the traceback runs through it"],
+  ["quote", "the query quotes it"],
+  ["files vector", "its file is close in meaning"],
+  ["symbols vector", "its name and summary are close in meaning"],
+  ["bodies vector", "its code is close in meaning"],
+  ["kind of file", "tests, docs and the like count less, unless asked for"],
+  ["same file", "its file has a better hit"],
+]);
+
+/** The button, and the explanation that it opens. `best` is the first hit's score. */
+export function scoreButton({ score, signals }, best) {
+  const parts = Object.entries(signals ?? {}).sort((a, b) => b[1] - a[1]);
+  const largest = Math.max(...parts.map(([, value]) => Math.abs(value)));
+  const row = ([name, value]) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, name),
+      h("td.number", `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`),
+      h("td", bar(Math.abs(value) / largest, value < 0)),
+      h("td.muted", MEANINGS.get(name)),
+    );
+  const explanation = h("div.signals", { hidden: true }, h("table", h("tbody", parts.map(row))));
+  const onclick = () => {
+    explanation.hidden = !explanation.hidden;
+    button.ariaExpanded = String(!explanation.hidden);
+  };
+  const attributes = { "aria-expanded": "false", "aria-label": `Explain the score ${score.toFixed(2)}`, onclick };
+  const button = h("button.quiet.score", attributes, bar(score / best), score.toFixed(2));
+  return [button, explanation];
+}
+
+const bar = (share, isLoss) => h("span.bar", { class: isLoss && "loss", style: { "--share": share } });

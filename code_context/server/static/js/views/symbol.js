@@ -1,0 +1,84 @@
+// One definition, with its references and its callers or callees.
+
+import { link, sourceLink } from "../address.js";
+import { tool, WHOLE } from "../api.js";
+import { anyOf, codeBlock, codeLines } from "../code.js";
+import { h } from "../dom.js";
+import { counted } from "../format.js";
+import { paged, slot } from "../loading.js";
+import { badge, card, caveats, empty, notice, pathText } from "../widgets.js";
+import { callTree } from "./calls.js";
+import { definition, textHits } from "./hits.js";
+
+const SHOWN_LINES = 12;
+const CERTAINTIES = {
+  resolved: ["good", "Bound to this definition by the language’s rules."],
+  possible: ["warn", "The name matches, but what it refers to is not certain."],
+};
+
+export function symbolView(values, signal) {
+  const { project = "", symbol = "" } = values;
+  return slot(async () => {
+    const find = (cursor) => tool("find_symbol", { project_id: project, symbol, ...WHOLE, cursor }, signal);
+    const found = await find();
+    const exact = found.symbols.filter((it) => it.match === "exact");
+    if (exact.length === 1) return details(exact[0], values, signal);
+    if (!found.symbols.length) {
+      const search = h("a", { href: link("search", { project, mode: "text", q: symbol.split(":").at(-1) }) }, "Search its text");
+      return empty("No such definition", "It may be a heading, or have been renamed or moved. ", search, ".");
+    }
+    const choices = paged(found, find, (page) => h("div.stack.within", page.symbols.map((it) => definition(it))));
+    return [h("h1", "Which definition?"), choices];
+  });
+}
+
+function details(it, values, signal) {
+  const { project_id, path, line, name } = it;
+  const ask = (toolName, more) => tool(toolName, { project_id, symbol: `${path}:${line}:${name}`, ...WHOLE, ...more }, signal);
+  const direction = values.direction === "callees" ? "callees" : "callers";
+  const tab = (to, label) => h("a", { href: link("symbol", { ...values, direction: to }), "aria-current": to === direction && "true" }, label);
+  const tabs = h("div.segments", tab("callers", "Callers"), tab("callees", "Callees"));
+  const owner = h("a", { href: link("project", { project: project_id }) }, project_id);
+  return [
+    h("nav.crumbs", { "aria-label": "Place" }, owner, h("h1", it.qualified_name), badge(it.kind)),
+    slot(() => source(it, signal)),
+    h(
+      "div.columns.even",
+      card("References", slot(() => references(it, (cursor) => ask("find_references", { limit: 50, cursor })))),
+      h(
+        "section.card",
+        h("header", h("h2", "Calls"), tabs),
+        slot(() => callTree(project_id, (cursor) => ask("trace_calls", { direction, cursor }))),
+      ),
+    ),
+  ];
+}
+
+async function source({ project_id, path, line, start_line, end_line }, signal) {
+  const end = Math.min(end_line, line + SHOWN_LINES - 1);
+  const { text } = await tool("get_chunk", { chunk_id: `${project_id}:${path}:${line}-${end}` }, signal);
+  const href = sourceLink(project_id, path, start_line, end_line);
+  return h(
+    "section.card.hit",
+    h("header", h("a.title", { href, "data-item": true }, pathText(path))),
+    codeBlock(codeLines(text, path, line)),
+    end < end_line && h("a.button.quiet.rest", { href }, `Show all ${end_line - start_line + 1} lines`),
+  );
+}
+
+async function references({ project_id, name }, ask) {
+  const first = await ask();
+  if (!first.references.length) {
+    const search = h("a", { href: link("search", { project: project_id, mode: "text", q: name }) }, "search the text");
+    return [caveats(first), h("p.muted", "None found. Strings, templates and reflection can still use it: ", search, ".")];
+  }
+  const group = (page, [certainty, [tone, meaning]]) => {
+    const lines = page.references
+      .filter((it) => it.certainty === certainty)
+      .map((it) => ({ project_id, path: it.path, start_line: it.line, preview: it.text }));
+    if (!lines.length) return null;
+    return [h("p.group", badge(certainty, tone), h("span.muted", meaning)), textHits(lines, anyOf([name]))];
+  };
+  const draw = (page) => h("div.stack.within", Object.entries(CERTAINTIES).map((each) => group(page, each)));
+  return [caveats(first), paged(first, ask, draw)];
+}
