@@ -17,6 +17,7 @@ services:
       - driver: nvidia
         device_ids: ["${CODE_CONTEXT_GPU:-0}"]
 
+    # An MPS v3 client needs its namespace's pipe folder and the server's uid, but not the host's IPC namespace.
     volumes:
       - type: bind
         source: ${CODE_CONTEXT_MPS_PIPE:?start this container with scripts/start-mps-v3.sh}

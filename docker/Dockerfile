@@ -17,8 +17,9 @@ RUN python3 -m venv /opt/code-context/venv \
     && pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" --requirement torch.txt \
     && pip install --no-cache-dir --requirement torch.txt --requirement others.txt \
     && python -c "import torch; assert torch.version.cuda is None, 'TORCH_INDEX gave a CUDA build'" \
-    && rm -rf /opt/code-context/venv/lib/python3*/site-packages/torch/include \
-        /opt/code-context/venv/lib/python3*/site-packages/torch/test
+    && torch=$(python -c "import torch; print(torch.__path__[0])") \
+    && rm -rf "$torch/include" "$torch/test" \
+    && find "$torch/bin" -type f ! -name torch_shm_manager -delete
 COPY README.md LICENSE ./
 COPY code_context code_context
 RUN pip install --no-cache-dir --no-deps . && pip uninstall --yes pip

@@ -9,6 +9,7 @@ from pathlib import Path
 import gate
 
 from code_context.errors import CodeContextError
+from code_context.server.instance import claim
 from code_context.settings import Settings, load_settings
 
 CGROUPS = Path("/sys/fs/cgroup")
@@ -20,11 +21,7 @@ GPU_DEVICE = Path("/dev/nvidiactl")
 
 
 def main(image: str, *command: str) -> None:
-    try:
-        settings = load_settings()
-    except CodeContextError as error:
-        sys.exit(f"Refusing to start. {error}")
-
+    settings = load_settings()
     problems = list(unusable_folders(settings))
     for bound in missing_bounds(image, settings):
         if settings.allow_unbounded:
@@ -35,7 +32,9 @@ def main(image: str, *command: str) -> None:
         sys.exit("\n".join(f"Refusing to start. {problem}" for problem in problems))
 
     if image == "gpu":
-        gate.wait(settings.host, settings.port)
+        # Holding the data folder keeps `docker exec` from starting a daemon meanwhile, on any port.
+        with claim(settings.home, settings.url):
+            gate.wait(settings.host, settings.port)
         gate.reveal_gpu()
         os.environ["CODE_CONTEXT_DEVICE"] = "cuda"
     os.execvp(command[0], command)
@@ -87,4 +86,7 @@ def unusable_folders(settings: Settings) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except CodeContextError as error:
+        sys.exit(f"Refusing to start. {error}")

@@ -15,10 +15,12 @@ import os
 import signal
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.metadata import version
 from pathlib import Path
 
 import psutil
 
+NAME = "code-context-mcp"
 OPEN = Path("/tmp/gpu-gate-open")
 SHUT_MESSAGE = "The GPU container is waiting for its memory cap to be proven. Run: bash scripts/start-mps-v3.sh"
 
@@ -103,7 +105,9 @@ def reveal_gpu() -> None:
 
 class _ExplainGate(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
-        body = json.dumps({"error": {"code": "not_ready", "message": SHUT_MESSAGE}}).encode()
+        # Commands know a daemon by its name and version. So they show this error, and start no daemon of their own.
+        error = {"code": "not_ready", "message": SHUT_MESSAGE}
+        body = json.dumps({"name": NAME, "version": version(NAME), "error": error}).encode()
         self.send_response(503)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
@@ -122,7 +126,7 @@ def wait(host: str, port: int) -> None:
     """Hold the daemon's port, telling every client why, until the gate opens."""
     # A proof is good for one start only: a restarted container has a new cgroup, with no cap.
     OPEN.unlink(missing_ok=True)
-    # As PID 1 this process would otherwise ignore `docker stop`.
+    # Run without an init, as PID 1, this process would otherwise ignore `docker stop`.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with ThreadingHTTPServer((host, port), _ExplainGate) as server:
         print(SHUT_MESSAGE, file=sys.stderr)

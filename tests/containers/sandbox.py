@@ -3,14 +3,15 @@
 The cgroup files are stand-ins in a folder. Nothing here enforces a limit or touches the host's cgroups.
 """
 
+import contextlib
 import json
 import os
+import select
 import shlex
 import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -52,24 +53,21 @@ def image(target):
     return stages[target]
 
 
+def compile_library(source, library):
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name(source)], check=True)
+    return library
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
 
 
-def eventually(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.1)
-    return result
-
-
 def kill_group(pid):
-    try:
+    """Return once the group's leader has ended."""
+    with contextlib.suppress(ProcessLookupError), os.fdopen(os.pidfd_open(pid)) as leader:
         os.killpg(pid, signal.SIGKILL)
-    except ProcessLookupError:
-        return
+        select.select([leader], [], [])
 
 
 class Container:
@@ -93,12 +91,9 @@ class Container:
         """As `docker run`: through the entrypoint."""
         return self.exec(*self.image["ENTRYPOINT"], *command)
 
-    def exec(self, *command):
+    def exec(self, *command, stdin=subprocess.DEVNULL):
         """As `docker exec`: around the entrypoint."""
-        return subprocess.run(self.arguments(*command), input="", capture_output=True, text=True, timeout=120)
-
-    def healthy(self):
-        return self.exec(*self.service["healthcheck"]["test"][1:]).returncode == 0
+        return subprocess.run(self.arguments(*command), stdin=stdin, capture_output=True, text=True, timeout=120)
 
     def arguments(self, *command):
         uid, gid = self.service["user"].split(":")

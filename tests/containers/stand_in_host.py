@@ -12,7 +12,7 @@ import sys
 import uuid
 from pathlib import Path
 
-from tests.containers.sandbox import LIMITED, Container, eventually, kill_group
+from tests.containers.sandbox import LIMITED, Container, kill_group
 
 STATE = Path(os.environ.get("STAND_IN", ""))
 GPU = "GPU-0a1b2c3d"
@@ -73,7 +73,6 @@ def start(running):
 def stop(running):
     """A container's cgroup goes with it, and its limits too, except for a soft limit that was not released."""
     kill_group(running["pid"])
-    eventually(lambda: not is_alive(running["pid"]))
     if any(limits["soft"] for limits in read("limits", {}).values()):
         write("leaked_reservation", True)
     for name in ("container", "limits"):

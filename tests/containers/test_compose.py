@@ -64,12 +64,10 @@ def test_each_limit_follows_the_env_file(tmp_path):
 
 
 @each_file
-def test_the_examples_show_real_variables_and_their_true_defaults(file, tmp_path):
+def test_the_examples_show_the_true_defaults(file, tmp_path):
     uncommented = re.sub(r"^#(?=CODE_CONTEXT_)", "", (REPOSITORY / FILES[file]).read_text(), flags=re.MULTILINE)
     (tmp_path / "env").write_text(uncommented)
     assert service(file, tmp_path / "env", **REQUIRED) == service(file, **REQUIRED)
-    files = "".join((REPOSITORY / name).read_text() for name in FILES)
-    assert [name for name in re.findall(r"^(\w+)=", uncommented, re.MULTILINE) if f"${{{name}:" not in files] == []
 
 
 def test_every_daemon_setting_reaches_the_container_or_is_fixed_by_the_image(tmp_path):

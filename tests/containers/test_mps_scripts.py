@@ -8,13 +8,13 @@ import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import httpx2
 import pytest
 
 from tests.containers import stand_in_host
-from tests.containers.sandbox import REPOSITORY, eventually, free_port, kill_group
+from tests.containers.sandbox import REPOSITORY, compile_library, free_port, kill_group
+from tests.support import eventually
 
 pytestmark = pytest.mark.external
 
@@ -86,10 +86,7 @@ class Host:
 
 @pytest.fixture(scope="module")
 def cuda(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cuda")
-    source = Path(__file__).with_name("stand_in_cuda.c")
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", folder / "libcuda.so.1", source], check=True)
-    return folder
+    return compile_library("stand_in_cuda.c", tmp_path_factory.mktemp("cuda") / "libcuda.so.1").parent
 
 
 @pytest.fixture
