@@ -1,6 +1,7 @@
 """What `doctor` looks at. No check starts the daemon, downloads anything or changes a file."""
 
 import errno
+import json
 import os
 import shlex
 import shutil
@@ -19,7 +20,7 @@ from code_context.cli.api import MCP_ROUTES, Api, Json
 from code_context.cli.launch import token_of
 from code_context.cli.setup.clients import CLIENTS, SERVER_NAME, TOKEN_VARIABLE, Client, Scope
 from code_context.cli.setup.commands import daemon_url, project_root
-from code_context.cli.setup.entries import entry_in, is_switched_off
+from code_context.cli.setup.entries import credentials_in, entry_in, is_switched_off
 from code_context.cli.setup.files import ConfigFile
 from code_context.embedding.devices import choose_device
 from code_context.embedding.local import REQUIRED_PACKAGES
@@ -228,25 +229,25 @@ def _clients(settings: Settings, api: Api | None) -> Findings:
     for (name, client), scope in product(CLIENTS.items(), get_args(Scope)):
         for path in client.files(scope, project_root()):
             command = f"`code-context install {name}{' --scope project' * (scope == 'project')}`"
-            if finding := _client_file(path, client, url, token_of(settings) is not None, command):
+            if finding := _client_file(path, client, url, token_of(settings), command):
                 findings.append(finding)
     nobody = Finding("warning", "none is set up", f"Run `code-context install CLIENT`: {', '.join(CLIENTS)}.")
     yield from dict.fromkeys(findings) or [nobody]
 
 
-def _client_file(path: Path, client: Client, url: str, needs_token: bool, command: str) -> Finding | None:
+def _client_file(path: Path, client: Client, url: str, token: str | None, command: str) -> Finding | None:
     try:
         entry = entry_in(ConfigFile(path), client)
     except CodeContextError as error:
         return Finding("warning", f"{client.title}: {error}", f"Correct it, then run {command}.")
     if entry is None:
         return None
-    if problem := _entry_problem(entry, client, url, needs_token):
+    if problem := _entry_problem(entry, client, url, token):
         return Finding("failure", f"{client.title}: {SERVER_NAME} in {path} {problem}", f"Run {command}.")
     return Finding("ok", f"{client.title}: {path}")
 
 
-def _entry_problem(entry: Json, client: Client, url: str, needs_token: bool) -> str | None:
+def _entry_problem(entry: Json, client: Client, url: str, token: str | None) -> str | None:
     if is_switched_off(entry):
         return "is switched off"
     if "command" in entry:
@@ -256,8 +257,10 @@ def _entry_problem(entry: Json, client: Client, url: str, needs_token: bool) -> 
     same = {url, url.replace(host, "localhost")} if host == "127.0.0.1" else {url}
     if address.rstrip("/") not in {base + route for base in same for route in MCP_ROUTES.values()}:
         return f"does not point at {url}"
-    if needs_token and not any("header" in key.lower() or "token" in key for key in entry):
+    if token and not credentials_in(entry):
         return "sends no token"
+    if token and client.token is None and json.dumps(token)[1:-1] not in json.dumps(credentials_in(entry)):
+        return "holds another token"
     if client.required.get("type", entry.get("type")) != entry.get("type"):
         return f"is not of the type {client.required['type']}"
     return None

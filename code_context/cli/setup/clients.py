@@ -39,13 +39,16 @@ class Client:
     url_key: str = "url"
     required: Json = field(default_factory=dict)
     preferred: Json = field(default_factory=dict)  # Written only where the user has not chosen otherwise.
-    token: Json  # It names the token, and never holds it.
+    token: Json | None  # How its file names the token. None if it takes only the token itself.
     prompts_for_token: bool = False
     next_step: str
     project_step: str = ""
 
     def files(self, scope: Scope, root: Path) -> list[Path]:
         return self.user_files() if scope == "user" else [root / name for name in self.project_files]
+
+    def credentials(self, token: str | None) -> Json:
+        return {} if token is None else self.token or _bearer(token)
 
 
 def _folder(variable: str, default: str = "") -> Path:
@@ -87,7 +90,8 @@ CLIENTS: dict[ClientName, Client] = {
         user_files=lambda: [_folder("CODEX_HOME", ".codex") / "config.toml"],
         project_files=(".codex/config.toml",),
         section="mcp_servers",
-        preferred={"tool_timeout_sec": _TIMEOUT_SECONDS},
+        # A deferred tool is one that the model has to search for.
+        preferred={"tool_timeout_sec": _TIMEOUT_SECONDS, "omit_tools_from": ["deferred"]},
         token={"bearer_token_env_var": TOKEN_VARIABLE},
         next_step="Start a new session; /mcp shows the tools.",
         project_step="It reads this file once you trust the project.",
@@ -141,7 +145,8 @@ CLIENTS: dict[ClientName, Client] = {
         user_files=_cline_files,
         required={"type": "streamableHttp"},
         preferred={"timeout": _TIMEOUT_SECONDS},
-        token=_bearer(f"${{env:{TOKEN_VARIABLE}}}"),
+        # Its extension expands `${env:NAME}`, but its command line, which reads the same file, does not.
+        token=None,
         next_step="Its MCP Servers panel shows the connection.",
     ),
     "gemini": Client(

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from code_context.cli import launch
-from code_context.cli.api import MCP_ROUTES
+from code_context.cli.api import MCP_ROUTES, Json
 from code_context.cli.options import AsJson, ProfileOption, absolute
 from code_context.cli.output import show, show_json, tell
 from code_context.cli.setup.clients import CLIENTS, SERVER_NAME, TOKEN_VARIABLE, Client, ClientName, Scope
-from code_context.cli.setup.entries import add_entry, entry_in, fresh_file, remove_entry
+from code_context.cli.setup.entries import add_entry, credentials_in, entry_in, fresh_file, remove_entry
 from code_context.cli.setup.files import ConfigFile
 from code_context.errors import InvalidArgument
 from code_context.server.instance import running_instance
@@ -33,10 +33,10 @@ def install(
     client, settings = CLIENTS[name], load_settings()
     candidates = _files(client, scope)
     path = next((each for each in candidates if each.exists()), candidates[0])
-    url, with_token = daemon_url(settings) + MCP_ROUTES[profile], settings.token is not None
-    fresh = fresh_file(path, client, url, with_token)
+    url, token = daemon_url(settings) + MCP_ROUTES[profile], launch.token_of(settings)
+    fresh = fresh_file(path, client, url, client.credentials(token and f"<the value of {TOKEN_VARIABLE}>"))
     try:
-        changed = not print_only and _add(path, client, url, with_token, scope)
+        changed = not print_only and _add(path, client, url, client.credentials(token), scope)
     except InvalidArgument as error:
         if not as_json:
             show(fresh.text.rstrip())
@@ -85,18 +85,18 @@ def _files(client: Client, scope: Scope) -> list[Path]:
     raise InvalidArgument(f"{client.title} has no MCP file for a single project. Leave out --scope.")
 
 
-def _add(path: Path, client: Client, url: str, with_token: bool, scope: Scope) -> bool:
+def _add(path: Path, client: Client, url: str, credentials: Json, scope: Scope) -> bool:
     file = ConfigFile(path)
-    add_entry(file, client, url, with_token)
+    add_entry(file, client, url, credentials)
     if file.changed:
-        file.save(private=scope == "user")
+        file.save(private=scope == "user", secret=bool(credentials) and client.token is None)
     return file.changed
 
 
 def _remove(path: Path, client: Client, scope: Scope) -> bool:
     file = ConfigFile(path)
-    url = str((entry_in(file, client) or {}).get(client.url_key))
-    is_all_ours = any(file.text == fresh_file(path, client, url, token).text for token in (False, True))
+    entry = entry_in(file, client) or {}
+    is_all_ours = file.text == fresh_file(path, client, str(entry.get(client.url_key)), credentials_in(entry)).text
     if is_all_ours and not path.is_symlink():
         path.unlink()
         if scope == "project" and path.parent != project_root():
@@ -113,6 +113,8 @@ def _next_steps(client: Client, scope: Scope, settings: Settings) -> list[str]:
     steps = [] if launch.find(settings) else ["The daemon is not running: start it with `code-context serve --detach`."]
     if settings.token and client.prompts_for_token:
         steps.append(f"{client.title} will ask for the token once.")
+    elif settings.token and client.token is None:
+        steps.append(f"{client.title} needs the token itself, so the file holds it, and only you can read the file.")
     elif settings.token:
         steps.append(f"The file names the token and does not hold it: start {client.title} with {TOKEN_VARIABLE} set.")
     return [*steps, f"{client.title}: {client.next_step} {client.project_step * (scope == 'project')}".rstrip()]

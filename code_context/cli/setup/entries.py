@@ -19,13 +19,17 @@ def entry_in(file: ConfigFile, client: Client) -> Json | None:
     return entry if isinstance(entry, dict) else None
 
 
+def credentials_in(entry: Json) -> Json:
+    return {key: value for key, value in entry.items() if "header" in key.lower() or "token" in key}
+
+
 def is_switched_off(entry: Json) -> bool:
     return any(entry.get(key) is value for key, value in _SWITCHED_OFF.items())
 
 
-def add_entry(file: ConfigFile, client: Client, url: str, with_token: bool) -> None:
+def add_entry(file: ConfigFile, client: Client, url: str, credentials: Json) -> None:
     place = (client.section, SERVER_NAME)
-    connection = {**client.required, client.url_key: url, **(client.token if with_token else {})}
+    connection = {**client.required, client.url_key: url, **credentials}
     if (entry := entry_in(file, client)) is None:
         file.put(*place, value=connection | client.preferred)
     else:
@@ -35,9 +39,9 @@ def add_entry(file: ConfigFile, client: Client, url: str, with_token: bool) -> N
             else:
                 file.put(*place, key, value=value)
         _drop_stale(file, client, entry, connection)
-    if client.prompts_for_token and with_token and _prompt_position(file) is None:
+    if client.prompts_for_token and credentials and _prompt_position(file) is None:
         file.put("inputs", len(inputs) if isinstance(inputs := file.get("inputs"), list) else 0, value=TOKEN_PROMPT)
-    elif client.prompts_for_token and not with_token:
+    elif client.prompts_for_token and not credentials:
         _drop_prompt(file)
 
 
@@ -52,10 +56,10 @@ def remove_entry(file: ConfigFile, client: Client) -> None:
         _drop_if_empty(file, client.section)
 
 
-def fresh_file(path: Path, client: Client, url: str, with_token: bool) -> ConfigFile:
+def fresh_file(path: Path, client: Client, url: str, credentials: Json) -> ConfigFile:
     """What an install writes where there is no file."""
     file = ConfigFile(path, saved=b"")
-    add_entry(file, client, url, with_token)
+    add_entry(file, client, url, credentials)
     return file
 
 

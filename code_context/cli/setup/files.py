@@ -79,8 +79,8 @@ class ConfigFile:
         implied = self._syntax is toml and parents and not parent
         self._edit(lambda: self._syntax.drop(self.text, keys), emptied=tuple(parents) if implied else ())
 
-    def save(self, *, private: bool) -> None:
-        """`private` is for a new file: one that exists keeps its mode and owner."""
+    def save(self, *, private: bool, secret: bool = False) -> None:
+        """`private` is for a new file: one that exists keeps its owner, and its mode unless it now holds a secret."""
         # A link, into a dotfiles repository say, stays a link.
         target = Path(os.path.realpath(self.path))
         content = (self._bom + self.text.replace("\n", self._line_end)).encode(errors="surrogateescape")
@@ -88,7 +88,7 @@ class ConfigFile:
             target.parent.mkdir(parents=True, exist_ok=True)
             if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o200):
                 raise self.unusable("is read-only")
-            _replace(target, content, private)
+            _replace(target, content, secret or (private and not target.exists()))
         except OSError as error:
             raise self.unusable(f"cannot be written ({error.strerror})") from None
 
@@ -132,6 +132,6 @@ def _replace(target: Path, content: bytes, private: bool) -> None:
                 with contextlib.suppress(PermissionError):
                     os.chown(draft, status.st_uid, status.st_gid)
             draft.chmod(status.st_mode)
-        elif private:
+        if private:
             draft.chmod(0o600)
         draft.replace(target)
