@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from code_context import __version__
-from code_context.cli import daemon, doctor, projects, queries, stdio
+from code_context.cli import daemon, doctor, projects, queries, stdio, trust
 from code_context.cli.launch import ERROR_PREFIX
 from code_context.cli.output import exit_code, show_json, tell
 from code_context.cli.setup import commands as setup
@@ -28,6 +28,7 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "list": projects.list_projects,
         "status": projects.status,
         "remove": projects.remove,
+        "trust": trust.trust,
     },
     "Agents": {"install": setup.install, "uninstall": setup.uninstall, "stdio": stdio.stdio},
     "Daemon": {"serve": daemon.serve, "stop": daemon.stop, "console": daemon.console, "doctor": doctor.doctor},

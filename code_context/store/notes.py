@@ -1,9 +1,7 @@
 """The notes of every repository. Paths here are relative to the repository's work tree, not to a project."""
 
 import json
-import time
 from collections import defaultdict
-from collections.abc import Collection
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -24,7 +22,8 @@ CREATE TABLE notes (
     evidence TEXT
 );
 CREATE INDEX notes_by_repository ON notes (repository);
--- `digest` is of the code as it was when the note was written. `symbol` is NULL for a whole file.
+-- `digest` is of the code as it was when the note was written. `symbol` is NULL for a whole file, and for a
+-- folder, whose path ends in "/".
 CREATE TABLE anchors (note_id INTEGER NOT NULL, path TEXT NOT NULL, symbol TEXT, digest BLOB NOT NULL);
 CREATE INDEX anchors_by_note ON anchors (note_id);
 """
@@ -34,6 +33,10 @@ class Anchor(NamedTuple):
     path: str
     symbol: str | None
     digest: bytes
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path.endswith("/")
 
 
 class Evidence(NamedTuple):
@@ -57,22 +60,16 @@ class NoteStore(Database):
     def __init__(self, home: Path) -> None:
         super().__init__(home / "notes.sqlite3", Schema((FORMAT_1,), durable=True))
 
-    def add(
-        self,
-        repository: Path,
-        folder: str,
-        kind: NoteKind,
-        text: str,
-        evidence: Evidence | None,
-        anchors: Collection[Anchor],
-    ) -> StoredNote:
-        now = time.time()
+    def save(self, repository: Path, note: StoredNote) -> int:
+        """Replace the note of that id, or with an id of 0 add one. Return its id."""
+        evidence = json.dumps(note.evidence._asdict()) if note.evidence else None
+        row = (note.id or None, str(repository), note.folder, note.kind, note.text, note.created_at, evidence)
         with self.write() as connection:
-            row = (str(repository), folder, kind, text, now, json.dumps(evidence._asdict()) if evidence else None)
-            connection.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
+            connection.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", row)
             number = connection.last_insert_rowid()
-            connection.executemany("INSERT INTO anchors VALUES (?, ?, ?, ?)", ((number, *each) for each in anchors))
-        return StoredNote(number, folder, kind, text, now, evidence, list(anchors))
+            connection.execute("DELETE FROM anchors WHERE note_id = ?", (number,))
+            connection.executemany("INSERT INTO anchors VALUES (?, ?, ?, ?)", ((number, *it) for it in note.anchors))
+        return number
 
     def all(self, repository: Path) -> list[StoredNote]:
         """The newest first."""
@@ -85,7 +82,8 @@ class NoteStore(Database):
             ):
                 anchors[number].append(Anchor(*anchor))
             rows = connection.execute(
-                "SELECT id, folder, kind, text, created_at, evidence FROM notes WHERE repository = ? ORDER BY id DESC",
+                "SELECT id, folder, kind, text, created_at, evidence FROM notes WHERE repository = ?"
+                " ORDER BY created_at DESC, id DESC",
                 (str(repository),),
             )
             return [

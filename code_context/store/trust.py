@@ -12,7 +12,7 @@ CREATE TABLE pins (root TEXT PRIMARY KEY, commands TEXT NOT NULL, timeout REAL N
 CREATE TABLE runs (
     root TEXT NOT NULL,
     name TEXT NOT NULL,
-    started_at REAL NOT NULL,
+    ended_at REAL NOT NULL,
     passed INTEGER NOT NULL,
     PRIMARY KEY (root, name)
 ) WITHOUT ROWID;
@@ -25,7 +25,7 @@ class Pin(NamedTuple):
 
 
 class LastRun(NamedTuple):
-    started_at: float
+    ended_at: float
     passed: bool
 
 
@@ -51,9 +51,9 @@ class TrustStore(Database):
 
     def last_run(self, root: Path, name: str) -> LastRun | None:
         with self.read() as connection:
-            select = "SELECT started_at, passed FROM runs WHERE root = ? AND name = ?"
+            select = "SELECT ended_at, passed FROM runs WHERE root = ? AND name = ?"
             row = connection.execute(select, (str(root), name)).get
-        return LastRun(*row) if row else None
+        return LastRun(row[0], bool(row[1])) if row else None
 
     def record_run(self, root: Path, name: str, run: LastRun) -> None:
         with self.write() as connection:

@@ -2,7 +2,20 @@
 
 from typing import NamedTuple
 
-from code_context.tools import changes, projects, search, source, status, symbols, text
+from code_context.tools import (
+    changes,
+    checkpoints,
+    history,
+    notes,
+    projects,
+    query,
+    search,
+    source,
+    status,
+    symbols,
+    text,
+    validation,
+)
 from code_context.tools.declare import Tool
 from code_context.tools.discovery import discovery_tools
 
@@ -20,7 +33,16 @@ CORE: tuple[Tool, ...] = (
 FULL: tuple[Tool, ...] = (
     *CORE,
     changes.get_changes,
+    history.search_history,
+    query.query_index,
     status.check_index,
+    notes.record_note,
+    notes.recall_notes,
+    notes.delete_note,
+    checkpoints.create_checkpoint,
+    checkpoints.list_checkpoints,
+    checkpoints.restore_checkpoint,
+    validation.run_validation,
 )
 _DISCOVERY = discovery_tools(FULL)
 MINIMAL: tuple[Tool, ...] = (

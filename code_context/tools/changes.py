@@ -86,13 +86,18 @@ class ChangeList(PagedAnswer):
     since: str
     file_counts: dict[str, int]
     files: list[ChangedFile]
+    withheld: int
 
     def body(self) -> list[str]:
         if not self.file_counts:
-            return [f"No changes since {self.since}."]
+            return [f"No {'other ' * bool(self.withheld)}changes since {self.since}."]
         counts = ", ".join(f"{count} {status}" for status, count in self.file_counts.items())
         lines = [f"{counted(sum(self.file_counts.values()), 'file')} since {self.since}: {counts}"]
         return lines + [line for file in self.files for line in (file.heading(), *file.lines())]
+
+    def closing(self) -> list[str]:
+        hidden = f"not shown: changes to {counted(self.withheld, 'secret or excluded file')}"
+        return [hidden] * bool(self.withheld) + super().closing()
 
 
 class _Item(NamedTuple):
@@ -141,6 +146,7 @@ def get_changes(
         since=changes.since,
         file_counts=dict(Counter(file.status for file in changes.files).most_common()),
         files=list(files.values()),
+        withheld=changes.withheld,
         omitted=page.omitted,
         next_cursor=page.next_cursor,
         pending_files=snapshot.pending_files,

@@ -1,6 +1,6 @@
 """What `since` names, a checkpoint or a git commit, and the paths that may differ from it."""
 
-import os
+import contextlib
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +9,10 @@ from typing import NamedTuple, Protocol
 from code_context import limits
 from code_context.errors import NotFound
 from code_context.indexing.project import Snapshot
+from code_context.records import digest_of
 from code_context.sources.checkout import Checkout
 from code_context.sources.git import git, names
+from code_context.sources.text import Skipped, read_bytes
 from code_context.store.checkpoints import ABSENT, Checkpoint, CheckpointStore
 from code_context.workspace import revisions
 from code_context.workspace.revisions import Version
@@ -59,6 +61,10 @@ class _CheckpointBaseline:
         self._store, self._entries = store, store.entries(checkpoint)
         current = snapshot.index.digests()
         paths = self._entries.keys() if checkpoint.automatic else self._entries.keys() | current.keys()
+        # A file that has left the index may still be on disk as it was.
+        for path in self._entries.keys() - current.keys():
+            with contextlib.suppress(Skipped):
+                current[path] = digest_of(read_bytes(snapshot.project.root / path))
         self.suspects = {
             path: Suspect(existed=old is not None)
             for path in paths
@@ -108,7 +114,7 @@ class _GitBaseline:
             trees = (each or revisions.empty_tree(folder) for each in (commit, head))
             committed = {delta.old.path: delta.old for delta in revisions.deltas_between(folder, *trees)}
         # git is not let into submodules, so each is asked by itself.
-        present = {path for path in checkout.submodules if _is_checked_out(folder / path)}
+        present = {path for path in checkout.submodules if revisions.is_checked_out(folder / path)}
         for path, version in (versions | committed).items():
             if path not in present:
                 self.suspects[prefix + path] = Suspect(
@@ -119,10 +125,6 @@ class _GitBaseline:
             pinned = revisions.ask(folder, "rev-parse", "--verify", "--quiet", f"{commit}:./{path}") if commit else ""
             known = revisions.commit_of(folder / path, pinned) if pinned else ""
             self._compare(Checkout.read(folder / path), known, f"{prefix}{path}/")
-
-
-def _is_checked_out(submodule: Path) -> bool:
-    return os.path.lexists(submodule / ".git") and submodule.resolve() == submodule
 
 
 def _status(folder: Path) -> tuple[dict[str, Version], dict[str, str]]:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from rapidfuzz.distance import LCSseq
@@ -45,6 +46,7 @@ class FileChange:
 class Changes:
     since: str  # As resolved: "HEAD (3f2a9c1d00)" or "checkpoint before-refactor".
     files: list[FileChange]  # Production code first.
+    withheld: int  # Changed files that may hold secrets, or are excluded.
 
 
 def changes_since(workspace: Workspace, snapshot: Snapshot, since: str, *, under: str = "") -> Changes:
@@ -57,6 +59,8 @@ def changes_since(workspace: Workspace, snapshot: Snapshot, since: str, *, under
         if (not under or f"{path}/".startswith(f"{under}/"))
         and (file := _file_change(path, baseline.suspects[path], index, visibility))
     ]
+    withheld = sum(visibility.hides(file.path) for file in files)
+    files = [file for file in files if not visibility.hides(file.path)]
     readable = [file for file in files if not file.not_compared]
     for file in readable[limits.COMPARED_FILES :]:
         file.not_compared = TOO_MANY
@@ -69,7 +73,7 @@ def changes_since(workspace: Workspace, snapshot: Snapshot, since: str, *, under
     files = [file for file in files if file.path not in renamed]
     _compare([file for file in files if not file.not_compared], old_texts, index, workspace.parsers)
     undone = {file.path for file in files if _has_same_text(file) and baseline.suspects[file.path].may_be_undone}
-    return Changes(baseline.description, [file for file in files if file.path not in undone])
+    return Changes(baseline.description, [file for file in files if file.path not in undone], withheld)
 
 
 def _has_same_text(file: FileChange) -> bool:
@@ -77,13 +81,18 @@ def _has_same_text(file: FileChange) -> bool:
 
 
 def _file_change(path: str, suspect: Suspect, index: Index, visibility: Visibility) -> FileChange | None:
-    on_disk = visibility.root / path
-    exists = path in index.paths or os.path.islink(on_disk) or os.path.isfile(on_disk)  # noqa: PTH113, PTH114
+    exists = path in index.paths or _is_on_disk(visibility.root / path)
     if not (exists or suspect.existed):
         return None
     status: Status = "deleted" if not exists else "modified" if suspect.existed else "added"
     is_readable = visibility.allows(path) and (path in index.paths or not exists)
     return FileChange(printable(path), status, suspect.state, not_compared=None if is_readable else NOT_INDEXED)
+
+
+def _is_on_disk(path: Path) -> bool:
+    """What lies beyond a linked folder is no part of the project."""
+    is_entry = os.path.islink(path) or os.path.isfile(path)  # noqa: PTH113, PTH114 - these never raise.
+    return is_entry and os.path.realpath(path.parent) == str(path.parent)
 
 
 def _find_renames(files: list[FileChange], old_texts: dict[str, str], index: Index) -> set[str]:

@@ -1,12 +1,14 @@
 """Notes as one project sees them: anchored to its code, and flagged where that code has changed or gone."""
 
 import math
+import time
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from code_context.errors import NotFound
 from code_context.indexing.project import Project, Snapshot
 from code_context.records import digest_of
 from code_context.search.words import terms
@@ -43,13 +45,20 @@ class Notebook:
         self._repository, self._folder = _place_of(snapshot.project)
 
     def add(self, kind: NoteKind, text: str, anchors: Iterable[Anchor], evidence: Evidence | None) -> StoredNote:
-        """Recording the same thing twice, as a client that retries does, keeps one note."""
+        """Recording a note again keeps one, and confirms it for the code as it is now."""
         anchors = list(dict.fromkeys(anchors))
-        for note in self.all():
-            if (note.kind, note.text, note.anchors) == (kind, text, anchors):
-                return note
+        same = (self._folder, kind, text, {anchor[:2] for anchor in anchors})
+        twins = (it.id for it in self.all() if (it.folder, it.kind, it.text, {at[:2] for at in it.anchors}) == same)
+        note = StoredNote(next(twins, 0), self._folder, kind, text, time.time(), evidence, anchors)
         stored = [anchor._replace(path=self._folder + anchor.path) for anchor in anchors]
-        return self._store.add(self._repository, self._folder, kind, text, evidence, stored)._replace(anchors=anchors)
+        return note._replace(id=self._store.save(self._repository, note._replace(anchors=stored)))
+
+    def delete(self, note_id: int) -> StoredNote:
+        note = next((each for each in self.all() if each.id == note_id), None)
+        if not note:
+            raise NotFound(f"This project has no note {note_id}. recall_notes lists them.")
+        self._store.delete(note_id)
+        return note
 
     def all(self) -> list[StoredNote]:
         """The newest first. A subfolder's project has the notes on its own code, and the general ones around it."""
@@ -58,10 +67,11 @@ class Notebook:
             anchors = [
                 anchor._replace(path=anchor.path.removeprefix(self._folder))
                 for anchor in note.anchors
-                if anchor.path.startswith(self._folder)
+                if anchor.path.startswith(self._folder) and anchor.path != self._folder
             ]
             is_near = note.folder.startswith(self._folder) or self._folder.startswith(note.folder)
-            if anchors or (is_near and not note.anchors):
+            is_around = any(it.is_folder and self._folder.startswith(it.path) for it in note.anchors)
+            if anchors or is_around or (is_near and not note.anchors):
                 found.append(note._replace(anchors=anchors))
         return found
 
@@ -86,21 +96,28 @@ class Notebook:
 def notes_bearing_on(
     workspace: Workspace, snapshot: Snapshot, paths: Collection[str], symbols: Collection[SymbolRow], limit: int = 5
 ) -> list[Note]:
-    """Notes on these symbols, on what holds them or on their members; then notes on these files as a whole."""
+    """Notes on these symbols, on what holds them or on their members; then on these files; then on their folders."""
     notebook, index = Notebook(workspace, snapshot), snapshot.index
     names: dict[str, list[str]] = {path: [] for path in paths}
     for symbol in symbols:
         names.setdefault(index.files[symbol.file_id].path, []).append(f"{symbol.qualified_name}.")
 
     def closeness(anchor: Anchor) -> int:
+        if anchor.is_folder:
+            return any(path.startswith(anchor.path) for path in names)
         place = anchor if anchor.path in index.paths and not anchor.symbol else _whereabouts(index, anchor, names)
         if place.path not in names:
             return 0
         own = f"{place.symbol}."
-        return 2 * any(own.startswith(it) or it.startswith(own) for it in names[place.path]) if place.symbol else 1
+        return 3 * any(own.startswith(it) or it.startswith(own) for it in names[place.path]) if place.symbol else 2
 
     ranked = [(max(map(closeness, note.anchors), default=0), note) for note in notebook.all()]
     return [notebook.checked(note) for rank, note in sorted(ranked, key=lambda it: -it[0])[:limit] if rank]
+
+
+def folder_anchor(index: Index, folder: str) -> Anchor | None:
+    """It is gone with its last file, and never counts as changed."""
+    return Anchor(f"{folder}/", None, b"") if any(path.startswith(f"{folder}/") for path in index.paths) else None
 
 
 def file_anchor(index: Index, file: FileRow) -> Anchor:
@@ -133,6 +150,8 @@ def _whereabouts(index: Index, anchor: Anchor, paths: Collection[str]) -> Anchor
 
 def _check(index: Index, anchor: Anchor) -> CheckedAnchor:
     path, name, digest = anchor
+    if anchor.is_folder:
+        return CheckedAnchor(path, None, "current" if folder_anchor(index, path[:-1]) else "gone")
     if name:
         places = {index.files[it.file_id].path: it for it in _named(index, name)}
         now = (symbol_anchor(index, places[each]) for each in ([path] if path in places else places))

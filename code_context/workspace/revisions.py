@@ -50,6 +50,10 @@ def commit_of(folder: Path, ref: str) -> str:
     return commit if name == ref else ask(folder, "merge-base", commit, "HEAD")
 
 
+def is_checked_out(submodule: Path) -> bool:
+    return os.path.lexists(submodule / ".git") and submodule.resolve() == submodule
+
+
 def empty_tree(folder: Path) -> str:
     return ask(folder, "hash-object", "-t", "tree", "--stdin")
 
@@ -57,6 +61,11 @@ def empty_tree(folder: Path) -> str:
 def deltas_between(folder: Path, old: str, new: str) -> list[Delta]:
     fields = iter(names(git(folder, "diff-tree", "-r", "--no-renames", *RAW_ENTRIES, old, new, "--", ".")))
     return [read_delta(header, fields) for header in fields]
+
+
+def deltas_of(folder: Path, commit: str) -> list[Delta]:
+    """What one commit changed; for a merge, against its first parent."""
+    return deltas_between(folder, commit_of(folder, f"{commit}^") or empty_tree(folder), commit)
 
 
 def read_delta(header: str, fields: Iterator[str]) -> Delta:

@@ -19,15 +19,24 @@ class Visibility:
         self._rejected = snapshot.index.rejected()
         config = load_config(self.root)
         self._exclude, self._include = Globs(config.exclude), Globs(config.include)
+        self._hidden: dict[str, bool] = {}
         self._rules_by_folder: dict[PurePosixPath, IgnoreRules | None] = {}
 
     @cached_property
     def checkout(self) -> Checkout:
         return Checkout.read(self.root)
 
+    def hides(self, path: str) -> bool:
+        """Whether even its name is kept out of replies."""
+        if path not in self._hidden:
+            is_secret = reasons.is_secret(path) or self._rejected.get(path) == reasons.SECRET
+            self._hidden[path] = is_secret or self._exclude.covers(path)
+        return self._hidden[path]
+
     def allows(self, path: str) -> bool:
+        """Whether its text may be shown."""
         # Asked first, since the index may still be dropping what a new rule excludes.
-        if not is_utf8(path) or self._exclude.covers(path):
+        if not is_utf8(path) or self.hides(path):
             return False
         if path in self._indexed:
             return True

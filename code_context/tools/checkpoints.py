@@ -1,0 +1,129 @@
+"""Create, list and restore checkpoints."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from code_context import limits
+from code_context.store.checkpoints import Checkpoint
+from code_context.tools.arguments import (
+    DEFAULT_TOKEN_BUDGET,
+    Cursor,
+    Limit,
+    Name,
+    ProjectId,
+    TokenBudget,
+    relative_path,
+)
+from code_context.tools.call import Call
+from code_context.tools.declare import tool
+from code_context.tools.replies import Record, Result, counted, listing, moment, paginate
+from code_context.workspace import checkpoints
+from code_context.workspace.trust import trusted_pin
+
+_PATHS_SHOWN = 20
+
+
+class ListedCheckpoint(Record):
+    name: str
+    created_at: str
+    files: int
+    automatic: bool
+
+    def render(self) -> str:
+        origin = ", as they were before a restore" * self.automatic
+        return f"{self.name}  {self.created_at}  {counted(self.files, 'file')}{origin}"
+
+
+class CreatedCheckpoint(Result, ListedCheckpoint):
+    def body(self) -> list[str]:
+        saved = counted(self.files, "indexed file")
+        return [f"Saved {saved} as {self.name}. Pass that name to get_changes as since, or to restore_checkpoint."]
+
+
+class CheckpointList(Result):
+    checkpoints: list[ListedCheckpoint]
+    omitted: int
+    next_cursor: str | None
+
+    def body(self) -> list[str]:
+        return [each.render() for each in self.checkpoints] or ["No checkpoints yet. create_checkpoint makes one."]
+
+    def closing(self) -> list[str]:
+        return [f"not shown: {self.omitted} more (cursor={self.next_cursor})"] * bool(self.omitted)
+
+
+class Restored(Result):
+    name: str
+    overwritten: list[str]
+    recreated: list[str]
+    deleted: list[str]
+    kept: list[str]
+    undo: str | None
+
+    def body(self) -> list[str]:
+        touched = len(self.overwritten) + len(self.recreated) + len(self.deleted)
+        opening = f"Restored {counted(touched, 'file')} to {self.name}." if touched else "Nothing needed restoring."
+        groups = {
+            "overwritten": self.overwritten,
+            "recreated": self.recreated,
+            "deleted": self.deleted,
+            "added since and kept (delete_added removes them)": self.kept,
+        }
+        return [opening, *(f"{what}: {listing(paths, _PATHS_SHOWN)}" for what, paths in groups.items() if paths)]
+
+    def closing(self) -> list[str]:
+        deleting = ", delete_added=true" * bool(self.recreated)
+        return [f'undo: restore_checkpoint(name="{self.undo}"{deleting})'] * bool(self.undo)
+
+
+@tool("adds")
+def create_checkpoint(call: Call, project_id: ProjectId, name: Name) -> CreatedCheckpoint:
+    """Save the indexed files' contents before a risky edit, outside the repository and git."""
+    with call.open(project_id) as snapshot:
+        checkpoint = checkpoints.create(call.services.workspace.checkpoints, snapshot, name.strip())
+    return CreatedCheckpoint(**dict(_listed(checkpoint)))
+
+
+@tool()
+def list_checkpoints(
+    call: Call,
+    project_id: ProjectId,
+    limit: Limit = 50,
+    token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
+    cursor: Cursor = None,
+) -> CheckpointList:
+    """The saved checkpoints, newest first."""
+    found = call.services.workspace.checkpoints.all(call.projects.find(project_id).root)
+    page = paginate(found, _listed, identity=lambda it: it.id, limit=limit, token_budget=token_budget, cursor=cursor)
+    return CheckpointList(checkpoints=page.rows, omitted=page.omitted, next_cursor=page.next_cursor)
+
+
+@tool("destroys")
+def restore_checkpoint(
+    call: Call,
+    project_id: ProjectId,
+    name: Name,
+    paths: Annotated[
+        list[Name] | None, Field(min_length=1, max_length=limits.COMPARED_FILES, description="Files or folders")
+    ] = None,
+    delete_added: Annotated[bool, Field(description="Also delete the files added since")] = False,
+) -> Restored:
+    """Put files back as a checkpoint has them, first saving what is there for undo. Needs the user's `trust`."""
+    workspace, root = call.services.workspace, call.projects.find(project_id).root
+    trusted_pin(workspace.trust, root)
+    scope = [relative_path(root, path) for path in paths or ["."]]
+    with workspace.occupying(root, "A restore"):
+        with call.open(project_id) as snapshot:
+            indexed = snapshot.index.paths
+        done = checkpoints.restore(workspace.checkpoints, root, indexed, name.strip(), scope, delete_added=delete_added)
+    return Restored(name=name.strip(), **vars(done))
+
+
+def _listed(checkpoint: Checkpoint) -> ListedCheckpoint:
+    return ListedCheckpoint(
+        name=checkpoint.name,
+        created_at=moment(checkpoint.created_at),
+        files=checkpoint.file_count,
+        automatic=checkpoint.automatic,
+    )

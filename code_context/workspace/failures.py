@@ -1,0 +1,49 @@
+"""Find the project's code that a command's failure lines point to."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from code_context.graph import lookup
+from code_context.indexing.project import Snapshot
+from code_context.search.frames import read_trace
+from code_context.store.index import FileRow, SymbolRow
+
+_TEST_ID = re.compile(r"^(?:FAILED|ERROR) (\S+\.py::[\w:]+)")
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    symbol: SymbolRow | None
+
+
+def places_in(snapshot: Snapshot, lines: list[str]) -> list[Place]:
+    """In order of first mention, one for each symbol."""
+    places: dict[object, Place] = {}
+    for file, line in _mentions(snapshot, lines):
+        symbol = snapshot.index.symbol_at(file.id, line)
+        places.setdefault(symbol or (file.path, line), Place(file.path, line, symbol))
+    return list(places.values())
+
+
+def _mentions(snapshot: Snapshot, lines: list[str]) -> Iterator[tuple[FileRow, int]]:
+    index, root = snapshot.index, f"{snapshot.project.root.as_posix()}/"
+    by_name = defaultdict(list)
+    for each in index.paths.values():
+        by_name[posixpath.basename(each.path)].append(each)
+
+    def file_at(printed: str) -> FileRow | None:
+        path = posixpath.normpath(printed).removeprefix(root)
+        # Go prints a bare name and Java a package's path. A library's absolute path ends no path of ours.
+        endings = [it for it in by_name[posixpath.basename(path)] if it.path.endswith(f"/{path}")]
+        return index.paths.get(path) or (endings[0] if len(endings) == 1 else None)
+
+    for text in lines:
+        if test := _TEST_ID.match(text):
+            yield from ((index.files[it.file_id], it.line) for it in lookup.definitions(index, test[1])[:1])
+        for frame in read_trace(text.replace(root, "")).frames:
+            if frame.line and (file := file_at(frame.path)) and frame.line <= file.line_count:
+                yield file, frame.line

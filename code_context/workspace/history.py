@@ -1,0 +1,90 @@
+"""Find commits by their message, their changed text or a path, and the files that change together."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from code_context import limits
+from code_context.search.words import stem
+from code_context.workspace.log import FIND_RENAMES, Commit, Log
+from code_context.workspace.symbol_diff import SymbolChange
+
+Mode = Literal["auto", "message", "text"]
+
+# A commit larger than this is a reformatting or an import, and says nothing of what belongs together.
+_FOCUSED_COMMIT_FILES = 30
+_FILES_EXAMINED = 5  # In each commit, of those where git found the text.
+_SHORTEST_STEM = 4
+
+
+class ChangedLine(NamedTuple):
+    path: str
+    added: bool
+    text: str
+
+
+@dataclass(slots=True)
+class Hit:
+    commit: Commit
+    in_message: bool = False
+    lines: list[ChangedLine] = field(default_factory=list)  # Those that hold the query.
+    change: SymbolChange | None = None  # What it did to the symbol.
+    renamed_from: str | None = None  # The path of the file before this commit.
+
+
+def latest(log: Log, paths: list[str]) -> list[Hit]:
+    return [Hit(commit) for commit in log.commits(paths=paths, most=limits.HISTORY_COMMITS)]
+
+
+def of_file(log: Log, path: str) -> list[Hit]:
+    """Each commit comes with all of its files."""
+    return [
+        Hit(commit, renamed_from=delta.old.path if delta.old.path != delta.new.path else None)
+        for commit, delta in log.lineage(path, "--full-diff", most=limits.HISTORY_COMMITS)
+    ]
+
+
+def companions(hits: list[Hit], path: str) -> tuple[list[tuple[str, int]], int]:
+    """The files that changed with this one more than once, the most often first; and of how many commits."""
+    own = {path, *(hit.renamed_from for hit in hits)}
+    focused = [hit.commit for hit in hits if len(hit.commit.deltas) <= _FOCUSED_COMMIT_FILES]
+    counts = Counter(each.new.path for commit in focused for each in commit.deltas if each.new.path not in own)
+    return sorted((it for it in counts.items() if it[1] > 1), key=lambda it: (-it[1], it[0])), len(focused)
+
+
+def matching(log: Log, query: str, mode: Mode, paths: list[str]) -> list[Hit]:
+    """Commits whose message has all of the words, then the others that add or remove a line with the text."""
+    hits: dict[str, Hit] = {}
+    if mode != "text":
+        words = ("--fixed-strings", "-i", "--all-match", *(f"--grep={_root_of(word)}" for word in query.split()))
+        found = log.commits(*words, paths=paths, most=limits.HISTORY_COMMITS)
+        # The sort is stable, so the newest stay first within each kind.
+        found.sort(key=lambda commit: query.casefold() not in commit.message.casefold())
+        hits = {commit.hash: Hit(commit, in_message=True) for commit in found}
+    if mode != "message":
+        text = max(map(str.strip, query.split("\n")), key=len)
+        pattern = re.sub(r"[\\.\[(){}*+?|^$]", r"\\\g<0>", text)
+        found = log.commits("-i", f"-G{pattern}", *FIND_RENAMES, paths=paths, most=limits.HISTORY_COMMITS, share=0.8)
+        # git also matches in files that may not be shown, so a commit counts only for lines that can be.
+        allowed = ((it, [each for each in it.deltas if log.visibility.allows(each.new.path)]) for it in found)
+        candidates = ((commit, delta) for commit, deltas in allowed for delta in deltas[:_FILES_EXAMINED])
+        for commit, delta, old, new in log.with_texts(candidates):
+            before, after = _lines_with(text, old), _lines_with(text, new)
+            lines = [ChangedLine(delta.old.path, False, line) for line in before - after]
+            lines += [ChangedLine(delta.new.path, True, line) for line in after - before]
+            if lines:
+                hits.setdefault(commit.hash, Hit(commit)).lines += lines
+    return list(hits.values())
+
+
+def _root_of(word: str) -> str:
+    """`retries` should find `retry`, and `cached` `caching`."""
+    root = stem(word).removesuffix("i").removesuffix("e")
+    is_plain = word.isascii() and word.isalpha() and word.lower().startswith(root)
+    return root if is_plain and len(root) >= _SHORTEST_STEM else word
+
+
+def _lines_with(wanted: str, text: str) -> Counter[str]:
+    wanted = wanted.lower()
+    return Counter(line.strip() for line in text.split("\n") if wanted in line.lower())
