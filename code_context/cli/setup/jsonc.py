@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from code_context.sources.jsonc import as_strict, without_comments
+from code_context.sources.jsonc import parse as parse
 
 Keys = Sequence[str | int]
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)(?:\*/|(\Z)))")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])")
 _GAP = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
@@ -29,15 +29,9 @@ class _Container(NamedTuple):
     items: list[_Item]
 
 
-def parse(text: str) -> Any:
-    """Raises ValueError. A file with no value in it is an empty object."""
-    strict = _blank(_TRAILING_COMMA, _without_comments(text))
-    return json.loads(strict) if strict.strip() else {}
-
-
 def put(text: str, keys: Keys, value: object) -> str:
     """The container that the keys lead to must exist. In an array, an index past the end appends."""
-    if not _without_comments(text).strip():
+    if not without_comments(text).strip():
         text = f"{text.rstrip()}\n{{}}\n".lstrip()
     container = _container(text, keys[:-1])
     step = _indent_step(text)
@@ -56,14 +50,14 @@ def put(text: str, keys: Keys, value: object) -> str:
         item = f"\n{indent}{name}{_spelt(value, indent, step)}"
     else:
         item = f" {name}{_spelt(value, '', None)}"
-    if "," in _without_comments(text)[last.end : after]:
+    if "," in without_comments(text)[last.end : after]:
         return f"{text[:after]}{item},{text[after:]}"
     return f"{text[: last.end]},{text[last.end : after]}{item}{text[after:]}"
 
 
 def drop(text: str, keys: Keys) -> str:
     """The inverse of a `put` that added something. Comments around the item stay."""
-    container, code = _container(text, keys[:-1]), _without_comments(text)
+    container, code = _container(text, keys[:-1]), without_comments(text)
     item = _find(container, keys[-1])
     assert item
     start = len(text[: item.start].rstrip())
@@ -87,25 +81,11 @@ def drop(text: str, keys: Keys) -> str:
 def has_comments(text: str, keys: Keys) -> bool:
     container = _container(text, keys)
     inside = text[container.start : container.close]
-    return inside != _without_comments(inside)
-
-
-def _blank(pattern: re.Pattern[str], text: str) -> str:
-    """Put spaces where the first group matches, so that positions hold. A comment that never ends stays, and fails."""
-
-    def blanked(found: re.Match[str]) -> str:
-        is_unclosed = found.re.groups == 2 and found[2] is not None
-        return found[0] if found[1] is None or is_unclosed else re.sub(r"[^\n]", " ", found[0])
-
-    return pattern.sub(blanked, text)
-
-
-def _without_comments(text: str) -> str:
-    return _blank(_COMMENT, text)
+    return inside != without_comments(inside)
 
 
 def _container(text: str, keys: Keys) -> _Container:
-    strict = _blank(_TRAILING_COMMA, _without_comments(text))
+    strict = as_strict(text)
     container = _items(strict, len(strict) - len(strict.lstrip()))
     for key in keys:
         found = _find(container, key)
