@@ -4,7 +4,7 @@ const KEY = "code-context.key";
 // As large as the tools allow: the budget is for agents, and `limit` bounds what the page asks for.
 export const WHOLE = { token_budget: 100_000 };
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(code, message) {
     super(message);
     this.code = code;

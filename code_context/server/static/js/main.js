@@ -45,11 +45,14 @@ async function show() {
   document.title = [subject?.slice(0, 80), section, "Code Context"].filter(Boolean).join(" · ");
   for (const tab of document.querySelectorAll(".top nav a")) tab.ariaCurrent = tab.text === section ? "page" : null;
   const scrolled = history.state?.scrolled;
+  // Arrow keys change a list at once, and so the view, which must not take the list from under them.
+  const control = main.querySelector(":is(select, [type=checkbox]):focus")?.name;
   fill(main, draw(values, signal));
   (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
   scrollTo(0, 0);
   await allLoaded();
   if (signal.aborted) return;
+  if (control) main.querySelector(`[name=${control}]`)?.focus({ preventScroll: true });
   if (scrolled) scrollTo(0, scrolled);
   else main.querySelector(".line.wanted")?.scrollIntoView({ block: "start" });
   addEventListener("scrollend", () => history.replaceState({ scrolled: scrollY }, ""), { signal });

@@ -4,17 +4,17 @@ import { fill, h, svg } from "../dom.js";
 import { compact, counted } from "../format.js";
 import { arrange, NODE_HEIGHT, route, WIDTH } from "./layout.js";
 
-const EDGES_PER_MODULE = 2;
-const CLOSING_EDGES = 4;
+const HEAVY_EDGES = 4;
+const CLOSING_EDGES = 3;
 // A graph this small is drawn whole.
-const FEW_EDGES = 20;
+const FEW_EDGES = 14;
 const LONGEST_NAME = 24;
 const CHARACTER_WIDTH = 7.9;
 
 const CAPTIONS = {
-  main: "Each is above what it imports; point at one for all its imports.",
+  main: "Each module is above what it imports. Point at one to see all its dependencies.",
   cycles: "Without the dashed imports there would be no cycle.",
-  all: "Each is above what it imports.",
+  all: "Each module is above what it imports.",
 };
 
 export function diagram(graph, show, { onSelect, onOpen }) {
@@ -26,6 +26,7 @@ export function diagram(graph, show, { onSelect, onOpen }) {
   const main = mainEdges(nodes, edges);
   const resting = { main, all: edges, cycles: edges.filter((edge) => edge.against_layers) }[show];
   const { rows, height } = arrange(nodes, main);
+  const largest = Math.max(1, ...nodes.map((node) => node.lines));
   const heaviest = Math.max(2, ...edges.map((edge) => edge.imports));
   const arrows = svg("g");
   let selected;
@@ -50,14 +51,18 @@ export function diagram(graph, show, { onSelect, onOpen }) {
     };
     const [enter, leave] = [() => emphasise(node), () => emphasise(selected)];
     const pointing = { onpointerenter: enter, onpointerleave: leave, onfocus: enter, onblur: leave };
-    node.element = box(node, { ...pointing, onkeydown, onclick: toggle, ondblclick: () => onOpen(node.path) });
+    const style = { "--share": Math.sqrt(node.lines / largest) };
+    node.element = box(node, { ...pointing, style, onkeydown, onclick: toggle, ondblclick: () => onOpen(node.path) });
   }
   const boxes = rows.flatMap((row) => row.toSorted((a, b) => a.x - b.x)).map((node) => node.element);
   const attributes = { viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": "Modules and their imports" };
   const picture = svg("svg.diagram", attributes, svg("defs", ["plain", "out", "in", "against"].map(head)), arrows, boxes);
   const count = `${resting.length} of ${counted(edges.length, "dependency", "dependencies")} drawn. `;
+  const frame = h("div.scrolls", picture);
+  // A narrow window opens on the middle.
+  requestAnimationFrame(() => (frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2));
   return {
-    element: [h("div.scrolls", picture), legend()],
+    element: [frame, legend()],
     caption: [count, CAPTIONS[show]],
     select(path) {
       selected = byPath.get(path);
@@ -66,14 +71,18 @@ export function diagram(graph, show, { onSelect, onOpen }) {
   };
 }
 
-/** Each module's heaviest imports and its heaviest importer, and the heaviest of those that close a cycle. */
+/** The edges that no chain of others implies, so that every other can be followed; and the few heaviest. */
 function mainEdges(nodes, edges) {
   if (edges.length <= FEW_EDGES) return edges;
   const downward = edges.filter((edge) => !edge.against_layers);
   const kept = new Set(edges.filter((edge) => edge.against_layers).slice(0, CLOSING_EDGES));
-  for (const node of nodes) {
-    const outgoing = downward.filter((edge) => edge.from === node).slice(0, nodes.length > 25 ? 1 : EDGES_PER_MODULE);
-    for (const edge of [...outgoing, downward.find((it) => it.to === node)]) kept.add(edge);
+  for (const edge of downward.slice(0, HEAVY_EDGES)) kept.add(edge);
+  const reach = new Map();
+  for (const node of nodes.toSorted((a, b) => a.layer - b.layer)) {
+    const outgoing = downward.filter((edge) => edge.from === node);
+    const indirect = new Set(outgoing.flatMap((edge) => [...(reach.get(edge.to) ?? [])]));
+    for (const edge of outgoing) if (!indirect.has(edge.to)) kept.add(edge);
+    reach.set(node, new Set([...indirect, ...outgoing.map((edge) => edge.to)]));
   }
   return edges.filter((edge) => kept.has(edge));
 }
@@ -88,13 +97,13 @@ function sized(module) {
   return { ...module, label, size, width: Math.min(WIDTH / 2, 30 + columns * CHARACTER_WIDTH + size.length * 6.6) };
 }
 
-function box(node, handlers) {
+function box(node, more) {
   const { x, y, width, cycle } = node;
   const about = `${node.name}: ${counted(node.lines, "line")} in ${counted(node.files, "file")}${cycle == null ? "" : ", in a cycle"}`;
   const attributes = { transform: `translate(${x - width / 2} ${y})`, tabindex: 0, role: "button", "aria-label": about };
   return svg(
     "g.module",
-    { ...attributes, ...handlers, "data-item": true, class: cycle != null && "cyclic" },
+    { ...attributes, ...more, "data-item": true, class: cycle != null && "cyclic" },
     svg("title", about),
     svg("rect", { y: -NODE_HEIGHT / 2, width, height: NODE_HEIGHT, rx: 7 }),
     svg("text", { x: 11 }, node.label),
@@ -118,5 +127,5 @@ function head(kind) {
 function legend() {
   const entries = { out: "imports", in: "imported by", against: "closes a cycle", cyclic: "in a cycle" };
   const entry = ([kind, text]) => h("li", h("i", { class: kind }), text);
-  return h("ul.legend", Object.entries(entries).map(entry), h("li", "numbers are lines of code"));
+  return h("ul.legend", Object.entries(entries).map(entry), h("li", "shade and number: lines of code"));
 }

@@ -7,7 +7,8 @@ const GAP = 22;
 const CLEARANCE = 9;
 const STEP = 20;
 const SWEEPS = 6;
-const SETTLED_HEIGHT = 640;
+const HEIGHT = 640; // Rows are spaced to fill this, within bounds.
+const MOST_STRETCH = 1.5;
 // In pixels of sideways run: what is worth a detour.
 const CROSSING_COST = 130;
 const COLLISION_COST = 420;
@@ -15,7 +16,7 @@ const COLLISION_COST = 420;
 /** Give each of `nodes` (`{layer, width}`) an `x`, `y` and `row`, so that `edges` (`{from, to}`) read well. */
 export function arrange(nodes, edges) {
   const rows = rowsOf(nodes);
-  const pitch = Math.min(110, Math.max(50, SETTLED_HEIGHT / rows.length));
+  const pitch = Math.min(110, Math.max(50, HEIGHT / rows.length));
   rows.forEach((row, at) => {
     const gap = (WIDTH - 2 * MARGIN - row.reduce((sum, node) => sum + node.width, 0)) / (row.length + 1);
     let left = MARGIN;
@@ -32,10 +33,18 @@ export function arrange(nodes, edges) {
     const cost = nodes.reduce((sum, node) => sum + costAt(node, rows, edges), 0);
     if (cost < best.cost) best = { cost, places: nodes.map((node) => node.x) };
   }
-  const lefts = nodes.map((node, at) => best.places[at] - node.width / 2);
-  const shift = (WIDTH - Math.min(...lefts) - Math.max(...nodes.map((node, at) => lefts[at] + node.width))) / 2;
-  nodes.forEach((node, at) => (node.x = best.places[at] + shift));
+  nodes.forEach((node, at) => (node.x = best.places[at]));
+  spread(nodes);
   return { rows, height: (rows.length - 1) * pitch + 2 * (MARGIN + NODE_HEIGHT) };
+}
+
+/** Centre the picture, and use spare width as room for the edges that pointing at a module adds. */
+function spread(nodes) {
+  const left = Math.min(...nodes.map((node) => node.x - node.width / 2));
+  const middle = (left + Math.max(...nodes.map((node) => node.x + node.width / 2))) / 2;
+  const room = (node) => ((WIDTH - node.width) / 2 - MARGIN) / Math.abs(node.x - middle);
+  const stretch = Math.max(1, Math.min(MOST_STRETCH, ...nodes.map(room)));
+  for (const node of nodes) node.x = WIDTH / 2 + (node.x - middle) * stretch;
 }
 
 /** A layer too wide for one row takes several. */

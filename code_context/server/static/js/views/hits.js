@@ -62,7 +62,7 @@ export function textHits(hits, marks) {
   });
 }
 
-export const definitionLink = ({ project_id, path, line, name }) => symbolLink(project_id, `${path}:${line}:${name}`);
+const definitionLink = ({ project_id, path, line, name }) => symbolLink(project_id, `${path}:${line}:${name}`);
 
 export function definition(it, marks) {
   const labels = [h("span.symbol", it.qualified_name), badge(it.kind), it.match === "near" && badge("near", "warn")];

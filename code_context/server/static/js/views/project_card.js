@@ -127,10 +127,10 @@ function textMeter({ progress: job, pending_files, freshness }) {
 }
 
 function vectorMeter({ state, level, percent, seconds_left, detail, model }) {
-  if (state === "complete") return meter("Vectors", 100, `Complete to ${level}, by ${model}`);
+  if (state === "complete") return meter("Vectors", 100, `Complete at the level of ${level} (${model})`);
   if (state === "off") return meter("Vectors", 0, `Off${detail ? `: ${detail}` : ""}. Search uses words and symbols.`);
   if (state === "failed") return notice("warn", h("p", `Vectors failed: ${detail}`), "Search works without. Re-index retries.");
-  const finished = level === "none" ? "" : ` Done to ${level}.`;
+  const finished = level === "none" ? "" : ` The level of ${level} is done.`;
   const doing = detail ? detail[0].toUpperCase() + detail.slice(1) : "Starting";
   return meter("Vectors", percent, `${doing}: ${Math.round(percent ?? 0)}%${timeLeft(seconds_left)}.${finished}`);
 }

@@ -1,9 +1,8 @@
 // All projects, and a form that adds one.
 
-import { go, link } from "../address.js";
 import { projects, tool } from "../api.js";
 import { fill, h } from "../dom.js";
-import { poll } from "../loading.js";
+import { poll, refresh } from "../loading.js";
 import { empty, failure, field, form } from "../widgets.js";
 import { projectCard } from "./project_card.js";
 
@@ -30,10 +29,14 @@ export function projectsView(_values, signal) {
       cards.set(project.project_id, { element, shown });
       list.insertBefore(element, list.children[at] ?? null);
     });
-    fill(problem, !listed.size && welcome());
+    refresh(problem, !listed.size && welcome());
+    list.hidden = false;
     return LIST_MILLISECONDS;
   }
-  const lookNow = poll(signal, look, (error) => fill(problem, failure(error, () => go(link("projects")))));
+  const lookNow = poll(signal, look, (error) => {
+    list.hidden = true;
+    refresh(problem, failure(error, () => lookNow()));
+  });
 
   async function added(id) {
     await lookNow();

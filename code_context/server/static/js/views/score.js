@@ -4,12 +4,12 @@ import { h } from "../dom.js";
 
 const MEANINGS = new Map([
   ["text", "the query’s words are in this code"],
-  ["name", "they are in its name"],
-  ["doc", "they are in its documentation"],
-  ["class name", "they are in its class’s name"],
-  ["file text", "they are in its file"],
-  ["file name", "they are in its file’s name"],
-  ["folder", "they are in its folder’s name"],
+  ["name", "the query’s words are in its name"],
+  ["doc", "the query’s words are in its documentation"],
+  ["class name", "the query’s words are in its class’s name"],
+  ["file text", "the query’s words are in its file"],
+  ["file name", "the query’s words are in its file’s name"],
+  ["folder", "the query’s words are in its folder’s name"],
   ["definition", "it defines a name in the query"],
   ["named file", "the query names its file"],
   ["stack frame", "the traceback runs through it"],

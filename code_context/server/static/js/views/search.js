@@ -16,9 +16,8 @@ const text = (label, mode, hint) => ({
   ask: ({ q, path }) => ["search_text", { query: q, path, mode, limit: 50 }],
   summary: (page) => `${counted(page.total, "matching line")} (${page.matched_as})`,
   // A user's expression is never run here: a browser's engine can take for ever on it.
-  draw: (page, q) => textHits(page.hits, { regex: null, words: wordsOf(q) }[page.matched_as] ?? literal(q, mode)),
+  draw: (page, q) => textHits(page.hits, page.matched_as === "words" ? wordsOf(q) : mode !== "regex" && anyOf([q.trim()])),
 });
-const literal = (q, mode) => (mode === "regex" ? null : anyOf([q.trim()]));
 const MODES = new Map(
   Object.entries({
     code: {

@@ -6,7 +6,7 @@ import { anyOf, codeBlock, codeLines } from "../code.js";
 import { h } from "../dom.js";
 import { counted } from "../format.js";
 import { paged, slot } from "../loading.js";
-import { badge, card, caveats, empty, notice, pathText } from "../widgets.js";
+import { badge, card, caveats, empty, pathText } from "../widgets.js";
 import { callTree } from "./calls.js";
 import { definition, textHits } from "./hits.js";
 
