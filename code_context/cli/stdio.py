@@ -119,8 +119,9 @@ class _Bridge:
 
 def _messages(response: HTTPResponse) -> Iterator[Json]:
     if response.headers.get_content_type() == "text/event-stream":
-        # The daemon writes each event's data on one line.
-        yield from (json.loads(line[5:]) for line in response if line.startswith(b"data:") and line[5:].strip())
+        # The daemon writes each event's data on one line. If it dies, the last line may be unfinished.
+        lines = (line for line in response if line.startswith(b"data:") and line.endswith(b"\n"))
+        yield from (json.loads(line[5:]) for line in lines if line[5:].strip())
         return
     body = response.read()
     if response.headers.get_content_type() != "application/json" or "jsonrpc" not in (message := json.loads(body)):

@@ -5,6 +5,8 @@ import json
 import os
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -79,6 +81,26 @@ def test_bad_lines_get_errors_and_requests_are_answered_after_the_input_has_ende
     assert by_id.keys() == {"a", 7}
     assert by_id["a"]["error"]["code"] == -32601
     assert by_id[7]["result"]["tools"]
+
+
+class _DiesMidAnswer(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.wfile.write(b'HTTP/1.0 200 OK\r\n\r\n{"name": "code-context-mcp", "version": "1"}')
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.wfile.write(b'HTTP/1.0 200 OK\r\nContent-Type: text/event-stream\r\n\r\ndata: {"jsonrpc": "2.0", "res')
+
+
+def test_an_answer_that_is_cut_short_becomes_an_error(cli):
+    cli.set(autostart=0)
+    with HTTPServer(("127.0.0.1", cli.daemon.port), _DiesMidAnswer) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            (reply,) = piped(cli, b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}')
+        finally:
+            server.shutdown()
+    assert "stopped before it answered" in reply["error"]["message"]
 
 
 def test_a_request_that_reaches_no_daemon_gets_the_reason(cli):
