@@ -1,7 +1,9 @@
 // A view's state lives after the `#` of its address, so back and forward work and no query reaches a server's log.
 
 export function link(view, values = {}) {
-  const query = String(new URLSearchParams(Object.entries(values).filter(([, value]) => value != null && value !== "")));
+  const query = String(
+    new URLSearchParams(Object.entries(values).filter(([, value]) => value != null && value !== "")),
+  );
   return `#/${view}${query && "?"}${query}`;
 }
 

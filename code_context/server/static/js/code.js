@@ -20,7 +20,9 @@ export function wordsOf(query) {
 
 /** One element for each line of `text`. `isWanted(number)` picks lines that stand out. */
 export function codeLines(text, path, firstNumber, { marks, isWanted } = {}) {
-  const clipped = text.split("\n").map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line));
+  const clipped = text
+    .split("\n")
+    .map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line));
   return highlight(clipped.join("\n"), path).map((pieces, at) => {
     const number = firstNumber + at;
     const attributes = { "data-line": number, class: isWanted?.(number) && "wanted" };

@@ -3,6 +3,9 @@
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
 export const compact = (value) => value.toLocaleString("en", { notation: "compact" }).toLowerCase();
+export const importers = (count) => counted(count, "importing file");
+export const moduleSize = ({ lines, files }) =>
+  files ? `${counted(lines, "line")} in ${counted(files, "file")}` : "one file";
 export const megabytes = (bytes) => `${number(Math.round(bytes / 2 ** 20))} MB`;
 export const clock = (epochSeconds) => new Date(epochSeconds * 1000).toLocaleTimeString("en-GB");
 export const timeLeft = (seconds) => (seconds ? `, about ${duration(seconds)} left` : "");

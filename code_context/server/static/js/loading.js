@@ -30,7 +30,11 @@ export async function allLoaded() {
 export function paged(page, ask, draw) {
   if (!page.omitted) return draw(page);
   if (!page.next_cursor) return [draw(page), h("p.muted.more", `${number(page.omitted)} more are not listed.`)];
-  const more = h("p.more", h("button", { onclick: next }, "Show more"), h("span.muted", `${number(page.omitted)} left`));
+  const more = h(
+    "p.more",
+    h("button", { onclick: next }, "Show more"),
+    h("span.muted", `${number(page.omitted)} left`),
+  );
   async function next() {
     const rest = slot(async () => paged(await ask(page.next_cursor), ask, draw));
     more.replaceWith(rest);

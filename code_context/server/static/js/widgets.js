@@ -58,7 +58,12 @@ export function form(className, onSubmit, ...content) {
 export function table(headings, rows) {
   const classes = headings.map((heading) => heading.startsWith("#") && "number");
   const head = headings.map((heading, at) => h("th", { scope: "col", class: classes[at] }, heading.replace("#", "")));
-  const body = rows.map((cells) => h("tr", cells.map((cell, at) => h("td", { class: classes[at] }, cell))));
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      cells.map((cell, at) => h("td", { class: classes[at] }, cell)),
+    ),
+  );
   return h("div.scrolls", h("table", h("thead", h("tr", head)), h("tbody", body)));
 }
 
@@ -71,7 +76,8 @@ export function pathText(path) {
 /** What an answer says that it lacks. */
 export function caveats({ pending_files, unavailable = {} }) {
   return [
-    pending_files > 0 && notice("warn", `${counted(pending_files, "changed file")} not indexed yet. Ask again shortly.`),
+    pending_files > 0 &&
+      notice("warn", `${counted(pending_files, "changed file")} not indexed yet. Ask again shortly.`),
     Object.entries(unavailable).map(([project, why]) => notice("warn", `${project} was not searched: ${why}`)),
   ];
 }

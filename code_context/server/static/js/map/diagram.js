@@ -1,7 +1,7 @@
 // Draw modules as boxes and imports as arrows. A few edges stand for all, until a module is pointed at or selected.
 
 import { fill, h, svg } from "../dom.js";
-import { compact, counted } from "../format.js";
+import { compact, counted, importers, moduleSize } from "../format.js";
 import { arrange, NODE_HEIGHT, route, WIDTH } from "./layout.js";
 
 const HEAVY_EDGES = 4;
@@ -26,7 +26,7 @@ export function diagram(graph, show, { onSelect, onOpen }) {
   const main = mainEdges(nodes, edges);
   const resting = { main, all: edges, cycles: edges.filter((edge) => edge.against_layers) }[show];
   const { rows, height } = arrange(nodes, main);
-  const largest = Math.max(1, ...nodes.map((node) => node.lines));
+  const largest = Math.max(1, ...nodes.map((node) => node.lines ?? 0));
   const heaviest = Math.max(2, ...edges.map((edge) => edge.imports));
   const arrows = svg("g");
   let selected;
@@ -51,12 +51,18 @@ export function diagram(graph, show, { onSelect, onOpen }) {
     };
     const [enter, leave] = [() => emphasise(node), () => emphasise(selected)];
     const pointing = { onpointerenter: enter, onpointerleave: leave, onfocus: enter, onblur: leave };
-    const style = { "--share": Math.sqrt(node.lines / largest) };
+    const style = { "--share": Math.sqrt((node.lines ?? 0) / largest) };
     node.element = box(node, { ...pointing, style, onkeydown, onclick: toggle, ondblclick: () => onOpen(node.path) });
   }
   const boxes = rows.flatMap((row) => row.toSorted((a, b) => a.x - b.x)).map((node) => node.element);
   const attributes = { viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": "Modules and their imports" };
-  const picture = svg("svg.diagram", attributes, svg("defs", ["plain", "out", "in", "against"].map(head)), arrows, boxes);
+  const picture = svg(
+    "svg.diagram",
+    attributes,
+    svg("defs", ["plain", "out", "in", "against"].map(head)),
+    arrows,
+    boxes,
+  );
   const count = `${resting.length} of ${counted(edges.length, "dependency", "dependencies")} drawn. `;
   const frame = h("div.scrolls", picture);
   // A narrow window opens on the middle.
@@ -93,14 +99,19 @@ function sized(module) {
   const label = name + (module.is_folder ? "/" : "");
   // Wide scripts take two columns, and invisible characters are spelt out.
   const columns = svg("text", label).textContent.replace(/[\u1100-\uffff]/g, "xx").length;
-  const size = compact(module.lines);
+  const size = module.files ? compact(module.lines) : "";
   return { ...module, label, size, width: Math.min(WIDTH / 2, 30 + columns * CHARACTER_WIDTH + size.length * 6.6) };
 }
 
 function box(node, more) {
   const { x, y, width, cycle } = node;
-  const about = `${node.name}: ${counted(node.lines, "line")} in ${counted(node.files, "file")}${cycle == null ? "" : ", in a cycle"}`;
-  const attributes = { transform: `translate(${x - width / 2} ${y})`, tabindex: 0, role: "button", "aria-label": about };
+  const about = `${node.path}: ${moduleSize(node)}${cycle == null ? "" : ", in a cycle"}`;
+  const attributes = {
+    transform: `translate(${x - width / 2} ${y})`,
+    tabindex: 0,
+    role: "button",
+    "aria-label": about,
+  };
   return svg(
     "g.module",
     { ...attributes, ...more, "data-item": true, class: cycle != null && "cyclic" },
@@ -116,7 +127,7 @@ function arrow(edge, d, heaviest, node) {
   const kind = edge.against_layers ? "against" : !node ? "plain" : edge.from === node ? "out" : "in";
   const thickness = 1 + 3 * Math.sqrt((edge.imports - 1) / heaviest);
   const attributes = { d, class: kind, "stroke-width": thickness, "marker-end": `url(#head-${kind})` };
-  return svg("path.edge", attributes, svg("title", `${edge.from.name} → ${edge.to.name}: ${counted(edge.imports, "import")}`));
+  return svg("path.edge", attributes, svg("title", `${edge.from.name} → ${edge.to.name}: ${importers(edge.imports)}`));
 }
 
 function head(kind) {

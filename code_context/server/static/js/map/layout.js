@@ -28,7 +28,10 @@ export function arrange(nodes, edges) {
   // A descent ends in the nearest hollow, so it is begun from a few places.
   let best = { cost: Infinity };
   for (const lean of nodes.length > 25 ? [0] : [0, 1, 2, 3]) {
-    if (lean) rows.forEach((row, at) => row.length === 1 && (row[0].x = WIDTH * (0.25 + 0.25 * ((at * lean + (lean >> 1)) % 3))));
+    if (lean)
+      rows.forEach(
+        (row, at) => row.length === 1 && (row[0].x = WIDTH * (0.25 + 0.25 * ((at * lean + (lean >> 1)) % 3))),
+      );
     for (let sweep = 0; sweep < SWEEPS; sweep += 1) for (const node of nodes) improve(node, rows, edges);
     const cost = nodes.reduce((sum, node) => sum + costAt(node, rows, edges), 0);
     if (cost < best.cost) best = { cost, places: nodes.map((node) => node.x) };
@@ -131,9 +134,13 @@ export function route(edges, rows) {
   }
   const detours = new Map();
   return ends.map(([start, end]) => {
-    if (start.node.row === end.node.row) return `M${start.x},${start.y} C${start.x},${start.y - 26} ${end.x},${end.y - 26} ${end.x},${end.y}`;
+    if (start.node.row === end.node.row)
+      return `M${start.x},${start.y} C${start.x},${start.y - 26} ${end.x},${end.y - 26} ${end.x},${end.y}`;
     const points = avoiding(start, end, rows, detours);
-    return `M${start.x},${start.y} ${points.slice(1).map((point, at) => curve(points[at], point)).join(" ")}`;
+    return `M${start.x},${start.y} ${points
+      .slice(1)
+      .map((point, at) => curve(points[at], point))
+      .join(" ")}`;
   });
 }
 
@@ -154,7 +161,10 @@ function avoiding(a, b, rows, detours) {
     const past = hit.x + toward * (hit.width / 2 + CLEARANCE + 3 * (lanes[toward]++ % 4));
     const half = (Math.sign(b.y - a.y) * NODE_HEIGHT) / 4;
     const rest = rows.filter((_, at) => at !== hit.row);
-    const [before, after] = [{ x: past, y: hit.y - half }, { x: past, y: hit.y + half }];
+    const [before, after] = [
+      { x: past, y: hit.y - half },
+      { x: past, y: hit.y + half },
+    ];
     return [...avoiding(a, before, rest, detours), ...avoiding(after, b, rest, detours)];
   }
   return [a, b];

@@ -1,7 +1,7 @@
 // Every dependency at once: a row imports a column. In the order of the layers, only cycles reach below the diagonal.
 
 import { h } from "../dom.js";
-import { compact, counted } from "../format.js";
+import { compact, importers } from "../format.js";
 
 export function matrix(graph, { onSelect }) {
   const modules = graph.modules.toSorted((a, b) => b.layer - a.layer);
@@ -11,18 +11,26 @@ export function matrix(graph, { onSelect }) {
   function cell(from, to) {
     const edge = edges.get(`${from.path}\0${to.path}`);
     if (!edge) return h("td", { class: from === to && "self" });
-    const title = `${from.name} → ${to.name}: ${counted(edge.imports, "import")}`;
+    const title = `${from.name} → ${to.name}: ${importers(edge.imports)}`;
     const style = { "--share": Math.log1p(edge.imports) / Math.log1p(heaviest) };
     return h("td", { title, style, class: edge.against_layers ? "against" : "out" }, compact(edge.imports));
   }
   const rows = modules.map((from) => {
     const button = h("button.plain", { "data-item": true, onclick: () => onSelect(from.path) }, from.name);
-    return h("tr", h("th", { scope: "row" }, button), modules.map((to) => cell(from, to)));
+    return h(
+      "tr",
+      h("th", { scope: "row" }, button),
+      modules.map((to) => cell(from, to)),
+    );
   });
-  const head = h("tr", h("td"), modules.map((it) => h("th", { scope: "col" }, h("span", it.name))));
+  const head = h(
+    "tr",
+    h("td"),
+    modules.map((it) => h("th", { scope: "col" }, h("span", it.name))),
+  );
   return {
     element: h("div.scrolls", h("table.matrix", h("thead", head), h("tbody", rows))),
-    caption: "A cell counts a row’s imports of a column. Those in italics close a cycle.",
+    caption: "A cell counts the files of its row that import its column. Those in red italics close a cycle.",
     select: (path) => rows.forEach((row, at) => row.classList.toggle("selected", modules[at].path === path)),
   };
 }

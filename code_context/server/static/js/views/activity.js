@@ -13,7 +13,14 @@ const TONES = { ok: "good", done: "good", running: "busy", cancelled: "warn" };
 const outcome = (name) => badge(name.replaceAll("_", " "), TONES[name] ?? "bad");
 
 export function activityView(values, signal) {
-  const [about, problem, tiles, jobs, memory, calls] = [h("p.muted"), h("div"), h("dl.tiles"), h("div"), h("div"), h("div.calls")];
+  const [about, problem, tiles, jobs, memory, calls] = [
+    h("p.muted"),
+    h("div"),
+    h("dl.tiles"),
+    h("div"),
+    h("div"),
+    h("div.calls"),
+  ];
   const log = h("div.log", { tabindex: 0, role: "region", "aria-label": "Log" });
   const onchange = () => {
     amend({ own: own.checked ? 1 : null });
@@ -35,7 +42,12 @@ export function activityView(values, signal) {
     if (isAtEnd) log.scrollTop = log.scrollHeight;
     return MILLISECONDS;
   }
-  const lookNow = poll(signal, look, (error) => refresh(problem, failure(error, () => lookNow())));
+  const lookNow = poll(signal, look, (error) =>
+    refresh(
+      problem,
+      failure(error, () => lookNow()),
+    ),
+  );
 
   return [
     h("header.heading", h("h1", "Activity"), about),
@@ -84,7 +96,10 @@ function jobTable(jobs) {
 }
 
 const memoryTable = (processes) =>
-  table(["Process", "#Id", "#Resident"], processes.map((it) => [it.role, it.pid, megabytes(it.resident_bytes)]));
+  table(
+    ["Process", "#Id", "#Resident"],
+    processes.map((it) => [it.role, it.pid, megabytes(it.resident_bytes)]),
+  );
 
 function callTable(calls) {
   if (!calls.length) {

@@ -16,7 +16,8 @@ export async function callTree(project, ask) {
     paged(first, ask, (page) => tree(project, page.steps)),
     first.test_callers > 0 && h("p.muted", `${counted(first.test_callers, "caller")} in tests: see the references.`),
     first.unknown_calls.length > 0 && h("p.muted", `Calls on unknown receivers: ${first.unknown_calls.join(", ")}.`),
-    !first.is_complete && notice("warn", "The limit on work was reached, so some may be missing. Open a nearer symbol."),
+    !first.is_complete &&
+      notice("warn", "The limit on work was reached, so some may be missing. Open a nearer symbol."),
   ];
 }
 

@@ -36,7 +36,11 @@ function excerptOf(hit, source, marks) {
   const isShown = (at) => isKept(at) || (isKept(at - 1) && isKept(at + 1));
   const shown = lines.map((line, at) => (isShown(at) ? line : isShown(at - 1) && at < lines.length && h("div.gap")));
   const element = h("div");
-  const all = h("button.quiet.rest", { onclick: () => fill(element, codeBlock(lines)) }, `Show all ${lines.length} lines`);
+  const all = h(
+    "button.quiet.rest",
+    { onclick: () => fill(element, codeBlock(lines)) },
+    `Show all ${lines.length} lines`,
+  );
   const last = shown.findLastIndex((_, at) => isShown(at));
   return fill(element, codeBlock(shown.slice(0, last + 1)), !lines.every((_, at) => isShown(at)) && all);
 }

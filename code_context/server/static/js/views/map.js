@@ -3,10 +3,11 @@
 import { amend, chosenProject, go, link } from "../address.js";
 import { projects, tool, WHOLE } from "../api.js";
 import { fill, h } from "../dom.js";
-import { counted, number } from "../format.js";
+import { counted } from "../format.js";
 import { slot } from "../loading.js";
 import { diagram } from "../map/diagram.js";
 import { matrix } from "../map/matrix.js";
+import { neighbourhood } from "../map/neighbourhood.js";
 import { panel } from "../map/panel.js";
 import { caveats, empty, field, form, noProjects, select } from "../widgets.js";
 
@@ -23,10 +24,16 @@ export function mapView(values, signal) {
     amend({ project: place.project });
     const crumbs = h("nav.crumbs", { "aria-label": "Place" }, trail(place, place.path ?? ""));
     const drawing = slot(async () => {
-      const asked = { project_id: place.project, path: place.path, include_tests: Boolean(place.tests), limit: MODULES };
+      const asked = {
+        project_id: place.project,
+        path: place.path,
+        include_tests: Boolean(place.tests),
+        limit: MODULES,
+      };
       const graph = await tool("get_dependencies", { ...asked, ...WHOLE }, signal);
       fill(crumbs, trail(place, graph.path));
-      return [caveats(graph), explorer(graph, place, values.selected, signal)];
+      const isFile = graph.modules[0]?.path === graph.path;
+      return [caveats(graph), explorer(isFile ? neighbourhood(graph) : graph, place, values.selected, signal)];
     });
     return [h("header.heading", crumbs, controls(place, ids)), drawing];
   });
@@ -43,19 +50,34 @@ function controls(place, ids) {
   const submit = ({ project, tests }) =>
     go(link("map", { ...place, project, tests, path: project === place.project ? place.path : null }));
   const onchange = (event) => event.target.form.requestSubmit();
-  const tab = ([show, label]) => h("a", { href: link("map", { ...place, show }), "aria-current": show === place.show && "true" }, label);
+  const tab = ([show, label]) =>
+    h("a", { href: link("map", { ...place, show }), "aria-current": show === place.show && "true" }, label);
   return form(
     "options",
     submit,
     h("div.segments", Object.entries(DRAWINGS).map(tab)),
-    h("label.muted", h("input", { type: "checkbox", name: "tests", value: 1, checked: Boolean(place.tests), onchange }), "Tests"),
-    field("Project", select("project", ids.map((id) => [id]), place.project)),
+    h(
+      "label.muted",
+      h("input", { type: "checkbox", name: "tests", value: 1, checked: Boolean(place.tests), onchange }),
+      "Tests",
+    ),
+    field(
+      "Project",
+      select(
+        "project",
+        ids.map((id) => [id]),
+        place.project,
+      ),
+    ),
   );
 }
 
 function explorer(graph, place, selected, signal) {
   if (!graph.modules.length) {
-    return empty("Nothing to draw", "No source code with imports is indexed here. Include tests, or choose another project.");
+    return empty(
+      "Nothing to draw",
+      "No source code with imports is indexed here. Include tests, or choose another project.",
+    );
   }
   const side = h("aside.card.panel", { "aria-label": "Details" });
   const hrefOf = (path) => link("map", { ...place, path });
@@ -73,7 +95,7 @@ function explorer(graph, place, selected, signal) {
   onSelect(selected);
   addEventListener("keydown", (event) => event.key === "Escape" && onSelect(null), { signal });
 
-  const left = graph.omitted > 0 && ` The ${number(graph.omitted)} smallest are left out.`;
-  const caption = h("p.muted", `${counted(graph.modules.length, "module")}. `, drawing.caption, left);
+  const part = graph.modules.length < graph.total_modules && `${graph.modules.length} of `;
+  const caption = h("p.muted", part, `${counted(graph.total_modules, "module")}. `, drawing.caption);
   return h("div.columns.map", h("figure.card", drawing.element, h("figcaption", caption)), side);
 }

@@ -14,13 +14,24 @@ export function projectView({ project = "" }, signal) {
   let listed;
 
   function onStatus(status) {
-    const counts = (heading, byName) => table([heading, "#Files"], Object.entries(byName).map(([it, n]) => [it, number(n)]));
+    const counts = (heading, byName) =>
+      table(
+        [heading, "#Files"],
+        Object.entries(byName).map(([it, n]) => [it, number(n)]),
+      );
     refresh(languages, status.files ? counts("Language", status.languages) : h("p.muted", "No file is indexed yet."));
-    refresh(reasons, status.skipped.length ? counts("Reason", status.skipped_counts) : h("p.muted", "Nothing is skipped."));
+    refresh(
+      reasons,
+      status.skipped.length ? counts("Reason", status.skipped_counts) : h("p.muted", "Nothing is skipped."),
+    );
     refresh(unparsed, status.unparsed_count > 0 && withoutSymbols(status));
     // Pages that were opened stay open until the list really changes.
     const seen = JSON.stringify([status.skipped, status.omitted]);
-    if (seen !== listed) fill(skipped, paged(status, (cursor) => ask({ cursor, limit: 200 }), skippedFiles));
+    if (seen !== listed)
+      fill(
+        skipped,
+        paged(status, (cursor) => ask({ cursor, limit: 200 }), skippedFiles),
+      );
     listed = seen;
   }
 
@@ -36,7 +47,11 @@ export function projectView({ project = "" }, signal) {
 }
 
 const reasonRow = (path, reason) => h("li", path, h("span.muted", reason));
-const skippedFiles = (page) => h("ul.rows", page.skipped.map((it) => reasonRow(pathText(it.path), it.reason)));
+const skippedFiles = (page) =>
+  h(
+    "ul.rows",
+    page.skipped.map((it) => reasonRow(pathText(it.path), it.reason)),
+  );
 
 function withoutSymbols({ project_id, unparsed, unparsed_count }) {
   const row = (it) => reasonRow(h("a", { href: sourceLink(project_id, it.path) }, pathText(it.path)), it.reason);
@@ -51,7 +66,11 @@ function whyForm(ask) {
     if (!file) return notice("warn", "Index the project first.");
     return notice(file.indexed ? "good" : "warn", `${file.path}: ${file.reason}`);
   };
-  const submit = ({ path }) => fill(answer, slot(() => explain(path)));
+  const submit = ({ path }) =>
+    fill(
+      answer,
+      slot(() => explain(path)),
+    );
   const path = h("input", { name: "path", required: true, placeholder: "src/app.py" });
   return [form("fields", submit, field("Is this file indexed?", path), h("button", "Explain")), answer];
 }

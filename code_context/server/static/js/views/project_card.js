@@ -64,11 +64,16 @@ export function projectCard({ project_id, path }, signal, { onRemoved, onStatus 
     act(repair ? "Repairing the index…" : "Checking the index…", async () => {
       const { ok, problems } = await tool("check_index", { project_id, repair }, signal);
       if (!problems.length) return notice("good", "No problem in the database, the word index, vectors or disk space.");
-      const next = repair ? "Not all could be mended. Remove the project and add it again." : "The check found problems.";
+      const next = repair
+        ? "Not all could be mended. Remove the project and add it again."
+        : "The check found problems.";
       return notice(
         ok ? "good" : "bad",
         h("strong", ok ? "Mended." : next),
-        h("ul", problems.map((problem) => h("li", problem))),
+        h(
+          "ul",
+          problems.map((problem) => h("li", problem)),
+        ),
         !repair && h("button", { onclick: () => check(true) }, "Repair"),
       );
     });
@@ -129,7 +134,8 @@ function textMeter({ progress: job, pending_files, freshness }) {
 function vectorMeter({ state, level, percent, seconds_left, detail, model }) {
   if (state === "complete") return meter("Vectors", 100, `Complete at the level of ${level} (${model})`);
   if (state === "off") return meter("Vectors", 0, `Off${detail ? `: ${detail}` : ""}. Search uses words and symbols.`);
-  if (state === "failed") return notice("warn", h("p", `Vectors failed: ${detail}`), "Search works without. Re-index retries.");
+  if (state === "failed")
+    return notice("warn", h("p", `Vectors failed: ${detail}`), "Search works without. Re-index retries.");
   const finished = level === "none" ? "" : ` The level of ${level} is done.`;
   const doing = detail ? detail[0].toUpperCase() + detail.slice(1) : "Starting";
   return meter("Vectors", percent, `${doing}: ${Math.round(percent ?? 0)}%${timeLeft(seconds_left)}.${finished}`);

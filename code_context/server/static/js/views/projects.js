@@ -35,7 +35,10 @@ export function projectsView(_values, signal) {
   }
   const lookNow = poll(signal, look, (error) => {
     list.hidden = true;
-    refresh(problem, failure(error, () => lookNow()));
+    refresh(
+      problem,
+      failure(error, () => lookNow()),
+    );
   });
 
   async function added(id) {

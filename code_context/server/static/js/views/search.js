@@ -16,7 +16,8 @@ const text = (label, mode, hint) => ({
   ask: ({ q, path }) => ["search_text", { query: q, path, mode, limit: 50 }],
   summary: (page) => `${counted(page.total, "matching line")} (${page.matched_as})`,
   // A user's expression is never run here: a browser's engine can take for ever on it.
-  draw: (page, q) => textHits(page.hits, page.matched_as === "words" ? wordsOf(q) : mode !== "regex" && anyOf([q.trim()])),
+  draw: (page, q) =>
+    textHits(page.hits, page.matched_as === "words" ? wordsOf(q) : mode !== "regex" && anyOf([q.trim()])),
 });
 const MODES = new Map(
   Object.entries({
@@ -117,5 +118,11 @@ function nothing(values, suggestions) {
     values.project !== ALL && retry("Search all projects", { project: ALL }),
     Boolean(values.path) && retry("Search every path", { path: null }),
   );
-  return empty("Nothing matches", "Try other words, or see which files are ", h("a", { href: skipped }, "skipped"), ".", others);
+  return empty(
+    "Nothing matches",
+    "Try other words, or see which files are ",
+    h("a", { href: skipped }, "skipped"),
+    ".",
+    others,
+  );
 }

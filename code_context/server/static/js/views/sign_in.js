@@ -5,7 +5,10 @@ import { fill, h } from "../dom.js";
 import { failure, field, form, notice } from "../widgets.js";
 
 export function signInView(linkFailed, onSignedIn) {
-  const outcome = h("div", linkFailed && notice("warn", "That link has expired or was used already. Ask for a new one."));
+  const outcome = h(
+    "div",
+    linkFailed && notice("warn", "That link has expired or was used already. Ask for a new one."),
+  );
   const wrong = notice("bad", "That is not the token. Use the one that the daemon was started with.");
   const submit = ({ token }) =>
     signIn(token).then(onSignedIn, (error) => fill(outcome, error.code === "unauthorized" ? wrong : failure(error)));

@@ -27,11 +27,19 @@ export function sourceView({ project = "", path = "", line, end }, signal) {
     const actions = h(
       "div.actions",
       from > 1 && h("a.button", { href: link("source", { project, path }) }, "From line 1"),
-      wanted?.symbol && h("a.button", { href: symbolLink(project, `${path}:${wanted.symbol}`) }, `Uses of ${wanted.symbol}`),
+      wanted?.symbol &&
+        h("a.button", { href: symbolLink(project, `${path}:${wanted.symbol}`) }, `Uses of ${wanted.symbol}`),
       h("a.button", { href: link("map", { project, path }) }, "Dependencies"),
     );
     const owner = h("a", { href: link("project", { project }) }, project);
     const top = h("header", h("nav.crumbs", { "aria-label": "Place" }, owner, h("h1", pathText(path))), actions);
-    return [caveats(page), h("section.card.hit.file", top, paged(page, (cursor) => read(from, LAST_LINE, cursor), draw))];
+    return [
+      caveats(page),
+      h(
+        "section.card.hit.file",
+        top,
+        paged(page, (cursor) => read(from, LAST_LINE, cursor), draw),
+      ),
+    ];
   });
 }

@@ -24,19 +24,30 @@ export function symbolView(values, signal) {
     const exact = found.symbols.filter((it) => it.match === "exact");
     if (exact.length === 1) return details(exact[0], values, signal);
     if (!found.symbols.length) {
-      const search = h("a", { href: link("search", { project, mode: "text", q: symbol.split(":").at(-1) }) }, "Search its text");
+      const search = h(
+        "a",
+        { href: link("search", { project, mode: "text", q: symbol.split(":").at(-1) }) },
+        "Search its text",
+      );
       return empty("No such definition", "It may be a heading, or have been renamed or moved. ", search, ".");
     }
-    const choices = paged(found, find, (page) => h("div.stack.within", page.symbols.map((it) => definition(it))));
+    const choices = paged(found, find, (page) =>
+      h(
+        "div.stack.within",
+        page.symbols.map((it) => definition(it)),
+      ),
+    );
     return [h("h1", "Which definition?"), choices];
   });
 }
 
 function details(it, values, signal) {
   const { project_id, path, line, name } = it;
-  const ask = (toolName, more) => tool(toolName, { project_id, symbol: `${path}:${line}:${name}`, ...WHOLE, ...more }, signal);
+  const ask = (toolName, more) =>
+    tool(toolName, { project_id, symbol: `${path}:${line}:${name}`, ...WHOLE, ...more }, signal);
   const direction = values.direction === "callees" ? "callees" : "callers";
-  const tab = (to, label) => h("a", { href: link("symbol", { ...values, direction: to }), "aria-current": to === direction && "true" }, label);
+  const tab = (to, label) =>
+    h("a", { href: link("symbol", { ...values, direction: to }), "aria-current": to === direction && "true" }, label);
   const tabs = h("div.segments", tab("callers", "Callers"), tab("callees", "Callees"));
   const owner = h("a", { href: link("project", { project: project_id }) }, project_id);
   return [
@@ -44,7 +55,10 @@ function details(it, values, signal) {
     slot(() => source(it, signal)),
     h(
       "div.columns.even",
-      card("References", slot(() => references(it, (cursor) => ask("find_references", { limit: 50, cursor })))),
+      card(
+        "References",
+        slot(() => references(it, (cursor) => ask("find_references", { limit: 50, cursor }))),
+      ),
       h(
         "section.card",
         h("header", h("h2", "Calls"), tabs),
@@ -70,7 +84,10 @@ async function references({ project_id, name }, ask) {
   const first = await ask();
   if (!first.references.length) {
     const search = h("a", { href: link("search", { project: project_id, mode: "text", q: name }) }, "search the text");
-    return [caveats(first), h("p.muted", "None found. Strings, templates and reflection can still use it: ", search, ".")];
+    return [
+      caveats(first),
+      h("p.muted", "None found. Strings, templates and reflection can still use it: ", search, "."),
+    ];
   }
   const group = (page, [certainty, [tone, meaning]]) => {
     const lines = page.references
@@ -79,6 +96,10 @@ async function references({ project_id, name }, ask) {
     if (!lines.length) return null;
     return [h("p.group", badge(certainty, tone), h("span.muted", meaning)), textHits(lines, anyOf([name]))];
   };
-  const draw = (page) => h("div.stack.within", Object.entries(CERTAINTIES).map((each) => group(page, each)));
+  const draw = (page) =>
+    h(
+      "div.stack.within",
+      Object.entries(CERTAINTIES).map((each) => group(page, each)),
+    );
   return [caveats(first), paged(first, ask, draw)];
 }
