@@ -41,10 +41,9 @@ ReferenceSource = Callable[[str | None, Any], Iterable[tuple[Value, ...]]]
 
 
 class Views:
-    """Use it in a process of its own: the memory limit holds for all of SQLite, and nothing here watches the time."""
+    """Nothing here watches the time, so use it in a process that can be killed."""
 
     def __init__(self, database: Path, references: ReferenceSource) -> None:
-        apsw.hard_heap_limit(limits.SQL_MEMORY_BYTES)
         self._connection = connection = apsw.Connection(str(database), flags=apsw.SQLITE_OPEN_READONLY)
         connection.set_busy_timeout(5000)
         connection.pragma("temp_store", "MEMORY")
@@ -94,6 +93,11 @@ class Views:
         else:
             is_allowed = action in (apsw.SQLITE_SELECT, apsw.SQLITE_RECURSIVE)
         return apsw.SQLITE_OK if is_allowed else apsw.SQLITE_DENY
+
+
+def limit_memory() -> None:
+    """For all of SQLite in this process."""
+    apsw.hard_heap_limit(limits.SQL_MEMORY_BYTES)
 
 
 def _one_statement(sql: str) -> str:

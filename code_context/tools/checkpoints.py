@@ -1,10 +1,13 @@
 """Create, list and restore checkpoints."""
 
+import time
 from typing import Annotated
 
 from pydantic import Field
 
 from code_context import limits
+from code_context.errors import NotReady
+from code_context.sources.config import FILE_NAME
 from code_context.store.checkpoints import Checkpoint
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
@@ -19,7 +22,7 @@ from code_context.tools.call import Call
 from code_context.tools.declare import tool
 from code_context.tools.replies import Record, Result, counted, listing, moment, paginate
 from code_context.workspace import checkpoints
-from code_context.workspace.trust import trusted_pin
+from code_context.workspace.trust import is_trusted, trusted_pin
 
 _PATHS_SHOWN = 20
 
@@ -60,6 +63,7 @@ class Restored(Result):
     deleted: list[str]
     kept: list[str]
     undo: str | None
+    trusted: bool  # False if the restore itself changed the pinned commands.
 
     def body(self) -> list[str]:
         touched = len(self.overwritten) + len(self.recreated) + len(self.deleted)
@@ -74,15 +78,22 @@ class Restored(Result):
 
     def closing(self) -> list[str]:
         deleting = ", delete_added=true" * bool(self.recreated)
-        return [f'undo: restore_checkpoint(name="{self.undo}"{deleting})'] * bool(self.undo)
+        undo = f'undo: restore_checkpoint(name="{self.undo}"{deleting})'
+        lapse = f"This changed the commands in {FILE_NAME}: to run or restore again, the user must run `trust` again."
+        return [undo] * bool(self.undo) + [lapse] * (not self.trusted)
 
 
 @tool("adds")
 def create_checkpoint(call: Call, project_id: ProjectId, name: Name) -> CreatedCheckpoint:
     """Save the indexed files' contents before a risky edit, outside the repository and git."""
-    with call.open(project_id) as snapshot:
-        checkpoint = checkpoints.create(call.services.workspace.checkpoints, snapshot, name.strip())
-    return CreatedCheckpoint(**dict(_listed(checkpoint)))
+    deadline = time.monotonic() + limits.FIRST_INDEX_WAIT_SECONDS
+    while time.monotonic() < deadline:
+        # Each turn waits a while for the index. A file that it lacks would be missing for good.
+        with call.open(project_id) as snapshot:
+            if not snapshot.pending_files:
+                checkpoint = checkpoints.create(call.services.workspace.checkpoints, snapshot, name.strip())
+                return CreatedCheckpoint(**dict(_listed(checkpoint)))
+    raise NotReady("Some changed files are not indexed yet, and the checkpoint would lack them. Ask again shortly.")
 
 
 @tool()
@@ -117,7 +128,7 @@ def restore_checkpoint(
         with call.open(project_id) as snapshot:
             indexed = snapshot.index.paths
         done = checkpoints.restore(workspace.checkpoints, root, indexed, name.strip(), scope, delete_added=delete_added)
-    return Restored(name=name.strip(), **vars(done))
+    return Restored(name=name.strip(), trusted=is_trusted(workspace.trust, root), **vars(done))
 
 
 def _listed(checkpoint: Checkpoint) -> ListedCheckpoint:

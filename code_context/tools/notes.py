@@ -88,11 +88,12 @@ class ShownNote(Record):
 
 class _Exported(ShownNote):
     def render(self, characters: int = limits.NOTE_CHARACTERS) -> str:
-        facts = [f"- {_code(it.place)}{_FLAGS[it.state]}" for it in self.anchors]
+        places = "\n".join(f"- {_code(it.place)}{_FLAGS[it.state]}" for it in self.anchors)
+        facts = ["Code:", places] if places else []
         if proof := self.evidence:
             files = ", ".join(map(_code, proof.files))
-            facts.append(f"- Evidence: commit {proof.commit} changed {files}; {_code(proof.validation)} passed.")
-        parts = (f"## {self.kind.capitalize()} {self.note_id} ({self.created_at[:10]})", self.text, "\n".join(facts))
+            facts.append(f"Evidence: commit {proof.commit} changed {files}; {_code(proof.validation)} passed.")
+        parts = (f"## {self.kind.capitalize()} {self.note_id} ({self.created_at[:10]})", self.text, "\n\n".join(facts))
         return "\n\n".join(filter(None, parts)) + "\n"
 
 

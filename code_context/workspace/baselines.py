@@ -102,7 +102,7 @@ class _GitBaseline:
         found: dict[str, str] = {}
         for folder, blobs in blobs_by_folder.items():
             texts = revisions.texts_of(folder, blobs.values())
-            found |= {path: texts[blob] for path, blob in blobs.items() if blob in texts}
+            found |= {path: text for path, blob in blobs.items() if (text := texts.get(blob)) is not None}
         return found
 
     def _compare(self, checkout: Checkout, commit: str, prefix: str) -> None:

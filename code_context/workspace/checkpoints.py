@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from code_context import limits
-from code_context.errors import CodeContextError, Conflict, InvalidArgument, LimitExceeded, NotFound, NotReady
+from code_context.errors import CodeContextError, Conflict, InvalidArgument, LimitExceeded, NotFound
 from code_context.indexing.project import Snapshot
 from code_context.records import digest_of
 from code_context.store.checkpoints import ABSENT, AUTOMATIC_PREFIX, Checkpoint, CheckpointStore, Entry, SavedFile
@@ -28,8 +28,6 @@ def create(store: CheckpointStore, snapshot: Snapshot, name: str) -> Checkpoint:
         raise LimitExceeded(f"A checkpoint's name has {limits.CHECKPOINT_NAME_CHARACTERS} characters at most.")
     if not name.isprintable() or name.startswith(AUTOMATIC_PREFIX):
         raise InvalidArgument(f"A checkpoint's name is one line, not starting with {AUTOMATIC_PREFIX}. Choose another.")
-    if snapshot.pending_files:
-        raise NotReady("Some changed files are not indexed yet, and the checkpoint would lack them. Ask again shortly.")
     root = snapshot.project.root
 
     def files() -> Iterator[SavedFile]:

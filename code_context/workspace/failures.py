@@ -38,7 +38,7 @@ def _mentions(snapshot: Snapshot, lines: list[str]) -> Iterator[tuple[FileRow, i
     def file_at(printed: str) -> FileRow | None:
         path = posixpath.normpath(printed).removeprefix(root)
         # Go prints a bare name and Java a package's path. A library's absolute path ends no path of ours.
-        endings = [it for it in by_name[posixpath.basename(path)] if it.path.endswith(f"/{path}")]
+        endings = [it for it in by_name[posixpath.basename(path)] if f"/{it.path}".endswith(f"/{path.lstrip('/')}")]
         return index.paths.get(path) or (endings[0] if len(endings) == 1 else None)
 
     for text in lines:

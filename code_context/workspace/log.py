@@ -75,7 +75,7 @@ class Log:
             output = error.output
             self._note_timeout()
         except GitFailed as error:
-            self.gaps[f"what git could not read, as in a partial clone ({error})"] = None
+            self.gaps[f"what git could not read, as in a partial clone ({' '.join(str(error).split())})"] = None
             return []
         commits = self._parse(output)
         if len(commits) > most:
@@ -86,8 +86,10 @@ class Log:
         """Add the text before and after. An item is dropped unless both can be shown."""
         items = (it for it in items if all(self._is_readable(version) for version in it[1]))
         while (batch := list(islice(items, _BATCH))) and self.has_time():
-            blobs = (version.blob for _, delta in batch for version in delta if version.exists)
+            blobs = [version.blob for _, delta in batch for version in delta if version.exists]
             texts = revisions.texts_of(self._folder, blobs)
+            if not texts.keys() >= set(blobs):
+                self.gaps["old versions that git does not have, as in a partial clone"] = None
             for item, delta in batch:
                 old, new = (texts.get(version.blob) if version.exists else "" for version in delta)
                 if old is not None and new is not None:

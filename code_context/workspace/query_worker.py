@@ -12,7 +12,7 @@ from code_context.processes import serve_parent
 from code_context.records import POSITION_BITS
 from code_context.store.index import Index, SymbolRow
 from code_context.store.project_database import ProjectDatabase
-from code_context.store.views import Value, Views
+from code_context.store.views import Value, Views, limit_memory
 from code_context.workspace.query import Table
 
 _RESULT_CHARACTERS = 8_000_000
@@ -113,6 +113,7 @@ def _table(rows: Iterator[tuple[Value, ...]]) -> Table:
 def _serve(message: tuple[Path, Path, str], reply: Callable[[object], None]) -> None:
     folder, root, sql = message
     database = ProjectDatabase(folder, root)
+    limit_memory()
     reply(None)
     try:
         while True:

@@ -76,23 +76,28 @@ def read_delta(header: str, fields: Iterator[str]) -> Delta:
     return Delta(Version(old_path, old_mode, old_blob), Version(new_path, new_mode, new_blob))
 
 
-def texts_of(folder: Path, blobs: Iterable[str]) -> dict[str, str]:
-    """The text of each blob that git has and that may be shown, up to a bound on their total size."""
+def texts_of(folder: Path, blobs: Iterable[str]) -> dict[str, str | None]:
+    """The text of each blob that git has. None if it may not be shown, or is past the bound on their total size."""
+    texts: dict[str, str | None] = {}
     wanted, room = [], limits.COMPARED_BYTES
     for line in _cat_file(folder, "--batch-check", dict.fromkeys(blobs)).decode().splitlines():
         blob, kind, *rest = line.split()
-        if kind == "blob" and int(rest[0]) <= min(room, limits.FILE_BYTES):
-            wanted.append((blob, int(rest[0])))
-            room -= int(rest[0])
-    output, texts, start = _cat_file(folder, "--batch", (blob for blob, _ in wanted)), {}, 0
-    for blob, size in wanted:
+        if kind == "blob":
+            texts[blob], size = None, int(rest[0])
+            if size <= min(room, limits.FILE_BYTES):
+                wanted.append((blob, size))
+                room -= size
+    output, start = _cat_file(folder, "--batch", (blob for blob, _ in wanted)), 0
+    for blob, size in wanted if output else ():
         start = output.index(b"\n", start) + 1
-        if (text := showable_text(output[start : start + size])) is not None:
-            texts[blob] = text
+        texts[blob] = showable_text(output[start : start + size])
         start += size + 1
     return texts
 
 
 def _cat_file(folder: Path, mode: str, blobs: Iterable[str]) -> bytes:
     request = "".join(f"{blob}\n" for blob in blobs)
-    return git(folder, "cat-file", mode, stdin=request.encode()) if request else b""
+    try:
+        return git(folder, "cat-file", mode, stdin=request.encode()) if request else b""
+    except GitFailed:
+        return b""  # Some releases of git give up at the first blob that a partial clone lacks.

@@ -11,12 +11,13 @@ _TAIL_LINES = 2000
 _FAILURE_LINES = 2000
 _SUMMARY_LINES = 8
 _LINES_BEFORE, _LINES_AFTER = 3, 6
-_GAP_CHARACTERS = 25
+_GAP_CHARACTERS = 20
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))|[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _FAILURE = re.compile(
     r"""\b(?:FAIL|ERROR|[Ff]ail(?:ed|ure|s)?\b|[Ee]rror\b|[Ff]atal\b|panic|Traceback|not\ ok\b)
-      | \w(?:Error|Exception)\b | ^E\  | ^>\ \ \  | ^_{3,}\ \w | [✕✗✖×●] | \.[A-Za-z]\w{0,5}[:(][0-9] | ",\ line\ [0-9]""",
+      | \w(?:Error|Exception)\b | ^E\  | ^>\ \ \  | ^_{3,}\ \w | [✕✗✖×●]
+      | \.[A-Za-z]\w{0,5}[:(][0-9] | ",\ line\ [0-9]""",
     re.VERBOSE | re.MULTILINE,
 )
 # A passing test may have any of those words in its title, and a warning has a path and a line.
@@ -41,7 +42,7 @@ class Transcript:
         return [self._kept[number] for number in self._failures]
 
     def feed(self, data: bytes) -> None:
-        *lines, rest = _ESCAPE.sub("", self._unfinished + self._decoder.decode(data)).split("\n")
+        *lines, rest = (self._unfinished + self._decoder.decode(data)).split("\n")
         redrawn = rest.rfind("\r", 0, -1) + 1
         self._unfinished = rest[redrawn : redrawn + 2 * _LINE_CHARACTERS]
         for line in map(_as_seen, lines):
@@ -62,9 +63,10 @@ class Transcript:
             summary if passed else chain(summary[:1], self._failures[:1], summary, self._failures, around, backwards)
         )
         chosen: dict[int, str] = {}
+        longest = characters // 2
         for number in wanted:
             if number in known and number not in chosen:
-                line = known[number] if len(known[number]) <= characters else known[number][: characters // 2] + "…"
+                line = _shortened(known[number], longest)
                 neighbours = (number - 1 in chosen) + (number + 1 in chosen)
                 characters -= len(line) + 1 + (1 - neighbours) * _GAP_CHARACTERS
                 if characters < 0:
@@ -72,7 +74,7 @@ class Transcript:
                 chosen[number] = line
         lines, expected = [], 0
         for number in sorted(chosen):
-            lines += [f"[… {number - expected} lines]"] * (number > expected) + [chosen[number]]
+            lines += [f"[… {number - expected} more]"] * (number > expected) + [chosen[number]]
             expected = number + 1
         return "\n".join(lines), self.line_count - len(chosen)
 
@@ -90,5 +92,8 @@ class Transcript:
 
 def _as_seen(line: str) -> str:
     """A progress bar redraws its line, and only the last drawing counts."""
-    line = line.rstrip().rpartition("\r")[2]
-    return line if len(line) <= _LINE_CHARACTERS else line[:_LINE_CHARACTERS] + "…"
+    return _shortened(_ESCAPE.sub("", line).rstrip().rpartition("\r")[2], _LINE_CHARACTERS)
+
+
+def _shortened(line: str, length: int) -> str:
+    return line if len(line) <= length else line[:length] + "…"

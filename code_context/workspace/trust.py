@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from code_context.errors import Untrusted
+from code_context.errors import InvalidArgument, Untrusted
 from code_context.sources.config import FILE_NAME, load_config
 from code_context.store.trust import Pin, TrustStore
 
@@ -10,6 +10,13 @@ from code_context.store.trust import Pin, TrustStore
 def declared_in(root: Path) -> Pin:
     config = load_config(root)
     return Pin(config.commands, config.command_timeout)
+
+
+def is_trusted(store: TrustStore, root: Path) -> bool:
+    try:
+        return store.pinned(root) == declared_in(root)
+    except InvalidArgument:
+        return False
 
 
 def trusted_pin(store: TrustStore, root: Path) -> Pin:
