@@ -20,7 +20,7 @@ NAME = 1  # name, scope. Add a space: NAME + TYPE is a name in a type's position
 MEMBER = 5  # expression, name. Add a space likewise.
 DECLARED = 9  # declaration
 MODULE = 10  # name: an import's specifier, as written
-NAMESPACE = 11  # name: a dotted name from the root, or a built-in type
+NAMESPACE = 11  # name: a dotted name from the root, which is ""
 LITERAL = 12  # name of its built-in type
 LIST = 13  # expression, rest of the list or 0
 CALL = 14  # expression, list of arguments
@@ -41,6 +41,11 @@ ARITHMETIC = 28  # expression, expression
 KEY = 29  # expression, NAME expression: a member if there is one, else a constant in scope
 LOOSE = 30  # expression that is read where more may be in scope than we can see, as in a macro's body
 REQUIRED = 31  # MODULE expression: what CommonJS's `require` returns
+BUILTIN = 32  # name of a type that the language provides
+EXACTLY = 33  # expression: the type whose only value is that, as in `typeof x`
+POINTEE = 34  # expression: what `->` reaches
+
+UNCOUNTED = -1  # In place of a call's arguments, where they are not known.
 
 # A declaration's flags.
 STATIC = 1
@@ -53,6 +58,8 @@ RECEIVER = 64  # Its first parameter takes the receiver.
 TYPED = 128  # Its value comes from an annotation, which assignments do not change.
 EXTENDED = 256  # A variable that has functions attached to it.
 COMMONJS = 512
+SHARED = 1024  # Exported by another statement, perhaps under another name.
+BODILESS = 2048  # Only announces a definition that stands elsewhere.
 
 FILE = -1  # The scope around all declarations.
 
@@ -60,7 +67,7 @@ FILE = -1  # The scope around all declarations.
 PUBLISHED = "="  # + a dotted name: what is declared under it
 OPENED = "@"  # + a dotted name: present if the file opens that namespace
 ATTACHED = "+"  # + a type's name: what adds members or bases to it from outside
-GLOBAL_IMPORTS = "=*"
+DECLARATION_KEYS = (PUBLISHED, OPENED, ATTACHED)
 
 UseKind = Literal["value", "call", "type", "import", "inherit", "decorator", "write", "key", "declaration"]
 USE_KINDS: tuple[UseKind, ...] = (

@@ -10,6 +10,7 @@ class Grammar:
 
     module: str
     queries: tuple[str, ...]  # Files in queries/. Where two patterns match one name, the first wins.
+    walker: str  # The module in walkers/, and its class.
     wrappers: frozenset[str] = frozenset()  # Nodes around a definition that belong to it, such as `export`.
     loader: str = "language"
 
@@ -17,23 +18,29 @@ class Grammar:
 _SCRIPT_WRAPPERS = frozenset(
     {"export_statement", "lexical_declaration", "variable_declaration", "expression_statement", "ambient_declaration"}
 )
+_TYPESCRIPT = ("tree_sitter_typescript", ("typescript", "ecmascript"), "typescript.TypeScriptWalker", _SCRIPT_WRAPPERS)
 
 GRAMMARS = {
-    "python": Grammar("tree_sitter_python", ("python",), frozenset({"decorated_definition"})),
-    "javascript": Grammar("tree_sitter_javascript", ("javascript", "ecmascript"), _SCRIPT_WRAPPERS),
-    "typescript": Grammar(
-        "tree_sitter_typescript", ("typescript", "ecmascript"), _SCRIPT_WRAPPERS, "language_typescript"
+    "python": Grammar("tree_sitter_python", ("python",), "python.PythonWalker", frozenset({"decorated_definition"})),
+    "javascript": Grammar(
+        "tree_sitter_javascript", ("javascript", "ecmascript"), "javascript.JavaScriptWalker", _SCRIPT_WRAPPERS
     ),
-    "tsx": Grammar("tree_sitter_typescript", ("typescript", "ecmascript"), _SCRIPT_WRAPPERS, "language_tsx"),
-    "java": Grammar("tree_sitter_java", ("java",)),
-    "go": Grammar("tree_sitter_go", ("go",), frozenset({"type_declaration", "const_declaration", "var_declaration"})),
-    "rust": Grammar("tree_sitter_rust", ("rust",)),
-    "c": Grammar("tree_sitter_c", ("c",)),
-    "cpp": Grammar("tree_sitter_cpp", ("cpp", "c"), frozenset({"template_declaration"})),
-    "csharp": Grammar("tree_sitter_c_sharp", ("csharp",)),
-    "php": Grammar("tree_sitter_php", ("php",), loader="language_php"),
-    "ruby": Grammar("tree_sitter_ruby", ("ruby",)),
-    "kotlin": Grammar("tree_sitter_kotlin", ("kotlin",)),
+    "typescript": Grammar(*_TYPESCRIPT, "language_typescript"),
+    "tsx": Grammar(*_TYPESCRIPT, "language_tsx"),
+    "java": Grammar("tree_sitter_java", ("java",), "java.JavaWalker"),
+    "go": Grammar(
+        "tree_sitter_go",
+        ("go",),
+        "go.GoWalker",
+        frozenset({"type_declaration", "const_declaration", "var_declaration"}),
+    ),
+    "rust": Grammar("tree_sitter_rust", ("rust",), "rust.RustWalker"),
+    "c": Grammar("tree_sitter_c", ("c",), "c.CWalker"),
+    "cpp": Grammar("tree_sitter_cpp", ("cpp", "c"), "c.CWalker", frozenset({"template_declaration"})),
+    "csharp": Grammar("tree_sitter_c_sharp", ("csharp",), ""),
+    "php": Grammar("tree_sitter_php", ("php",), "", loader="language_php"),
+    "ruby": Grammar("tree_sitter_ruby", ("ruby",), ""),
+    "kotlin": Grammar("tree_sitter_kotlin", ("kotlin",), ""),
 }
 
 # Each language's suffixes, and whole file names. All are compared in lower case.

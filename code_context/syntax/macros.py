@@ -2,11 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 Span = tuple[int, int]
 
+
+class ErasedMacro(NamedTuple):
+    name: bytes
+    line: int
+    column: int
+
+
+_LEADING_NAME = re.compile(rb"(?:\w+::)*(\w+)")
 _RUST_ITEM_HOLDERS = {"source_file", "declaration_list", "expression_statement", "mod_item", "impl_item", "trait_item"}
 _RUST_ITEM_START = re.compile(
     rb"\{\s*(?:#!?\[|//|/\*|\w+! ?\{|"
@@ -46,6 +55,16 @@ def blank(source: bytes, spans: list[Span]) -> bytes:
     for start, end in spans:
         result[start:end] = re.sub(rb"[^\n]", b" ", source[start:end])
     return bytes(result)
+
+
+def erased_by(source: bytes, spans: list[Span]) -> Iterator[ErasedMacro]:
+    """The macros whose names open these spans."""
+    line, counted_to = 1, 0
+    for start, end in sorted(spans):
+        if name := _LEADING_NAME.match(source, start, end):
+            line += source.count(b"\n", counted_to, start)
+            counted_to = start
+            yield ErasedMacro(name[1], line, name.start(1) - source.rfind(b"\n", 0, start) - 1)
 
 
 def _continues_a_line(source: bytes, span: Span) -> bool:

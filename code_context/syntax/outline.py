@@ -55,6 +55,7 @@ class Definition:
     parent: "Definition | None" = None
     scope_id: int = 0  # The id of the nearest node around it that is a definition, closure or anonymous type.
     prefix: str = ""  # What its children's qualified names start with.
+    is_local: bool = False  # Inside a function or an anonymous type, where no other file can name it.
     has_body: bool = False
     decorators: list[str] = field(default_factory=list)
 
@@ -323,6 +324,7 @@ def _place(candidate: Definition, around: list[Definition]) -> bool:
     parent = candidate.parent = next((each for each in reversed(around) if each.name), None)
     candidate.scope_id = scope.node.id
     is_local = scope.kind in CALLABLE_KINDS or scope.kind in ("closure", "test", "property")
+    candidate.is_local = is_local or scope.kind == "anonymous"
     if is_local and (candidate.kind in ("variable", "prototype") or candidate.flags == "top"):
         return False
     if scope.kind == "anonymous" and candidate.kind in VARIABLE_KINDS:

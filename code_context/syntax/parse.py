@@ -10,13 +10,14 @@ from code_context.records import ParsedFile
 from code_context.syntax import macros
 from code_context.syntax.chunks import code_chunks, text_chunks
 from code_context.syntax.docs import DOC_CHARACTERS, first_paragraph
+from code_context.syntax.extract import extract_facts
 from code_context.syntax.headings import markdown_headings, rst_headings
 from code_context.syntax.languages import GRAMMARS, OPTIONAL_GRAMMARS, language_of
 from code_context.syntax.outline import read_outline
 from code_context.syntax.trees import Unreadable, load_grammar, load_optional_grammar, parse_tree
 
 # Raise this whenever the same text would give a different ParsedFile: stored files are then parsed again.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 _MACRO_DEPTH = 3
 
@@ -27,7 +28,7 @@ def parse_file(path: str, text: str) -> ParsedFile:
     deadline = time.thread_time() + limits.PARSE_SECONDS
     try:
         if language in GRAMMARS:
-            return _parse_code(language, text, deadline)
+            return _parse_code(path, language, text, deadline)
         if language in OPTIONAL_GRAMMARS and (grammar := load_optional_grammar(language)):
             root = parse_tree(grammar, text.encode(errors="replace"), deadline)
             return ParsedFile(language, text_chunks(text.split("\n"), root=root))
@@ -41,22 +42,25 @@ def parse_as_text(path: str, text: str, problem: str) -> ParsedFile:
     return replace(_parse_prose(path, language_of(path, text), text), problem=problem)
 
 
-def _parse_code(language: str, text: str, deadline: float) -> ParsedFile:
-    root, source = _parse_around_macros(language, text.encode(errors="replace"), deadline)
+def _parse_code(path: str, language: str, text: str, deadline: float) -> ParsedFile:
+    root, source, erased = _parse_around_macros(language, text.encode(errors="replace"), deadline)
     outline = read_outline(language, root, source)
-    return ParsedFile(language, code_chunks(text.split("\n"), root, outline), outline.symbols, outline.doc)
+    facts, uses = extract_facts(path, language, root, source, outline, erased)
+    return ParsedFile(language, code_chunks(text.split("\n"), root, outline), outline.symbols, outline.doc, facts, uses)
 
 
-def _parse_around_macros(language: str, source: bytes, deadline: float) -> tuple[Node, bytes]:
+def _parse_around_macros(language: str, source: bytes, deadline: float) -> tuple[Node, bytes, list[macros.ErasedMacro]]:
     grammar = load_grammar(language)
     root = parse_tree(grammar, source, deadline)
+    erased: list[macros.ErasedMacro] = []
     for _ in range(_MACRO_DEPTH):
         spans = macros.obstructions(language, root, source)
         if not spans:
             break
+        erased += macros.erased_by(source, spans)
         source = macros.blank(source, spans)
         root = parse_tree(grammar, source, deadline)
-    return root, source
+    return root, source, erased
 
 
 def _parse_prose(path: str, language: str, text: str) -> ParsedFile:

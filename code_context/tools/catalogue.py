@@ -9,6 +9,7 @@ from code_context.tools import (
     notes,
     projects,
     query,
+    references,
     search,
     source,
     status,
@@ -28,6 +29,7 @@ CORE: tuple[Tool, ...] = (
     search.search_code,
     text.search_text,
     symbols.find_symbol,
+    references.find_references,
     source.get_chunk,
 )
 FULL: tuple[Tool, ...] = (

@@ -1,0 +1,181 @@
+"""Evaluate expressions on demand, each once. A resolver lives for one question, so nothing in it can be stale."""
+
+import sys
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from code_context.graph.binding import calls, containers, members, scopes, types
+from code_context.graph.binding import values as v
+from code_context.graph.binding.units import Decl, Unit, decode_positions, shelf_of
+from code_context.graph.binding.values import UNBOUND, UNKNOWN, Binding, Value
+from code_context.graph.rules.base import Rules
+from code_context.graph.rules.table import RuleBook
+from code_context.store import facts as stored
+from code_context.store.index import Index
+from code_context.syntax import facts as f
+
+T = TypeVar("T")
+
+# Past these, a step of one use's evaluation is unknown, and the use is at worst `possible`.
+_DEEPEST = 110
+_STEPS_PER_USE = 20_000
+_NO_CYCLE = sys.maxsize
+
+
+class Resolver:
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.units: dict[int, Unit] = {}
+        # With `units`, these are all that its answers depend on, besides paths and manifests.
+        self.keys: set[str] = set()
+        self.glimpsed: set[int] = set()
+        self.size = 0
+        self._shelf = index.cached(shelf_of)
+        self._book = index.cached(RuleBook)
+        self._known: dict[Hashable, Any] = {}
+        self._active: dict[Hashable, int] = {}
+        self._provisional: dict[Hashable, tuple[Any, int]] = {}
+        self._cycle = _NO_CYCLE  # The depth of the outermost unfinished step that the current one has met.
+        self._steps = 0
+
+    def unit(self, file_id: int) -> Unit:
+        unit = self.units.get(file_id)
+        if unit is None:
+            unit = self.units[file_id] = self._shelf.unit(self.index, file_id)
+            self.size += unit.size
+        return unit
+
+    def rules(self, place: Unit | Decl) -> Rules:
+        unit = place if isinstance(place, Unit) else self.unit(place.file_id)
+        return self._book[unit.file.language]
+
+    def family(self, file_id: int) -> str:
+        return self._book[self.index.files[file_id].language].family
+
+    def parent(self, declaration: Decl) -> Decl:
+        return self.unit(declaration.file_id).declarations[declaration.parent]
+
+    def listed(self, key: str, family: str) -> list[Decl]:
+        """The declarations that files of one family of languages list under a key, in order of path."""
+        return self.once((key, family), [], self._listed, key, family)
+
+    def _listed(self, key: str, family: str) -> list[Decl]:
+        self.keys.add(key)
+        rows = stored.listed_under(self.index, key)
+        units = sorted((self.unit(each) for each in rows if self.family(each) == family), key=lambda unit: unit.path)
+        return [unit.declarations[position] for unit in units for position in decode_positions(rows[unit.id])]
+
+    def files_listing(self, key: str, family: str) -> list[int]:
+        return self.once((key, family, "files"), [], self._files_listing, key, family)
+
+    def _files_listing(self, key: str, family: str) -> list[int]:
+        found = [each for each in stored.files_listing(self.index, key) if self.family(each) == family]
+        self.keys.add(key)
+        self.glimpsed.update(found)
+        return found
+
+    def once(self, key: Hashable, fallback: T, compute: Callable[..., T], *arguments: Any) -> T:
+        """Compute and remember. A step that needs itself gets `fallback`; what rests on that is not kept."""
+        result: T | None = self._known.get(key)
+        if result is not None:
+            return result
+        active, provisional = self._active, self._provisional
+        if key in active or key in provisional:
+            kept, depth = provisional.get(key) or (fallback, active[key])
+            self._cycle = min(self._cycle, depth)
+            return kept  # type: ignore[no-any-return]
+        depth = len(active)
+        self._steps = self._steps + 1 if depth else 0
+        if depth > _DEEPEST or self._steps > _STEPS_PER_USE:
+            self._cycle = 0
+            return fallback
+        outer, self._cycle, earlier = self._cycle, _NO_CYCLE, len(provisional)
+        active[key] = depth
+        result = compute(*arguments)
+        del active[key]
+        if self._cycle < depth:
+            provisional[key] = result, self._cycle
+            self._cycle = min(outer, self._cycle)
+        else:
+            while len(provisional) > earlier:
+                provisional.popitem()
+            self._known[key], self._cycle = result, outer
+        return result
+
+    def evaluate(self, unit: Unit, expression: int) -> Value:
+        return self.once((unit, expression), UNKNOWN, self._evaluate, unit, expression) if expression else UNKNOWN
+
+    def evaluate_at(self, declaration: Decl, expression: int) -> Value:
+        return self.evaluate(self.unit(declaration.file_id), expression)
+
+    def bind(self, unit: Unit, expression: int, is_called: bool = False) -> Binding:
+        """What the last name in an expression means."""
+        return self.once((unit, expression, is_called), UNBOUND, self._bind, unit, expression, is_called)
+
+    def _bind(self, unit: Unit, expression: int, is_called: bool) -> Binding:
+        operation, a, b = unit.row(expression)
+        if f.NAME <= operation < f.DECLARED:
+            space = (operation - f.NAME) % (f.MEMBER - f.NAME)
+            space = f.CALLED if is_called and space == f.VALUE else space
+            if operation < f.MEMBER:
+                return scopes.look_up(self, unit, unit.declarations[b], unit.names[a], space)
+            return members.member(self, unit, self.evaluate(unit, a), unit.names[b], space)
+        if operation == f.DECLARED:
+            return v.to_declarations([unit.declarations[a]])
+        if operation in (f.CALL, f.NEW):
+            return calls.callee(self, unit, self.bind(unit, a, operation == f.CALL), b)
+        if operation == f.APPLY:
+            return self.bind(unit, a, is_called)
+        if operation == f.LOOSE:
+            found = self.bind(unit, a, is_called)
+            return found if found.hits else found._replace(open=found.open | v.TOP_LEVEL)
+        if operation == f.KEY:
+            return members.member_or(self, unit, self.evaluate(unit, a), b, is_called)
+        if operation == f.REQUIRED:
+            return scopes.required(self, self.evaluate(unit, a))
+        return v.to_value(self.evaluate(unit, expression))
+
+    def _evaluate(self, unit: Unit, expression: int) -> Value:
+        operation, a, b = unit.row(expression)
+        if operation <= f.DECLARED or operation in (f.KEY, f.LOOSE, f.REQUIRED):
+            return members.value_of(self, self.bind(unit, expression))
+        if operation == f.CALL:
+            return calls.result(self, unit, expression)
+        if operation in _OF_A_NAME:
+            return _OF_A_NAME[operation](self, unit, unit.names[a])
+        if operation == f.SELF:
+            return types.own_instance(unit, unit.declarations[a], v.SELF)
+        if operation == f.ARGUMENT:
+            return calls.parameter(self, unit, calls.applied(self, unit, a, self.bind(unit, a, True)), b, True)
+        operand = self.evaluate(unit, a)
+        if operation == f.EITHER:
+            return v.union((operand, self.evaluate(unit, b)))
+        if operation == f.ARITHMETIC:
+            return calls.arithmetic(self.rules(unit), operand, self.evaluate(unit, b))
+        if operation == f.EXACTLY:
+            return v.make(v.EXACT, None, (operand,))
+        step = _OF_A_VALUE[operation]
+        if operand.tag == v.UNION:
+            return v.union([step(self, unit, each, b) for each in operand.arguments])
+        return step(self, unit, operand, b) if operand.tag else UNKNOWN
+
+
+_OF_A_NAME: dict[int, Callable[[Resolver, Unit, str], Value]] = {
+    f.MODULE: lambda r, unit, name: r.rules(unit).module(r, unit, name),
+    f.NAMESPACE: lambda r, unit, name: Value(v.NAMESPACE, name),
+    f.BUILTIN: lambda r, unit, name: Value(v.FOREIGN, name),
+    f.LITERAL: lambda r, unit, name: v.NULL if name == "null" else Value(v.OBJECT, name),
+}
+_OF_A_VALUE: dict[int, Callable[[Resolver, Unit, Value, int], Value]] = {
+    f.NEW: calls.construct,
+    f.INSTANCE: lambda r, unit, value, _: types.instance_of(r, unit, value),
+    f.APPLY: containers.apply,
+    f.ELEMENT: lambda r, unit, value, _: containers.element(r, unit, value),
+    f.PART: containers.part,
+    f.AWAIT: lambda r, unit, value, _: containers.awaited(r, unit, value),
+    f.UNWRAP: lambda r, unit, value, _: containers.unwrapped(r, unit, value),
+    f.POINTEE: lambda r, unit, value, _: containers.pointee(r, unit, value),
+    f.TYPE_OF: lambda r, unit, value, _: v.type_of(value),
+    f.SUPER: lambda r, unit, value, _: types.super_of(value),
+    f.PARAMETER: calls.parameter,
+}

@@ -1,0 +1,80 @@
+"""Go: import paths under each `go.mod`, and interfaces that are implemented without saying so."""
+
+import re
+
+from code_context.graph.binding import values as v
+from code_context.graph.binding.resolver import Resolver
+from code_context.graph.binding.units import Decl, Unit
+from code_context.graph.binding.values import Binding, Value
+from code_context.graph.rules.base import Rules, joined, nearest_path
+from code_context.graph.rules.library import Library, words
+from code_context.store.index import Index
+from code_context.syntax import facts as f
+from code_context.syntax.walkers.go import package_namespace
+
+_MODULE_LINE = re.compile(r"^module\s+\"?([^\s\"]+)", re.MULTILINE)
+
+
+class _Packages:
+    def __init__(self, index: Index, _other: object) -> None:
+        self.files: dict[str, list[int]] = {}  # By folder, without tests.
+        self.modules: dict[str, list[str]] = {}  # The folders that declare each module path.
+        for path, file in index.paths.items():
+            folder, _, name = path.rpartition("/")
+            if name == "go.mod" and (line := _MODULE_LINE.search(index.text(file.id))):
+                self.modules.setdefault(line[1], []).append(folder)
+            elif file.language == "go" and not name.endswith("_test.go"):
+                self.files.setdefault(folder, []).append(file.id)
+
+    def folder(self, index: Index, importer: str, path: str) -> str | None:
+        parts = path.split("/")
+        for length in range(len(parts), 0, -1):
+            start, rest = "/".join(parts[:length]), "/".join(parts[length:])
+            if start in self.modules:
+                return joined(nearest_path(self.modules[start], importer), rest)
+        # The root may be a folder inside a module, or inside a GOPATH. Only the standard library has no dot.
+        for length in range(len(parts), 1, -1) if "." in parts[0] and "go.mod" not in index.paths else ():
+            if parts[length - 1] == index.root.name and "/".join(parts[length:]) in self.files:
+                return "/".join(parts[length:])
+        return f"vendor/{path}" if f"vendor/{path}" in self.files else None
+
+
+class _GoLibrary(Library):
+    def keeps_out(self, value: Value) -> bool:
+        """Whatever a library is given, it returns its own types, except through the few generic packages."""
+        return value.tag != v.FOREIGN or value.receiver.what not in ("slices", "maps", "lo", "cmp", "")
+
+
+class GoRules(Rules):
+    family = "go"
+    manifests = ("go.mod",)
+    publishes = attaches = is_structural = True
+    library = _GoLibrary(any_types=words("any"), is_typed=True)
+
+    def module(self, r: Resolver, unit: Unit, specifier: str) -> Value:
+        folder = r.index.cached(_Packages).folder(r.index, unit.path, specifier)
+        if folder is None:
+            return Value(v.FOREIGN, specifier.rpartition("/")[2])
+        return Value(v.NAMESPACE, package_namespace(folder))
+
+    def global_name(self, r: Resolver, unit: Unit, name: str, space: int) -> Binding:
+        # A package's name need not be its folder's.
+        for each in unit.imports:
+            for file_id in self.imported_files(r, unit, each.expression)[:1]:
+                if r.unit(file_id).children(r.unit(file_id).root, f"package {name}"):
+                    return v.to_value(r.evaluate(unit, each.expression))
+        return v.to_value(Value(v.FOREIGN, name))
+
+    def attachment_key(self, r: Resolver, owner: Decl) -> str:
+        return owner.path
+
+    def may_reach(self, r: Resolver, unit: Unit, declaration: Decl) -> bool:
+        return declaration.name[:1].isupper() or r.unit(declaration.file_id).folder == unit.folder
+
+    def is_exported(self, r: Resolver, declaration: Decl) -> bool:
+        return declaration.name[:1].isupper() and not declaration.flags & f.LOCAL
+
+    def imported_files(self, r: Resolver, unit: Unit, expression: int) -> list[int]:
+        packages = r.index.cached(_Packages)
+        folder = packages.folder(r.index, unit.path, unit.names[unit.row(expression)[1]])
+        return [] if folder is None else packages.files.get(folder, [])

@@ -1,0 +1,94 @@
+"""Java: packages, and enough of the JDK's types to tell overloads apart."""
+
+from code_context.graph.binding import values as v
+from code_context.graph.binding.resolver import Resolver
+from code_context.graph.binding.units import Unit
+from code_context.graph.rules.base import Rules
+from code_context.graph.rules.library import Gives, Library, results, words
+
+_NUMBER = "Number Comparable Serializable"
+_COLLECTION = "Collection Iterable"
+
+JDK = Library(
+    methods=results(
+        {
+            Gives.SAME: "stream iterator listIterator filter sorted distinct limit skip subList findFirst findAny "
+            "parallelStream toList collect clone reversed",
+            Gives.ITEM: "get getOrDefault next poll peek pop take orElse orElseThrow orElseGet getValue getFirst "
+            "getLast computeIfAbsent newInstance cast join",
+            Gives.ELEMENT: "getKey",
+            Gives.KEYS: "keySet",
+            Gives.VALUES: "values",
+            Gives.MAPPED: "map",
+            "String": "toString substring trim toLowerCase toUpperCase getName getSimpleName getMessage replaceAll "
+            "concat name group",
+            "int": "length size indexOf lastIndexOf hashCode compareTo intValue ordinal codePointAt",
+            "long": "longValue toMillis getTimeInMillis",
+            "double": "doubleValue",
+            "float": "floatValue",
+            "short": "shortValue",
+            "byte": "byteValue",
+            "char": "charAt charValue",
+            "boolean": "equals isEmpty contains containsKey startsWith endsWith hasNext booleanValue matches",
+            "Class": "getClass getComponentType getSuperclass getDeclaringClass",
+        }
+    ),
+    functions=results(
+        {
+            Gives.SAME: "requireNonNull unmodifiableList unmodifiableSet unmodifiableMap copyOf copyOfRange "
+            "min max abs",
+            Gives.ELEMENTS: "stream",
+            "String": "toString format",
+            "int": "parseInt",
+            "long": "parseLong currentTimeMillis nanoTime",
+        }
+    ),
+    visitors=words("forEach filter anyMatch allMatch noneMatch ifPresent removeIf flatMap mapToInt mapToLong peek"),
+    callables=words("Function BiFunction Consumer BiConsumer Predicate BiPredicate Supplier UnaryOperator"),
+    empty_bases=words("Serializable Cloneable"),
+    iterators=("iterator",),
+    is_typed=True,
+    string="String",
+    primitives=words("boolean byte char short int long float double"),
+    synonyms={"bool": "boolean"},
+    boxes={
+        "Boolean": "boolean",
+        "Byte": "byte",
+        "Character": "char",
+        "Short": "short",
+        "Integer": "int",
+        "Long": "long",
+        "Float": "float",
+        "Double": "double",
+    },
+    top_types=words("Object"),
+    supertypes={
+        **dict.fromkeys(("byte", "short", "int", "long", "float", "double", "BigDecimal", "BigInteger"), _NUMBER),
+        **dict.fromkeys(("char", "boolean", "Date", "Calendar", "File", "Duration", "Enum"), "Comparable Serializable"),
+        **dict.fromkeys(("List", "Set", "Queue"), _COLLECTION),
+        **dict.fromkeys(("StringBuilder", "StringBuffer"), "CharSequence Appendable Comparable Serializable"),
+        **dict.fromkeys(("HashMap", "LinkedHashMap", "TreeMap", "ConcurrentHashMap"), "Map Serializable"),
+        **dict.fromkeys(("HashSet", "LinkedHashSet", "TreeSet"), f"Set {_COLLECTION} Serializable"),
+        **dict.fromkeys(("ArrayList", "LinkedList"), f"List {_COLLECTION} Serializable"),
+        **dict.fromkeys(("Method", "Constructor", "Field"), "Executable AccessibleObject Member AnnotatedElement"),
+        **dict.fromkeys(("ParameterizedType", "WildcardType", "TypeVariable", "GenericArrayType"), "Type"),
+        **dict.fromkeys(("Map", "Iterable", "Iterator", "CharSequence", "Type", "Locale", "Charset"), "Object"),
+        **dict.fromkeys(("array", "Throwable", "Number"), "Serializable"),
+        "String": "CharSequence Comparable Serializable",
+        "Collection": "Iterable",
+        "Class": "Type AnnotatedElement Serializable",
+        "Exception": "Throwable Serializable",
+        "RuntimeException": "Exception Throwable Serializable",
+    },
+)
+
+
+class JavaRules(Rules):
+    family = "jvm"
+    constructor_words = ("this", "super")
+    publishes = implicit_this = overloads = inherits_overloads = counts_arguments = methods_apart = True
+    library = JDK
+
+    def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
+        """Whatever the project declares is found, so the rest is in `java.lang`, a library, or generated code."""
+        return v.MEMBERS * bool(unit.file.problem)

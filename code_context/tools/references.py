@@ -1,0 +1,181 @@
+"""`find_references`: the lines that use one definition."""
+
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+from code_context.graph import lookup
+from code_context.graph.links import Certainty, Links, Reference, References
+from code_context.indexing.project import Snapshot
+from code_context.sources.roles import ROLE_ORDER
+from code_context.store.index import Index, SymbolRow
+from code_context.syntax.facts import UseKind
+from code_context.tools.arguments import (
+    DEFAULT_TOKEN_BUDGET,
+    Cursor,
+    Limit,
+    PathFilter,
+    ProjectId,
+    SymbolName,
+    TokenBudget,
+    file_filter,
+)
+from code_context.tools.call import Call
+from code_context.tools.chunk_ids import chunk_id
+from code_context.tools.declare import tool
+from code_context.tools.replies import PagedAnswer, Record, clip, counted, paginate
+from code_context.tools.targets import Place, one_symbol
+
+_LINE_CHARACTERS = 140
+_HEADINGS = {
+    None: "possible (the name fits, and nothing rules it out)",
+    "base": "possible (bound to a member that it overrides, so they may reach it)",
+    "override": "possible (bound to an override of it)",
+}
+_THROUGH_ORDER = {None: 0, "base": 1, "override": 2}
+
+
+class Use(Record):
+    path: str
+    line: int
+    certainty: Certainty
+    text: str
+    kind: UseKind
+    symbol: str | None  # The definition around it.
+    chunk_id: str | None
+    is_test: bool
+    through: str | None  # "base" or "override", if it is bound to one.
+
+    def heading(self) -> str:
+        return "resolved" if self.certainty == "resolved" else _HEADINGS[self.through]
+
+    def render(self) -> str:
+        return f"  {self.path}\n{self.row()}"
+
+    def row(self) -> str:
+        return f"    {self.line}{f' {self.symbol}' if self.symbol else ''}: {self.text}"
+
+
+class Uses(PagedAnswer):
+    definition: Place
+    references: list[Use]
+    resolved: int
+    possible: int
+    omitted_in_tests: int
+    namesakes: int  # Other definitions of the same name.
+    bound_elsewhere: int
+    unexamined_files: int
+    unparsed_files: list[str]  # They hold the name, but their syntax could not be read.
+
+    def body(self) -> list[str]:
+        it = self.definition
+        shared = f"; {self.namesakes + 1} definitions share this name" if self.namesakes else ""
+        lines = [
+            f"{it.qualified_name}  {it.path}:{it.line}  ({self.resolved} resolved, {self.possible} possible{shared})"
+        ]
+        if not self.resolved and not self.possible:
+            lines.append("No use found. Names in strings, templates, configuration and other projects are not seen.")
+        for previous, use in zip([None, *self.references], self.references, strict=False):
+            is_new = previous is None or previous.heading() != use.heading()
+            lines += [use.heading()] * is_new
+            lines.append(use.row() if previous and not is_new and previous.path == use.path else use.render())
+        return lines
+
+    def closing(self) -> list[str]:
+        in_tests = f", {self.omitted_in_tests} of them in tests" if self.omitted_in_tests else ""
+        left_out = [f"{self.omitted} more{in_tests} (cursor={self.next_cursor})"] * bool(self.omitted)
+        left_out += [f"{self.bound_elsewhere} bound to other definitions"] * bool(self.bound_elsewhere)
+        lines = [f"not shown: {'; '.join(left_out)}"] * bool(left_out)
+        if self.unexamined_files:
+            lines.append(
+                f"not examined: {counted(self.unexamined_files, 'more file')} with this name; narrow with path"
+            )
+        if self.unparsed_files:
+            lines.append(f"not parsed, but holding the name: {', '.join(self.unparsed_files[:5])}; try search_text")
+        return lines + super().closing()[bool(self.omitted) :]
+
+
+class _Found(NamedTuple):
+    reference: Reference
+    through: str | None
+
+
+@tool()
+def find_references(
+    call: Call,
+    project_id: ProjectId,
+    symbol: SymbolName,
+    limit: Limit = 30,
+    path: PathFilter = None,
+    token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
+    cursor: Cursor = None,
+) -> Uses:
+    """Every line that uses one definition, without its namesakes. Use it before changing or removing shared code."""
+    with call.open(project_id) as snapshot:
+        index, target = snapshot.index, one_symbol(snapshot, symbol)
+        keeps = file_filter(snapshot.project.root, path)
+        uses = Links(index).uses_of(target, keeps=keeps)
+        found, files = _by_line(index, uses), index.files
+        lines_of = lru_cache(maxsize=1)(index.lines)
+        page = paginate(
+            found,
+            lambda it: _use(snapshot, it, lines_of(it.reference.file_id)[it.reference.line - 1]),
+            identity=lambda it: (files[it.reference.file_id].path, it.reference.line),
+            limit=limit,
+            token_budget=token_budget,
+            cursor=cursor,
+        )
+        counts = Counter(each.reference.certainty for each in found)
+        later = found[len(found) - page.omitted :]
+        return Uses(
+            definition=Place.of(snapshot, target),
+            references=page.rows,
+            resolved=counts["resolved"],
+            possible=counts["possible"],
+            omitted_in_tests=sum(files[each.reference.file_id].role == "test" for each in later),
+            namesakes=len(lookup.definitions(index, target.name)) - 1,
+            bound_elsewhere=uses.elsewhere,
+            unexamined_files=uses.unexamined,
+            unparsed_files=_unparsed(index, target),
+            omitted=page.omitted,
+            next_cursor=page.next_cursor,
+            pending_files=snapshot.pending_files,
+        )
+
+
+def _by_line(index: Index, uses: References) -> list[_Found]:
+    """One row a line. Production code comes before tests, and within each, what is certain comes first."""
+
+    def rank(it: _Found) -> tuple[object, ...]:
+        use, file = it.reference, index.files[it.reference.file_id]
+        is_secondary = ROLE_ORDER[file.role] >= ROLE_ORDER["test"]
+        certainty = use.certainty != "resolved", _THROUGH_ORDER[it.through]
+        return is_secondary, certainty, ROLE_ORDER[file.role], file.path, use.line, use.column
+
+    groups = ((uses.found, None), (uses.inherited, "base"), (uses.overriding, "override"))
+    best: dict[tuple[int, int], _Found] = {}
+    for each in sorted((_Found(it, through) for group, through in groups for it in group), key=rank):
+        best.setdefault((each.reference.file_id, each.reference.line), each)
+    return list(best.values())
+
+
+def _use(snapshot: Snapshot, found: _Found, line: str) -> Use:
+    use, index = found.reference, snapshot.index
+    file, owner = index.files[use.file_id], None if use.owner_id is None else index.symbol(use.owner_id)
+    text = line.strip()
+    column = len(line.encode()[: use.column].decode(errors="ignore")) - (len(line) - len(line.lstrip()))
+    return Use(
+        path=file.path,
+        line=use.line,
+        certainty=use.certainty,
+        text=clip(text, _LINE_CHARACTERS, around=column),
+        kind=use.kind,
+        symbol=owner.qualified_name if owner else None,
+        chunk_id=chunk_id(snapshot.project.id, owner.key) if owner else None,
+        is_test=file.role == "test",
+        through=found.through,
+    )
+
+
+def _unparsed(index: Index, target: SymbolRow) -> list[str]:
+    return [file.path for file in index.paths.values() if file.problem and target.name in index.text(file.id)]
