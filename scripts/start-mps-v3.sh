@@ -97,7 +97,7 @@ await() {
       docker logs --tail 20 "$CONTAINER" >&2 || true
       return 1
     fi
-    sleep 0.5
+    sleep 0.3
   done
 }
 

@@ -2,17 +2,14 @@
 
 The state is files in $STAND_IN. Compose's reading of the files is real, and so are the entrypoint, the gate and the
 health check, which run under bubblewrap. The file `faults` says what goes wrong.
+
+The tests start this a thousand times, so what few calls need is imported where it is used.
 """
 
 import json
 import os
-import shutil
-import subprocess
 import sys
-import uuid
 from pathlib import Path
-
-from tests.containers.sandbox import LIMITED, Container, kill_group
 
 STATE = Path(os.environ.get("STAND_IN", ""))
 GPU = "GPU-0a1b2c3d"
@@ -48,6 +45,8 @@ def cgroup_of(running):
 
 
 def container(running):
+    from tests.containers.sandbox import LIMITED, Container
+
     limits = read("limits", {}).get("/sys/fs/cgroup" + cgroup_of(running))
     cap = limits["hard"] if limits else PHYSICAL_MIB
     cuda = {"REPORTED": cap, "GRANTED": cap, "REFUSAL": 2, "INTEGRATED": 0} | fault("cuda", {})
@@ -72,6 +71,8 @@ def start(running):
 
 def stop(running):
     """A container's cgroup goes with it, and its limits too, except for a soft limit that was not released."""
+    from tests.containers.sandbox import kill_group
+
     kill_group(running["pid"])
     if any(limits["soft"] for limits in read("limits", {}).values()):
         write("leaked_reservation", True)
@@ -93,7 +94,7 @@ def docker(command, *arguments):
             fields = {"Id": running["id"], "State.Pid": running["pid"], "State.Status": status, "RestartCount": 0}
             print(" ".join(str(fields[word.strip("{.}")]) for word in after(arguments, "--format").split()))
         case "logs":
-            print(container(running).log.read_text())
+            print((STATE / "box/log").read_text())
         case "exec":
             os.execvp("bwrap", container(running).arguments(*arguments[arguments.index("python") :]))
         case "restart":
@@ -110,11 +111,12 @@ def docker_compose(running, *arguments):
     if verb == "down" and running:
         stop(running)
     if verb == "up":
+        import subprocess
+
         assert not running
         config = ["docker-compose", *arguments[: arguments.index("up")], "config", "--format", "json"]
-        start(
-            {"id": uuid.uuid4().hex, "service": json.loads(subprocess.check_output(config))["services"]["code-context"]}
-        )
+        service = json.loads(subprocess.check_output(config))["services"]["code-context"]
+        start({"id": os.urandom(32).hex(), "service": service})
 
 
 def nvidia_smi(*arguments):
@@ -147,7 +149,7 @@ def mps_control(*arguments):
         case ["server", "create", server, _]:
             (pipes / server).mkdir()
         case ["server", "delete", server, "--force"]:
-            shutil.rmtree(pipes / server)
+            os.execvp("rm", ["rm", "-r", pipes / server])
         case ["namespace", "create", namespace, server]:
             (pipes / server / namespace).mkdir()
             (pipes / server / namespace / "control").touch()
@@ -178,13 +180,9 @@ PROGRAMS = {
     "nvidia-cuda-mps-control": mps_control,
     "sudo": sudo,
     "cat": cat,
-    "id": lambda flag: print(fault("uid", 1234) if flag == "-u" else 5678),
 }
 
 if __name__ == "__main__":
-    call = " ".join(sys.argv[1:])
-    with (STATE / "calls").open("a") as calls:
-        print(call, file=calls)
     if fault("call") and all(word in sys.argv for word in fault("call").split()):
         sys.exit("stand-in failure")
     PROGRAMS[sys.argv[1]](*sys.argv[2:])

@@ -31,9 +31,11 @@ class Host:
         shutil.copytree(REPOSITORY / "scripts", self.checkout / "scripts")
         for name in ("compose.yaml", "compose.mps.yaml"):
             shutil.copy(REPOSITORY / name, self.checkout)
-        for program in stand_in_host.PROGRAMS:
-            command = shlex.join([sys.executable, stand_in_host.__file__, program])
-            (folder / "bin" / program).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+        stand_in = shlex.join([sys.executable, stand_in_host.__file__])
+        programs = {program: f'exec {stand_in} {program} "$@"' for program in stand_in_host.PROGRAMS}
+        programs["id"] = 'if [ "$1" = -u ]; then echo "$STAND_IN_UID"; else echo 5678; fi'
+        for program, script in programs.items():
+            (folder / "bin" / program).write_text(f"#!/bin/sh\n{script}\n")
             (folder / "bin" / program).chmod(0o755)
         self.environment = {
             "PATH": f"{folder / 'bin'}:{os.environ['PATH']}",
@@ -41,6 +43,7 @@ class Host:
             "PYTHONPATH": str(REPOSITORY),
             "STAND_IN": str(self.state),
             "STAND_IN_CUDA": str(cuda),
+            "STAND_IN_UID": "1234",
         }
         self.configure()
 
@@ -135,7 +138,6 @@ def test_both_scripts_are_safe_to_run_twice_and_release_a_soft_limit(host):
 
 
 FAILURES = {
-    "root": ({"uid": 0}, "not as root"),
     "old driver": ({"version": "CUDA Version: 13.0"}, "has CUDA 13.0"),
     "old driver with a high minor version": ({"version": "CUDA Version: 12.9"}, "has CUDA 12.9"),
     "no driver": ({"call": "nvidia-smi"}, "cannot reach the driver"),
@@ -202,6 +204,12 @@ def test_a_failed_step_leaves_the_gate_shut_and_nothing_behind(host, faults, mes
 def test_a_wrong_setting_is_named(host, settings, message):
     host.configure(**settings)
     check_rolled_back(host, host.start(), message)
+
+
+def test_root_is_refused(host):
+    host.environment["STAND_IN_UID"] = "0"
+    check_rolled_back(host, host.start(), "not as root")
+    assert "not as root" in host.stop().stderr
 
 
 def test_a_missing_env_file_is_named(host):
