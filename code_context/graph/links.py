@@ -123,7 +123,7 @@ class Links:
                 if self._r.size > _RESOLVER_BYTES:
                     target = self._target(symbol) or target
                 unit = self._r.unit(file.id)
-                aliases = [each for each in unit.aliases.get(name, ()) if each not in names]
+                aliases = [each for each in self._aliases(unit, name) if each not in names]
                 if not is_kept and not aliases:
                     continue
                 examined.add(file.id)
@@ -161,8 +161,12 @@ class Links:
             names += [target.holder.name, *target.rules.constructor_words]
             if target.rules.constructor and target.holder.symbol_id:  # Subtypes inherit it.
                 names += [each.name for each in self._heirs(self.index.symbol(target.holder.symbol_id), symbol.name)]
-        aliases = target.r.unit(symbol.file_id).aliases
-        return list(dict.fromkeys([*names, *(alias for name in names for alias in aliases.get(name, ()))]))
+        home = target.r.unit(symbol.file_id)
+        return list(dict.fromkeys([*names, *(alias for name in names for alias in self._aliases(home, name))]))
+
+    def _aliases(self, unit: Unit, name: str) -> list[str]:
+        rules = self._r.rules(unit)
+        return list(dict.fromkeys(it for each in unit.aliases.get(name, ()) for it in rules.spellings(self._r, unit, each)))
 
     def _heirs(self, holder: SymbolRow, member: str) -> list[SymbolRow]:
         """The subtypes, at any depth, that do not declare a member again."""
@@ -328,7 +332,8 @@ def _reference(file_id: int, use: Use, verdict: Verdict) -> Reference:
 
 
 def _uses(r: Resolver, file_id: int) -> list[tuple[str, Use]]:
-    found = [(name, use) for name, data in stored.uses_in(r.index, file_id) for use in decode_uses(data)]
+    rows = stored.uses_in(r.index, file_id)
+    found = [(key.partition(":")[0], use) for key, data in rows for use in decode_uses(data)]
     return sorted(found, key=lambda each: (each[1].line, each[1].column))
 
 

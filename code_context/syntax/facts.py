@@ -44,6 +44,8 @@ REQUIRED = 31  # MODULE expression: what CommonJS's `require` returns
 BUILTIN = 32  # name of a type that the language provides
 EXACTLY = 33  # expression: the type whose only value is that, as in `typeof x`
 POINTEE = 34  # expression: what `->` reaches
+GIVEN = 35  # callee, list of the expected result and the arguments so far: the callee, with what those imply
+MENTION = 36  # expression for a name that stands in a string, and so is never certain
 
 UNCOUNTED = -1  # In place of a call's arguments, where they are not known.
 
@@ -60,6 +62,7 @@ EXTENDED = 256  # A variable that has functions attached to it.
 COMMONJS = 512
 SHARED = 1024  # Exported by another statement, perhaps under another name.
 BODILESS = 2048  # Only announces a definition that stands elsewhere.
+ASSIGNED = 4096  # A field that only an assignment declares. If a base has that member, it is the same one.
 
 FILE = -1  # The scope around all declarations.
 
@@ -68,6 +71,9 @@ PUBLISHED = "="  # + a dotted name: what is declared under it
 OPENED = "@"  # + a dotted name: present if the file opens that namespace
 ATTACHED = "+"  # + a type's name: what adds members or bases to it from outside
 DECLARATION_KEYS = (PUBLISHED, OPENED, ATTACHED)
+
+# A default export has no name of its own, so its importers list it under this and the last word of their specifier.
+DEFAULT_EXPORT = "default:"
 
 UseKind = Literal["value", "call", "type", "import", "inherit", "decorator", "write", "key", "declaration"]
 USE_KINDS: tuple[UseKind, ...] = (

@@ -15,7 +15,8 @@ class ErasedMacro(NamedTuple):
     column: int
 
 
-_LEADING_NAME = re.compile(rb"(?:\w+::)*(\w+)")
+_RUST_MACRO_NAME = re.compile(rb"(\w+)!")
+_C_NAME = re.compile(rb'"[^"\n]*"|\b([A-Za-z_]\w*)')
 _RUST_ITEM_HOLDERS = {"source_file", "declaration_list", "expression_statement", "mod_item", "impl_item", "trait_item"}
 _RUST_ITEM_START = re.compile(
     rb"\{\s*(?:#!?\[|//|/\*|\w+! ?\{|"
@@ -37,12 +38,17 @@ _C_DECORATIONS = re.compile(
 )
 
 
+# Around a declaration, as in LIBRARY_UNUSED(static int f(void)).
+_C_WRAPPER = re.compile(rb"^(%s\()(?:static|extern|inline) (?:[^(){};]|\([^(){};]*\))*(\))\s*[;{]" % _C_MACRO, re.MULTILINE)
+
+
 def obstructions(language: str, root: Node, source: bytes) -> list[Span]:
     """The spans without which `source` would parse better."""
     if language == "rust":
         return list(_rust_item_macros(root, source))
     if language in ("c", "cpp") and root.has_error:
-        return [
+        wrappers = [match.span(group) for match in _C_WRAPPER.finditer(source) for group in (1, 2)]
+        return wrappers or [
             span
             for match in _C_DECORATIONS.finditer(source)
             if not _continues_a_line(source, span := match.span(match.lastindex or 0))
@@ -57,14 +63,15 @@ def blank(source: bytes, spans: list[Span]) -> bytes:
     return bytes(result)
 
 
-def erased_by(source: bytes, spans: list[Span]) -> Iterator[ErasedMacro]:
-    """The macros whose names open these spans."""
+def erased_by(language: str, source: bytes, spans: list[Span]) -> Iterator[ErasedMacro]:
+    """The names that go with these spans: the macros, and in C their arguments."""
     line, counted_to = 1, 0
     for start, end in sorted(spans):
-        if name := _LEADING_NAME.match(source, start, end):
-            line += source.count(b"\n", counted_to, start)
-            counted_to = start
-            yield ErasedMacro(name[1], line, name.start(1) - source.rfind(b"\n", 0, start) - 1)
+        for name in (_RUST_MACRO_NAME if language == "rust" else _C_NAME).finditer(source, start, end):
+            if name[1]:
+                line += source.count(b"\n", counted_to, name.start())
+                counted_to = name.start()
+                yield ErasedMacro(name[1], line, counted_to - source.rfind(b"\n", 0, counted_to) - 1)
 
 
 def _continues_a_line(source: bytes, span: Span) -> bool:

@@ -57,7 +57,7 @@ def _parse_around_macros(language: str, source: bytes, deadline: float) -> tuple
         spans = macros.obstructions(language, root, source)
         if not spans:
             break
-        erased += macros.erased_by(source, spans)
+        erased += macros.erased_by(language, source, spans)
         source = macros.blank(source, spans)
         root = parse_tree(grammar, source, deadline)
     return root, source, erased

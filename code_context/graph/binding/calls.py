@@ -105,11 +105,8 @@ def _returned(r: Resolver, unit: Unit, function: Value, declaration: Decl, argum
     value = r.evaluate_at(declaration, declaration.value)
     if not value.tag:
         return value
-    given = dict(function.bound)
-    home = r.unit(declaration.file_id)
-    own = [home.declarations[each] for each in declaration.type_parameters]
-    given.update(zip(own, function.arguments, strict=False))
-    if declaration.parameters and _has_parameter(value, given):
+    given = dict(function.bound) | _written(r, function, declaration)
+    if (declaration.type_parameters or r.parent(declaration).type_parameters) and _has_parameter(value, given):
         given = _inferred(r, unit, declaration, arguments, given) | given
     return v.substitute(value, given) if given else value
 
@@ -117,7 +114,8 @@ def _returned(r: Resolver, unit: Unit, function: Value, declaration: Decl, argum
 def _has_parameter(value: Value, given: types.Given) -> bool:
     if value.tag in (v.INSTANCE, v.TYPE) and value.what.kind == "type_parameter":
         return value.what not in given
-    return value.tag == v.FUNCTION or any(_has_parameter(each, given) for each in value.arguments)
+    is_closure = value.tag == v.FUNCTION or (value.tag == v.INSTANCE and not value.what.name)
+    return is_closure or any(_has_parameter(each, given) for each in value.arguments)
 
 
 def _inferred(r: Resolver, unit: Unit, declaration: Decl, arguments: int, known: types.Given) -> types.Given:
@@ -152,6 +150,29 @@ def construct(r: Resolver, unit: Unit, made: Value, arguments: int) -> Value:
     return instance
 
 
+def argument(r: Resolver, unit: Unit, called: int, position: int) -> Value:
+    """What a call expects at a position, given what it must return and the arguments before."""
+    operation, inner, known = unit.row(called)
+    called, known = (inner, known) if operation == f.GIVEN else (called, 0)
+    function = applied(r, unit, called, r.bind(unit, called, True))
+    expected = parameter(r, unit, function, position, is_call=True)
+    if function.tag != v.FUNCTION or not (declaration := function.what[0]).type_parameters:
+        return expected
+    given = _written(r, function, declaration)
+    if known:
+        _, wanted, earlier = unit.row(known)
+        given = _inferred(r, unit, declaration, earlier, given) | given
+        if wanted:
+            types.unify(r, r.evaluate_at(declaration, declaration.value), r.evaluate(unit, wanted), given)
+    return v.substitute(expected, given) if given else expected
+
+
+def _written(r: Resolver, function: Value, declaration: Decl) -> types.Given:
+    """The type arguments that a call spells out."""
+    declarations = r.unit(declaration.file_id).declarations
+    return {declarations[at]: each for at, each in zip(declaration.type_parameters, function.arguments, strict=False)}
+
+
 def parameter(r: Resolver, unit: Unit, function: Value, position: int, is_call: bool = False) -> Value:
     """What a function takes at a position. With `is_call`, as an argument of a call sees it."""
     if function.tag == v.UNION:
@@ -179,10 +200,13 @@ def parameter(r: Resolver, unit: Unit, function: Value, position: int, is_call: 
 
 def _library_result(r: Resolver, unit: Unit, function: Value, arguments: list[int]) -> Value:
     library, name, holder = r.rules(unit).library, function.what, function.receiver
+    if holder.tag in (v.INSTANCE, v.SELF):
+        return holder
     is_method = holder.tag == v.OBJECT
     gives = (library.methods if is_method else library.functions).get(name)
     if isinstance(gives, str):
-        return Value(v.OBJECT, gives)
+        held = [containers.element(r, unit, holder)] if gives.endswith("<>") else []
+        return v.make(v.OBJECT, gives.removesuffix("<>"), held)
     first = r.evaluate(unit, arguments[0]) if arguments else UNKNOWN
     if gives is not None:
         subject = holder if is_method else first
@@ -226,6 +250,8 @@ def _given(r: Resolver, unit: Unit, gives: Gives, function: Value, subject: Valu
             return v.make(v.OBJECT, "guard", [subject.argument(0)])
         case Gives.TYPE_ARGUMENT:
             return v.make(v.OBJECT, "pointer", [function.argument(0)])
+        case Gives.HOLDER:
+            return types.instance_of(r, unit, function.receiver)
         case Gives.WRAPPED:
             holder = function.receiver
             name = holder.what if holder.tag == v.FOREIGN and holder.what[:1].isupper() else optional[0]

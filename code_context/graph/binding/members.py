@@ -63,6 +63,8 @@ def _of_type(r: Resolver, unit: Unit, receiver: Value, name: str, space: int, ho
         return found
     if name == rules.library.type_member:
         return v.to_value(v.type_of(receiver))
+    if name in rules.library.derived:
+        return v.to_value(v.make(v.FOREIGN, name, (), ((None, types.instance_of(r, unit, receiver)),)))
     if receiver.tag in (v.INSTANCE, v.SELF) and rules.library.dereference and name != rules.library.dereference:
         target = calls.call_member(r, unit, receiver, rules.library.dereference)
         if target is not None:
@@ -87,7 +89,7 @@ def _of_library(r: Resolver, unit: Unit, receiver: Value, name: str, space: int,
         if found_inside.hits or name not in library.methods:
             return found_inside
     if receiver.tag == v.OBJECT and receiver.what in library.records:
-        return v.to_value(receiver.argument(-1))
+        return v.to_value(receiver.argument(-1)) if receiver.argument(-1).tag else ANY_MEMBER
     value = v.make(v.FOREIGN, name, (), ((None, receiver),))
     return Binding(values=(value,), open=v.EXTENSIONS * rules.extends_libraries)
 
@@ -102,12 +104,12 @@ def declared(r: Resolver, unit: Unit, receiver: Value, name: str, space: int) ->
             continue
         if any(each.kind == "import" for each in found):
             return scopes.among(r, unit, found, space)
-        if hits and found[0].kind not in FUNCTION_KINDS:
+        if hits and rules.inherits_overloads and found[0].kind not in FUNCTION_KINDS:
             continue
-        if receiver.what.type_parameters:
+        if receiver.what.type_parameters or receiver.bound:
             holder = v.substitute(holder, types.arguments_of(r, receiver))
         hits.append(Hit(tuple(found), holder, receiver))
-        if not (rules.inherits_overloads and found[0].kind in FUNCTION_KINDS):
+        if not (found[0].flags & f.ASSIGNED or (rules.inherits_overloads and found[0].kind in FUNCTION_KINDS)):
             break
     if not hits:
         return UNBOUND
@@ -151,7 +153,11 @@ def _choose(r: Resolver, unit: Unit, found: Sequence[Decl], receiver: Value, spa
 
 
 def value_of(r: Resolver, binding: Binding) -> Value:
-    options = [_value_of_hit(r, hit) for hit in binding.hits or binding.doubtful]
+    hits = binding.hits or binding.doubtful
+    if len(hits) > 1 and hits[0].declarations[0].flags & f.ASSIGNED:
+        firsts = [(hit, hit.declarations[0]) for hit in hits]
+        hits = tuple(hit for hit, first in firsts if first.flags & f.TYPED or first.kind == "property")[:1] or hits
+    options = [_value_of_hit(r, hit) for hit in hits]
     options += binding.values
     if binding.open & v.MEMBERS or not options:
         options.append(UNKNOWN)
@@ -160,15 +166,11 @@ def value_of(r: Resolver, binding: Binding) -> Value:
 
 def _value_of_hit(r: Resolver, hit: Hit) -> Value:
     declarations = hit.declarations
-    functions = tuple(each for each in declarations if each.kind in FUNCTION_KINDS and not _is_extern_variable(each))
+    functions = tuple(each for each in declarations if each.kind in FUNCTION_KINDS)
     options = [_value_of_declaration(r, each, hit) for each in declarations[:8] if each not in functions]
     if functions:
         options.append(v.make(v.FUNCTION, functions, (), tuple(environment(r, functions[0], hit).items())))
     return options[0] if len(options) == 1 else v.union(options)
-
-
-def _is_extern_variable(declaration: Decl) -> bool:
-    return declaration.kind == "prototype" and bool(declaration.flags & f.TYPED)
 
 
 def environment(r: Resolver, declaration: Decl, hit: Hit) -> types.Given:
@@ -180,7 +182,7 @@ def environment(r: Resolver, declaration: Decl, hit: Hit) -> types.Given:
     attached = declaration if declaration.owner else r.parent(declaration)
     if attached.owner:
         given |= types.matched_owner(r, attached, hit.holder)
-    if receiver.tag in _OF_A_TYPE:
+    if receiver.tag in _OF_A_TYPE and hit.holder.what.name:
         given[None] = receiver._replace(tag=v.INSTANCE if receiver.tag in (v.TYPE, v.INSTANCE) else v.SELF)
     return given
 

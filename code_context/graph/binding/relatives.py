@@ -42,7 +42,7 @@ def counterparts(r: Resolver, declaration: Decl) -> list[Decl]:
 def _is_same(r: Resolver, one: Decl, other: Decl) -> bool:
     if (one.flags | other.flags) & f.BODILESS:
         is_reachable = one.file_id == other.file_id or not (one.flags | other.flags) & f.PRIVATE
-        return is_reachable and other.kind not in TYPE_KINDS | {"macro"} and _takes_the_same(r, one, other)
+        return is_reachable and {one.kind, other.kind}.isdisjoint({*TYPE_KINDS, "macro"}) and _takes_the_same(r, one, other)
     is_alike = one.kind == other.kind and not (one.flags ^ other.flags) & f.STATIC
     return is_alike and (one.file_id, one.parent) == (other.file_id, other.parent) and _takes_the_same(r, one, other)
 
@@ -77,10 +77,10 @@ def overrides(r: Resolver, member: Decl, other: Decl) -> bool:
 def _replaces(r: Resolver, member: Decl, other: Decl) -> bool:
     """Whether a member would override another, if its type were derived from the other's."""
     rules = r.rules(member)
-    if other.kind in ("import", "constructor") or (other.flags & f.PRIVATE and rules.implicit_this):
+    if other.kind in ("import", "constructor") or (other.flags & (f.PRIVATE | f.STATIC) and rules.overloads):
         return False
-    if r.parent(member).kind == "impl" and not r.parent(member).bases:
-        return False
+    if r.parent(member).kind == "impl":
+        return bool(r.parent(member).bases)
     if rules.methods_apart and (member.kind in members.FUNCTION_KINDS) != (other.kind in members.FUNCTION_KINDS):
         return False
     if not rules.overloads or not rules.implicit_this:

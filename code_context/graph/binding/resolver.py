@@ -129,6 +129,8 @@ class Resolver:
         if operation == f.LOOSE:
             found = self.bind(unit, a, is_called)
             return found if found.hits else found._replace(open=found.open | v.TOP_LEVEL)
+        if operation == f.MENTION:
+            return Binding(doubtful=self.bind(unit, a).hits)
         if operation == f.KEY:
             return members.member_or(self, unit, self.evaluate(unit, a), b, is_called)
         if operation == f.REQUIRED:
@@ -146,7 +148,7 @@ class Resolver:
         if operation == f.SELF:
             return types.own_instance(unit, unit.declarations[a], v.SELF)
         if operation == f.ARGUMENT:
-            return calls.parameter(self, unit, calls.applied(self, unit, a, self.bind(unit, a, True)), b, True)
+            return calls.argument(self, unit, a, b)
         operand = self.evaluate(unit, a)
         if operation == f.EITHER:
             return v.union((operand, self.evaluate(unit, b)))

@@ -180,7 +180,8 @@ def select(r: Resolver, unit: Unit, declarations: Sequence[Decl], space: int) ->
     if space == f.ANY or not declarations:
         return declarations
     if space in (f.VALUE, f.CALLED):
-        return [each for each in declarations if each.kind not in _HAS_NO_VALUE] or declarations
+        without = TYPE_KINDS if r.rules(unit).has_tags else _HAS_NO_VALUE
+        return [each for each in declarations if each.kind not in without] or declarations
     found = [each for each in declarations if each.kind in _NAMES_A_TYPE or each.kind in r.rules(unit).also_types]
     if len(found) > 1 and r.rules(unit).has_tags:
         return [each for each in found if (each.kind in ("type", "macro")) == (space == f.TYPE)] or found

@@ -31,7 +31,7 @@ def arguments_of(r: Resolver, value: Value) -> Given:
     """What a generic type's parameters stand for."""
     declaration = value.what
     if not declaration.type_parameters:
-        return {}
+        return dict(value.bound)
     unit, given = r.unit(declaration.file_id), Given()
     for at, position in enumerate(declaration.type_parameters):
         parameter = unit.declarations[position]
@@ -162,6 +162,9 @@ def unify(r: Resolver, pattern: Value, actual: Value, given: Given) -> None:
             unify(r, each, actual, given)
     elif pattern.tag == v.TYPE and actual.tag in (v.TYPE, v.SELF_TYPE):
         unify(r, pattern._replace(tag=v.INSTANCE), instance_of(r, r.unit(actual.what.file_id), actual), given)
+    elif pattern.tag == v.INSTANCE and not pattern.what.name:  # An intersection.
+        for each in lineage(r, pattern).others:
+            unify(r, each, actual, given)
     elif pattern.arguments:
         if pattern.tag == v.INSTANCE and actual.tag in (v.INSTANCE, v.SELF):
             actual = next((it for it in lineage(r, actual).types if it.what is pattern.what), UNKNOWN)
@@ -174,7 +177,7 @@ def unify(r: Resolver, pattern: Value, actual: Value, given: Given) -> None:
 def lineage(r: Resolver, value: Value) -> Lineage:
     declaration = value.what
     general = general_lineage(r, declaration)
-    if not declaration.type_parameters:
+    if not declaration.type_parameters and not value.bound:
         return general
     given = arguments_of(r, value)
     return Lineage(*(tuple(v.substitute(each, given) for each in group) for group in general))

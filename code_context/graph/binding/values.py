@@ -84,7 +84,8 @@ def substitute(value: Value, given: Mapping[Decl | None, Value]) -> Value:
         return given[None] if tag == SELF else type_of(given[None])
     if tag in (INSTANCE, TYPE) and value.what in given:
         return given[value.what] if tag == INSTANCE else type_of(given[value.what])
-    if tag == FUNCTION:
+    # A function, or a type without a name, may mention the type parameters of what it is written in.
+    if tag == FUNCTION or (tag == INSTANCE and not value.what.name):
         inner = {key: substitute(each, given) for key, each in value.bound}
         return make(tag, value.what, value.arguments, tuple({**given, **inner}.items()))
     if not value.arguments:
@@ -97,6 +98,7 @@ def is_foreign(value: Value) -> bool:
     """Whether nothing of the project can be in it."""
     return (
         value.tag in (NO_VALUE, UNION, FOREIGN, OBJECT)
+        and value.what != "lambda"
         and all(map(is_foreign, value.arguments))
         and all(is_foreign(each) for _, each in value.bound)
     )

@@ -70,7 +70,10 @@ class Rules:
         """What a name means that no scope declares."""
         if self.publishes and (found := scopes.inside(r, unit, Value(v.NAMESPACE, ""), name, space)) is not UNBOUND:
             return found
-        return Binding(values=(Value(v.FOREIGN, name),), open=self.doubt_about(r, unit, name))
+        doubt = self.doubt_about(r, unit, name)
+        # Of a variable that we have not seen declared, we know nothing. A type must be a library's.
+        is_variable = doubt and space in (f.VALUE, f.CALLED) and not name[:1].isupper()
+        return Binding(values=() if is_variable else (Value(v.FOREIGN, name),), open=doubt)
 
     def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
         """Which of the project's definitions an undeclared name may still mean."""
@@ -89,6 +92,10 @@ class Rules:
             return True
         is_open = self.overloads if first.kind in ("function", "prototype") else self.merges_types
         return is_open and len(r.files_listing(f.PUBLISHED + first.path, self.family)) <= _MOST_SHARERS
+
+    def spellings(self, r: Resolver, unit: Unit, alias: str) -> list[str]:
+        """The names that uses are listed under, of what `unit` gives another name."""
+        return [alias]
 
     def attachment_key(self, r: Resolver, owner: Decl) -> str:
         """What the walker passes to `attach` for this type."""

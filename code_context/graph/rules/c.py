@@ -77,7 +77,9 @@ class CRules(Rules):
             return linked, []
         # A header may count on its includer to have included others first.
         in_headers = [each for each in declarations if not r.unit(each.file_id).path.endswith(_SOURCES)]
-        if unit.path.endswith(_SOURCES):
+        # A tag needs no definition in sight, and names one type in the whole program.
+        is_tag = len(declarations) == 1 and declarations[0].kind == "struct"
+        if unit.path.endswith(_SOURCES) and not is_tag:
             return [], in_headers
         return in_headers, [] if in_headers else list(declarations)
 

@@ -13,6 +13,7 @@ from code_context.syntax import facts as f
 from code_context.syntax.walkers.go import package_namespace
 
 _MODULE_LINE = re.compile(r"^module\s+\"?([^\s\"]+)", re.MULTILINE)
+_GENERIC_PACKAGES = ("slices", "maps", "cmp", "lo")
 
 
 class _Packages:
@@ -42,7 +43,8 @@ class _Packages:
 class _GoLibrary(Library):
     def keeps_out(self, value: Value) -> bool:
         """Whatever a library is given, it returns its own types, except through the few generic packages."""
-        return value.tag != v.FOREIGN or value.receiver.what not in ("slices", "maps", "lo", "cmp", "")
+        holder = value.receiver
+        return value.tag != v.FOREIGN or not (value.arguments or holder.arguments or holder.what in _GENERIC_PACKAGES)
 
 
 class GoRules(Rules):

@@ -12,8 +12,12 @@ _COLLECTION = "Collection Iterable"
 JDK = Library(
     methods=results(
         {
-            Gives.SAME: "stream iterator listIterator filter sorted distinct limit skip subList findFirst findAny "
-            "parallelStream toList collect clone reversed",
+            Gives.SAME: "filter sorted distinct limit skip subList clone reversed",
+            "Stream<>": "stream parallelStream",
+            "Iterator<>": "iterator listIterator",
+            "Optional<>": "findFirst findAny",
+            "List<>": "toList",
+            "array<>": "toArray",
             Gives.ITEM: "get getOrDefault next poll peek pop take orElse orElseThrow orElseGet getValue getFirst "
             "getLast computeIfAbsent newInstance cast join",
             Gives.ELEMENT: "getKey",
@@ -38,7 +42,8 @@ JDK = Library(
             Gives.SAME: "requireNonNull unmodifiableList unmodifiableSet unmodifiableMap copyOf copyOfRange "
             "min max abs",
             Gives.ELEMENTS: "stream",
-            "String": "toString format",
+            Gives.HOLDER: "valueOf",
+            "String": "toString format lineSeparator getProperty",
             "int": "parseInt",
             "long": "parseLong currentTimeMillis nanoTime",
         }

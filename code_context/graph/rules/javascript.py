@@ -7,10 +7,11 @@ from code_context.graph.binding import values as v
 from code_context.graph.binding.resolver import Resolver
 from code_context.graph.binding.units import Decl, Unit
 from code_context.graph.binding.values import UNBOUND, UNKNOWN, Binding, Value
-from code_context.graph.rules.base import Rules, module_at
+from code_context.graph.rules.base import Rules, folders_up, module_at
 from code_context.graph.rules.library import Gives, Library, results, words
 from code_context.graph.rules.node_modules import NodeModules
 from code_context.syntax import facts as f
+from code_context.syntax.walkers.javascript import last_word
 
 
 class JavaScriptRules(Rules):
@@ -90,8 +91,12 @@ class JavaScriptRules(Rules):
             return v.to_declarations(declared or found)
         return UNBOUND._replace(doubtful=v.to_declarations(found).hits)
 
-    def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
-        return 0 if name in self.builtins else v.TOP_LEVEL
+    def spellings(self, r: Resolver, unit: Unit, alias: str) -> list[str]:
+        if alias != f.DEFAULT_EXPORT:
+            return [alias]
+        # Any folder around the file may be a package whose entry point it is.
+        paths = [unit.path, *folders_up(unit.folder), *r.index.cached(NodeModules).nicknames(r.index, unit.folder)]
+        return ["default", *dict.fromkeys(alias + last_word(path) for path in paths)]
 
     def may_reach(self, r: Resolver, unit: Unit, declaration: Decl) -> bool:
         if declaration.file_id == unit.id:

@@ -25,6 +25,7 @@ class Gives(Enum):
     MAPPED = auto()  # The same container, holding what the callback returns.
     GUARD = auto()  # A pointer to the content, of the type "guard".
     TYPE_ARGUMENT = auto()  # A pointer to the type that the call names, of the type "pointer".
+    HOLDER = auto()  # An instance of the type that the function belongs to.
     WRAPPED = auto()  # The type that the function belongs to, or an optional, around the argument.
 
 
@@ -33,7 +34,7 @@ def words(text: str) -> frozenset[str]:
 
 
 def results(table: Mapping[Gives | str, str]) -> dict[str, Gives | str]:
-    """Turn `{result: "name name"}` around. A result that is a string is the name of a library's type."""
+    """Turn `{result: "name name"}` around. A string names a library's type; with "<>" it has the same elements."""
     return {name: gives for gives, names in table.items() for name in names.split()}
 
 
@@ -42,6 +43,8 @@ class Library:
     methods: Mapping[str, Gives | str] = field(default_factory=dict)
     functions: Mapping[str, Gives | str] = field(default_factory=dict)
     visitors: frozenset[str] = frozenset()  # Methods that pass each element to a callback.
+
+    derived: frozenset[str] = frozenset()  # Generated methods, which give an instance of their own type.
 
     # Types, by name.
     transparent: frozenset[str] = frozenset()  # The same as their first argument.

@@ -73,9 +73,9 @@ class RustRules(Rules):
             LazyLock AssertUnwindSafe guard"""
         ),
         pointer_methods=words("as_ref as_mut as_ptr clone get_mut get_ref get_unchecked_mut unwrap expect cast"),
+        derived=words("clone default project project_ref"),
         dereference="deref",
         subscripts=("index",),
-        is_typed=True,
         maps_yield_pairs=True,
         string="str",
         converts=True,

@@ -4,7 +4,8 @@ A subclass handles a node type with a method `on_<type>`, which returns the node
 type in one of the tables below. Any other node has its children visited.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, ClassVar
@@ -23,6 +24,7 @@ Handler = Callable[[Any, Node], int]
 # Types have a scope of their own, kept in the same table as the locals under this prefix.
 _TYPE = b"type "
 _INFERRED_ALTERNATIVES = 6
+_INFORMING_ARGUMENTS = 4
 
 
 @dataclass(slots=True)
@@ -58,6 +60,7 @@ class Walker(Recorder):
         self.this = f.UNKNOWN
         self.frame: Frame | None = None
         self.expected = f.UNKNOWN
+        self.postponed: list[Callable[[], object]] | None = None
         self.assigned: set[Declaration] = set()
         self.local_symbols: dict[int, list[int]] = {}
         for each in self.definitions:
@@ -191,6 +194,30 @@ class Walker(Recorder):
                 expression = self.expression(f.DECLARED, position)
                 self.bind_recorded(each.name.encode(), expression, each.kind in TYPE_KINDS)
 
+    def postpone(self, visit: Callable[[], object]) -> None:
+        """A closure runs later, so it sees what its block declares after it. Visit it when that block ends."""
+        if self.postponed is None:
+            visit()
+            return
+        state = self.owner, self.scope, self.this
+
+        def resume() -> None:
+            outer = self.owner, self.scope, self.this
+            self.owner, self.scope, self.this = state
+            visit()
+            self.owner, self.scope, self.this = outer
+
+        self.postponed.append(resume)
+
+    @contextmanager
+    def closures_last(self) -> Iterator[None]:
+        outer, self.postponed = self.postponed, []
+        yield
+        waiting, self.postponed = self.postponed, None
+        for visit in waiting or ():
+            visit()
+        self.postponed = outer
+
     def reassign(self, name: bytes, value: int) -> None:
         """Follow an assignment in a dynamic language. An annotation outranks it."""
         earlier = self.locals.get(name, 0)
@@ -291,7 +318,7 @@ class Walker(Recorder):
         if operation in (f.APPLY, f.INSTANCE):
             return self.head_name(a)
         if operation == f.DECLARED:
-            return self.declarations[a].name
+            return self.declarations[a].name if a != f.FILE else ""
         if f.NAME <= operation < f.DECLARED or operation == f.BUILTIN:
             return self.spelling(b if f.MEMBER <= operation < f.DECLARED else a)
         return ""
@@ -374,13 +401,15 @@ class Walker(Recorder):
         signature = Declaration("", "function", self.scope, f.LOCAL, result, tuple(parameters), len(parameters))
         return self.expression(f.DECLARED, self.add(signature))
 
-    def call(self, callee: int, arguments: Sequence[Node], operation: int = f.CALL) -> int:
+    def call(self, callee: int, arguments: Sequence[Node], operation: int = f.CALL, expected: int = f.UNKNOWN) -> int:
         """Call what was just visited."""
         use = self.use_of(callee)
-        values = []
+        values: list[int] = []
         for position, argument in enumerate(arguments):
             if argument.type in self.CONTEXTUAL:
-                self.expected = self.derived(f.ARGUMENT, callee, position)
+                known = [expected, *values[:_INFORMING_ARGUMENTS]]
+                informed = self.derived(f.GIVEN, callee, self.sequence(known)) if any(known) else callee
+                self.expected = self.derived(f.ARGUMENT, informed, position)
             values.append(self.visit(argument))
         result = self.derived(operation, callee, self.sequence(values))
         if use is not None:
@@ -391,7 +420,8 @@ class Walker(Recorder):
     def apply(self, generic: int, arguments: Iterable[Node]) -> int:
         """Give type arguments to what was just visited."""
         use = self.use_of(generic)
-        result = self.derived(f.APPLY, generic, self.sequence([self.type(argument) for argument in arguments]))
+        given = self.sequence([self.type(argument) for argument in arguments])
+        result = self.derived(f.APPLY, generic, given) if given else generic
         if use is not None:
             use.expression = result
         self.last_use = use

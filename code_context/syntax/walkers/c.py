@@ -32,6 +32,7 @@ class CWalker(Walker):
     CONTEXTUAL = frozenset({"initializer_list"})
     PUBLISHES = True
 
+    is_internal = False  # Inside a namespace without a name.
     template: Node | None = None  # The parameters of the template whose declaration comes next.
 
     # The preprocessor
@@ -209,7 +210,9 @@ class CWalker(Walker):
         else:
             self.variable(name, declared or value, self._storage(node))
             if (symbol := self.symbol(name)) is not None:
-                self._place(symbol, name, scopes)
+                self._place(symbol, scopes)
+                if self.declarations[symbol].kind == "prototype":  # `extern`
+                    self.declarations[symbol].kind = "variable"
         return f.UNKNOWN
 
     def _storage(self, node: Node) -> int:
@@ -217,9 +220,9 @@ class CWalker(Walker):
             self.text(each) == b"static" for each in node.children if each.type == "storage_class_specifier"
         )
         in_class = self.scope != f.FILE and self.declarations[self.scope].kind != "namespace"
-        return (f.STATIC if in_class else f.PRIVATE) * is_static
+        return f.STATIC * is_static if in_class else f.PRIVATE * (is_static or self.is_internal)
 
-    def _place(self, position: int, name: Node, scopes: list[Node]) -> None:
+    def _place(self, position: int, scopes: list[Node]) -> None:
         """Attach `A::b` to `A`, and record a declaration without a body as a use of what it declares."""
         declaration = self.declarations[position]
         if scopes:
@@ -246,7 +249,7 @@ class CWalker(Walker):
         self.declarations[position].flags |= self._storage(node)
         result = self.typed(node.child_by_field_name("type"))
         if self.symbol(name) is not None:
-            self._place(position, name, scopes)
+            self._place(position, scopes)
         if scopes:
             self.scope, self.this = position, self.derived(f.INSTANCE, self.declarations[position].owner)
         frame = self.begin_function(node, position)
@@ -320,7 +323,10 @@ class CWalker(Walker):
     def on_namespace_definition(self, node: Node) -> int:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name is None or child_of_type(node, "inline"):
-            return self.visit(body)
+            outer, self.is_internal = self.is_internal, self.is_internal or name is None
+            self.visit(body)
+            self.is_internal = outer
+            return f.UNKNOWN
         position = self.declare(name, "namespace")
         saved = self.enter(position)
         self.scope = position

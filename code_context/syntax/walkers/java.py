@@ -159,7 +159,10 @@ class JavaWalker(Walker):
                 self.bind_node(each, self.parameter(f.UNKNOWN))
             else:
                 self.visit(each)
-        self.field(node, "body")
+        body = node.child_by_field_name("body")
+        value = self.visit(body)
+        if body and body.type != "block":
+            self.returns(value)
         self.end_function(frame)
         self.leave(saved)
         return self.expression(f.DECLARED, position)

@@ -1,6 +1,8 @@
 """JavaScript, with ES modules, CommonJS and prototypes. TypeScript adds its types in `typescript`."""
 
+import posixpath
 from bisect import bisect_left
+from contextlib import nullcontext
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -14,6 +16,13 @@ _EXPORTS = (b"exports", b"module.exports")
 _LISTED_KEYS = 200
 
 
+def last_word(path: str) -> str:
+    """The word that a path to a module most likely shares with the module's own path."""
+    folder, _, name = posixpath.normpath(path).rpartition("/")
+    word = name.partition(".")[0]
+    return folder.rpartition("/")[2].partition(".")[0] if word == "index" else word
+
+
 class JavaScriptWalker(Walker):
     LITERALS = {  # noqa: RUF012
         "string": "string", "number": "number", "true": "bool", "false": "bool", "regex": "RegExp",
@@ -25,12 +34,10 @@ class JavaScriptWalker(Walker):
         "sequence_expression",
         "jsx_expression",
     )
-    BLOCKS = ("for_statement", "class_static_block", "switch_body")
     NAMES = ("identifier", "shorthand_property_identifier")
     CONTEXTUAL = _FUNCTIONS | {"object", "array"}
 
     is_module = False
-    function_scope = 0  # Where the enclosing function's entries start in `undo`.
 
     def walk(self, root: Node) -> None:
         self.top_level = {each.name: each for each in self.declarations if each.parent == f.FILE}
@@ -43,7 +50,8 @@ class JavaScriptWalker(Walker):
     def on_statement_block(self, node: Node) -> int:
         """Leave a block, keeping what it assigned to outer variables and what it declared with `var`."""
         outer, self.block_names = self.block_names, {}
-        self.children(node)
+        with self.closures_last():
+            self.children(node)
         for name, earlier in self.block_names.items():
             self.undo.append((name, self.locals.get(name)))
             if earlier is None:
@@ -54,6 +62,16 @@ class JavaScriptWalker(Walker):
         return f.UNKNOWN
 
     block_names: dict[bytes, int | None] = {}  # noqa: RUF012
+
+    def on_for_statement(self, node: Node) -> int:
+        mark = len(self.undo)
+        self.hoist(node)
+        self.on_statement_block(node)
+        self.unbind(mark)
+        return f.UNKNOWN
+
+    on_class_static_block = on_for_statement
+    on_switch_body = on_statement_block
 
     # Expressions
 
@@ -80,18 +98,18 @@ class JavaScriptWalker(Walker):
 
     def on_call_expression(self, node: Node) -> int:
         function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
-        given = parts(arguments)
+        given, expected = parts(arguments), self.take_expected()
         if function and given and given[0].type == "string":
             if function.type == "import":
                 return self._module(given[0])
             if function.type == "identifier" and self.text(function) == b"require":
-                return self.use(node, b"default", self.expression(f.REQUIRED, self._module(given[0])), f.IMPORTS)
+                return self._require(node, self._module(given[0]))
         callee = self.visit(function)
         if type_arguments := node.child_by_field_name("type_arguments"):
             callee = self.apply(callee, parts(type_arguments))
         saved = self.enter(self.symbol_at.get(given[0].start_byte, len(self.definitions)) if given else self.owner)
         self.hoist(node)
-        result = self.call(callee, given)
+        result = self.call(callee, given, expected=expected)
         self.owner = saved[1]
         return result
 
@@ -188,14 +206,22 @@ class JavaScriptWalker(Walker):
         elif initial and self.source.startswith((b"require(", b"await import("), initial.start_byte):
             self._import_pattern(name, self.visit(initial))
         else:
-            value = self._initial_value(initial, declared) if initial else self.named(f.LITERAL, "null")
+            value = self._initial_value(name, initial, declared)
             is_var = (parent := node.parent) is not None and parent.type == "variable_declaration"
             self.pattern(name, declared or value, is_var)
         self.owner = saved_owner
         return f.UNKNOWN
 
-    def _initial_value(self, initial: Node, declared: int) -> int:
-        return self.expecting(initial, declared)
+    def _initial_value(self, name: Node, initial: Node | None, declared: int) -> int:
+        if initial is not None:
+            if initial.type == "call_expression":
+                self.expected = declared
+            return self.expecting(initial, declared)
+        nothing = self.named(f.LITERAL, "null")
+        if declared or self.symbol(name) is not None:
+            return nothing
+        # It holds whatever is assigned to it anywhere, as when one closure sets it and another reads it.
+        return self.expression(f.DECLARED, self.add(Declaration("", "variable", self.scope, f.LOCAL, nothing)))
 
     def pattern(self, node: Node | None, value: int, is_var: bool = False) -> None:
         if node is None:
@@ -226,7 +252,8 @@ class JavaScriptWalker(Walker):
         mark, outer, self.block_names = len(self.undo), self.block_names, {}
         element = self.derived(f.ELEMENT, self.field(node, "right"))
         self.pattern(node.child_by_field_name("left"), element if child_of_type(node, "of") else f.UNKNOWN)
-        self.field(node, "body")
+        with self.closures_last():
+            self.field(node, "body")
         self.unbind(mark)
         self.block_names = outer
         return f.UNKNOWN
@@ -250,6 +277,9 @@ class JavaScriptWalker(Walker):
         position = self.symbol(name) if right.type in _FUNCTIONS else None
         if target and position is not None and self.definitions[position].owner:
             return self._attach_function(target, position, right)
+        if node.children[0].type == "using":
+            self.pattern(left, self.visit(right))
+            return f.UNKNOWN
         earlier = self.mark(self.visit(left), f.WRITES)
         value = self.expecting(right, earlier)
         if left.type == "identifier":
@@ -265,7 +295,10 @@ class JavaScriptWalker(Walker):
 
     def _assign_name(self, name: Node, earlier: int, value: int) -> None:
         if self.locals.get(self.text(name), -1) >= 0:
-            if self.rows[earlier][0] != f.INSTANCE:
+            operation, position, _ = self.rows[earlier]
+            if operation == f.DECLARED and position != f.FILE and self.declarations[position].kind == "variable":
+                self.declarations[position].value = self.either(self.declarations[position].value, value)
+            elif operation != f.INSTANCE:
                 self.bind_node(name, self.either(earlier, value))
         elif (declaration := self._top_level(name)) and declaration.kind == "variable":
             declaration.value = self.either(declaration.value, value)
@@ -302,26 +335,32 @@ class JavaScriptWalker(Walker):
     on_arrow_function = on_generator_function = on_function_expression
 
     def _function(self, node: Node, position: int, this: int, expected: int = f.UNKNOWN) -> int:
+        if node.child_by_field_name("body"):
+            self.postpone(lambda: self._visit_function(node, position, this, expected))
+        else:
+            self._visit_function(node, position, this, expected)
+        return self.expression(f.DECLARED, position)
+
+    def _visit_function(self, node: Node, position: int, this: int, expected: int) -> None:
         saved, outer_names, self.block_names = self.enter(position), self.block_names, {}
-        itself = self.expression(f.DECLARED, position)
         if node.type == "function_expression" and (own_name := node.child_by_field_name("name")):
-            self.bind_recorded(self.text(own_name), itself, is_type=False)
+            self.bind_recorded(self.text(own_name), self.expression(f.DECLARED, position), is_type=False)
         if node.type != "arrow_function":
             self.this = this
         self.expected = expected
         frame = self.begin_function(node, position)
         if position < len(self.definitions):
             self.hoist(self.definitions[position].node)
-        self.signature(node, position)
         body = node.child_by_field_name("body")
-        if body is not None and body.type != "statement_block":
-            self.returns(self.expecting(body, self._expected_result()))
-        else:
-            self.visit(body)
+        with self.closures_last():
+            self.signature(node, position)
+            if body is not None and body.type != "statement_block":
+                self.returns(self.expecting(body, self._expected_result()))
+            else:
+                self.visit(body)
         self.end_function(frame)
         self.leave(saved)
         self.block_names = outer_names
-        return itself
 
     def signature(self, node: Node, position: int) -> None:
         single = node.child_by_field_name("parameter")
@@ -347,7 +386,8 @@ class JavaScriptWalker(Walker):
         for decorator in node.children_by_field_name("decorator"):
             self.visit(decorator)
         self.heritage(node, position)
-        self.members(position, node.child_by_field_name("body"))
+        with self.closures_last() if self.declarations[position].type_parameters else nullcontext():
+            self.members(position, node.child_by_field_name("body"))
         self.leave(saved)
         return self.expression(f.DECLARED, position)
 
@@ -397,14 +437,28 @@ class JavaScriptWalker(Walker):
         text = self.string(specifier).strip("\"'")
         return self.note_import(specifier, text, self.named(f.MODULE, text))
 
+    def _default_key(self, module: int) -> str:
+        specifier = self.spelling(self.rows[module][1])
+        is_relative = specifier.startswith(".")
+        return f.DEFAULT_EXPORT + last_word(posixpath.join(self.path, "..", specifier) if is_relative else specifier)
+
+    def _require(self, node: Node, module: int) -> int:
+        return self.use(node, self._default_key(module).encode(), self.expression(f.REQUIRED, module), f.IMPORTS)
+
+    def _key_of(self, value: int) -> str:
+        """The name that the use of a value is listed under."""
+        operation, module, _ = self.rows[value]
+        return self._default_key(module) if operation == f.REQUIRED else self.head_name(value)
+
     def on_import_statement(self, node: Node) -> int:
         self.is_module = True
         required = child_of_type(node, "import_require_clause")
         source = (required or node).child_by_field_name("source")
-        module = self._module(source) if source else f.UNKNOWN
+        if source is None:
+            return f.UNKNOWN
+        module = self._module(source)
         if required:
-            whole = self.use(node, b"default", self.expression(f.REQUIRED, module), f.IMPORTS)
-            self._import_pattern(required.named_children[0], whole)
+            self._import_pattern(required.named_children[0], self._require(node, module))
         for clause in parts(child_of_type(node, "import_clause")):
             if clause.type == "identifier":
                 self._import(clause, b"default", clause, module)
@@ -416,8 +470,10 @@ class JavaScriptWalker(Walker):
         return f.UNKNOWN
 
     def _import(self, node: Node, name: bytes, alias: Node, module: int) -> None:
-        self.import_as(self.text(alias), self.use(node, name, self.member_of(module, name, f.ANY), f.IMPORTS))
-        self.alias(name.decode(errors="replace"), self.string(alias))
+        is_default = name == b"default" and self.rows[module][0] == f.MODULE
+        key = self._default_key(module).encode() if is_default else name
+        self.import_as(self.text(alias), self.use(node, key, self.member_of(module, name, f.ANY), f.IMPORTS))
+        self.alias(key.decode(errors="replace"), self.string(alias))
 
     def _import_pattern(self, pattern: Node, imported: int) -> None:
         self.is_module = True
@@ -425,7 +481,7 @@ class JavaScriptWalker(Walker):
         if pattern.type == "identifier" and operation != f.CALL:
             self.mark(imported, f.IMPORTS)
             self.import_as(self.text(pattern), imported)
-            self.alias("default" if operation == f.REQUIRED else self.head_name(imported), self.string(pattern))
+            self.alias(self._key_of(imported), self.string(pattern))
         elif pattern.type == "object_pattern" and operation != f.CALL:
             for child in parts(pattern):
                 key = child.child_by_field_name("key") or child
@@ -473,8 +529,8 @@ class JavaScriptWalker(Walker):
 
     def _export_as(self, name: str, value: int, flags: int = 0) -> None:
         self.add(Declaration(name, "import", self.scope, f.EXPORTED | f.UNSCOPED | flags, value))
-        if original := self.head_name(value):
-            self.alias(original, name)
+        if original := self._key_of(value):
+            self.alias(original, f.DEFAULT_EXPORT if name == "default" else name)
             if declaration := self.top_level.get(original):
                 declaration.flags |= f.SHARED
 

@@ -26,7 +26,7 @@ class PythonWalker(Walker):
     class_body: dict[bytes, int] | None = None  # The names so far, while directly in a class's body.
     members_by_name: dict[tuple[int, bytes], Declaration]
     global_names: frozenset[bytes] = frozenset()
-    in_annotation = False
+    in_annotation = is_async_with = False
 
     def walk(self, root: Node) -> None:
         self.members_by_name = {
@@ -60,6 +60,8 @@ class PythonWalker(Walker):
     def on_call(self, node: Node) -> int:
         children = node.named_children
         function, arguments = children[0], children[-1]
+        if self.frame is None and self.source.startswith(b"__all__.", node.start_byte):
+            self._export_all(arguments)
         callee = self.handlers.get(function.kind_id, Walker.children)(self, function)
         use = self.use_of(callee)
         name = self.last_name if use else b""
@@ -212,8 +214,10 @@ class PythonWalker(Walker):
         for string in names.named_children:
             if string.type == "string":
                 name = self.text(string).strip(b"\"'")
-                self.use(string, name, self.lookup(name), f.IMPORTS)
+                self.use(string, name, self.expression(f.MENTION, self.lookup(name)), f.IMPORTS)
                 self.add(Declaration(name.decode(errors="replace"), "listed", f.FILE, f.LOCAL))
+        if names.type not in ("list", "tuple") or any(each.type != "string" for each in parts(names)):
+            self.add(Declaration("*", "listed", f.FILE, f.LOCAL))
 
     def _assign(self, target: Node | None, value: int, is_typed: bool = False, is_local: bool = False) -> None:
         if target is None:
@@ -270,6 +274,8 @@ class PythonWalker(Walker):
         return value
 
     def on_augmented_assignment(self, node: Node) -> int:
+        if self.frame is None and self.source.startswith(b"__all__ ", node.start_byte):
+            self._export_all(node.named_children[-1])
         return self.assignment(node)
 
     def on_global_statement(self, node: Node) -> int:
@@ -298,13 +304,18 @@ class PythonWalker(Walker):
                 self.visit(each)
         return self.branches([body] if body is not node else [])
 
+    def on_with_statement(self, node: Node) -> int:
+        self.is_async_with = self.source.startswith(b"async", node.start_byte)
+        return self.children(node)
+
     def on_as_pattern(self, node: Node) -> int:
         children = node.named_children
         value = self.visit(children[0])
         if children[-1].type == "identifier":  # In a `case`.
             self.bind_node(children[-1], value)
         else:
-            self._assign(children[-1], value and self.expression(f.CALL, self.member_of(value, b"__enter__")))
+            method = self.member_of(value, b"__aenter__" if self.is_async_with else b"__enter__")
+            self._assign(children[-1], value and self.expression(f.CALL, method))
         return f.UNKNOWN
 
     def on_case_pattern(self, node: Node) -> int:
@@ -350,7 +361,7 @@ class PythonWalker(Walker):
         name = node.child_by_field_name("name")
         position = self.declare(name, "function")
         declaration = self.declarations[position]
-        class_body, global_names, saved = self.class_body, self.global_names, self.enter(position)
+        class_body, saved = self.class_body, self.enter(position)
         self._type_parameters(node, position)
         # Defaults and annotations are read in the scope around the function.
         parameters = [self._parameter(each) for each in parts(node.child_by_field_name("parameters"))]
@@ -361,21 +372,30 @@ class PythonWalker(Walker):
                 "__init_subclass__",
             )
             parameters[0] = (parameters[0][0], self.expression(f.TYPE_OF, self.this) if takes_class else self.this)
-        self.class_body = None
-        frame = self.begin_function(node, position)
-        for parameter, value in parameters:
-            self.bind_node(parameter, value)
-        if name:
-            self.field(node, "body")
+        if name and self.frame:
+            self.postpone(lambda: self._body(node, position, parameters))
         else:
-            self.returns(self.field(node, "body"))
-        self.end_function(frame)
+            self._body(node, position, parameters)
         self.leave(saved)
-        self.class_body, self.global_names = class_body, global_names
         self._defined(name, position)
         return self.expression(f.DECLARED, position) if name is None else f.UNKNOWN
 
     on_lambda = on_function_definition
+
+    def _body(self, function: Node, position: int, parameters: list[tuple[Node | None, int]]) -> None:
+        outer, saved = (self.class_body, self.global_names), self.enter(position)
+        self.class_body = None
+        frame = self.begin_function(function, position)
+        for parameter, value in parameters:
+            self.bind_node(parameter, value)
+        if function.type == "lambda":
+            self.returns(self.field(function, "body"))
+        else:
+            with self.closures_last():
+                self.field(function, "body")
+        self.end_function(frame)
+        self.leave(saved)
+        self.class_body, self.global_names = outer
 
     def _defined(self, name: Node | None, position: int) -> None:
         if name and self.class_body is not None:

@@ -36,9 +36,8 @@ class Recorder:
         self.symbol_at: dict[int, int] = {}  # By where its name starts.
         for each in self.definitions:
             parent = each.parent.position if each.parent else f.FILE
-            self.declarations.append(
-                Declaration(each.name, each.kind, parent, f.LOCAL * each.is_local, decorators=tuple(each.decorators))
-            )
+            flags = f.LOCAL * each.is_local | f.ASSIGNED * (each.flags == "hoist")
+            self.declarations.append(Declaration(each.name, each.kind, parent, flags, decorators=tuple(each.decorators)))
             self.symbol_at[each.name_node.start_byte] = each.position
 
     def text(self, node: Node) -> bytes:

@@ -173,6 +173,7 @@ class TypeScriptWalker(JavaScriptWalker):
             self.pattern(name, value, is_var=True)
         else:  # A parameter property.
             self.widen(self.declarations[position], value, is_typed=True)
+            self.declarations[position].flags &= ~f.ASSIGNED
             self.bind_node(name, value)
 
     def on_required_parameter(self, node: Node) -> int:
