@@ -17,7 +17,7 @@ from code_context.errors import InvalidArgument, LimitExceeded, NotReady, Unknow
 
 _RETRY_SECONDS = 0.5
 _STANDARD_INPUT = "-"
-_NOT_SEARCHED = ("pending_files", "unavailable", "unsearched_files")
+_NOT_SEARCHED = ("pending_files", "unavailable", "unsearched_files", "unexamined_files", "unparsed_files")
 WITHOUT_PROJECT = ("register_project", "list_projects", "get_chunk", "discover_tools", "execute_tool")
 
 Words = Annotated[list[str], typer.Argument(metavar="QUERY", help="`-` reads it from standard input.")]
@@ -83,11 +83,17 @@ def symbol(
 
 
 def refs(
-    name: Symbol, project: Project = None, limit: Limit = None, cursor: Cursor = None, as_json: AsJson = False
+    name: Symbol,
+    project: Project = None,
+    path: Under = None,
+    limit: Limit = None,
+    cursor: Cursor = None,
+    as_json: AsJson = False,
 ) -> None:
     """Find where a definition is used."""
-    question = {"symbol": name, "limit": limit, "cursor": cursor}
-    _ask("find_references", chosen_project(project), question, "references", as_json)
+    project_id = chosen_project(project)
+    question = {"symbol": name, "path": as_typed_here(path, project_id), "limit": limit, "cursor": cursor}
+    _ask("find_references", project_id, question, "references", as_json)
 
 
 def call(

@@ -47,8 +47,9 @@ def _statistics(status: Any) -> str:
 
 
 def _key_symbols(overview: Any) -> str:
-    lines = [symbol.render() for symbol in overview.key_symbols] or ["No symbol is used from another file."]
-    return "\n".join([*lines, *overview.closing()])
+    lines = [symbol.render() for symbol in overview.key_symbols]
+    heading = "key symbols (files that use each)" if lines else "No symbol is used from another file."
+    return "\n".join([heading, *lines, *overview.closing()])
 
 
 class _View(NamedTuple):

@@ -1,11 +1,8 @@
 """The minimal profile's way to the other tools, for clients that pay for every tool they list."""
 
 import json
-import math
-from collections import Counter
+import re
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import pairwise
 from typing import Annotated, Any
 
 from pydantic import Field, SerializeAsAny
@@ -18,58 +15,66 @@ from code_context.tools.declare import Tool, named, tool
 from code_context.tools.replies import Record, Result
 
 _DESCRIBED = 3
-_SHARE_OF_BEST = 0.35  # A tool that scores less is only named.
-_DESCRIPTION_WEIGHT = 0.4  # A description also says what a tool is not for.
-_PAIR_REACH = 6
-_FILLER = (
-    "a an the this that these those it its is are was be do does did i me my we our you your of to in on at for from "
-    "with by and or as can could should would will please want need some any there find get show see list give tell "
-    "look check code function method class symbol project repository repo codebase"
-)
+_SHARE_OF_BEST = 0.3
+_LEAST_SCORE = 0.5  # More than a stray word of a description gives.
+_DESCRIPTION_WEIGHT = 0.2  # A description also says what a tool is not for.
+_WRITER_FACTOR = 0.8  # execute_tool cannot run it, so a tie goes to a tool that reads.
+_SHORTEST_TERM = 4  # Shorter words say little, and begin too many others.
+_PAGING = ("limit", "limit_per_project", "token_budget", "cursor")
+_IS_IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\w\.\w")
 
 # How people ask for each tool. Descriptions are too short to hold these, since every client pays for them.
+# A phrase's words must come in order, with any others between, and each may be the start of a longer word.
 PHRASES = {
-    "register_project": "register, add a folder, add a new folder, set up",
-    "list_projects": "registered, which projects, known projects, all projects, other repositories, available",
-    "remove_project": "unregister, forget, delete index, stop indexing",
-    "index_project": "reindex, re-index, rebuild index, refresh index, index again",
-    "get_index_status": "status, index ready, progress, finished indexing, why skipped, not indexed, missing from "
-    "results, vectors, embeddings, up to date",
-    "check_index": "corrupt, damaged, repair index, integrity, validate index, health",
-    "search_code": "search, locate, how implemented, where handled, responsible, logic, behaviour, behavior, meaning, "
-    "semantic, similar, error, exception, traceback, stack trace",
-    "search_text": "grep, regex, regular expression, pattern, exact text, string, literal, lines containing, "
-    "occurrences, mention, todo, comment, keyword",
-    "find_symbol": "where defined, definition, declared, declaration, go to, jump, by name, named, signature of",
-    "find_references": "references, usages, uses, used, who uses, every use, all uses, call sites, instantiated, "
-    "rename, subclasses, implementations, overrides",
-    "get_chunk": "read, source, body, lines, print, open, snippet, contents",
-    "get_outline": "outline, tree, structure, layout, folders, directory, files in, methods, members, signatures, "
-    "skeleton, table of contents, defines",
-    "get_context": "context, gather, collect, relevant, start task, work on, needed, everything, implement, prepare",
-    "trace_calls": "callers, callees, who calls, what calls, called, invoked, call graph, call chain, hierarchy, "
-    "call path, trace, follow, flow, reach, leads",
-    "analyze_impact": "impact, affect, break, blast radius, safe, risk, consequences, if change, if remove, "
-    "which tests, tests run, tests cover",
-    "get_overview": "overview, summary, summarise, summarize, architecture, big picture, tour, onboard, unfamiliar, "
-    "tech stack, frameworks, languages, entry points, http routes, endpoints, most important, high level",
-    "get_dependencies": "dependencies, depends, imports, imported, importers, circular, cycles, coupling, layers, "
-    "module graph, libraries, packages",
-    "find_dead_code": "dead, unused, unreachable, unreferenced, never called, never used, nobody, nothing calls, "
-    "no longer, orphaned, clean up, obsolete",
-    "get_changes": "what changed, changes, changed files, diff, uncommitted, modified, edited, working tree, "
-    "git status, branch, since, compare, pull request",
-    "search_history": "history, commits, git log, blame, who wrote, who changed, author, when introduced, when added, "
-    "when changed, last changed, why added, change together, evolved",
-    "query_index": "sql, query, select, count, how many, largest, longest, biggest, statistics, aggregate, top",
-    "record_note": "remember, write down, save note, record, write note, leave note, add note",
-    "recall_notes": "notes, recall, remembered, memory, learned, lessons, earlier, previous session, hand-over, "
-    "handoff, decisions",
+    "register_project": "register, add project, add repo, add folder",
+    "list_projects": "registered, projects, repos indexed, projects indexed, which repo, other repo",
+    "remove_project": "unregister, forget project, remove project, delete index, stop indexing",
+    "index_project": "reindex, re index, rebuild index, refresh index, index again, force index",
+    "get_index_status": "status, index ready, index done, index finished, progress, skipped, not indexed, is indexed, "
+    "missing results, vectors, embeddings, up to date, stale",
+    "check_index": "corrupt, damaged, repair index, integrity, validate index, index health",
+    "search_code": "search, where implemented, where handled, how work, responsible, behavio, semantic, similar, "
+    "exception, traceback, stack trace, code handles",
+    "search_text": "grep, regex, regular expression, pattern, exact, text, string, literal, lines contain, occur, "
+    "mention, todo, fixme, comments, keyword, match, insensitive",
+    "find_symbol": "where defined, definition, declar, jump, go to, by name, named, which file defines, signature of, "
+    "locate, where live, look up name, file has class",
+    "find_references": "refer, every place, implement interface, usage, uses, used, who uses, where used, use of, "
+    "call sites, instantiat, rename, subclass, inherit, implementations, implements, overrid, everywhere, anywhere, "
+    "appears, consumer, extend",
+    "get_chunk": "read, source, body of, print, snippet, full code",
+    "get_outline": "what files, outline, tree, structure, layout, folder, director, files in, methods, members, "
+    "signatures, skeleton, table of contents, file define, functions in, classes in, api surface, symbols in file, "
+    "what in file, browse, list all files",
+    "get_context": "context, gather, collect, relevant, task, work on, need to know, everything, get started on",
+    "trace_calls": "invoke, who calls, call graph, call chain, call tree, call path, call hierarchy, trace, follow, "
+    "flow, reach, path from, get from to, call, trigger, execution, trace caller",
+    "analyze_impact": "impact, affect, affected by, break, what break, blast radius, safe, risk, consequence, ripple, "
+    "side effect, if change, if remove, if delete, which tests, what tests, tests run, tests cover, what depends on, "
+    "what else, related tests, tests related, refactor, needs updat, change break",
+    "get_overview": "overview, summar, architectur, big picture, tour, onboard, unfamiliar, new to, tech stack, "
+    "framework, language, routes, endpoints, most important, high level, what project about, what project do, "
+    "what repo do, where start, explain repo, explain project, main modules, build system, entry",
+    "get_dependencies": "dependenc, depend, import, circular, cycle, cyclic, coupling, layers, module graph, librar, "
+    "third party, depends on module, depends on package, rely, relies",
+    "find_dead_code": "no callers, leftover, dead, unused, unreachable, unreferenced, never called, never used, "
+    "not used anywhere, nobody, nobody uses, nothing calls, no longer, orphan, obsolete, can be deleted, "
+    "can be removed",
+    "get_changes": "changed, changes, what changed, did i change, diff, uncommitted, modified, edited, working tree, "
+    "git status, branch, since, compare, pull request, differ, changed files, pr, touched",
+    "search_history": "history, commit, which commit, blame, who wrote, who changed, who added, author, introduced, "
+    "when did, when was, last changed, last modified, why added, change together, evolv, log, over time, who last, "
+    "who touched, why changed, why was",
+    "query_index": "sql, select, count, how many, number of, largest, longest, biggest, has the most, statistics, "
+    "aggregate, top, per",
+    "record_note": "remember, write down, save note, record, write note, leave note, add note, make note",
+    "recall_notes": "note, recall, remembered, memor, learn, lessons, earlier, previous session, last session, "
+    "hand over, handoff, decisions, already know",
     "delete_note": "delete note, remove note, forget note",
     "create_checkpoint": "create checkpoint, make checkpoint, take snapshot, save state, back up, backup",
-    "list_checkpoints": "checkpoints, snapshots, saved checkpoints, restore points",
-    "restore_checkpoint": "restore, undo, roll back, rollback, revert, go back",
-    "run_validation": "run test suite, execute, run linter, lint, build, compile, validation, type checker",
+    "list_checkpoints": "checkpoint, snapshot, restore points",
+    "restore_checkpoint": "restore, restore checkpoint, undo, roll back, rollback, revert, go back",
+    "run_validation": "run tests, run suite, run lint, run build, compile, run validation, type check",
 }
 
 
@@ -87,12 +92,12 @@ class ToolCard(Record):
 
 class Discovered(Result):
     tools: list[ToolCard]
+    # Words can mislead, and an agent chooses better than they do, so every other tool that reads gets a line.
     others: list[str]
 
     def body(self) -> list[str]:
-        lead = "Run one with execute_tool." if self.tools else "No tool fits those words."
-        others = f"For another's arguments, give its name as the task: {', '.join(self.others)}"
-        return [*(card.render() for card in self.tools), f"{lead} {others}"]
+        others = ["Others:" if self.tools else "No tool stands out. Choose from:", *self.others] * bool(self.others)
+        return [*(card.render() for card in self.tools), *others, "Run one with execute_tool."]
 
 
 class Executed(Result):
@@ -103,13 +108,13 @@ class Executed(Result):
 
 
 def discovery_tools(tools: Sequence[Tool]) -> tuple[Tool, Tool]:
-    matcher = _Matcher(tools)
-
     @tool()
     def discover_tools(call: Call, task: Query) -> Discovered:
         """Find the tool for a task, with its arguments: definitions, references, callers, impact, history."""
-        best = matcher.best(task)
-        others = [each.name for each in tools if each.effect == "reads" and each not in best]
+        if named_in_task := [each for each in tools if each.name in task]:
+            return Discovered(tools=[_card(each) for each in named_in_task], others=[])
+        best = _best(tools, task)
+        others = [_one_line(each) for each in tools if each.effect == "reads" and each not in best]
         return Discovered(tools=[_card(each) for each in best], others=others)
 
     @tool()
@@ -135,49 +140,34 @@ def _card(each: Tool) -> ToolCard:
     )
 
 
-class _Matcher:
-    """Matches words and pairs of words. It uses no model, so it answers at once and the same way everywhere."""
-
-    def __init__(self, tools: Sequence[Tool]) -> None:
-        self._tools = tools
-        self._filler = frozenset(terms(_FILLER))
-
-    def best(self, task: str) -> list[Tool]:
-        if named_in_task := [each for each in self._tools if each.name in task]:
-            return named_in_task[:_DESCRIBED]
-        asked = self._features(task)
-        scores = {
-            each: sum(weight for feature, weight in weights.items() if feature in asked)
-            for each, weights in self._weights.items()
-        }
-        ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:_DESCRIBED]
-        return [each for each in ranked if scores[each] > _SHARE_OF_BEST * scores[ranked[0]]]
-
-    @cached_property
-    def _weights(self) -> dict[Tool, dict[str, float]]:
-        """A feature counts for less the more tools have it."""
-        strengths = {each: self._strengths(each) for each in self._tools}
-        holders = Counter(feature for each in strengths.values() for feature in each)
-        return {
-            each: {feature: strength / math.sqrt(holders[feature]) for feature, strength in features.items()}
-            for each, features in strengths.items()
-        }
-
-    def _strengths(self, each: Tool) -> dict[str, float]:
-        phrases = [self._words(phrase) for phrase in PHRASES.get(each.name, "").split(",")]
-        loose = [*self._words(f"{each.name} {each.description}"), *(word for words in phrases for word in words)]
-        whole = [feature for words in phrases for feature in _pairs(words) or words]
-        return dict.fromkeys(loose, _DESCRIPTION_WEIGHT) | dict.fromkeys(whole, 1.0)
-
-    def _features(self, task: str) -> set[str]:
-        words = self._words(task)
-        # The subject often stands inside a phrase: "where is Cart.total defined".
-        gapped = (f"{first} {second}" for at, first in enumerate(words) for second in words[at + 1 : at + _PAIR_REACH])
-        return {*words, *gapped}
-
-    def _words(self, text: str) -> list[str]:
-        return [term for term in terms(text) if term not in self._filler]
+def _one_line(each: Tool) -> str:
+    fields = {name: field for name, field in each.arguments.model_fields.items() if name not in _PAGING}
+    arguments = ", ".join(name + "?" * (not field.is_required()) for name, field in fields.items())
+    return f"{each.name}({arguments}): {each.description.partition('. ')[0].rstrip('.')}"
 
 
-def _pairs(words: list[str]) -> list[str]:
-    return [" ".join(pair) for pair in pairwise(words)]
+def _best(tools: Sequence[Tool], task: str) -> list[Tool]:
+    """No model is asked, so the answer comes at once and is the same everywhere."""
+    # `read_config` says what the task is about, not what is wanted.
+    prose = " ".join(word for word in task.split() if not _IS_IDENTIFIER.search(word)).lower()
+    words, stems = re.findall(r"[a-z]+", prose), {term for term in terms(prose) if len(term) >= _SHORTEST_TERM}
+    described = {each: stems.intersection(terms(f"{each.name} {each.description}")) for each in tools}
+
+    def score(candidate: Tool) -> float:
+        phrases = [phrase.split() for phrase in PHRASES.get(candidate.name, "").split(",")]
+        # A word counts for less the more tools' descriptions have it.
+        overlap = sum(1 / sum(stem in each for each in described.values()) for stem in described[candidate])
+        total = sum(len(phrase) for phrase in phrases if _is_in(phrase, words)) + _DESCRIPTION_WEIGHT * overlap
+        return total if candidate.effect == "reads" else total * _WRITER_FACTOR
+
+    scores = {each: score(each) for each in tools}
+    ranked = sorted(tools, key=scores.__getitem__, reverse=True)[:_DESCRIBED]
+    return [each for each in ranked if scores[each] > max(_LEAST_SCORE, _SHARE_OF_BEST * scores[ranked[0]])]
+
+
+def _is_in(phrase: list[str], words: list[str]) -> bool:
+    rest = iter(words)
+    return all(
+        any(word.startswith(wanted) if len(wanted) >= _SHORTEST_TERM else word == wanted for word in rest)
+        for wanted in phrase
+    )

@@ -114,7 +114,9 @@ def test_index_takes_the_current_folder_when_it_is_in_no_repository(served, root
     assert served("index", "--json").json["path"] == str(root)
 
 
-@pytest.mark.parametrize("arguments", [["grep", "zebra"], ["symbol", "zebra"], ["refs", "checkout"]])
+@pytest.mark.parametrize(
+    "arguments", [["grep", "zebra"], ["symbol", "zebra"], ["refs", "checkout"], ["refs", "sales_tax", "--path", "web"]]
+)
 def test_no_match_exits_with_1(shop, arguments):
     assert shop(*arguments).code == shop(*arguments, "--json").code == ExitCode.NO_MATCH
 
