@@ -5,8 +5,13 @@ from typing import NamedTuple
 from code_context.tools import (
     changes,
     checkpoints,
+    dead_code,
+    dependencies,
     history,
+    impact,
     notes,
+    outline,
+    overview,
     projects,
     query,
     references,
@@ -15,6 +20,7 @@ from code_context.tools import (
     status,
     symbols,
     text,
+    trace,
     validation,
 )
 from code_context.tools.declare import Tool
@@ -31,9 +37,15 @@ CORE: tuple[Tool, ...] = (
     symbols.find_symbol,
     references.find_references,
     source.get_chunk,
+    outline.get_outline,
+    trace.trace_calls,
+    impact.analyze_impact,
 )
 FULL: tuple[Tool, ...] = (
     *CORE,
+    overview.get_overview,
+    dependencies.get_dependencies,
+    dead_code.find_dead_code,
     changes.get_changes,
     history.search_history,
     query.query_index,

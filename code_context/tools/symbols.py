@@ -3,15 +3,19 @@
 from typing import Literal, NamedTuple
 
 from code_context.graph import lookup
+from code_context.graph.calls import Walk, is_test
 from code_context.indexing.project import Snapshot
 from code_context.store.index import SymbolRow
+from code_context.syntax.kinds import CALLABLE_KINDS
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Limit, ProjectIds, SymbolName, TokenBudget
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
-from code_context.tools.replies import ManyProjectsAnswer, Record, clip, paginate
+from code_context.tools.replies import ManyProjectsAnswer, Record, clip, counted, paginate
+from code_context.tools.targets import only_one
 
 _SIGNATURE_CHARACTERS = 160
+_COUNTED_FILES = 12  # A look-up must stay far quicker than a search for references.
 
 
 class Definition(Record):
@@ -32,8 +36,30 @@ class Definition(Record):
         return f"{self.path}:{self.line} {self.kind} {self.qualified_name}  {self.chunk_id}{signature}"
 
 
+class Details(Record):
+    """Of the only exact match. Callers and tests are the definitions that hold a use, not the uses."""
+
+    doc: str
+    callers: int  # Outside tests, and resolved. For what cannot be called, its users.
+    possible_callers: int
+    callees: int | None  # None for what has no body that runs.
+    tests: int
+    is_complete: bool  # False if the name is too widely used to count here, so that these are lower bounds.
+
+    def render(self) -> str:
+        users = counted(self.callers, "user" if self.callees is None else "caller")
+        counts = [
+            users + f" (and {self.possible_callers} possible)" * bool(self.possible_callers),
+            counted(self.tests, "test"),
+        ]
+        uses = ", ".join(counts) if self.is_complete else f"at least {counts[0]}; find_references has all, and tests"
+        callees = "" if self.callees is None else f"{counted(self.callees, 'callee')}, "
+        return f"  {self.doc}\n" * bool(self.doc) + f"  {callees}{uses}"
+
+
 class Definitions(ManyProjectsAnswer):
     symbols: list[Definition]
+    details: Details | None
     suggestions: list[str]
 
     def body(self) -> list[str]:
@@ -41,7 +67,8 @@ class Definitions(ManyProjectsAnswer):
         if not self.symbols:
             close = f" Close: {', '.join(self.suggestions)}." if self.suggestions else ""
             return [f"No definition has that name.{close} search_text finds any text."]
-        return [*exact, *(["near names:", *near] if near else [])]
+        details = [self.details.render()] if self.details else []
+        return [*exact, *details, *(["near names:", *near] if near else [])]
 
 
 class _Found(NamedTuple):
@@ -64,10 +91,20 @@ def find_symbol(
     with call.open_many(project_id) as snapshots:
         by_project = [_find(snapshot, symbol) for snapshot in snapshots.each]
         found = sorted((it for each in by_project for it in each[:limit_per_project]), key=lambda it: it.match)
-        page = paginate(found, _definition, identity=_identity, limit=limit, token_budget=token_budget, cursor=cursor)
+        details = None if cursor else _details([it for each in by_project for it in each if it.match == "exact"])
+        page = paginate(
+            found,
+            _definition,
+            identity=_identity,
+            limit=limit,
+            token_budget=token_budget,
+            cursor=cursor,
+            reserved=len(details.render()) if details else 0,
+        )
         close = [] if found else [name for each in snapshots.each for name in lookup.suggestions(each.index, symbol)]
         return Definitions(
             symbols=page.rows,
+            details=details,
             suggestions=list(dict.fromkeys(close))[:5],
             omitted=page.omitted + sum(map(len, by_project)) - len(found),
             next_cursor=page.next_cursor,
@@ -82,6 +119,28 @@ def _find(snapshot: Snapshot, text: str) -> list[_Found]:
     is_settled = exact and lookup.parse_symbol(text) != lookup.SymbolQuery(exact[0].name)
     near = [] if is_settled else lookup.near_definitions(snapshot.index, text, anywhere=not exact)
     return [*(_Found(snapshot, it, "exact") for it in exact), *(_Found(snapshot, it, "near") for it in near)]
+
+
+def _details(exact: list[_Found]) -> Details | None:
+    if not exact or any(it.snapshot is not exact[0].snapshot for it in exact):
+        return None
+    index = exact[0].snapshot.index
+    if not (symbol := only_one(index, [it.symbol for it in exact])):
+        return None
+    walk = Walk(index, 2 * _COUNTED_FILES)
+    uses = [it.reference for it in walk.uses(symbol, None, _COUNTED_FILES)]
+    users = {(it.file_id, it.owner_id, it.certainty) for it in uses if it.kind not in ("import", "declaration")}
+    tests = {user[:2] for user in users if is_test(index.files[user[0]])}
+    callers = {user[:2] for user in users if user[2] == "resolved"} - tests
+    calls = (it for it in walk.links.uses_in(symbol) if it.kind == "call") if symbol.kind in CALLABLE_KINDS else None
+    return Details(
+        doc=symbol.doc,
+        callers=len(callers),
+        possible_callers=len({user[:2] for user in users} - callers - tests),
+        callees=calls and len({it.target_ids[0] for it in calls if it.certainty == "resolved"}),
+        tests=len(tests),
+        is_complete=not walk.unexamined,
+    )
 
 
 def _identity(found: _Found) -> object:

@@ -8,6 +8,7 @@ from rapidfuzz import fuzz, process
 from code_context.errors import Ambiguous, NotFound
 from code_context.graph import lookup
 from code_context.graph.links import Links
+from code_context.graph.routes import Route
 from code_context.indexing.project import Snapshot
 from code_context.store.index import Index, SymbolRow
 from code_context.tools.arguments import relative_path
@@ -39,6 +40,30 @@ class Place(Record):
 
     def render(self) -> str:
         return f"{self.qualified_name} {self.path}:{self.line}"
+
+
+class ShownRoute(Record):
+    method: str
+    route: str
+    framework: str
+    handler: str | None  # None if it is written in place.
+    path: str  # Where the route is declared.
+    line: int
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, route: Route, **more: object) -> Self:
+        return cls(
+            method=route.method,
+            route=route.path,
+            framework=route.framework,
+            handler=route.handler.qualified_name if route.handler else route.handler_text or None,
+            path=snapshot.index.files[route.file_id].path,
+            line=route.lines[0],
+            **more,
+        )
+
+    def render(self) -> str:
+        return f"{self.method} {self.route}{f' {self.handler}' if self.handler else ''} {self.path}:{self.line}"
 
 
 def one_symbol(snapshot: Snapshot, text: str) -> SymbolRow:

@@ -1,0 +1,320 @@
+"""`analyze_impact`: what must be edited with a symbol, a file or a change, what it reaches, and which tests to run."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from code_context import limits
+from code_context.errors import InvalidArgument
+from code_context.graph import impact
+from code_context.graph.calls import Walk, is_test
+from code_context.graph.impact import REASONS, Cause, Change, Impact, Reason, Site
+from code_context.graph.links import Certainty
+from code_context.graph.loose_names import Gone
+from code_context.indexing.project import Snapshot
+from code_context.search.names_in_text import NamesInText
+from code_context.store.index import SymbolRow
+from code_context.syntax.kinds import CALLABLE_KINDS, LABEL_KINDS
+from code_context.syntax.languages import GRAMMARS
+from code_context.tools.arguments import (
+    DEFAULT_TOKEN_BUDGET,
+    Cursor,
+    Limit,
+    Name,
+    ProjectId,
+    ProjectPath,
+    TokenBudget,
+    relative_path,
+)
+from code_context.tools.call import Call
+from code_context.tools.declare import tool
+from code_context.tools.replies import CHARACTERS_PER_TOKEN, PagedAnswer, Record, clip, counted, listing, paginate
+from code_context.tools.sections import Section, fitted
+from code_context.tools.targets import Place, ShownRoute, one_symbol, path_in
+from code_context.workspace.changes import Changes, changes_since
+
+_CODE_CHARACTERS = 110
+_NOUNS: dict[Reason, str] = {
+    "leftover": "leftover use", "call": "call", "use": "use", "override": "override", "overridden": "base declaration",
+    "declaration": "declaration", "subtype": "subtype", "string": "string", "import": "import",
+}  # fmt: skip
+
+
+def _mark(certainty: Certainty) -> str:
+    return "? " * (certainty == "possible")
+
+
+class Edit(Record):
+    path: str
+    line: int
+    reason: Reason
+    certainty: Certainty
+    is_test: bool
+    symbol: str | None  # The one around the line.
+    text: str
+
+    def render(self, above: "Edit | None" = None) -> str:
+        """What the row above has said is not said again."""
+        path = "" if above and above.path == self.path else self.path
+        symbol = f" {self.symbol}" if self.symbol and (path or (above and above.symbol != self.symbol)) else ""
+        return f"  {_mark(self.certainty)}{path}:{self.line}{symbol}: {self.text}"
+
+
+class EditCount(Record):
+    reason: Reason
+    is_test: bool
+    lines: int
+    possible: int
+
+    def render(self) -> str:
+        possible = f" ({self.possible} possible)" if self.possible else ""
+        return f"{counted(self.lines, _NOUNS[self.reason])}{' in tests' * self.is_test}{possible}"
+
+
+class Reached(Place):
+    distance: int
+    certainty: Certainty
+    reason: str
+
+    def render(self) -> str:
+        return f"{_mark(self.certainty)}{super().render()}, {self.reason}"
+
+
+class ReachedRoute(ShownRoute):
+    certainty: Certainty
+    reason: str
+
+    def render(self) -> str:
+        return f"{_mark(self.certainty)}{super().render()}, {self.reason}"
+
+
+class TestsToRun(Record):
+    path: str
+    tests: list[str]  # Empty if it is the whole file.
+    distance: int
+    certainty: Certainty
+    reason: str
+
+    def render(self) -> str:
+        by_class = Counter(
+            name.partition(".")[0] if len(self.tests) > 1 and " " not in name else name for name in self.tests
+        )
+        names = [name + f" ({count})" * (count > 1) for name, count in by_class.items()]
+        return f"{_mark(self.certainty)}{self.path}{' ' * bool(names)}{listing(names, 3)}: {self.reason}"
+
+
+class ImpactReport(PagedAnswer):
+    subject: str
+    changed: list[str]  # With `since`: each symbol, and how it changed.
+    not_analyzed: list[str]  # With `since`: changed files that hold no code that can be followed.
+    edit_counts: list[EditCount]
+    edits: list[Edit]
+    reached: list[Reached]
+    routes: list[ReachedRoute]
+    tests: list[TestsToRun]
+    total_reached: int
+    total_routes: int
+    total_tests: int  # Rows, as `tests` has them.
+    unfollowed: int  # Symbols whose users were not all looked for.
+    is_lower_bound: bool = True
+
+    def body(self) -> list[str]:
+        lines = [f"impact of {self.subject}", *[f"changed: {listing(self.changed, 12)}"] * bool(self.changed)]
+        lines.append(f"to edit or check: {', '.join(it.render() for it in self.edit_counts) or 'nothing found'}")
+        for previous, edit in zip([None, *self.edits], self.edits, strict=False):
+            is_same_group = previous and (previous.reason, previous.is_test) == (edit.reason, edit.is_test)
+            if not is_same_group:
+                lines.append(f"{_NOUNS[edit.reason]}s{' in tests' * edit.is_test}")
+            lines.append(edit.render(previous if is_same_group else None))
+        sections = [
+            Section("reaches, through those", self.reached, self.total_reached),
+            Section("routes", self.routes, self.total_routes),
+            Section("tests to run", self.tests, self.total_tests, "no test was found to reach it"),
+        ]
+        return lines + fitted(sections, self._characters - sum(len(it) + 1 for it in (*lines, *self.closing())))
+
+    def closing(self) -> list[str]:
+        notes = {
+            f"not analyzed: {listing(self.not_analyzed, 5)}": self.not_analyzed,
+            f"not followed to the end: {counted(self.unfollowed, 'symbol')}, widely used or far away": self.unfollowed,
+            "A lower bound: reflection, templates and other repositories are not seen. ? = possible.": True,
+        }
+        return super().closing() + [note for note, applies in notes.items() if applies]
+
+
+class _Subject(NamedTuple):
+    title: str
+    change: Change
+    changed: Sequence[str] = ()
+    not_analyzed: Sequence[str] = ()
+
+
+@tool()
+def analyze_impact(
+    call: Call,
+    project_id: ProjectId,
+    symbol: Name | None = None,
+    path: ProjectPath | None = None,
+    since: Annotated[Name | None, Field(description="Git ref; HEAD = uncommitted changes")] = None,
+    limit: Limit = 30,
+    token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
+    cursor: Cursor = None,
+) -> ImpactReport:
+    """What must be edited with a symbol, a file or your changes, what that reaches, and which tests to run."""
+    with call.open(project_id) as snapshot:
+        subject = _subject(call, snapshot, symbol, path, since)
+        walk = Walk(snapshot.index, limits.WALKED_FILES)
+        found = impact.analyze(walk, NamesInText(snapshot.index), subject.change)
+        sites = sorted(found.sites.values(), key=lambda site: _site_order(walk, site))
+        page = paginate(
+            sites,
+            lambda site: _edit(walk, site),
+            identity=lambda site: walk.place(site.file_id, site.line),
+            limit=limit,
+            token_budget=token_budget,
+            cursor=cursor,
+            reserved=token_budget * CHARACTERS_PER_TOKEN * 2 // 5,
+        )
+        # Later pages only go on with the edits.
+        most = 0 if cursor else max(1, limit // 2)
+        reached, routes, tests = _reached(snapshot, walk, found), _routes(snapshot, found), _tests(walk, found)
+        return ImpactReport(
+            subject=subject.title,
+            changed=list(subject.changed),
+            not_analyzed=list(subject.not_analyzed),
+            edit_counts=_edit_counts(walk, sites),
+            edits=page.rows,
+            reached=reached[:most],
+            routes=routes[:most],
+            tests=tests[:most],
+            total_reached=len(reached),
+            total_routes=len(routes),
+            total_tests=len(tests),
+            unfollowed=max(found.unfollowed, bool(walk.unexamined)),
+            omitted=page.omitted,
+            next_cursor=page.next_cursor,
+            pending_files=snapshot.pending_files,
+        )
+
+
+def _subject(call: Call, snapshot: Snapshot, symbol: str | None, path: str | None, since: str | None) -> _Subject:
+    if symbol and since:
+        raise InvalidArgument("Give either symbol or since. With either, path narrows it to one file or folder.")
+    if symbol:
+        inside = path and relative_path(snapshot.project.root, path)
+        found = one_symbol(
+            snapshot, f"{inside}:{symbol}" if inside in snapshot.index.paths and ":" not in symbol else symbol
+        )
+        return _Subject(Place.of(snapshot, found).render(), Change([found]))
+    if since:
+        under = relative_path(snapshot.project.root, path or "")
+        return _of_changes(snapshot, changes_since(call.services.workspace, snapshot, since, under=under))
+    if not (path and (inside := path_in(snapshot, path))):
+        raise InvalidArgument('Give a symbol, the path of a file or folder, or since="HEAD" for uncommitted changes.')
+    files = [it for it in snapshot.index.files.values() if f"{it.path}/".startswith(f"{inside}/")]
+    code = [file.id for file in files if file.language in GRAMMARS]
+    symbols = [it for file_id in code[: limits.COMPARED_FILES] for it in _nameable(snapshot, file_id)]
+    skipped = [file.path for file in files if file.id not in code[: limits.COMPARED_FILES]] if len(files) == 1 else []
+    return _Subject(inside, Change(symbols, file_ids=set(code), is_whole_files=True), not_analyzed=skipped)
+
+
+def _nameable(snapshot: Snapshot, file_id: int) -> list[SymbolRow]:
+    """The symbols that other files can refer to."""
+    symbols = snapshot.index.symbols_in(file_id)
+    functions = {it.id for it in symbols if it.kind in CALLABLE_KINDS}
+    return [it for it in symbols if it.parent_id not in functions and it.kind not in LABEL_KINDS]
+
+
+def _of_changes(snapshot: Snapshot, changes: Changes) -> _Subject:
+    change, changed, not_analyzed = Change(), list[str](), list[str]()
+    for file in changes.files:
+        indexed = snapshot.index.paths.get(file.path)
+        if indexed and indexed.language in GRAMMARS:
+            if file.not_compared:
+                change.bodies += _nameable(snapshot, indexed.id)
+            if file.not_compared or file.outside_symbols or file.old_path:
+                change.file_ids.add(indexed.id)
+            if file.old_path:
+                change.gone += [
+                    Gone(file.old_path, it.name, None) for it in _nameable(snapshot, indexed.id) if not it.parent_id
+                ]
+            changed += [f"{file.path} ({file.status})"] * (not file.symbols)
+        elif not file.symbols:
+            not_analyzed.append(file.path)
+        for each in file.symbols:
+            changed.append(f"{each.latest.symbol.qualified_name} ({each.change})")
+            if each.row:
+                (change.interfaces if each.change == "signature" else change.bodies).append(each.row)
+            if (old := each.old) and each.change in ("removed", "renamed", "moved"):
+                holder = old.parent.symbol if old.parent else None
+                if old.symbol.kind not in LABEL_KINDS and not (holder and holder.kind in CALLABLE_KINDS):
+                    change.gone.append(Gone(old.path, old.symbol.name, holder.name if holder else None))
+    return _Subject(
+        f"{counted(len(changes.files), 'file')} changed since {changes.since}", change, changed, not_analyzed
+    )
+
+
+def _site_order(walk: Walk, site: Site) -> tuple[object, ...]:
+    group = is_test(walk.index.files[site.file_id]), REASONS.index(site.reason)
+    return *group, site.doubt, *walk.place(site.file_id, site.line)
+
+
+def _edit(walk: Walk, site: Site) -> Edit:
+    file = walk.index.files[site.file_id]
+    return Edit(
+        path=file.path,
+        line=site.line,
+        reason=site.reason,
+        certainty=_certainty(site),
+        is_test=is_test(file),
+        symbol=site.owner and site.owner.qualified_name,
+        text=clip(walk.lines(file.id)[site.line - 1].strip(), _CODE_CHARACTERS),
+    )
+
+
+def _edit_counts(walk: Walk, sites: list[Site]) -> list[EditCount]:
+    groups = [(site.reason, is_test(walk.index.files[site.file_id])) for site in sites]
+    possible = Counter(group for group, site in zip(groups, sites, strict=True) if site.doubt)
+    return [
+        EditCount(reason=group[0], is_test=group[1], lines=lines, possible=possible[group])
+        for group, lines in Counter(groups).items()
+    ]
+
+
+def _certainty(finding: Cause | Site) -> Certainty:
+    return "possible" if finding.doubt else "resolved"
+
+
+def _reached(snapshot: Snapshot, walk: Walk, found: Impact) -> list[Reached]:
+    edited = {site.owner for site in found.sites.values()}
+    order = sorted(found.reached.items(), key=lambda it: (it[1], walk.place(it[0].file_id, it[0].line)))
+    return [
+        Reached.of(snapshot, symbol, distance=cause.distance, certainty=_certainty(cause), reason=cause.text)
+        for symbol, cause in order
+        if symbol not in edited
+    ]
+
+
+def _routes(snapshot: Snapshot, found: Impact) -> list[ReachedRoute]:
+    order = sorted(found.routes.items(), key=lambda it: (it[1][:2], it[0].path, it[0].method))
+    return [ReachedRoute.of(snapshot, route, certainty=_certainty(it), reason=it.text) for route, it in order]
+
+
+def _tests(walk: Walk, found: Impact) -> list[TestsToRun]:
+    """One row for each file, with its strongest reason."""
+    by_file: dict[int, list[tuple[Cause, int, str]]] = {}
+    for (file_id, test), cause in found.tests.items():
+        by_file.setdefault(file_id, []).append((cause, test.line if test else 0, test.qualified_name if test else ""))
+    rows = []
+    for file_id, tests in sorted(
+        by_file.items(), key=lambda it: (min(it[1])[0][:2], -len(it[1]), walk.place(it[0], 0))
+    ):
+        cause, _, first = min(tests)
+        names = [name for _, _, name in sorted(tests) if name] if first else []
+        path = walk.index.files[file_id].path
+        rows.append(
+            TestsToRun(path=path, tests=names, distance=cause.distance, certainty=_certainty(cause), reason=cause.text)
+        )
+    return rows
