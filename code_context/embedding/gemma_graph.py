@@ -6,8 +6,8 @@ It is written out, not traced from torch, for the sake of three things that no c
   depend on its batch.
 - Channels are first mixed by small Hadamard rotations, which the weights undo. That spreads out the few huge
   activations that otherwise ruin 8-bit Gemma models.
-- Projections are 1x1 convolutions over [1, channels, 1, tokens]. OpenVINO has fast integer kernels for those on
-  every x86 CPU, but for matrix products only on recent ones.
+- Projections are 1x1 convolutions over [strips, channels, 1, tokens]. OpenVINO has fast integer kernels for those
+  on every x86 CPU, but for matrix products only on recent ones.
 
 `prepare` checks the result against torch before it is ever used.
 """
@@ -41,8 +41,9 @@ class Scaled(NamedTuple):
 
 
 def build_graph(checkpoint: Checkpoint) -> Any:
-    """Token embeddings [texts, tokens, width] and their mask in; one pooled vector per text out.
+    """Token embeddings and their mask [texts, tokens] in; one pooled vector per text out.
 
+    The embeddings come as [strips, tokens, width]. How they are cut into strips changes only the choice of kernels.
     Every token attends to all others, which is right for texts no longer than the sliding window.
     """
     return _Builder(checkpoint).build()
@@ -56,12 +57,13 @@ class _Builder:
         self._epsilon = _floats(self._config["rms_norm_eps"])
         self._embeddings = op.parameter([-1, -1, self._width], np.float32, name="embeddings")
         self._mask = op.parameter([-1, -1], np.float32, name="mask")
+        self._strips = op.gather(op.shape_of(self._embeddings), _ints(0), op.constant(0))
         self._texts_by_tokens = op.shape_of(self._mask)
         self._padding_bias = op.unsqueeze(op.multiply(op.subtract(self._mask, _floats(1)), _floats(1e9)), _ints(1, 2))
         self._rotary_tables: dict[tuple[str, int], tuple[Node, Node]] = {}
 
     def build(self) -> Any:
-        hidden = _channels_first(self._embeddings, self._width)
+        hidden = self._channels_first(self._embeddings, self._width)
         tokens = _quantize(Scaled(hidden, _floats(1)), self._width)
         layers = self._config["num_hidden_layers"]
         gates = np.split(self._weights["ple.per_layer_model_projection.weight"] * self._width**-0.5, layers)
@@ -92,7 +94,7 @@ class _Builder:
         stacked = op.reshape(query, _ints(0, len(to_key) // size, -1, size), True)
         attention = op.softmax(op.add(op.matmul(stacked, key, False, True), self._padding_bias), 3)
         mixed = op.reshape(op.matmul(attention, value, False, False), _ints(0, len(to_query) // size, -1, size), True)
-        merged = _channels_first(op.transpose(mixed, _ints(0, 2, 1, 3)), len(to_query))
+        merged = self._channels_first(op.transpose(mixed, _ints(0, 2, 1, 3)), len(to_query))
         output = _project(_round(Scaled(merged, _floats(1))), self._weight(f"{layer}self_attn.o_proj"))
         return self._norm(output, f"{layer}post_attention_layernorm")
 
@@ -150,6 +152,10 @@ class _Builder:
     def _inverse_root(self, mean_square: Node) -> Node:
         return op.power(op.sqrt(op.add(mean_square, self._epsilon)), _floats(-1))
 
+    def _channels_first(self, tokens_first: Node, channels: int) -> Node:
+        shape = op.concat([self._strips, _ints(1, -1, channels)], 0)
+        return op.transpose(op.reshape(tokens_first, shape, False), _ints(0, 3, 1, 2))
+
     def _by_text(self, channels_first: Node, *token_shape: int) -> Node:
         shape = op.concat([self._texts_by_tokens, _ints(*token_shape)], 0)
         return op.reshape(op.transpose(channels_first, _ints(0, 2, 3, 1)), shape, False)
@@ -187,10 +193,6 @@ def _gelu(values: Node) -> Node:
     slope = 2 * (2 / np.pi) ** 0.5
     curve = op.add(op.multiply(op.multiply(values, values), _floats(slope * 0.044715)), _floats(slope))
     return op.multiply(values, op.sigmoid(op.multiply(values, curve)))
-
-
-def _channels_first(tokens_first: Node, channels: int) -> Node:
-    return op.transpose(op.reshape(tokens_first, _ints(1, 1, -1, channels), False), _ints(0, 3, 1, 2))
 
 
 def _floats(values: object) -> Node:
