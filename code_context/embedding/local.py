@@ -173,7 +173,8 @@ class LocalBackend:
 
     def _run_preparation(self) -> ModelFiles:
         child = self._spawn(PREPARE_MODULE, _QUIET)
-        self.activity = "preparing the model"
+        # With a GPU there is nothing to prepare, and a search should wait for the model, as it does for any load.
+        self.activity = "" if self._shelf.find() else f"looking for {self._shelf.model}"
         try:
             child.send(Prepare(self._shelf, self._settings.device))
             while isinstance(reply := child.receive(), Activity):

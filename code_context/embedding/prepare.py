@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from code_context.embedding.backend import Passage, Vectors, unit_rows
-from code_context.embedding.devices import choose_device, lower_thread_priority
+from code_context.embedding.devices import choose_device
 from code_context.embedding.messages import Activity, Failed, Prepare, Ready
 from code_context.embedding.models import GRAPH_FILE, REFUSAL_FILE, ModelFiles, ModelShelf
 from code_context.embedding.worker import Engine
@@ -33,7 +33,6 @@ SAMPLE = [
 def prepare(message: Prepare, reply: Callable[[object], None]) -> None:
     shelf = message.shelf
     try:
-        lower_thread_priority()
         shelf.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(shelf.lock_file):
             files = shelf.find() or _fetch(shelf, lambda text: reply(Activity(text)))
