@@ -114,7 +114,12 @@ def call(
 
 def _ask(tool: str, project_id: str, question: Json, listed: str, as_json: bool) -> None:
     # A terminal has no context window to spare: only --limit bounds the reply.
-    result, text = _answer(tool, {"project_id": project_id, "token_budget": limits.TOKEN_BUDGET, **question})
+    arguments = {"project_id": project_id, "token_budget": limits.TOKEN_BUDGET, **question}
+    deadline = time.monotonic() + limits.FIRST_INDEX_WAIT_SECONDS
+    result, text = _answer(tool, arguments)
+    # After a large change the daemon gives agents what it has. A person would rather wait, and watch the bar.
+    while result.get("pending_files") and time.monotonic() < deadline:
+        result, text = _answer(tool, arguments)
     show_answer(result, text, as_json)
     if not result[listed]:
         # "No match" is a claim about all of the code.

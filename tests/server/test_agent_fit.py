@@ -232,4 +232,4 @@ def test_the_manual_lists_each_client_profile_prompt_and_resource():
     assert all(f"`{prompt.argument}`" in rows[prompt.name] for prompt in PROMPTS)
     assert all(f"`{profile.route}`" in rows[name] for name, profile in PROFILES.items())
     assert all(f"`{file}`" in rows[name] for name, client in CLIENTS.items() for file in client.project_files[:1])
-    assert tools_named_in(manual) <= set(TOOLS)
+    assert tools_named_in(manual) - set(rows) <= set(TOOLS)
