@@ -7,11 +7,15 @@ const LONGEST_LINE = 2000;
 const MOST_TERMS = 40;
 const COMMON = /^(the|and|for|are|how|what|where|when|which|does|that|this|with|from|into|not)$/i;
 
+const escaped = (text) => text.slice(0, 200).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
 /** A pattern for any of these strings, or null if there is none. */
 export function anyOf(strings) {
-  const escaped = strings.filter(Boolean).map((it) => it.slice(0, 200).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return escaped.length ? new RegExp(escaped.sort((a, b) => b.length - a.length).join("|"), "gi") : null;
+  const longestFirst = strings.filter(Boolean).sort((a, b) => b.length - a.length);
+  return longestFirst.length ? new RegExp(longestFirst.map(escaped).join("|"), "gi") : null;
 }
+
+export const wholeName = (name) => new RegExp(`(?<![\\w$])${escaped(name)}(?![\\w$])`, "g");
 
 export function wordsOf(query) {
   const words = [...new Set(query.match(/[\p{L}\p{N}_]{3,}/gu) ?? [query.trim()])];

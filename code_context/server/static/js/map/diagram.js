@@ -2,7 +2,8 @@
 
 import { fill, h, svg } from "../dom.js";
 import { compact, counted, importers, moduleSize } from "../format.js";
-import { arrange, NODE_HEIGHT, route, WIDTH } from "./layout.js";
+import { arrange, NODE_HEIGHT, WIDTH } from "./layout.js";
+import { route } from "./routes.js";
 
 const HEAVY_EDGES = 4;
 const CLOSING_EDGES = 3;
@@ -13,9 +14,11 @@ const CHARACTER_WIDTH = 7.9;
 
 const CAPTIONS = {
   main: "Each module is above what it imports. Point at one to see all its dependencies.",
-  cycles: "Without the dashed imports there would be no cycle.",
+  cycles: "Without these imports there would be no cycle at load time.",
   all: "Each module is above what it imports.",
 };
+
+const isDownward = (edge) => !edge.against_layers && !edge.is_deferred;
 
 export function diagram(graph, show, { onSelect, onOpen }) {
   const isLinked = ({ path }) => graph.edges.some((edge) => edge.source === path || edge.target === path);
@@ -25,7 +28,7 @@ export function diagram(graph, show, { onSelect, onOpen }) {
   const edges = graph.edges.map((edge) => ({ ...edge, from: byPath.get(edge.source), to: byPath.get(edge.target) }));
   const main = mainEdges(nodes, edges);
   const resting = { main, all: edges, cycles: edges.filter((edge) => edge.against_layers) }[show];
-  const { rows, height } = arrange(nodes, main);
+  const { rows, height } = arrange(nodes, main, edges.filter(isDownward));
   const largest = Math.max(1, ...nodes.map((node) => node.lines ?? 0));
   const heaviest = Math.max(2, ...edges.map((edge) => edge.imports));
   const arrows = svg("g");
@@ -69,7 +72,7 @@ export function diagram(graph, show, { onSelect, onOpen }) {
   requestAnimationFrame(() => (frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2));
   return {
     element: [frame, legend()],
-    caption: [count, CAPTIONS[show]],
+    caption: edges.length ? [count, CAPTIONS[show]] : "No import between them was found.",
     select(path) {
       selected = byPath.get(path);
       emphasise(selected);
@@ -80,7 +83,7 @@ export function diagram(graph, show, { onSelect, onOpen }) {
 /** The edges that no chain of others implies, so that every other can be followed; and the few heaviest. */
 function mainEdges(nodes, edges) {
   if (edges.length <= FEW_EDGES) return edges;
-  const downward = edges.filter((edge) => !edge.against_layers);
+  const downward = edges.filter(isDownward);
   const kept = new Set(edges.filter((edge) => edge.against_layers).slice(0, CLOSING_EDGES));
   for (const edge of downward.slice(0, HEAVY_EDGES)) kept.add(edge);
   const reach = new Map();
@@ -89,6 +92,11 @@ function mainEdges(nodes, edges) {
     const indirect = new Set(outgoing.flatMap((edge) => [...(reach.get(edge.to) ?? [])]));
     for (const edge of outgoing) if (!indirect.has(edge.to)) kept.add(edge);
     reach.set(node, new Set([...indirect, ...outgoing.map((edge) => edge.to)]));
+  }
+  // A module must not look unused because all its dependencies are deferred.
+  for (const node of nodes) {
+    const own = edges.filter((edge) => edge.from === node || edge.to === node);
+    if (!own.some((edge) => kept.has(edge))) kept.add(own[0]);
   }
   return edges.filter((edge) => kept.has(edge));
 }
@@ -126,7 +134,12 @@ function box(node, more) {
 function arrow(edge, d, heaviest, node) {
   const kind = edge.against_layers ? "against" : !node ? "plain" : edge.from === node ? "out" : "in";
   const thickness = 1 + 3 * Math.sqrt((edge.imports - 1) / heaviest);
-  const attributes = { d, class: kind, "stroke-width": thickness, "marker-end": `url(#head-${kind})` };
+  const attributes = {
+    d,
+    class: `${kind} ${edge.is_deferred ? "deferred" : ""}`,
+    "stroke-width": thickness,
+    "marker-end": `url(#head-${kind})`,
+  };
   return svg("path.edge", attributes, svg("title", `${edge.from.name} → ${edge.to.name}: ${importers(edge.imports)}`));
 }
 
@@ -136,7 +149,13 @@ function head(kind) {
 }
 
 function legend() {
-  const entries = { out: "imports", in: "imported by", against: "closes a cycle", cyclic: "in a cycle" };
+  const entries = {
+    out: "imports",
+    in: "imported by",
+    deferred: "deferred",
+    against: "closes a cycle",
+    cyclic: "in a cycle",
+  };
   const entry = ([kind, text]) => h("li", h("i", { class: kind }), text);
   return h("ul.legend", Object.entries(entries).map(entry), h("li", "shade and number: lines of code"));
 }

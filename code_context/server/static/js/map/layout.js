@@ -1,45 +1,96 @@
-// Place modules in rows, each above what it imports, and route edges round them. Pure, and the same on every run.
+// Place modules in rows, each above what it imports, by simulated annealing. The same graph gives the same picture.
 
 export const WIDTH = 900;
 export const NODE_HEIGHT = 30;
 const MARGIN = 24;
-const GAP = 22;
-const CLEARANCE = 9;
-const STEP = 20;
-const SWEEPS = 6;
+const GAP = 24;
 const HEIGHT = 640; // Rows are spaced to fill this, within bounds.
-const MOST_STRETCH = 1.5;
-// In pixels of sideways run: what is worth a detour.
-const CROSSING_COST = 130;
-const COLLISION_COST = 420;
+const MOST_STRETCH = 1.6;
+const MOVES_PER_NODE = 1200;
+const WORK = 1_500_000;
+// What a reader's trouble is worth, in the units of an edge's length.
+const CROSSING_COST = 110;
+const COLLISION_COST = 300;
+const HOT = 300;
+const COLD = 2;
 
-/** Give each of `nodes` (`{layer, width}`) an `x`, `y` and `row`, so that `edges` (`{from, to}`) read well. */
-export function arrange(nodes, edges) {
-  const rows = rowsOf(nodes);
-  const pitch = Math.min(110, Math.max(50, HEIGHT / rows.length));
-  rows.forEach((row, at) => {
-    const gap = (WIDTH - 2 * MARGIN - row.reduce((sum, node) => sum + node.width, 0)) / (row.length + 1);
-    let left = MARGIN;
+/**
+ * Give each of `nodes` (`{layer, width}`) an `x`, `y` and `row`, so that the `drawn` edges (`{from, to}`) read well
+ * and all `downward` edges point down. Nodes with a negative layer stay in plain rows at the bottom.
+ */
+export function arrange(nodes, drawn, downward) {
+  const first = rowsOf(nodes);
+  const pitch = Math.min(100, Math.max(52, HEIGHT / first.length));
+  // Objects of one small shape are read many times faster than the caller's.
+  const boxes = new Map();
+  first.forEach((row, at) => {
+    let left = (WIDTH + GAP - row.reduce((sum, node) => sum + node.width + GAP, 0)) / 2;
     for (const node of row) {
-      Object.assign(node, { row: at, x: left + gap + node.width / 2, y: MARGIN + NODE_HEIGHT + at * pitch });
-      left += gap + node.width;
+      boxes.set(node, new Box(left + node.width / 2, at, node.width, pitch));
+      left += node.width + GAP;
     }
   });
-  // A descent ends in the nearest hollow, so it is begun from a few places.
-  let best = { cost: Infinity };
-  for (const lean of nodes.length > 25 ? [0] : [0, 1, 2, 3]) {
-    if (lean)
-      rows.forEach(
-        (row, at) => row.length === 1 && (row[0].x = WIDTH * (0.25 + 0.25 * ((at * lean + (lean >> 1)) % 3))),
-      );
-    for (let sweep = 0; sweep < SWEEPS; sweep += 1) for (const node of nodes) improve(node, rows, edges);
-    const cost = nodes.reduce((sum, node) => sum + costAt(node, rows, edges), 0);
-    if (cost < best.cost) best = { cost, places: nodes.map((node) => node.x) };
-  }
-  nodes.forEach((node, at) => (node.x = best.places[at]));
-  spread(nodes);
-  return { rows, height: (rows.length - 1) * pitch + 2 * (MARGIN + NODE_HEIGHT) };
+  const between = (edges) => edges.map(({ from, to }) => ({ from: boxes.get(from), to: boxes.get(to) }));
+  const linked = nodes.filter((node) => node.layer >= 0).map((node) => boxes.get(node));
+  anneal(linked, between(drawn), between(downward));
+  spread(linked);
+  const rows = first.map((_, at) => nodes.filter((node) => boxes.get(node).row === at)).filter((row) => row.length);
+  const yOf = (row) => MARGIN + NODE_HEIGHT + row * pitch;
+  rows.forEach((each, row) => each.forEach((node) => Object.assign(node, { row, x: boxes.get(node).x, y: yOf(row) })));
+  return { rows, height: yOf(rows.length - 1) + yOf(0) };
 }
+
+class Box {
+  constructor(x, row, width, pitch) {
+    this.x = x;
+    this.row = row;
+    this.width = width;
+    this.pitch = pitch;
+  }
+
+  get y() {
+    return this.row * this.pitch;
+  }
+}
+
+function anneal(nodes, drawn, downward) {
+  let seed = 1;
+  const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+  const lastRow = Math.max(...nodes.map((node) => node.row));
+  const ordering = new Map(nodes.map((node) => [node, downward.filter((it) => it.from === node || it.to === node)]));
+  const isAllowed = (node) =>
+    node.row >= 0 &&
+    node.row <= lastRow &&
+    Math.abs(node.x - WIDTH / 2) <= (WIDTH - node.width) / 2 - MARGIN &&
+    ordering.get(node).every(({ from, to }) => from.row < to.row) &&
+    !nodes.some((it) => overlaps(it, node));
+  // Judging a move takes longer in a dense graph, which therefore gets fewer.
+  const moves = Math.min(MOVES_PER_NODE, WORK / (drawn.length + 1) ** 2) * nodes.length;
+  for (let move = 0; move < moves; move += 1) {
+    const node = nodes[Math.floor(random() * nodes.length)];
+    const row = node.row + Math.trunc(random() * 6 * (random() - 0.5));
+    const target = new Box(node.x + WIDTH * random() ** 2 * (random() - 0.5), row, node.width, node.pitch);
+    // A node that lands on another changes places with it.
+    const other = nodes.find((it) => it !== node && overlaps(it, target));
+    const moved = other ? [node, other] : [node];
+    const cost = () => moved.reduce((sum, it) => sum + costAt(it, nodes, drawn), 0);
+    swap(node, other ?? target);
+    const after = moved.every(isAllowed) ? cost() : null;
+    swap(node, other ?? target);
+    const tolerance = -HOT * (COLD / HOT) ** (move / moves) * Math.log(random());
+    if (after !== null && after <= cost() + tolerance) swap(node, other ?? target);
+  }
+}
+
+function swap(a, b) {
+  const { x, row } = a;
+  a.x = b.x;
+  a.row = b.row;
+  b.x = x;
+  b.row = row;
+}
+
+const overlaps = (a, b) => a !== b && a.row === b.row && Math.abs(a.x - b.x) < (a.width + b.width) / 2 + GAP - 1;
 
 /** Centre the picture, and use spare width as room for the edges that pointing at a module adds. */
 function spread(nodes) {
@@ -67,29 +118,7 @@ function rowsOf(nodes) {
   return rows;
 }
 
-function improve(node, rows, edges) {
-  const others = rows[node.row].filter((it) => it !== node);
-  let best = { x: node.x, cost: costAt(node, rows, edges) };
-  for (node.x = MARGIN + node.width / 2; node.x <= WIDTH - MARGIN - node.width / 2; node.x += STEP) {
-    const cost = fits(node, others) ? costAt(node, rows, edges) : Infinity;
-    if (cost < best.cost) best = { x: node.x, cost };
-  }
-  node.x = best.x;
-  // In a full row, a node can only move by changing places.
-  for (const other of others) {
-    const both = () => costAt(node, rows, edges) + costAt(other, rows, edges);
-    const swap = () => ([node.x, other.x] = [other.x, node.x]);
-    const before = both();
-    swap();
-    if (![node, other].every((it) => fits(it, rows[node.row])) || both() >= before) swap();
-  }
-}
-
-const fits = (node, row) =>
-  Math.abs(node.x - WIDTH / 2) <= (WIDTH - node.width) / 2 - MARGIN &&
-  row.every((it) => it === node || Math.abs(it.x - node.x) >= (it.width + node.width) / 2 + GAP);
-
-function costAt(node, rows, edges) {
+function costAt(node, nodes, edges) {
   let cost = Math.abs(node.x - WIDTH / 2) / 20;
   for (const edge of edges) {
     const { from, to } = edge;
@@ -98,11 +127,9 @@ function costAt(node, rows, edges) {
       continue;
     }
     // Flat edges are the hard ones to follow.
-    const run = Math.abs(from.x - to.x);
-    cost += (run * run) / (2 * Math.abs(from.y - to.y) + 200);
-    for (let row = Math.min(from.row, to.row) + 1; row < Math.max(from.row, to.row); row += 1) {
-      for (const other of rows[row]) cost += COLLISION_COST * collides(edge, other);
-    }
+    const [run, drop] = [Math.abs(from.x - to.x), Math.abs(from.y - to.y)];
+    cost += drop / 4 + (run * run) / (2 * drop + 100);
+    for (const other of nodes) cost += COLLISION_COST * collides(edge, other);
     for (const other of edges) cost += CROSSING_COST * crosses(edge, other);
   }
   return cost;
@@ -111,61 +138,9 @@ function costAt(node, rows, edges) {
 function collides({ from, to }, node) {
   if ((node.row - from.row) * (node.row - to.row) >= 0) return false;
   const slope = (to.x - from.x) / (to.y - from.y);
-  const reach = node.width / 2 + 2 * CLEARANCE + (Math.abs(slope) * NODE_HEIGHT) / 2;
+  const reach = node.width / 2 + GAP + (Math.abs(slope) * NODE_HEIGHT) / 2;
   return Math.abs(from.x + slope * (node.y - from.y) - node.x) < reach;
 }
 
 const side = ({ from, to }, point) => (to.x - from.x) * (point.y - from.y) - (to.y - from.y) * (point.x - from.x);
 const crosses = (a, b) => side(a, b.from) * side(a, b.to) < 0 && side(b, a.from) * side(b, a.to) < 0;
-
-/** An SVG path for each edge. Ends are spread along a node's side, in the order of where they lead. */
-export function route(edges, rows) {
-  const ends = edges.map(({ from, to }) => [
-    { node: from, other: to, facing: to.row > from.row ? 1 : -1 },
-    { node: to, other: from, facing: from.row > to.row ? 1 : -1 },
-  ]);
-  const angle = ({ node, other }) => (other.x - node.x) / (Math.abs(other.y - node.y) + 1);
-  for (const end of ends.flat()) {
-    const beside = ends.flat().filter((it) => it.node === end.node && it.facing === end.facing);
-    beside.sort((a, b) => angle(a) - angle(b));
-    const spacing = Math.min(16, (end.node.width - 20) / beside.length);
-    end.x = end.node.x + spacing * (beside.indexOf(end) - (beside.length - 1) / 2);
-    end.y = end.node.y + (end.facing * NODE_HEIGHT) / 2;
-  }
-  const detours = new Map();
-  return ends.map(([start, end]) => {
-    if (start.node.row === end.node.row)
-      return `M${start.x},${start.y} C${start.x},${start.y - 26} ${end.x},${end.y - 26} ${end.x},${end.y}`;
-    const points = avoiding(start, end, rows, detours);
-    return `M${start.x},${start.y} ${points
-      .slice(1)
-      .map((point, at) => curve(points[at], point))
-      .join(" ")}`;
-  });
-}
-
-const handle = (a, b) => Math.sign(b.y - a.y) * Math.min(Math.abs(b.y - a.y) * 0.6, 44);
-const curve = (a, b) => `C${a.x},${a.y + handle(a, b)} ${b.x},${b.y - handle(a, b)} ${b.x},${b.y}`;
-
-/** Points from `a` to `b`. Where the curve would touch a node, it runs straight past the node's nearer side. */
-function avoiding(a, b, rows, detours) {
-  const nodes = rows.flat().filter((node) => (node.y - a.y) * (node.y - b.y) < 0);
-  for (let t = 0; t < 1; t += 0.01) {
-    const [u, reach] = [1 - t, handle(a, b)];
-    const x = a.x + (b.x - a.x) * t * t * (3 - 2 * t);
-    const y = a.y + (b.y - a.y) * t * t * (3 - 2 * t) + 3 * reach * u * t * (u - t);
-    const hit = nodes.find((it) => Math.abs(it.x - x) < it.width / 2 + 4 && Math.abs(it.y - y) < NODE_HEIGHT / 2 + 3);
-    if (!hit) continue;
-    const toward = (a.x + b.x) / 2 < hit.x ? -1 : 1;
-    const lanes = detours.get(hit) ?? detours.set(hit, { [-1]: 0, 1: 0 }).get(hit);
-    const past = hit.x + toward * (hit.width / 2 + CLEARANCE + 3 * (lanes[toward]++ % 4));
-    const half = (Math.sign(b.y - a.y) * NODE_HEIGHT) / 4;
-    const rest = rows.filter((_, at) => at !== hit.row);
-    const [before, after] = [
-      { x: past, y: hit.y - half },
-      { x: past, y: hit.y + half },
-    ];
-    return [...avoiding(a, before, rest, detours), ...avoiding(after, b, rest, detours)];
-  }
-  return [a, b];
-}

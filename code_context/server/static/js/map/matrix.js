@@ -13,7 +13,11 @@ export function matrix(graph, { onSelect }) {
     if (!edge) return h("td", { class: from === to && "self" });
     const title = `${from.name} → ${to.name}: ${importers(edge.imports)}`;
     const style = { "--share": Math.log1p(edge.imports) / Math.log1p(heaviest) };
-    return h("td", { title, style, class: edge.against_layers ? "against" : "out" }, compact(edge.imports));
+    return h(
+      "td",
+      { title, style, class: edge.against_layers ? "against" : edge.is_deferred ? "deferred" : "out" },
+      compact(edge.imports),
+    );
   }
   const rows = modules.map((from) => {
     const button = h("button.plain", { "data-item": true, onclick: () => onSelect(from.path) }, from.name);
@@ -30,7 +34,8 @@ export function matrix(graph, { onSelect }) {
   );
   return {
     element: h("div.scrolls", h("table.matrix", h("thead", head), h("tbody", rows))),
-    caption: "A cell counts the files of its row that import its column. Those in red italics close a cycle.",
+    caption:
+      "A cell counts the files of its row that import its column. Red italics close a cycle; grey ones are deferred.",
     select: (path) => rows.forEach((row, at) => row.classList.toggle("selected", modules[at].path === path)),
   };
 }

@@ -22,7 +22,11 @@ export function panel(graph, selected, { project, hrefOf, onSelect }) {
         )
       : number(imports);
   const row = (label, it) =>
-    h("li", h("span", { class: it.against_layers && "bad" }, label), h("span.number", count(it)));
+    h(
+      "li",
+      h("span", { class: it.against_layers && "bad" }, label, it.is_deferred && h("span.muted", " deferred")),
+      h("span.number", count(it)),
+    );
   const source = (module) => h("a.button", { href: sourceLink(project, module.path) }, "Read the source");
 
   if (selected) {

@@ -37,7 +37,7 @@ function row(project, { symbol, call_path, call_lines, text, certainty, how, thr
     how === "value" ? "used as a value" : through && `${HOW.get(how) ?? how} ${through}`,
     is_repeat && "listed above",
     more > 0 && `${number(more)} more`,
-    is_cut && "open it for more",
+    is_cut && "…",
   ].filter(Boolean);
   const place = { href: sourceLink(project, call_path, call_lines[0]), title: `${call_path}\n${text}` };
   return h(

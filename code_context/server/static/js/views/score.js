@@ -5,18 +5,31 @@ import { h } from "../dom.js";
 const MEANINGS = new Map([
   ["text", "the query’s words are in this code"],
   ["name", "the query’s words are in its name"],
+  ["coverage", "it has many of the query’s words"],
+  ["whole name", "the query spells out its name"],
   ["doc", "the query’s words are in its documentation"],
   ["class name", "the query’s words are in its class’s name"],
   ["file text", "the query’s words are in its file"],
   ["file name", "the query’s words are in its file’s name"],
+  ["file coverage", "its file has many of the query’s words"],
+  ["whole file name", "the query spells out its file’s name"],
   ["folder", "the query’s words are in its folder’s name"],
   ["definition", "it defines a name in the query"],
+  ["exact name", "it defines the name that was asked for"],
   ["named file", "the query names its file"],
   ["stack frame", "the traceback runs through it"],
   ["quote", "the query quotes it"],
+  ["message", "it formats a message in the query"],
+  ["function", "it is a function"],
+  ["size", "it is more than a few words long"],
+  ["file's hits", "its file matches in several places"],
+  ["depth", "its file is near the top of the source tree"],
   ["files vector", "its file is close in meaning"],
   ["symbols vector", "its name and summary are close in meaning"],
   ["bodies vector", "its code is close in meaning"],
+  ["file's symbols vectors", "several names in its file are close in meaning"],
+  ["file's bodies vectors", "much code in its file is close in meaning"],
+  ["project", "its project lacks some of the query’s words"],
   ["kind of file", "tests, docs and the like count less, unless asked for"],
   ["same file", "its file has a better hit"],
 ]);
@@ -39,7 +52,7 @@ export function scoreButton({ score, signals }, best) {
     button.ariaExpanded = String(!explanation.hidden);
   };
   const attributes = { "aria-expanded": "false", "aria-label": `Explain the score ${score.toFixed(2)}`, onclick };
-  const button = h("button.quiet.score", attributes, bar(score / best), score.toFixed(2));
+  const button = h("button.quiet.score", attributes, bar(Math.max(0, score) / Math.max(1, best)), score.toFixed(2));
   return [button, explanation];
 }
 

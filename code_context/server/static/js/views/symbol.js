@@ -2,18 +2,20 @@
 
 import { link, sourceLink } from "../address.js";
 import { tool, WHOLE } from "../api.js";
-import { anyOf, codeBlock, codeLines } from "../code.js";
+import { codeBlock, codeLines, wholeName } from "../code.js";
 import { h } from "../dom.js";
-import { counted } from "../format.js";
+import { counted, number } from "../format.js";
 import { paged, slot } from "../loading.js";
-import { badge, card, caveats, empty, pathText } from "../widgets.js";
+import { badge, card, caveats, empty, notice, pathText } from "../widgets.js";
 import { callTree } from "./calls.js";
 import { definition, textHits } from "./hits.js";
 
-const SHOWN_LINES = 12;
-const CERTAINTIES = {
-  resolved: ["good", "Bound to this definition by the language’s rules."],
-  possible: ["warn", "The name matches, but what it refers to is not certain."],
+const SHOWN_LINES = 8;
+const GROUPS = {
+  resolved: ["resolved", "good", "Bound to this definition by the language’s rules."],
+  possible: ["possible", "warn", "The name fits, and nothing rules it out."],
+  base: ["possible", "warn", "Bound to a member that this one overrides, so they may reach it."],
+  override: ["possible", "warn", "Bound to an override of it."],
 };
 
 export function symbolView(values, signal) {
@@ -82,24 +84,31 @@ async function source({ project_id, path, line, start_line, end_line }, signal) 
 
 async function references({ project_id, name }, ask) {
   const first = await ask();
-  if (!first.references.length) {
-    const search = h("a", { href: link("search", { project: project_id, mode: "text", q: name }) }, "search the text");
-    return [
-      caveats(first),
-      h("p.muted", "None found. Strings, templates and reflection can still use it: ", search, "."),
-    ];
-  }
-  const group = (page, [certainty, [tone, meaning]]) => {
+  const search = () =>
+    h("a", { href: link("search", { project: project_id, mode: "text", q: name }) }, "search the text");
+  const unread = first.unexamined_files + first.unparsed_files.length;
+  const others =
+    first.bound_elsewhere > 0 && ` ${number(first.bound_elsewhere)} more with this name refer to other definitions.`;
+  const totals = first.references.length
+    ? [`${number(first.resolved)} resolved, ${number(first.possible)} possible.`, others]
+    : ["None found. Strings, templates and reflection can still use it: ", search(), "."];
+  const group = (page, [kind, [certainty, tone, meaning]]) => {
     const lines = page.references
-      .filter((it) => it.certainty === certainty)
+      .filter((it) => (it.certainty === "resolved" ? "resolved" : (it.through ?? "possible")) === kind)
       .map((it) => ({ project_id, path: it.path, start_line: it.line, preview: it.text }));
     if (!lines.length) return null;
-    return [h("p.group", badge(certainty, tone), h("span.muted", meaning)), textHits(lines, anyOf([name]))];
+    return [h("p.group", badge(certainty, tone), h("span.muted", meaning)), textHits(lines, wholeName(name))];
   };
   const draw = (page) =>
     h(
       "div.stack.within",
-      Object.entries(CERTAINTIES).map((each) => group(page, each)),
+      Object.entries(GROUPS).map((each) => group(page, each)),
     );
-  return [caveats(first), paged(first, ask, draw)];
+  return [
+    caveats(first),
+    unread > 0 &&
+      notice("warn", `Not examined: ${counted(unread, "more file")} with this name. To see them, `, search(), "."),
+    h("p.muted", totals),
+    paged(first, ask, draw),
+  ];
 }
