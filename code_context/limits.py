@@ -61,7 +61,7 @@ UNDO_FILE_BYTES = 64 * 1024 * 1024
 # Automatic checkpoints kept for a project.
 AUTOMATIC_CHECKPOINTS = 20
 # One `query_index` statement.
-SQL_SECONDS = 5
+SQL_SECONDS = 10
 # Memory for one `query_index` statement.
 SQL_MEMORY_BYTES = 256 * 1024 * 1024
 # Rows that `query_index` can page through.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import apsw
 
@@ -11,18 +11,29 @@ from code_context import limits
 from code_context.errors import InvalidArgument, LimitExceeded
 from code_context.records import POSITION_BITS
 
+
+class Reference(NamedTuple):
+    name: str
+    path: str
+    line: int
+    kind: str
+    certainty: str
+    symbol_id: int
+    from_id: int | None
+
+
 COLUMNS = {
     "files": ("path", "language", "role", "lines"),
     "symbols": (
         *("id", "name", "qualified_name", "kind", "path", "line", "start_line", "end_line"),
         *("signature", "doc", "parent_id"),
     ),
-    "references": ("name", "path", "line", "kind", "certainty", "symbol_id", "from_id"),
+    "references": Reference._fields,
 }
 SUMMARY = "; ".join(f"{view}({', '.join(columns)})" for view, columns in COLUMNS.items())
 # References are worked out on demand. A test of equality on one of these spares most of that; the best come first.
-FILTERS = {"symbol_id": 10, "from_id": 20, "path": 100, "name": 200}
-_COST_OF_ALL = 1e9
+FILTERS = {"from_id": 10, "path": 50, "symbol_id": 100, "name": 200}
+_COST_OF_ALL = 1e30  # Dearer than any number of lookups: SQLite cannot tell how few symbols pass a condition.
 
 _VIEWS = f"""
 CREATE TEMP VIEW files AS SELECT path, language, role, line_count AS lines FROM main.files;
@@ -37,7 +48,7 @@ _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?(?:\*/
 
 Value = int | float | str | None
 # Given one of FILTERS and its value, or None twice, it yields at least the rows that pass that test.
-ReferenceSource = Callable[[str | None, Any], Iterable[tuple[Value, ...]]]
+ReferenceSource = Callable[[str | None, Any], Iterable[Reference]]
 
 
 class Views:
@@ -153,7 +164,7 @@ class _Cursor:
         self.Next()
 
     def Next(self) -> None:
-        self._row = next(self._rows, ())
+        self._row: tuple[Value, ...] = next(self._rows, ())
 
     def Eof(self) -> bool:
         return not self._row

@@ -30,7 +30,6 @@ from code_context.workspace.notes import AnchorState, Note, Notebook
 _LATEST = 10
 _ANCHORS_SHOWN = 12
 _HUBS_SHOWN = 5
-_HUB_CHARACTERS = 150
 _FLAGS = {"current": "", "moved": " (moved here)", "changed": " (CHANGED since)", "gone": " (GONE)"}
 
 
@@ -117,6 +116,9 @@ class Hub(Record):
     name: str
     paths: list[str]
 
+    def render(self) -> str:
+        return f"  {self.name}: {listing(self.paths, 4)}"
+
 
 class Recalled(PagedAnswer):
     notes: list[ShownNote]
@@ -128,7 +130,7 @@ class Recalled(PagedAnswer):
         if self.markdown is not None:
             return [self.markdown]
         nothing = f"No note matches, of {self.total}." if self.total else "No notes yet. record_note keeps one."
-        hubs = [f"  {clip(f'{hub.name}: {listing(hub.paths, 4)}', _HUB_CHARACTERS)}" for hub in self.suggested_hubs]
+        hubs = [hub.render() for hub in self.suggested_hubs]
         offer = ['no hub yet (record_note with kind="feature" and these anchors):'] * bool(hubs)
         return [*([note.render() for note in self.notes] or [nothing]), *offer, *hubs]
 
@@ -192,7 +194,8 @@ def recall_notes(
     with call.open(project_id) as snapshot:
         notebook = Notebook(call.services.workspace, snapshot)
         every = notebook.all()
-        hubs: list[Hub] = []
+        bare = [] if query or cursor or is_export else notes.clusters_without_hub(snapshot.index, every)
+        hubs = [Hub(name=it.name, paths=it.paths[: limits.NOTE_ANCHORS]) for it in bare[:_HUBS_SHOWN]]
         page = paginate(
             notebook.search(query) if query else every,
             lambda note: (_Exported if is_export else ShownNote).of(notebook.checked(note)),
@@ -200,13 +203,13 @@ def recall_notes(
             limit=limit or (len(every) if is_export else _LATEST),
             token_budget=token_budget,
             cursor=cursor,
-            reserved=len(hubs) * _HUB_CHARACTERS,
+            reserved=sum(len(hub.render()) + 1 for hub in hubs),
         )
     title = [] if cursor else [f"# Notes on {snapshot.project.id}\n"]
     return Recalled(
         notes=page.rows,
         total=len(every),
-        suggested_hubs=[Hub(name=hub.name, paths=hub.paths[: limits.NOTE_ANCHORS]) for hub in hubs],
+        suggested_hubs=hubs,
         markdown="\n".join([*title, *(note.render() for note in page.rows)]) if is_export else None,
         omitted=page.omitted,
         next_cursor=page.next_cursor,

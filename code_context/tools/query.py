@@ -35,7 +35,7 @@ class Rows(PagedAnswer):
 def query_index(
     call: Call,
     project_id: ProjectId,
-    sql: Annotated[Query, Field(description=f"{SUMMARY}. symbol_id is the target, if resolved; from_id holds the use")],
+    sql: Annotated[Query, Field(description=f"{SUMMARY}. symbol_id: the target, or 0; from_id: the user")],
     limit: Limit = 50,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,

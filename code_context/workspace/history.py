@@ -14,6 +14,7 @@ Mode = Literal["auto", "message", "text"]
 
 # A commit larger than this is a reformatting or an import, and says nothing of what belongs together.
 _FOCUSED_COMMIT_FILES = 30
+_COMPANION_SHARE = 0.1
 _FILES_EXAMINED = 5  # In each commit, of those where git found the text.
 _SHORTEST_STEM = 4
 
@@ -46,11 +47,12 @@ def of_file(log: Log, path: str) -> list[Hit]:
 
 
 def companions(hits: list[Hit], path: str) -> tuple[list[tuple[str, int]], int]:
-    """The files that changed with this one more than once, the most often first; and of how many commits."""
+    """The files that changed with this one time and again, the most often first; and of how many commits."""
     own = {path, *(hit.renamed_from for hit in hits)}
     focused = [hit.commit for hit in hits if len(hit.commit.deltas) <= _FOCUSED_COMMIT_FILES]
     counts = Counter(each.new.path for commit in focused for each in commit.deltas if each.new.path not in own)
-    return sorted((it for it in counts.items() if it[1] > 1), key=lambda it: (-it[1], it[0])), len(focused)
+    fewest = max(2, len(focused) * _COMPANION_SHARE)
+    return sorted((it for it in counts.items() if it[1] >= fewest), key=lambda it: (-it[1], it[0])), len(focused)
 
 
 def matching(log: Log, query: str, mode: Mode, paths: list[str]) -> list[Hit]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from code_context.errors import NotFound
+from code_context.graph.modules import Cluster, clusters
 from code_context.indexing.project import Project, Snapshot
 from code_context.records import digest_of
 from code_context.search.words import terms
@@ -113,6 +114,18 @@ def notes_bearing_on(
 
     ranked = [(max(map(closeness, note.anchors), default=0), note) for note in notebook.all()]
     return [notebook.checked(note) for rank, note in sorted(ranked, key=lambda it: -it[0])[:limit] if rank]
+
+
+def clusters_without_hub(index: Index, notes: Iterable[StoredNote]) -> list[Cluster]:
+    """The groups of modules, the largest first, in which no feature note names any code."""
+    named = {anchor.path for note in notes if note.kind == "feature" for anchor in note.anchors}
+    folders = tuple(path for path in named if path.endswith("/"))
+
+    def has_hub(cluster: Cluster) -> bool:
+        paths = (index.files[file_id].path for file_id in cluster.file_ids)
+        return any(path in named or path.startswith(folders) for path in paths)
+
+    return [cluster for cluster in clusters(index) if len(cluster.file_ids) > 1 and not has_hub(cluster)]
 
 
 def folder_anchor(index: Index, folder: str) -> Anchor | None:

@@ -1,6 +1,7 @@
 """Run users' SQL in a process of its own, where time and memory can be bounded without harm to the daemon."""
 
 import threading
+import time
 from typing import NamedTuple
 
 from code_context import limits
@@ -22,12 +23,15 @@ class Table(NamedTuple):
 def run_query(index: Index, sql: str) -> Table:
     with _running:
         child = Child("code_context.workspace.query_worker", index.folder)
+        started = time.monotonic()
         try:
             child.send((index.folder, index.root, sql))
             # The first reply says that it has started, so that a busy machine does not eat the statement's time.
             child.receive(_START_SECONDS)
             reply: Table | CodeContextError = child.receive(limits.SQL_SECONDS)
         except ChildFailed as failure:
+            if time.monotonic() - started < limits.SQL_SECONDS:
+                raise CodeContextError(f"The statement's process {failure}. The daemon's log may say why.") from None
             raise LimitExceeded(
                 f"The statement {failure}. Ask for less; filter references by = or IN on {', '.join(FILTERS)}."
             ) from None

@@ -175,6 +175,19 @@ def test_all_notes_export_as_markdown(engine, root, shop):
     assert exported.markdown.count("\n## ") == 13
 
 
+def test_the_hand_over_suggests_a_hub_for_each_cluster_that_has_none(engine, root):
+    packages = ("billing", "shipping")
+    files = {f"{it}/base.py": RATE for it in packages}
+    files |= {f"{it}/part{number}.py": f"from {it}.base import rate\n" for it in packages for number in range(3)}
+    shop = engine.add(root, files)
+    hubs = engine.recall_notes(shop).suggested_hubs
+    assert [{path.split("/")[0] for path in hub.paths} for hub in hubs] == [{"billing"}, {"shipping"}]
+    engine.record_note(shop, "Billing", hubs[0].paths, "feature")
+    assert engine.recall_notes(shop).suggested_hubs == hubs[1:]
+    assert f"{hubs[1].name}: shipping" in engine.recall_notes(shop).render()
+    assert not engine.recall_notes(shop, "billing").suggested_hubs
+
+
 def test_the_notes_that_bear_on_code_come_closest_first(engine, shop):
     for anchor in ("Bill", "billing/tax.py", "billing", "rate", "cart.py"):
         engine.record_note(shop, anchor, [anchor])

@@ -1,8 +1,13 @@
+import re
+from collections import Counter
+from pathlib import Path
+
 import pytest
 
 from code_context import limits
 from code_context.errors import InvalidArgument, LimitExceeded
-from code_context.store.views import COLUMNS, Views
+from code_context.store.views import COLUMNS, FILTERS, Views
+from code_context.workspace.query_worker import Uses
 from tests.support import write_files
 
 SHOP = """
@@ -104,6 +109,44 @@ def test_anything_but_reading_the_views_is_refused(select, tmp_path, sql):
         select(sql.format(folder=tmp_path))
     assert select("SELECT count(*) FROM files")[1:] == [(3,)]
     assert not list(tmp_path.iterdir())
+
+
+def test_references_join_their_targets_and_their_users(engine, shop):
+    sql = """SELECT r.line, r.name, target.qualified_name, user.name FROM references r
+             LEFT JOIN symbols target ON target.id = r.symbol_id LEFT JOIN symbols user ON user.id = r.from_id
+             WHERE r.path = 'billing/invoice.py' AND r.kind = 'call' ORDER BY 1, 2"""
+    assert engine.query_index(shop, sql).rows == [
+        (7, "Bill", "Bill", "total"),
+        (7, "save", "Bill.save", "total"),
+        (8, "save", None, "total"),
+        *[(9, "tax_rate", "rate", "total")] * 2,
+    ]
+
+
+def test_a_filter_on_references_gives_what_a_full_scan_does(engine, root):
+    shop = engine.add(root, SHOP)
+    write_files(root, {"cart.py": "class Cart:\n    def __init__(self):\n        self.items = [self.items, Cart()]\n"})
+    with engine.call.open(shop) as snapshot:
+        views = Views(snapshot.project.database.path, Uses(snapshot.index))
+        for column in FILTERS:
+            values = [value for (value,) in views.select(f"SELECT DISTINCT {column} FROM references")][1:]
+            assert len(values) > 1
+            for value in [*(repr(it) for it in values if it is not None), "NULL", "'nowhere'", "12345", "1e99"]:
+                # SQLite uses no index for a column behind a plus.
+                quick, slow = (f"SELECT * FROM references WHERE {sign}{column} = {value}" for sign in ("", "+"))
+                assert Counter(views.select(quick)) == Counter(views.select(slow)), quick
+        unused = "SELECT qualified_name FROM symbols WHERE id NOT IN (SELECT symbol_id FROM references) ORDER BY 1"
+        assert list(views.select(unused))[1:] == [("Cart.__init__",), ("Draft",), ("Draft.save",), ("total",)]
+
+
+def test_the_manual_documents_the_views_with_statements_that_run(engine, shop, select):
+    manual = (Path(__file__).parents[2] / "docs/workspace.md").read_text()
+    for view, columns in COLUMNS.items():
+        row = next(line for line in manual.split("\n") if line.startswith(f"| `{view}` |"))
+        assert re.findall(r"`(\w+)`", re.sub(r"\(.*\)", "", row)) == [view, *columns]
+    longest, used, _ = manual.split("```sql")[1].split("```")[0].split(";")
+    assert select(longest)[1] == ("billing/invoice.py", "total", 4)
+    assert engine.query_index(shop, used).rows[0] == ("rate", 4)
 
 
 def test_rows_are_bounded(engine, shop):

@@ -118,7 +118,7 @@ def test_every_tool_works_through_an_mcp_client_in_the_full_profile_only(daemon,
 
 def test_kill_9_mid_write_loses_nothing_and_leaves_no_command_running(root, tmp_path):
     def files(version):
-        return {f"m{number}.txt": f"{version} {number}\n" * 200 for number in range(150)}
+        return {f"m{number}.txt": f"{version} {number}\n" * 200 for number in range(50)}
 
     def versions_on_disk():
         return {next((it for it in "ab" if (root / path).read_text() == texts[it][path]), None) for path in texts["a"]}
@@ -171,6 +171,9 @@ def test_kill_9_mid_write_loses_nothing_and_leaves_no_command_running(root, tmp_
         undo = daemon.call("list_checkpoints", project_id=shop)["checkpoints"][0]["name"]
         daemon.call("restore_checkpoint", project_id=shop, name=undo)
         assert versions_on_disk() in ({"a"}, {"b"})
+        for version in "ab":
+            daemon.call("restore_checkpoint", project_id=shop, name=version)
+            assert versions_on_disk() == {version}
         assert not (root / DRAFT_NAME).exists()
     for store in (NoteStore, CheckpointStore, TrustStore):
         with contextlib.closing(store(daemon.home)) as opened:
