@@ -15,7 +15,7 @@ _STATEMENTS = (
 
 
 def edit(root: Path, count: int) -> None:
-    """Change one function in each of these files, spread over the package. Larger files are edited more often."""
+    """Change one function in each of `count` modules of over 5 kB, spread over the package."""
     modules = [path for path in sorted((root / "django").rglob("*.py")) if path.stat().st_size > 5000]
     for path in modules[:: len(modules) // count][:count]:
         path.write_text(path.read_text().replace("    return ", "    return  ", 1))
