@@ -34,6 +34,8 @@ class Layout:
         # A file's chunks have the places from its entry here up to the next.
         self.firsts: Integers = np.searchsorted(self.file_of, np.arange(len(self.files) + 1))
         self.file_lengths: Floats = self.sum_by_file(self.lengths)
+        self.mean_length = max(1, self.lengths.sum() / max(1, len(self.lengths)))
+        self.mean_file_length = max(1, self.lengths.sum() / max(1, len(self.files)))
 
     def file_places(self, file_ids: Integers) -> Integers:
         return self._by_id[np.searchsorted(self._sorted_ids, file_ids)]
@@ -57,6 +59,18 @@ class Layout:
     def sum_by_file(self, values: Floats | Integers) -> Floats:
         return np.bincount(self.file_of, values, len(self.files)).astype(np.float64)
 
+    def mean_of_best(self, places: Integers, values: Floats, count: int) -> Floats:
+        """For each file, the mean of its `count` highest values. The places come best first."""
+        owners = self.file_of[places]
+        return np.bincount(owners, values * (earlier_alike(owners) < count), len(self.files)) / count
+
+    @cached_property
+    def depths(self) -> Integers:
+        """How many folders deep each file lies, below most of the source."""
+        depths = np.fromiter((file.path.count("/") for file in self.files), np.int64, len(self.files))
+        of_source = depths[self.roles == ROLE_ORDER["source"]]
+        return np.maximum(0, depths - int(np.quantile(of_source, 0.05)) if len(of_source) else depths)
+
     @cached_property
     def by_stem(self) -> dict[str, list[FileRow]]:
         """Files by their name up to its first dot."""
@@ -72,3 +86,19 @@ class Layout:
             return words.chunk_columns(index, 0)
         kept = np.isin(other.file_ids, self.file_ids)[other.file_of]
         return np.hstack([other._columns[:, kept], words.chunk_columns(index, newest)])
+
+
+def earlier_alike(values: Integers) -> Integers:
+    """For each item, how many before it have the same value."""
+    order = np.argsort(values, kind="stable")
+    earlier = np.empty(len(values), np.int64)
+    earlier[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
+    return earlier
+
+
+def highest(scores: Floats, count: int) -> Integers:
+    """The places of the highest scores above 0, best first."""
+    places = np.flatnonzero(scores > 0)
+    if len(places) > count:
+        places = places[scores[places] >= np.partition(scores[places], -count)[-count]]
+    return places[np.argsort(-scores[places], kind="stable")[:count]]

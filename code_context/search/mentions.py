@@ -33,7 +33,7 @@ class Mentions:
 def find_mentions(index: Index, layout: Layout, query: Query) -> Mentions:
     found = Mentions()
     for name, weight in query.names.items():
-        _add_definitions(found, index, layout, name, weight)
+        _add_definitions(found, index, layout, name, weight, is_shared=query.shape != "name")
     modules = [name.replace("::", "/").replace(".", "/").replace("\\", "/") for name in query.names]
     for files in [*(_files_at(layout, path) for path in query.paths), *(_modules(layout, name) for name in modules)]:
         for file in files if len(files) <= MOST_FILES_OF_A_PATH else []:
@@ -48,13 +48,16 @@ def find_mentions(index: Index, layout: Layout, query: Query) -> Mentions:
     return found
 
 
-def _add_definitions(found: Mentions, index: Index, layout: Layout, name: str, weight: float) -> None:
+def _add_definitions(
+    found: Mentions, index: Index, layout: Layout, name: str, weight: float, *, is_shared: bool
+) -> None:
+    """With `is_shared`, namesakes share the weight: a common name says little about a longer query."""
     symbols = lookup.definitions(index, name)
     if not symbols and (last := lookup.parse_symbol(name).name) != name:
         # The qualifier may be a variable, as in `user.save`.
         symbols, weight = lookup.definitions(index, last), weight / 2
     files = {symbol.file_id for symbol in symbols if index.files[symbol.file_id].role == "source"}
-    share = weight / math.sqrt(max(1, len(files)))
+    share = weight / math.sqrt(max(1, len(files))) if is_shared else weight
     strengths: dict[int, float] = {}
     for symbol in symbols[:MOST_NAMESAKES]:
         if (chunk := layout.chunk_at(symbol.file_id, symbol.line)) is not None:

@@ -1,11 +1,16 @@
 """Choose the few lines of a chunk that show why it matched."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 from code_context.search.words import terms
 
 SHOWN_LINES = 2
 _LONGEST_READ = 400
+_KEPT_DOC_LINES = 2
+_COMMENT = re.compile(r"\s*(?://|/?\*|#(?!\[))")
+_DOCSTRING_OPENING = re.compile(r'\s*[ru]?"""(?!.*""").*')
 
 
 def matching_lines(lines: Mapping[int, str], term_weights: Mapping[str, float], pointed: int | None) -> list[int]:
@@ -15,8 +20,28 @@ def matching_lines(lines: Mapping[int, str], term_weights: Mapping[str, float], 
     while len(chosen) < SHOWN_LINES:
         seen = set[str]().union(*(held[number] for number in chosen))
         gains = {number: sum(sorted(term_weights[term] for term in found - seen)) for number, found in held.items()}
-        best = max(gains, key=gains.__getitem__)
-        if not gains[best]:
+        best = max(gains, key=gains.__getitem__, default=None)
+        if best is None or not gains[best]:
             break
         chosen.append(best)
     return sorted(chosen)
+
+
+def excerpt(lines: Mapping[int, str], wanted: Sequence[int], characters: int) -> list[int]:
+    """In order: the wanted lines, and as many of those nearest to them as fit. What follows a line matters more."""
+
+    def distance(number: int) -> int:
+        return min(number - each if number >= each else 2 * (each - number) for each in wanted)
+
+    nearest = sorted(lines, key=distance)
+    spent = accumulate(len(lines[number]) + 1 for number in nearest)
+    return sorted(number for number, total in zip(nearest, spent, strict=True) if total <= characters)
+
+
+def long_doc(lines: Mapping[int, str], name_line: int) -> list[int]:
+    """The lines of a definition's doc comment or docstring, but for its opening and its close."""
+    doc = [number for number, line in lines.items() if number < name_line and _COMMENT.match(line)]
+    below = [(number, line) for number, line in lines.items() if number > name_line and '"""' in line][:2]
+    if len(below) == 2 and _DOCSTRING_OPENING.fullmatch(below[0][1]) and lines.get(below[0][0] - 1, "").endswith(":"):
+        doc = list(range(below[0][0], below[1][0] + 1))
+    return doc[_KEPT_DOC_LINES:-1]

@@ -8,11 +8,17 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 from code_context.records import Role
 from code_context.search import words
 from code_context.search.frames import Frame, read_trace
 
+# A name is one identifier, perhaps qualified. A topic ("session handling", "how routing works") is spread over files.
+# A sentence ("send the file to a client") tells what one piece of code does. A report is longer than either.
+Shape = Literal["name", "topic", "sentence", "report"]
+
+REPORT_TERMS = 24
 MOST_TERMS = 200
 MOST_NAMES = 24
 MOST_PATHS = 12
@@ -20,16 +26,15 @@ MOST_FRAMES = 40
 
 TITLE_WEIGHT = 3.0
 PART_WEIGHT = 0.6
-JOINED_WEIGHT = 0.5
+JOINED_WEIGHT = 0.35
+VAGUE_WEIGHT = 0.4
 PLAIN_NAME_WEIGHT = 0.4
 
-_STOP_WORDS = frozenset(
-    """a about above after again also am an and any are aren as at be because been being both but by can cannot could
-    couldn did didn do does doesn doing don each either for from further had has have having he her here him his how i
-    if in into is isn it its itself just like ll may me might more most much must my no nor not of on one only or other
-    our own please re same shall she should shouldn so some such than that the their them then there these they this
-    those through thus to too us ve very via was wasn we were what when where whether which while who whom whose why
-    will with within won would wouldn you your""".split()  # noqa: SIM905
+# These speak of code in general, and not of what this code does.
+_VAGUE = frozenset(
+    words.terms(
+        "class code description function given handling implementation logic mechanism method return support used work"
+    )
 )
 _TOKEN = re.compile(r"\w+")
 _NAME = r"[A-Za-z_$][\w$]*+(?:(?:\.|::|->|#|\\)[A-Za-z_$][\w$]*+)*+"
@@ -38,6 +43,16 @@ _NAME_IN_TEXT = re.compile(rf"(?<![\w$/])(`?)({_NAME})(\(?)", re.ASCII)
 _CODE_SHAPED = re.compile(r"[_.:>#\\$]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _PATH_IN_TEXT = re.compile(r"(?<![\w./\\-])[\w./\\-]++")
 _FILE_SHAPED = re.compile(r"\w\.[A-Za-z]\w*$|\w/\w.*/\w")
+_SENTENCE = re.compile(r"(?!\W*how\b).*\b(?:an?|the)\b", re.IGNORECASE)
+_ASKS_FOR_FLOW = re.compile(
+    r"\bhow\b(?! to| do i| can i)|\b(?:flows?|life ?cycle|call (?:order|chain|path)|what happens|end.to.end)\b|流程",
+    re.IGNORECASE,
+)
+_TASK_VERB = re.compile(
+    r"^\s*(?:please +)?(?:add|allow|change|debug|explain|extend|fix|implement|improve|investigate|let|make|refactor"
+    r"|rename|understand|update) +(?=\S)",
+    re.IGNORECASE,
+)
 _CJK_RUN = re.compile(f"([{words.CJK}]+)")
 
 _ASKS_FOR: dict[Role, re.Pattern[str]] = {
@@ -63,7 +78,7 @@ _ASKS_FOR: dict[Role, re.Pattern[str]] = {
 @dataclass(frozen=True, slots=True)
 class Query:
     text: str
-    is_name: bool  # It is one identifier, perhaps qualified, and nothing else.
+    shape: Shape
     terms: dict[str, float]  # Each with its weight, the heaviest first.
     joined: dict[str, float]  # Neighbouring words as one term: "url map" may be spelt urlmap.
     names: dict[str, float]  # What may be symbols or modules, as typed.
@@ -71,6 +86,7 @@ class Query:
     frames: list[Frame]  # The innermost first.
     trace_share: float  # How much of it is a stack trace, from 0 to 1.
     roles: frozenset[Role]  # The kinds of file that it asks for.
+    asks_for_flow: bool
 
 
 def parse_query(text: str) -> Query:
@@ -81,17 +97,30 @@ def parse_query(text: str) -> Query:
     functions = " ".join(frame.function or "" for frame in trace.frames[:3])
     bare = _BARE_NAME.fullmatch(text)
     weighed = [(title, TITLE_WEIGHT), (f"{body}\n{functions}", 1.0)]
+    terms = _terms(weighed, words.STOP_WORDS) or _terms(weighed, frozenset())
     return Query(
         text=text,
-        is_name=bool(bare),
-        terms=_terms(weighed, _STOP_WORDS) or _terms(weighed, frozenset()),
+        shape="name" if bare else _shape(title, terms),
+        terms=terms,
         joined=_joined(title),
         names={bare[1]: 1} if bare else _names(weighed),
         paths=_paths(trace.prose),
         frames=list(dict.fromkeys(trace.frames))[:MOST_FRAMES],
         trace_share=trace.share,
         roles=frozenset(role for role, pattern in _ASKS_FOR.items() if pattern.search(title[:300].strip())),
+        asks_for_flow=len(terms) < REPORT_TERMS and bool(_ASKS_FOR_FLOW.search(title[:300])),
     )
+
+
+def without_task_verb(task: str) -> str:
+    """In "make the cookie expire", the verb says what to do, and not what the code does."""
+    return _TASK_VERB.sub("", task)
+
+
+def _shape(title: str, terms: dict[str, float]) -> Shape:
+    if len(terms) >= REPORT_TERMS:
+        return "report"
+    return "sentence" if _SENTENCE.match(title[:300]) else "topic"
 
 
 def _terms(weighed: list[tuple[str, float]], ignored: frozenset[str]) -> dict[str, float]:
@@ -105,7 +134,8 @@ def _terms(weighed: list[tuple[str, float]], ignored: frozenset[str]) -> dict[st
                 counts[part] += count * weight * (PART_WEIGHT if whole else 1)
             if whole:
                 counts[whole] += count * weight
-    return _heaviest({term: _saturated(count) for term, count in counts.items()}, MOST_TERMS)
+    weights = {term: _saturated(count) * (VAGUE_WEIGHT if term in _VAGUE else 1) for term, count in counts.items()}
+    return _heaviest(weights, MOST_TERMS)
 
 
 def _saturated(count: float) -> float:
@@ -115,7 +145,9 @@ def _saturated(count: float) -> float:
 
 
 def _joined(title: str) -> dict[str, float]:
-    pairs = [(first, second) for first, second in pairwise(_TOKEN.findall(title[:300])) if second not in _STOP_WORDS]
+    pairs = [
+        (first, second) for first, second in pairwise(_TOKEN.findall(title[:300])) if second not in words.STOP_WORDS
+    ]
     return {words.stem(first + second): JOINED_WEIGHT for first, second in pairs if (first + second).isalnum()}
 
 
@@ -126,7 +158,7 @@ def _names(weighed: list[tuple[str, float]]) -> dict[str, float]:
             quote, name, bracket = match.groups()
             if quote or bracket or _CODE_SHAPED.search(name):
                 counts[name] += weight
-            elif name[0].isupper() and match.start() and name.lower() not in _STOP_WORDS:
+            elif name[0].isupper() and match.start() and name.lower() not in words.STOP_WORDS:
                 counts[name] += weight * PLAIN_NAME_WEIGHT
     return _heaviest({name: _saturated(count) for name, count in counts.items() if len(name) < 200}, MOST_NAMES)
 

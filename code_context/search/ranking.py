@@ -1,59 +1,40 @@
-"""Rank one project's chunks for a query. A score is a weighted sum of named signals, each from 0 to 1."""
+"""Rank one project's chunks for a query. A score is a weighted sum of named signals, each from 0 to 1.
+
+Cheap signals score every chunk. The best become candidates, with the nearest vectors, and get the dearer signals.
+"""
 
 import functools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from code_context.records import Role
-from code_context.search import text
-from code_context.search.layout import Floats, Layout
-from code_context.search.lexical import score_words
+from code_context.search import nearness, text, weights
+from code_context.search.layout import Flags, Floats, Layout, earlier_alike, highest
+from code_context.search.lexical import WordScores, score_words
 from code_context.search.mentions import Mentions, find_mentions
 from code_context.search.query import Query
 from code_context.search.quotes import Quoter
 from code_context.search.semantic import Similarity
 from code_context.search.text import FileFilter
+from code_context.search.words import message_token
 from code_context.sources.roles import ROLE_ORDER
+from code_context.store import words
 from code_context.store.index import FileRow, Index
 from code_context.store.words import Integers
+from code_context.syntax.kinds import CALLABLE_KINDS
 
-WEIGHTS = {
-    "text": 1.0,
-    "name": 0.3,
-    "doc": 0.1,
-    "class name": 0.1,
-    "file text": 0.8,
-    "file name": 0.5,
-    "folder": 0.1,
-    "definition": 1.0,
-    "named file": 0.5,
-    "stack frame": 4.0,
-    "quote": 2.0,
-    "files vector": 0.5,
-    "symbols vector": 0.6,
-    "bodies vector": 0.8,
-}
-# What is left of a score in each kind of file, unless the query asks for that kind.
-ROLE_FACTORS: dict[Role, float] = {
-    "source": 1,
-    "config": 0.7,
-    "example": 0.6,
-    "docs": 0.55,
-    "test": 0.5,
-    "generated": 0.4,
-    "vendored": 0.45,
-    "translation": 0.3,
-}
-ASKED_FOR_FACTOR = 1.5
-SAME_FILE_FACTOR = 0.85
+CANDIDATES = 200
+READ_CLOSELY = 8
+HITS_OF_A_FILE = 3
+DEEPEST = 4
+FULL_SIZE_TERMS = 150
+LITERAL_SECONDS = 0.25
+_SHOWN_QUOTE = 0.3
 
-CANDIDATES = 250
-NEAREST = 40
-READ_CLOSELY = 24
+Signals = dict[str, Floats]
 
 
 class Hit(NamedTuple):
@@ -76,84 +57,74 @@ class Ranking:
 class Candidates:
     layout: Layout
     places: Integers  # In order of path and line.
-    signals: dict[str, Floats]
-    factors: Floats  # By role.
+    signals: Signals
+    role_points: Floats
     lines: dict[int, int]
+    similarity: Similarity
+    words: WordScores
 
 
 def rank(index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Similarity]) -> Ranking:
     """`similar` is called as late as can be, so that the model works while the words are scored."""
-    candidates, similarity, weights, fit = gather(index, query, keeps, similar)
-    return Ranking(_hits(candidates), similarity, weights, fit)
+    candidates = gather(index, query, keeps, similar)
+    return Ranking(_hits(query, candidates), candidates.similarity, candidates.words.weights, candidates.words.coverage)
 
 
-def gather(
-    index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Similarity]
-) -> tuple[Candidates, Similarity, dict[str, float], float]:
+def on_common_scale(ranking: Ranking) -> list[Hit]:
+    """Signals are scaled within a project, so its best hit scores well even where nothing there fits the query."""
+    loss = weights.PROJECT_FIT * (ranking.fit - 1)
+    return [hit._replace(score=hit.score + loss, signals=hit.signals | {"project": loss}) for hit in ranking.hits]
+
+
+def gather(index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Similarity]) -> Candidates:
     layout = index.cached(Layout)
     allowed = np.fromiter(map(keeps, layout.files), bool) if keeps else np.ones(len(layout.files), bool)
-    words = score_words(index, layout, query)
+    points = [weights.ASKED_FOR_ROLE if role in query.roles else -weights.ROLE_COSTS[role] for role in ROLE_ORDER]
+    role_points = np.array(points, np.float64)[layout.roles]
+    # In scaling a signal, a match in a file that gives way counts for less.
+    wanted = allowed * np.exp((role_points - max(points)) / 6)
+
+    word_scores = score_words(index, layout, query, wanted)
     mentions = find_mentions(index, layout, query)
-    chunks, files = len(layout.chunk_ids), len(layout.files)
-    of_chunks = words.of_chunks | {
-        "definition": _dense(mentions.definitions, chunks),
-        "stack frame": _dense(mentions.frames, chunks) * max(0.1, query.trace_share**2),
-    }
-    if not query.terms or (query.is_name and not words.weights):
-        of_chunks["text"] = _literal(index, layout, query, keeps, mentions)
-    of_chunks["definition"] /= max(1e-9 if query.is_name else 1, of_chunks["definition"].max(initial=0))
-    of_files = words.of_files | {"named file": _dense(mentions.files, files)}
-    factors = np.array([ASKED_FOR_FACTOR if role in query.roles else ROLE_FACTORS[role] for role in ROLE_ORDER])
-    factors = factors[layout.roles] * allowed
-    own, shared = _weighted(of_chunks, chunks), _weighted(of_files, files)
-    matches = own > 0
-    # A file that matches by its path alone is shown by its first chunk.
-    matches[layout.firsts[:-1][(shared > 0) & (layout.sum_by_file(own) == 0) & (np.diff(layout.firsts) > 0)]] = True
-    rough = np.where(matches, (own + shared[layout.file_of]) * factors[layout.file_of], 0)
-    best = _best(rough, 8 * CANDIDATES)
-    best = best[np.argsort(-rough[best] * _repeats(layout.file_of[best]), kind="stable")[:CANDIDATES]]
-    closely = np.union1d(
-        best[: READ_CLOSELY // 2], _best(of_chunks.get("text", own) * factors[layout.file_of], READ_CLOSELY // 2)
-    )
-    quotes = _quotes(index, layout, query, closely, mentions)
+    signals = word_scores.signals | _pointed_to(layout, query, mentions)
+    if not query.terms or (query.shape == "name" and not word_scores.weights):
+        signals["text"] = _literal(index, layout, query, keeps, mentions)
+    own = _sum(query, signals, weights.OF_CHUNKS)
+    matches = _matching(layout, own, _sum(query, signals, weights.OF_FILES)) & allowed[layout.file_of]
+    signals |= _of_files(layout, own * wanted[layout.file_of])
+    scores = own + (_sum(query, signals, weights.OF_FILES) + role_points)[layout.file_of]
+    standing = np.where(matches, scores - scores.min(initial=0) + 1, 0)
+    leaders = _leaders(layout, query, standing)
+    read = _quotations(index, layout, query, standing, signals["coverage"] * wanted[layout.file_of], mentions)
+    quoting = np.array([*read["quote"], *read["message"]], np.int64)
+
     similarity = similar()
-    near = {
-        level: similarity.nearest(level, NEAREST, layout.file_ids[allowed] if keeps else None)
-        for level in similarity.levels
-    }
-    extra = [closely]
-    for level, ids in near.items():
-        if level == "files":
-            spans = [layout.chunks_of(layout.file_place(id)) for id in ids]
-            extra.append(
-                np.array([span.start + own[span].argmax() for span in spans if span.stop > span.start], np.int64)
-            )
-        else:
-            extra.append(layout.chunk_places(np.array(ids, np.int64)))
-    places = np.unique(np.concatenate([best, *extra]))
+    nearest = nearness.find_nearest(similarity, layout, allowed)
+    places = np.unique(np.concatenate([leaders, quoting, *(nearness.nominated(it, layout, own) for it in nearest)]))
     owners = layout.file_of[places]
-    signals = {name: values[places] for name, values in of_chunks.items()}
-    signals |= {name: values[owners] for name, values in of_files.items()}
-    signals["quote"] = np.array([quotes.get(place, 0) for place in places.tolist()])
-    for level, ids in near.items():
-        if not ids:
-            continue
-        top, floor = similarity.cosines(level, [ids[0], ids[-1]])
-        cosines = similarity.cosines(level, layout.file_ids[owners] if level == "files" else layout.chunk_ids[places])
-        signals[f"{level} vector"] = np.nan_to_num(
-            np.clip((cosines - 2 * floor + top) / max(1e-6, 2 * (top - floor)), 0, 1), nan=0.5
-        )
-    return (
-        Candidates(layout, places, signals, factors[owners], mentions.lines),
-        similarity,
-        words.weights,
-        words.coverage,
-    )
+    signals = {name: values[owners if name in weights.OF_FILES else places] for name, values in signals.items()}
+    signals |= {name: np.array([found.get(place, 0.0) for place in places.tolist()]) for name, found in read.items()}
+    signals |= _substance(index, layout, places)
+    for near in nearest:
+        signals |= nearness.vector_signals(similarity, near, layout, places, scores[places])
+    return Candidates(layout, places, signals, role_points[owners], mentions.lines, similarity, word_scores)
+
+
+def _pointed_to(layout: Layout, query: Query, mentions: Mentions) -> Signals:
+    chunks = len(layout.chunk_ids)
+    definitions = _dense(mentions.definitions, chunks)
+    return {
+        "exact name" if query.shape == "name" else "definition": np.minimum(definitions, 1),
+        # A trace in a long report often shows only where the fault came to light.
+        "stack frame": _dense(mentions.frames, chunks) * max(0.05, query.trace_share**2),
+        "named file": _dense(mentions.files, len(layout.files)),
+    }
 
 
 def _literal(index: Index, layout: Layout, query: Query, keeps: FileFilter, mentions: Mentions) -> Floats:
-    values = np.zeros(len(layout.chunk_ids))
-    found = text.search(index, query.text, "literal", ignore_case=False, keeps=keeps, deadline=time.monotonic() + 0.25)
+    """For a query that has no words, such as `<=>`, or is a fragment of one."""
+    values, deadline = np.zeros(len(layout.chunk_ids)), time.monotonic() + LITERAL_SECONDS
+    found = text.search(index, query.text, "literal", ignore_case=False, keeps=keeps, deadline=deadline)
     for match in found.listed[:CANDIDATES]:
         if (place := layout.chunk_at(match.file_id, match.start_line)) is not None:
             values[place] = 1
@@ -161,61 +132,91 @@ def _literal(index: Index, layout: Layout, query: Query, keeps: FileFilter, ment
     return values
 
 
-def _quotes(index: Index, layout: Layout, query: Query, places: Integers, mentions: Mentions) -> dict[int, float]:
-    quoter, lines, found = Quoter(query.text), functools.cache(index.lines), {}
-    for place in places.tolist() if len(quoter.words) > 1 else []:
+def _matching(layout: Layout, of_chunks: Floats, of_files: Floats) -> Flags:
+    """A file that matches by its path alone is shown by its first chunk."""
+    matches = of_chunks > 0
+    by_path = (of_files > 0) & (layout.sum_by_file(of_chunks) == 0) & (np.diff(layout.firsts) > 0)
+    matches[layout.firsts[:-1][by_path]] = True
+    return matches
+
+
+def _of_files(layout: Layout, of_chunks: Floats) -> Signals:
+    best = highest(of_chunks, 2 * CANDIDATES)
+    hits = layout.mean_of_best(best, of_chunks[best], HITS_OF_A_FILE)
+    return {"file's hits": hits / (hits.max(initial=0) or 1), "depth": 1 - np.minimum(1, layout.depths / DEEPEST)}
+
+
+def _leaders(layout: Layout, query: Query, scores: Floats) -> Integers:
+    best = highest(scores, 8 * CANDIDATES)
+    # Half of the usual loss: the dearer signals may yet prefer another chunk of the file.
+    spread = scores[best] - _same_file_loss(query, layout.file_of[best]) / 2
+    return best[np.argsort(-spread, kind="stable")[:CANDIDATES]]
+
+
+def _quotations(
+    index: Index, layout: Layout, query: Query, scores: Floats, coverage: Floats, mentions: Mentions
+) -> dict[str, dict[int, float]]:
+    """Read the chunks that have most of the query's words, or the key of a message in it."""
+    quoter, lines_of = Quoter(query.text), functools.cache(index.lines)
+    found: dict[str, dict[int, float]] = {"quote": {}, "message": {}}
+    if not quoter.has_enough_words:
+        return found
+    keyed = np.sort(layout.chunk_places(words.chunks_with_any(index, list(map(message_token, quoter.keys())))))
+    chosen = np.union1d(highest(coverage * (scores > 0), READ_CLOSELY), keyed[highest(scores[keyed], 2 * READ_CLOSELY)])
+    for place in chosen.tolist():
         chunk = index.chunk(int(layout.chunk_ids[place]))
-        if quote := quoter.find(lines(chunk.file_id)[chunk.start_line - 1 : chunk.end_line]):
-            found[place] = (quote.words / len(quoter.words)) ** 2
-            if found[place] > 0.2:
-                mentions.lines.setdefault(place, chunk.start_line + quote.line)
+        lines = lines_of(chunk.file_id)[chunk.start_line - 1 : chunk.end_line]
+        for name, quote in (("quote", quoter.quote(lines)), ("message", quoter.message(lines))):
+            if quote:
+                found[name][place] = quote.strength
+                if quote.strength > _SHOWN_QUOTE and place not in mentions.frames:
+                    mentions.lines[place] = chunk.start_line + quote.line
     return found
 
 
-def _hits(candidates: Candidates) -> list[Hit]:
+def _substance(index: Index, layout: Layout, places: Integers) -> Signals:
+    kinds = words.symbol_kinds(index, layout.chunk_ids[places])
+    return {
+        "function": np.array([kind in CALLABLE_KINDS or kind == "property" for kind in kinds], np.float64),
+        "size": np.minimum(1, np.log1p(layout.lengths[places]) / np.log1p(FULL_SIZE_TERMS)),
+    }
+
+
+def _hits(query: Query, candidates: Candidates) -> list[Hit]:
     layout, places = candidates.layout, candidates.places
-    parts = {name: WEIGHTS[name] * values for name, values in candidates.signals.items() if name in WEIGHTS}
-    plain = _weighted(candidates.signals, len(places))
-    scores = plain * candidates.factors
+    parts = {name: _weight(query, name) * values for name, values in candidates.signals.items()}
+    parts["kind of file"] = candidates.role_points
+    scores = np.sum(list(parts.values()), axis=0)
     order = np.argsort(-scores, kind="stable")
-    final = np.empty_like(scores)
-    final[order] = scores[order] * _repeats(layout.file_of[places[order]])
-    parts |= {"kind of file": scores - plain, "same file": final - scores}
+    parts["same file"] = np.empty(len(places))
+    parts["same file"][order] = -_same_file_loss(query, layout.file_of[places[order]])
+    scores += parts["same file"]
     rows = np.stack(list(parts.values()), axis=1).tolist()
     return [
         Hit(
-            float(final[row]),
+            float(scores[row]),
             layout.files[layout.file_of[places[row]]],
             int(layout.chunk_ids[places[row]]),
             candidates.lines.get(int(places[row])),
             dict(zip(parts, rows[row], strict=True)),
         )
-        for row in np.argsort(-final, kind="stable")
-        if final[row] > 0
+        for row in np.argsort(-scores, kind="stable")
     ]
+
+
+def _weight(query: Query, signal: str) -> float:
+    return weights.WEIGHTS[signal][weights.COLUMNS[query.shape]]
+
+
+def _sum(query: Query, signals: Signals, among: Iterable[str]) -> Floats:
+    return functools.reduce(np.add, (_weight(query, name) * signals[name] for name in among if name in signals))
+
+
+def _same_file_loss(query: Query, files: Integers) -> Floats:
+    return weights.SAME_FILE[weights.COLUMNS[query.shape]] * np.sqrt(earlier_alike(files))
 
 
 def _dense(strengths: dict[int, float], size: int) -> Floats:
     values = np.zeros(size)
     values[list(strengths)] = list(strengths.values())
     return values
-
-
-def _weighted(signals: dict[str, Floats], size: int) -> Floats:
-    return sum((weight * signals[name] for name, weight in WEIGHTS.items() if name in signals), np.zeros(size))
-
-
-def _best(scores: Floats, count: int) -> Integers:
-    """The places of the highest scores above 0, best first."""
-    places = np.flatnonzero(scores)
-    if len(places) > count:
-        places = places[scores[places] >= np.partition(scores[places], -count)[-count]]
-    return places[np.argsort(-scores[places], kind="stable")[:count]]
-
-
-def _repeats(files: Integers) -> Floats:
-    """A factor for each of a list of hits, by how many before it are from the same file."""
-    order = np.argsort(files, kind="stable")
-    earlier = np.empty(len(files))
-    earlier[order] = np.arange(len(files)) - np.searchsorted(files[order], files[order])
-    return SAME_FILE_FACTOR ** np.sqrt(earlier)

@@ -14,6 +14,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from code_context import limits
 from code_context.embedding.backend import EmbeddingFailed, Vectors
@@ -55,6 +56,10 @@ class Similarity:
     def cosines(self, level: VectorLevel, ids: Iterable[int]) -> Vectors:
         """Exact, in order. NaN where there is no vector, which must count as neutral, or fresh code sinks."""
         return self._vectors[level].cosines(self._query, _array(ids) << _shift(level))
+
+    def has_vectors(self, level: VectorLevel, file_ids: Ids) -> NDArray[np.bool_]:
+        linked = self._vectors[level].links.ids
+        return linked.searchsorted(file_ids << POSITION_BITS) < linked.searchsorted((file_ids + 1) << POSITION_BITS)
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,11 +16,21 @@ from typing import NamedTuple
 import Stemmer
 
 from code_context.records import Chunk, ParsedFile
+from code_context.search.quotes import message_keys
+from code_context.sources.roles import role_of
 
 # Stored words depend on this module: raise this when it changes them, and every file is indexed again.
-WORDS_VERSION = 2
+WORDS_VERSION = 4
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+STOP_WORDS = frozenset(
+    """a about above after again also am an and any are aren as at be because been being both but by can cannot could
+    couldn did didn do does doesn doing don each either for from further had has have having he her here him his how i
+    if in into is isn it its itself just like ll may me might more most much must my no nor not of on one only or other
+    our own please re same shall she should shouldn so some such than that the their them then there these they this
+    those through thus to too us ve very via was wasn we were what when where whether which while who whom whose why
+    will with within won would wouldn you your""".split()  # noqa: SIM905
+)
 _TOKEN = re.compile(r"\w+")
 _PART = re.compile(rf"[{CJK}]+|[A-Z]+s?(?![a-z])\d*|[A-Z]?[^\W_A-Z{CJK}]+")
 _IS_CJK = re.compile(f"[{CJK}]")
@@ -35,7 +45,7 @@ _stemming = threading.Lock()
 
 
 class Field(StrEnum):
-    """Where a term stands. Its number is a count in the body, and elsewhere the number of terms in that field."""
+    """Where a term stands. Its number is a count in the body, and elsewhere the number of words in that field."""
 
     BODY = "b"
     NAME = "n"  # Of the chunk's symbol, or its heading.
@@ -44,7 +54,6 @@ class Field(StrEnum):
     # These describe the whole file, and are stored with its first chunk.
     FILE_NAME = "f"
     FOLDER = "p"
-    FILE_DOC = "h"
 
 
 class Word(NamedTuple):
@@ -76,20 +85,28 @@ def stem(word: str) -> str:
 
 def file_words(path: str, parsed: ParsedFile, lines: list[str]) -> Iterator[tuple[str, int]]:
     """For each chunk: its tokens for the word index, and the length of its body in terms."""
-    of_file = _file_tokens(path, parsed.doc)
+    of_file = _file_tokens(path)
+    has_messages = role_of(path) == "source"
     for chunk in parsed.chunks:
-        counts = Counter(_terms("\n".join(lines[chunk.start_line - 1 : chunk.end_line])))
+        own_lines = lines[chunk.start_line - 1 : chunk.end_line]
+        counts = Counter(_terms("\n".join(own_lines)))
         body = [f"{term}_b{count}" for term, count in counts.items()]
+        body += map(message_token, message_keys(own_lines) if has_messages else ())
         yield " ".join(body + _symbol_tokens(parsed, chunk) + of_file), counts.total()
         of_file = []
 
 
-def _file_tokens(path: str, doc: str) -> list[str]:
+def message_token(key: str) -> str:
+    """The underscore in front keeps it apart from every word's tokens."""
+    return f"_{key}"
+
+
+def _file_tokens(path: str) -> list[str]:
     *folders, name = path.split("/")
     name = name.rpartition(".")[0] or name
     if name in _FOLDER_FILES and folders:
         name = f"{folders[-1]} {name}" if name in ("lib", "main") else folders[-1]
-    return _tokens(Field.FILE_NAME, name) + _tokens(Field.FOLDER, " ".join(folders)) + _tokens(Field.FILE_DOC, doc)
+    return _tokens(Field.FILE_NAME, name) + _tokens(Field.FOLDER, " ".join(folders))
 
 
 def _symbol_tokens(parsed: ParsedFile, chunk: Chunk) -> list[str]:
@@ -104,14 +121,19 @@ def _symbol_tokens(parsed: ParsedFile, chunk: Chunk) -> list[str]:
 
 
 def _tokens(field: Field, text: str) -> list[str]:
-    found = dict.fromkeys(_terms(text))
-    suffix = f"_{field}{len(found)}"
-    return [term + suffix for term in found]
+    runs = list(map(_terms_of_run, _runs(text)))
+    # Of a run's several terms, the last is the whole of the others.
+    size = len({part for run in runs for part in run[:-1] or run} - STOP_WORDS)
+    suffix = f"_{field}{max(1, size)}"
+    return [term + suffix for term in dict.fromkeys(chain.from_iterable(runs))]
 
 
 def _terms(text: str) -> Iterator[str]:
-    runs = text.encode(errors="replace").translate(_BLANK_PUNCTUATION).split()
-    return chain.from_iterable(map(_terms_of_run, runs))
+    return chain.from_iterable(map(_terms_of_run, _runs(text)))
+
+
+def _runs(text: str) -> list[bytes]:
+    return text.encode(errors="replace").translate(_BLANK_PUNCTUATION).split()
 
 
 @functools.lru_cache(maxsize=50_000)

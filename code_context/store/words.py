@@ -1,5 +1,6 @@
 """Read the word index, and the columns of `chunks` that ranking needs, as arrays."""
 
+import json
 from collections.abc import Iterator
 
 import numpy as np
@@ -26,12 +27,26 @@ def posting_count(index: Index, term: str) -> int:
     return int(index.connection.execute(f"SELECT total(doc) FROM word_counts WHERE {_TOKENS_OF_TERM}", (term,)).get)
 
 
+def chunks_with_any(index: Index, tokens: list[str]) -> Integers:
+    select = "SELECT group_concat(DISTINCT doc) FROM json_each(?) CROSS JOIN word_places ON term = value"
+    return _integers(index.connection.execute(select, (json.dumps(tokens),)).get)
+
+
 def chunk_columns(index: Index, after_file_id: int) -> Integers:
     """Three rows, with a column for each chunk of the later files: its id, first line and length in terms."""
     select = "SELECT group_concat(id), group_concat(start_line), group_concat(word_count) FROM chunks WHERE id >= ?"
     return np.stack(
         [_integers(each) for each in index.connection.execute(select, (item_id(after_file_id + 1, 0),)).get]
     )
+
+
+def symbol_kinds(index: Index, chunk_ids: Integers) -> list[str | None]:
+    """In order, the kind of each chunk's symbol."""
+    select = (
+        "SELECT kind FROM json_each(?) AS wanted JOIN chunks ON chunks.id = wanted.value "
+        "LEFT JOIN symbols ON symbols.id = symbol_id ORDER BY wanted.key"
+    )
+    return [kind for (kind,) in index.connection.execute(select, (json.dumps(chunk_ids.tolist()),))]
 
 
 def _integers(listed: str | None) -> Integers:

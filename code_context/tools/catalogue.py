@@ -5,6 +5,7 @@ from typing import NamedTuple
 from code_context.tools import (
     changes,
     checkpoints,
+    context,
     dead_code,
     dependencies,
     history,
@@ -38,6 +39,7 @@ CORE: tuple[Tool, ...] = (
     references.find_references,
     source.get_chunk,
     outline.get_outline,
+    context.get_context,
     trace.trace_calls,
     impact.analyze_impact,
 )

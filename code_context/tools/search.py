@@ -1,6 +1,6 @@
 """`search_code`: the code that best answers a question, a name, a bug report or a traceback."""
 
-import functools
+from collections.abc import Callable
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -9,9 +9,11 @@ from code_context.indexing.project import Snapshot
 from code_context.records import VECTOR_LEVELS, VectorLevel
 from code_context.search import ranking
 from code_context.search.previews import matching_lines
+from code_context.search.query import Query as ParsedQuery
 from code_context.search.query import parse_query
 from code_context.search.ranking import Ranking
 from code_context.search.semantic import Similarity
+from code_context.search.text import FileFilter
 from code_context.store.index import Index
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
@@ -28,8 +30,8 @@ from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.replies import ManyProjectsAnswer, Record, clip, paginate
 
+NO_MATCH = "Nothing matches. Try other words, or search_text; get_index_status lists files that are skipped."
 _PREVIEW_CHARACTERS = 100
-_SIGNATURE_CHARACTERS = 60
 
 
 class CodeHit(Record):
@@ -39,13 +41,12 @@ class CodeHit(Record):
     start_line: int
     end_line: int
     symbol: str | None
-    parameters: str
     preview: str  # Each line after its number.
     score: float
     signals: dict[str, float] | None  # With `explain`: the parts of the score.
 
     def render(self) -> str:
-        symbol = f" {self.symbol}{self.parameters}" if self.symbol else ""
+        symbol = f" {self.symbol}" if self.symbol else ""
         lines = [f"{self.path}:{self.start_line}-{self.end_line}{symbol}  {self.chunk_id}"]
         lines += [f"  {line}" for line in self.preview.split("\n") if line]
         if self.signals is not None:
@@ -60,8 +61,7 @@ class CodeHits(ManyProjectsAnswer):
     vector_note: str  # The level that was used, and why any is missing.
 
     def body(self) -> list[str]:
-        nothing = "Nothing matches. Try other words, or search_text; get_index_status lists files that are skipped."
-        return [hit.render() for hit in self.hits] or [nothing]
+        return [hit.render() for hit in self.hits] or [NO_MATCH]
 
     def closing(self) -> list[str]:
         return [*super().closing(), self.vector_note]
@@ -88,26 +88,14 @@ def search_code(
     cursor: Cursor = None,
 ) -> CodeHits:
     """Find code by what it does, best first. Takes a question, a name, an error, a traceback or a whole bug report."""
-    parsed = parse_query(query)
-    question = None if parsed.is_name else call.projects.vectors.semantic.ask(parsed.text)
     across = project_id.strip() == ALL_PROJECTS
-
-    def similar(index: Index) -> Similarity:
-        if not question:
-            return Similarity(note="vectors: not needed for a name")
-        return question.over_files(index) if across else question.over(index)
-
+    rank = ranker(call, parse_query(query), across=across)
     with call.open_many(project_id) as snapshots:
-        rankings = [
-            ranking.rank(
-                it.index, parsed, file_filter(it.project.root, path, language), functools.partial(similar, it.index)
-            )
-            for it in snapshots.each
-        ]
+        rankings = [rank(it, file_filter(it.project.root, path, language)) for it in snapshots.each]
         found = [
-            _Found(snapshot, each, hit._replace(score=hit.score * (each.fit if across else 1)))
+            _Found(snapshot, each, hit)
             for snapshot, each in zip(snapshots.each, rankings, strict=True)
-            for hit in each.hits[:limit_per_project]
+            for hit in (ranking.on_common_scale(each) if across else each.hits)[:limit_per_project]
         ]
         found.sort(key=lambda it: -it.hit.score)
         page = paginate(
@@ -132,6 +120,18 @@ def search_code(
         )
 
 
+def ranker(call: Call, query: ParsedQuery, *, across: bool = False) -> Callable[[Snapshot, FileFilter], Ranking]:
+    """Set the model to work on the query, and return a function that ranks a project for it."""
+    question = None if query.shape == "name" else call.projects.vectors.semantic.ask(query.text)
+
+    def similar(index: Index) -> Similarity:
+        if not question:
+            return Similarity(note="vectors: not needed for a name")
+        return question.over_files(index) if across else question.over(index)
+
+    return lambda snapshot, keeps: ranking.rank(snapshot.index, query, keeps, lambda: similar(snapshot.index))
+
+
 def _code_hit(found: _Found, explain: bool, verbose: bool) -> CodeHit:
     hit, index, project_id = found.hit, found.snapshot.index, found.snapshot.project.id
     chunk = index.chunk(hit.chunk_id)
@@ -149,7 +149,6 @@ def _code_hit(found: _Found, explain: bool, verbose: bool) -> CodeHit:
         start_line=chunk.start_line,
         end_line=chunk.end_line,
         symbol=symbol.qualified_name if symbol else chunk.title or None,
-        parameters="",
         preview="\n".join(shown),
         score=round(hit.score, 4),
         signals={name: round(value, 4) for name, value in hit.signals.items() if value} if explain else None,

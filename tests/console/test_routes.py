@@ -11,7 +11,7 @@ import pytest
 
 from code_context import limits, server
 from code_context.errors import NotFound
-from code_context.search.ranking import WEIGHTS
+from code_context.search.weights import WEIGHTS
 from code_context.server import activity
 from code_context.server.calls import RecentCalls
 from code_context.server.passes import Secrets

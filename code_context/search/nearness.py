@@ -1,0 +1,79 @@
+"""Turn the cosines between a query and a project's vectors into signals from 0 to 1.
+
+The scale runs from the last of the nearest vectors to the first, so it holds for any model.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from code_context.records import VectorLevel
+from code_context.search.layout import Flags, Floats, Layout
+from code_context.search.semantic import Similarity
+from code_context.store.words import Integers
+
+NEAREST = 100
+NEAREST_FILES = 100
+NOMINATED = 30
+BEST_OF_A_FILE = 3
+LEADERS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Nearest:
+    level: VectorLevel
+    places: Integers  # Of files at the level `files`, else of chunks. The nearest come first.
+    cosines: Floats
+
+    def scaled(self, cosines: Floats) -> Floats:
+        top, floor = self.cosines[0], self.cosines[-1]
+        return np.clip((cosines - floor) / max(1e-6, top - floor), 0, 1)
+
+
+def find_nearest(similarity: Similarity, layout: Layout, allowed: Flags) -> list[Nearest]:
+    found = []
+    for level in similarity.levels:
+        among = None if allowed.all() else layout.file_ids[allowed]
+        ids = np.array(similarity.nearest(level, NEAREST_FILES if level == "files" else NEAREST, among), np.int64)
+        if len(ids):
+            places = layout.file_places(ids) if level == "files" else layout.chunk_places(ids)
+            found.append(Nearest(level, places, similarity.cosines(level, ids).astype(np.float64)))
+    return found
+
+
+def nominated(near: Nearest, layout: Layout, scores: Floats) -> Integers:
+    """The chunks that become candidates by their vectors alone. A file is stood for by its best-scoring chunk."""
+    if near.level != "files":
+        return near.places[:NOMINATED]
+    spans = [span for span in map(layout.chunks_of, near.places[: NOMINATED // 2]) if span.stop > span.start]
+    return np.array([span.start + scores[span].argmax() for span in spans], np.int64)
+
+
+def vector_signals(
+    similarity: Similarity, near: Nearest, layout: Layout, places: Integers, scores: Floats
+) -> dict[str, Floats]:
+    """`scores` are those of the candidates at `places`, before any vector."""
+    owners, of_files = layout.file_of[places], near.level == "files"
+    values = np.zeros(len(layout.files if of_files else layout.chunk_ids))
+    values[near.places] = near.scaled(near.cosines)
+    signals = {f"{near.level} vector": values[owners if of_files else places]}
+    if not of_files:
+        best = layout.mean_of_best(near.places, values[near.places], BEST_OF_A_FILE)
+        signals[f"file's {near.level} vectors"] = best[owners]
+    known = similarity.has_vectors(near.level, layout.file_ids[owners])
+    return {name: _completed(signal, known, scores) for name, signal in signals.items()}
+
+
+def _completed(signal: Floats, known: Flags, scores: Floats) -> Floats:
+    """A file without vectors gets what others with its score get, so fresh code neither sinks nor rises.
+
+    Among few vectors some are nearest without being near, so the signal is trusted only as far as the leading
+    candidates have them.
+    """
+    if known.all() or not known.any():
+        return signal
+    offsets = scores - scores[known].mean()
+    slope = max(0, offsets[known] @ signal[known] / (offsets[known] @ offsets[known] + 1))
+    expected = np.clip(signal[known].mean() + slope * offsets, 0, 1)
+    trust = known[np.argsort(-scores, kind="stable")[:LEADERS]].mean()
+    return np.asarray(trust * np.where(known, signal, expected))
