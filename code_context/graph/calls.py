@@ -45,6 +45,10 @@ class Step(NamedTuple):
     doubt: int = 0
 
 
+def is_constructor(symbol: SymbolRow) -> bool:
+    return symbol.kind == "constructor" or symbol.name == "__init__"
+
+
 def is_test(file: FileRow) -> bool:
     return file.role == "test"
 
@@ -82,6 +86,8 @@ class Walk:
         self.unexamined += references.unexamined
         uses = [Use(each) for each in references.found if each.certainty == "resolved"]
         uses += self._guesses(symbol, [each for each in references.found if each.certainty == "possible"])
+        if is_constructor(symbol):
+            return uses  # A subclass's constructor need not agree with it.
         if dispatched := [it for it in references.inherited if self._may_dispatch(it.file_id, it.line, it.column)]:
             base = next(iter(self.links.overridden(symbol)), None)
             uses += [Use(each, base, LIKELY) for each in dispatched]
@@ -134,7 +140,7 @@ class Walk:
         lineage = [symbol]
         for each in lineage:
             members = (it for it in self.symbols_in(each.file_id) if it.parent_id == each.id)
-            if constructors := [it for it in members if it.kind == "constructor"]:
+            if constructors := [it for it in members if is_constructor(it)]:
                 return constructors
             lineage += [base for base in self.links.bases(each) if base not in lineage]
         return []
@@ -154,7 +160,12 @@ class Walk:
                 yield from [guess._replace(symbol=it) for it in self._stored_in(target)] or [step]
                 continue
             yield step
-            if target.kind == "method" and not is_guess and self._may_dispatch(body.file_id, link.line, link.column):
+            if (
+                target.kind == "method"
+                and not is_constructor(target)
+                and not is_guess
+                and self._may_dispatch(body.file_id, link.line, link.column)
+            ):
                 guess = step._replace(certainty="possible", how="override", through=target)
                 for override in self.links.overrides(target):
                     if not is_test(self.file_of(override)) or override.file_id == body.file_id:

@@ -19,6 +19,8 @@ from code_context.syntax.languages import GRAMMARS
 _KINDS = (CALLABLE_KINDS | TYPE_KINDS | {"constant", "property"}) - {"constructor", "module"}
 # A name that this many files use is most likely alive, and dear to check.
 _MOST_FILES = 12
+_DECLARATION_FILES = (".d.ts", ".d.cts", ".d.mts", ".pyi")
+_MARKS_EXPORTS = ("java", "go", "rust", "csharp")  # A member is hidden unless it says otherwise.
 # These change how a definition behaves, but hand it to no framework.
 _PLAIN_DECORATORS = frozenset(
     {"staticmethod", "classmethod", "property", "cached_property", "cache", "lru_cache", "dataclass", "contextmanager"}
@@ -91,7 +93,7 @@ class _Check:
 
     def unused_in(self, file: FileRow) -> Iterator[SymbolRow]:
         """The outermost ones: the members of an unused class go with it."""
-        symbols = [] if file.problem or file.path.endswith((".d.ts", ".pyi")) else self.index.symbols_in(file.id)
+        symbols = [] if file.problem or file.path.endswith(_DECLARATION_FILES) else self.index.symbols_in(file.id)
         by_id, popularity = {it.id: it for it in symbols}, self.links.files_using({it.name for it in symbols})
         gone: set[int | None] = set()
         for symbol in symbols:
@@ -138,7 +140,12 @@ class _Check:
     def _is_spared(self, symbol: SymbolRow, neighbours: list[SymbolRow]) -> bool:
         """Whether code that is not in the index may use it."""
         traits = self.links.traits(symbol)
-        if (traits.is_exported and not self.with_exports) or (traits.has_library_base and not traits.is_private):
+        holder = self.walk.holder(symbol)
+        if not traits.is_private and traits.has_library_base:
+            return True
+        if not self.with_exports and (
+            traits.is_exported or (not traits.is_private and self._is_reachable(symbol, holder))
+        ):
             return True
         if any(name.rpartition(".")[2] not in _PLAIN_DECORATORS for name in traits.decorators):
             return True
@@ -154,8 +161,18 @@ class _Check:
         if self.links.overridden(symbol) or self.links.overrides(symbol):
             return True
         # A mixin overrides what its heirs get from their other bases.
-        holder = self.walk.holder(symbol) if len(self.index.symbols_named(symbol.name)) > 1 else None
-        return bool(holder and any(len(self.links.bases(it)) > 1 for it in self.links.subtypes(holder)))
+        has_namesakes = len(self.index.symbols_named(symbol.name)) > 1
+        return bool(
+            holder and has_namesakes and any(len(self.links.bases(it)) > 1 for it in self.links.subtypes(holder))
+        )
+
+    def _is_reachable(self, symbol: SymbolRow, holder: SymbolRow | None) -> bool:
+        """Exported without a mark of its own: by C's linkage, or with its class."""
+        language = self.walk.file_of(symbol).language
+        if language in ("c", "cpp"):
+            return symbol.kind in CALLABLE_KINDS
+        is_open = language not in _MARKS_EXPORTS and not symbol.name.startswith(("_", "#"))
+        return bool(is_open and holder and holder.kind in TYPE_KINDS and self.links.traits(holder).is_exported)
 
     def _is_named_in_text(self, symbol: SymbolRow) -> bool:
         """In a string, a template, a document, or code that the resolver could not read. A comment does not count."""

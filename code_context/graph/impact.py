@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar, get_args
 
 from code_context.graph import loose_names, routes
-from code_context.graph.calls import CERTAIN, FEW_CANDIDATES, LIKELY, FileFilter, Use, Walk, is_test
+from code_context.graph.calls import CERTAIN, FEW_CANDIDATES, LIKELY, FileFilter, Use, Walk, is_constructor, is_test
 from code_context.graph.loose_names import Gone, TextFinder
 from code_context.graph.routes import Route
 from code_context.store.index import FileRow, SymbolRow
@@ -139,8 +139,8 @@ class _Analysis:
             self.impact.unfollowed += 1
             return []
         name = symbol.qualified_name
-        overrides = self.links.overrides(symbol) if symbol.kind != "constructor" else []
-        overridden = self.links.overridden(symbol) if symbol.kind != "constructor" else []
+        overrides = self.links.overrides(symbol) if not is_constructor(symbol) else []
+        overridden = self.links.overridden(symbol) if not is_constructor(symbol) else []
         counterparts = self.links.counterparts(symbol)
         related: dict[Reason, list[SymbolRow]] = {
             "override": overrides, "overridden": overridden, "declaration": counterparts,

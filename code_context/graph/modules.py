@@ -22,10 +22,9 @@ _BETWEENNESS_STARTS = 100
 _PATH_LIBRARY = re.compile(r"(?!node:)(?:@[\w.-]+/)?\w[\w.:+-]*")
 _DOTTED_LIBRARY = re.compile(r"(?!(?:javax?|kotlin|System)\b)(?:(?:com|org|io|net)\.\w+\.|\w+\.)?\w+")
 _LIBRARY = {
-    **dict.fromkeys(
-        ("python", "rust", "php"), re.compile(r"(?!(?:crate|self|super|std|core|alloc|_typeshed|__main__)\b)\w+")
-    ),
+    **dict.fromkeys(("python", "php"), re.compile(r"(?!(?:_typeshed|__main__)\b)\w+")),
     **dict.fromkeys(("java", "kotlin", "csharp"), _DOTTED_LIBRARY),
+    "rust": re.compile(r"(?!(?:crate|self|super|std|core|alloc)\b)[a-z_]\w*"),
     "go": re.compile(r"[\w-]+\.[\w.-]+(?:/[\w.-]+){0,2}"),
 }
 
@@ -86,7 +85,10 @@ def betweenness(edges: list[tuple[int, int]]) -> dict[int, float]:
 def modules_of(folder: Folder) -> list[Module]:
     """A folder's parts, the largest first."""
     parts = [Module(it.path, it.all_files, True) for it in folder.folders]
-    parts += [Module(file.path, [file], False) for file in folder.files]
+    if parts and folder.files and all(file.language == "go" for file in folder.files):
+        parts.append(Module(folder.path or ".", folder.files, True))  # Go imports a package whole.
+    else:
+        parts += [Module(file.path, [file], False) for file in folder.files]
     return sorted(parts, key=lambda it: (-it.lines, it.path))
 
 
@@ -212,7 +214,6 @@ def _cluster(units: list[Module], base: str) -> Cluster:
     units = sorted(units, key=lambda it: (-it.lines, it.path))
     lines = sum(unit.lines for unit in units)
     named = [it for it in units[:_NAMED_PARTS] if it.lines * 10 >= units[0].lines]
-    name = " + ".join(
-        (it.path if it.is_folder else posixpath.splitext(it.path)[0]).removeprefix(f"{base}/") for it in named
-    )
+    stems = (it.path if it.is_folder else posixpath.splitext(it.path)[0] for it in named)
+    name = " + ".join(dict.fromkeys(stem.removeprefix(f"{base}/") for stem in stems))
     return Cluster(name, [it.path for it in units], frozenset(file.id for it in units for file in it.files), lines)

@@ -60,7 +60,8 @@ FRAMEWORKS = {
         _SCRIPTS,
         ("express", "Router", "astify", "hono", "koa", "app."),
         (
-            RouteForm(rf"\b(?P<on>\w+)\s*\.(?P<verb>{_LOWER}|all){_OPEN}{_ROOTED}", "argument"),
+            # An HTTP client is called alike, but for its result, so not at the start of a statement.
+            RouteForm(rf"^[ \t]*(?:this\.)?(?P<on>\w*)\.(?P<verb>{_LOWER}|all){_OPEN}{_ROOTED}", "argument"),
             RouteForm(rf"\b(?P<on>\w+)\.(?P<verb>use){_OPEN}{_ROOTED}", "mount"),
         ),
     ),
@@ -154,3 +155,4 @@ INCLUDE = re.compile(r"include\(|[\w.]+\.urls$")
 INLINE_HANDLER = re.compile(r"(?:async\s*)?(?:function\b|func\s*\(|fn\s*\(|lambda\b|\(|\||\w+\s*=>)")
 # What makes a handler out of a class, and the options that it is given.
 FACTORY_CALL = re.compile(r"\.as_view\(.*")
+CLIENT = re.compile(r"(?:axios|[cC]lient|^cy|^ky|^request)$")

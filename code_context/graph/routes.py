@@ -161,7 +161,9 @@ class _Reader:
 
     def _with_arguments(self, route: Route, on: str, is_mount: bool, arguments: list[str]) -> Iterator[_Declared]:
         # Middleware comes before a handler, and options after it.
-        plain = [it for it in arguments if not syntax.OPTION.match(it)] or arguments
+        plain = [it for it in arguments if not syntax.OPTION.match(it)] or [it for it in arguments if it[0] in "\"'"]
+        if not plain or syntax.CLIENT.search(on):
+            return
         written = plain[0] if self.file.language == "python" else plain[-1]
         if syntax.INCLUDE.match(written):
             is_mount, written = True, written.partition("(")[2]

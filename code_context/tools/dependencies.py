@@ -18,6 +18,7 @@ from code_context.tools.replies import IndexAnswer, Record, counted, listing
 from code_context.tools.sections import Line, Section, fitted
 from code_context.tools.targets import path_in
 
+_PACKAGE_SCOPED = ("go", "java", "kotlin", "csharp", "php")
 _SHOWN_TARGETS = 8
 _SHOWN_STEPS = 6
 _SHOWN_BACK_EDGES = 8
@@ -80,6 +81,7 @@ class Dependencies(IndexAnswer):
     total_imported_by: int
     total_external: int
     test_importers: int  # Test files that import it, and are not listed.
+    shares_scope: bool  # Its language lets the files of a package use each other without an import.
     omitted: int
 
     def body(self) -> list[str]:
@@ -87,14 +89,14 @@ class Dependencies(IndexAnswer):
             return [f"{self.path or 'The project'} holds no code whose imports can be read."]
         libraries = listing([it.name for it in self.external], 20)
         lines = [f"dependencies of {self.path or 'the project'}", *[f"libraries: {libraries}"] * bool(libraries)]
-        is_file = self.modules[0].path == self.path
-        parts = [] if is_file else [Line(self._part(it)) for it in sorted(self.modules, key=lambda it: -it.layer)]
+        is_file = self.modules[0].path == self.path and not self.modules[0].is_folder
+        parts = [] if is_file else self._parts()
         against = [Line(self._edge(it)) for it in reversed(self.edges) if it.against_layers]
         sections = [
             Section(
                 "parts, top layer first -> their imports, with how many files (~ only in functions or for types)",
                 parts,
-                self.total_modules * bool(parts),
+                (len(parts) + self.total_modules - len(self.modules)) * bool(parts),
             ),
             Section(
                 "cycles",
@@ -110,10 +112,17 @@ class Dependencies(IndexAnswer):
 
     def closing(self) -> list[str]:
         tests = f"not shown: {counted(self.test_importers, 'test file')} importing it (include_tests=true)"
-        return [tests] * bool(self.test_importers) + super().closing()
+        package = "files of one package use each other without imports; analyze_impact with path finds those uses"
+        return [tests] * bool(self.test_importers) + [package] * self.shares_scope + super().closing()
 
     def _name(self, path: str) -> str:
-        return path.removeprefix(f"{self.path}/")
+        return _name_within(self.path, path)
+
+    def _parts(self) -> list[Line]:
+        sources, ordered = {it.source for it in self.edges}, sorted(self.modules, key=lambda it: -it.layer)
+        leaves = [it.name + "/" * it.is_folder for it in ordered if it.path not in sources]
+        last = [Line(f"importing none of the others: {listing(leaves, 20)}")] * bool(leaves)
+        return [Line(self._part(it)) for it in ordered if it.path in sources] + last
 
     def _part(self, module: ModuleNode) -> str:
         targets = [
@@ -121,7 +130,7 @@ class Dependencies(IndexAnswer):
             for it in sorted(self.edges, key=lambda it: it.is_deferred)
             if it.source == module.path
         ]
-        return f"{module.name}{'/' * module.is_folder}{' -> ' * bool(targets)}{listing(targets, _SHOWN_TARGETS)}"
+        return f"{module.name}{'/' * module.is_folder} -> {listing(targets, _SHOWN_TARGETS)}"
 
     def _edge(self, edge: Edge) -> str:
         return f"{self._name(edge.source)} -> {self._name(edge.target)} {edge.imports} ({edge.example})"
@@ -135,6 +144,10 @@ class Dependencies(IndexAnswer):
         )
         loop += f" -> {'… -> ' * (len(cycle.loop) > _SHOWN_STEPS)}{self._name(cycle.loop[0].source)}"
         return f"{len(cycle.modules)} in one: {listing(list(map(self._name, cycle.modules)), 8)}; as in {loop}"
+
+
+def _name_within(folder: str, path: str) -> str:
+    return "." if path == folder else path.removeprefix(f"{folder}/")
 
 
 @tool()
@@ -204,6 +217,7 @@ class _View:
             total_imported_by=len(imported_by),
             total_external=len(libraries),
             test_importers=self._hidden_tests() if self.others else 0,
+            shares_scope=any(not it.is_folder and it.files[0].language in _PACKAGE_SCOPED for it in listed),
             omitted=sum(max(0, len(it) - self.limit) for it in (self.parts, groups, imports, imported_by, libraries)),
             pending_files=pending_files,
         )
@@ -240,7 +254,7 @@ class _View:
     def _node(self, part: Module, layering: Layering, cycle: int | None) -> ModuleNode:
         return ModuleNode(
             path=part.path,
-            name=part.path.removeprefix(f"{self.path}/") if self.whole.is_folder else posixpath.basename(part.path),
+            name=_name_within(self.path, part.path) if self.whole.is_folder else posixpath.basename(part.path),
             is_folder=part.is_folder,
             files=len(part.files),
             lines=part.lines,

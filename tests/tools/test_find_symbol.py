@@ -40,3 +40,35 @@ def test_exact_names_come_before_near_ones_and_tests_last(engine, root):
 def test_no_match_is_an_empty_list_with_suggestions(engine, root):
     answer = engine.find_symbol(engine.add(root, SHOP), "autosvae")
     assert (answer.symbols, answer.suggestions) == ([], ["autosave"])
+
+
+def test_one_match_adds_its_doc_and_counts(engine, root):
+    files = """
+        #- cart.py
+        def rate(): ...
+        class Cart:
+            def total(self):
+                "The sum, with tax."
+                return rate() + rate()
+        def pay():
+            Cart().total() + Cart().total()
+        def guess(thing):
+            thing.total()
+        #- test_cart.py
+        from cart import Cart
+        def test_total():
+            Cart().total()
+    """
+    answer = engine.find_symbol(engine.add(root, files), "total")
+    assert answer.render().split("\n")[1:] == [
+        "  def total(self)",
+        "  The sum, with tax.",
+        "  1 callee, 1 caller (and 1 possible), 1 test",
+    ]
+
+
+def test_counts_say_when_they_are_lower_bounds_and_several_matches_have_none(engine, root):
+    files = {f"user_{n}.py": "from a import hub\ndef run():\n    hub()\n" for n in range(30)}
+    project = engine.add(root, files | {"a.py": "def hub(): ...\n"})
+    assert "at least" in engine.find_symbol(project, "hub").render()
+    assert engine.find_symbol(project, "run").details is None

@@ -1,0 +1,219 @@
+"""Each case is a small application, and every route that it must give: method, full path and handler."""
+
+import pytest
+
+CASES = {
+    "django": (
+        '''
+        #- site/urls.py
+        from django.urls import include, path, re_path
+        from blog import views
+        """path("example/", views.home)"""
+        urlpatterns = [
+            path("", views.home, name="home"),
+            # path("old/", views.home),
+            path("blog/", include("blog.urls")),
+            path("staff/", include([
+                re_path(r"^log/$", views.home),
+            ])),
+        ]
+        #- blog/urls.py
+        from django.urls import path
+        from .views import Post, guarded, home
+        urlpatterns = [path("<int:pk>/", Post.as_view(template=home)), path("new/", guarded(home), {"a": 1})]
+        #- blog/views.py
+        def guarded(view): ...
+        def home(request): ...
+        class Post: ...
+        ''',
+        ["ANY / home", "ANY /staff/log/ home", "ANY /blog/<int:pk>/ Post", "ANY /blog/new/ home"],
+    ),
+    "flask": (
+        """
+        #- app.py
+        from flask import Blueprint, Flask
+        app = Flask(__name__)
+        auth = Blueprint("auth", __name__, url_prefix="/auth")
+
+        @auth.route("/login", methods=("GET", "POST"))
+        def login(): ...
+
+        @app.route("/")
+        def index():
+            return cache.get("/not-a-route")
+
+        app.add_url_rule("/home", view_func=index)
+        """,
+        ["GET|POST /auth/login login", "GET / index", "GET /home index"],
+    ),
+    "fastapi": (
+        """
+        #- main.py
+        from fastapi import FastAPI
+        from api import users
+        app = FastAPI()
+        app.include_router(users.router, prefix="/v1")
+        #- api/users.py
+        from fastapi import APIRouter
+        router = APIRouter(prefix="/users")
+
+        @router.delete(
+            "/{id}", status_code=204
+        )
+        async def remove(id): ...
+        """,
+        ["DELETE /v1/users/{id} remove"],
+    ),
+    "express": (
+        """
+        #- app.js
+        const express = require("express");
+        const users = require("./users");
+        const app = express();
+        app.use("/users", users);
+        app.get("/health", (req, res) => { res.send("ok"); });
+        const saved = await api.post("/remote", body);
+        axios.get("/remote", { timeout: 1 });
+        #- users.js
+        const router = require("express").Router();
+        function auth() {}
+        function list() {}
+        router.get("/", auth, list);
+        module.exports = router;
+        """,
+        ["GET /health None", "GET /users list"],
+    ),
+    "nestjs": (
+        """
+        #- cats.ts
+        @Controller("cats")
+        export class Cats {
+          @Get(":id")
+          find() {}
+          @Post()
+          create() {}
+        }
+        """,
+        ["GET /cats/:id Cats.find", "POST /cats Cats.create"],
+    ),
+    "spring": (
+        """
+        #- Pets.java
+        @RestController
+        @RequestMapping("/pets")
+        class Pets {
+            @GetMapping
+            void list() {}
+            @RequestMapping(value = "/{id}", method = RequestMethod.PUT)
+            void update() {}
+        }
+        """,
+        ["GET /pets Pets.list", "PUT /pets/{id} Pets.update"],
+    ),
+    "go": (
+        """
+        #- main.go
+        package main
+
+        import "net/http"
+
+        func ping() {}
+        func main() {
+            v1 := r.Group("/v1")
+            v1.GET("/ping", ping)
+            http.HandleFunc("POST /raw", ping)
+            r.Route("/items", func(r chi.Router) {
+                r.Delete("/{id}", ping)
+            })
+        }
+        """,
+        ["GET /v1/ping ping", "POST /raw ping", "DELETE /items/{id} ping"],
+    ),
+    "rust": (
+        """
+        #- src/main.rs
+        use axum::Router;
+        fn list() {}
+        fn create() {}
+        fn users() -> Router {
+            Router::new().route("/users", get(list).post(create))
+        }
+        #[get("/plain")]
+        fn plain() {}
+        fn main() {
+            Router::new().nest("/api", users());
+        }
+        """,
+        ["GET /api/users list", "POST /api/users create", "GET /plain plain"],
+    ),
+    "aspnet": (
+        """
+        #- Orders.cs
+        [Route("api/[controller]")]
+        public class OrdersController {
+            [HttpGet("{id}")]
+            public void One() {}
+        }
+        """,
+        ["GET /api/Orders/{id} OrdersController.One"],
+    ),
+    "laravel": (
+        """
+        #- routes/web.php
+        <?php
+        Route::prefix('admin')->group(function () {
+            Route::post('/users', [UserController::class, 'store']);
+        });
+        #- app/UserController.php
+        <?php
+        class UserController { function store() {} }
+        """,
+        ["POST /admin/users UserController.store"],
+    ),
+    "rails": (
+        """
+        #- config/routes.rb
+        Rails.application.routes.draw do
+          root "home_pages#show"
+          namespace :api do
+            resources :posts
+          end
+        end
+        #- app/home_pages_controller.rb
+        class HomePagesController
+          def show; end
+        end
+        """,
+        ["GET / HomePagesController.show", "RESOURCE /api/posts None"],
+    ),
+    "ktor": (
+        """
+        #- App.kt
+        import io.ktor.server.routing.*
+        fun Route.api() {
+            route("/api") {
+                get("/ping") {
+                    call.respond("ok")
+                }
+            }
+        }
+        """,
+        ["GET /api/ping None"],
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "expected"), CASES.values(), ids=CASES)
+def test_routes(engine, root, files, expected):
+    routes = engine.get_overview(engine.add(root, files)).routes
+    assert sorted(f"{it.method} {it.route} {it.handler}" for it in routes) == sorted(expected)
+
+
+def test_routers_that_mount_each_other_end(engine, root):
+    urls = 'from django.urls import *\nurlpatterns = [path("a/", include("urls")), path("b/", include("urls")), path("", v)]\n'
+    assert 1 <= engine.get_overview(engine.add(root, {"urls.py": urls})).total_routes <= 4
+
+
+def test_a_handler_written_in_place_is_reached(engine, root):
+    app = 'function load() {}\napp.get("/items", async (req, res) => {\n  res.json(load());\n});\napp.get("/b", () => {});\n'
+    assert [it.route for it in engine.analyze_impact(engine.add(root, {"app.js": app}), "load").routes] == ["/items"]

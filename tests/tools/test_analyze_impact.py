@@ -1,0 +1,166 @@
+import pytest
+
+from code_context.errors import InvalidArgument
+from tests.support import commit, write_files
+
+SHOP = """
+    #- shop/__init__.py
+    #- shop/storage.py
+    class Storage:
+        def save(self, name):
+            return self.free_name(name)
+        def free_name(self, name):
+            return name
+
+    class Disk(Storage):
+        def free_name(self, name):
+            return name + "1"
+
+    def purge():
+        return 0
+    #- shop/web.py
+    from flask import Flask
+    from shop.storage import Storage, purge
+    app = Flask(__name__)
+
+    @app.post("/upload")
+    def upload():
+        return Storage().save("a")
+
+    @app.get("/purge")
+    def clean():
+        return purge()
+    #- tests/test_storage.py
+    from unittest import mock
+    from shop.storage import Disk, Storage
+
+    class Fake(Storage):
+        def free_name(self, name): ...
+
+    def test_direct():
+        Disk().free_name("a")
+
+    def test_mocked():
+        mock.patch.object(Storage, "free_name")
+        mock.patch("shop.storage.Storage.free_name")
+
+    def test_fake():
+        Fake()
+
+    def test_other():
+        assert "save"
+    #- tests/test_web.py
+    from shop.web import clean, upload
+
+    def test_upload():
+        upload()
+
+    def test_clean():
+        clean()
+"""
+
+
+def edits(report):
+    return [(it.reason, it.path, it.line) for it in report.edits]
+
+
+def to_run(report):
+    return {it.path: it.tests for it in report.tests}
+
+
+def test_a_method_lists_calls_overrides_and_mocks_then_routes_and_tests(engine, root):
+    report = engine.analyze_impact(engine.add(root, SHOP), "Storage.free_name")
+    assert edits(report) == [
+        ("call", "shop/storage.py", 3),
+        ("override", "shop/storage.py", 8),
+        ("call", "tests/test_storage.py", 8),
+        ("override", "tests/test_storage.py", 5),
+        ("string", "tests/test_storage.py", 12),
+        ("string", "tests/test_storage.py", 11),
+    ]
+    assert [(it.qualified_name, it.reason) for it in report.reached] == [("upload", "calls Storage.save")]
+    assert [(it.method, it.route) for it in report.routes] == [("POST", "/upload")]
+    assert to_run(report) == {
+        "tests/test_storage.py": ["test_direct", "test_mocked", "test_fake"],
+        "tests/test_web.py": ["test_upload"],
+    }
+    assert "lower bound" in report.render()
+
+
+def test_an_override_lists_its_base_and_calls_that_may_land_on_it(engine, root):
+    report = engine.analyze_impact(engine.add(root, SHOP), "Disk.free_name")
+    production = [(it.reason, it.line, it.certainty) for it in report.edits if not it.is_test]
+    assert production == [("call", 3, "possible"), ("overridden", 4, "resolved")]
+
+
+def test_a_plain_word_in_a_string_counts_only_where_it_names_code(engine, root):
+    files = """
+        #- jobs.py
+        def run(): ...
+        #- other.py
+        def run(): ...
+        LABEL = "run"
+        #- pyproject.toml
+        [project.scripts]
+        jobs = "jobs:run"
+        other = "other:run"
+    """
+    assert edits(engine.analyze_impact(engine.add(root, files), "jobs.py:run")) == [("string", "pyproject.toml", 2)]
+
+
+def test_a_file_lists_its_users_outside_it(engine, root):
+    report = engine.analyze_impact(engine.add(root, SHOP), path="shop/storage.py")
+    assert [(it.reason, it.line) for it in report.edits if not it.is_test] == [("call", 7), ("call", 11), ("import", 2)]
+    assert {it.route for it in report.routes} == {"/upload", "/purge"}
+    assert set(to_run(report)) == {"tests/test_storage.py", "tests/test_web.py"}
+
+
+def changed(engine, root, old, new):
+    project = engine.add(commit(write_files(root, SHOP)))
+    file = root / "shop/storage.py"
+    file.write_text(file.read_text().replace(old, new))
+    return engine.analyze_impact(project, since="HEAD")
+
+
+def test_a_changed_body_needs_no_edits_but_has_tests(engine, root):
+    report = changed(engine, root, "return 0", "return 1")
+    assert (report.changed, report.edits) == (["purge (body)"], [])
+    assert [it.route for it in report.routes] == ["/purge"]
+    assert [(it.tests, it.reason) for it in report.tests] == [(["test_clean"], "calls clean")]
+
+
+def test_a_changed_signature_lists_its_calls(engine, root):
+    report = changed(engine, root, "def purge()", "def purge(days)")
+    assert edits(report) == [("call", "shop/web.py", 11), ("import", "shop/web.py", 2)]
+
+
+def test_a_renamed_function_lists_what_still_has_the_old_name(engine, root):
+    report = changed(engine, root, "def purge()", "def sweep()")
+    assert edits(report) == [("leftover", "shop/web.py", 2), ("leftover", "shop/web.py", 11)]
+    assert to_run(report) == {"tests/test_web.py": ["test_clean"]}
+
+
+def test_a_deleted_file_lists_what_it_leaves_dangling(engine, root):
+    project = engine.add(commit(write_files(root, SHOP)))
+    (root / "shop/web.py").unlink()
+    (root / "notes.txt").write_text("Gone.\n")
+    report = engine.analyze_impact(project, since="HEAD")
+    assert edits(report) == [("leftover", "tests/test_web.py", line) for line in (1, 4, 7)]
+    assert report.not_analyzed == ["notes.txt"]
+
+
+def test_a_huge_fan_in_leaves_room_for_the_tests(engine, root):
+    callers = "".join(f"def caller_{n}():\n    hub()\n" for n in range(900))
+    files = {"a.py": f"def hub(): ...\n{callers}", "test_a.py": "from a import hub\ndef test_hub():\n    hub()\n"}
+    report = engine.analyze_impact(engine.add(root, files), "hub", token_budget=400)
+    text = report.render()
+    assert len(text) <= 1600
+    assert len(report.edits) + report.omitted == 902
+    assert report.unfollowed
+    assert "test_a.py test_hub: calls hub" in text
+
+
+@pytest.mark.parametrize("arguments", [{}, {"path": "."}, {"symbol": "purge", "since": "HEAD"}])
+def test_the_subject_must_be_one_thing(engine, root, arguments):
+    with pytest.raises(InvalidArgument, match="since"):
+        engine.analyze_impact(engine.add(root, SHOP), **arguments)

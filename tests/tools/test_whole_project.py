@@ -1,0 +1,205 @@
+"""get_overview, get_dependencies and find_dead_code."""
+
+import pytest
+
+from code_context import limits
+from code_context.errors import NotFound
+from tests.support import write_files
+
+SHOP = """
+    #- pyproject.toml
+    [project]
+    description = "Sells things."
+    dependencies = ["Flask>=3", "flask-like"]
+    scripts = { shop = "shop.web.cli:run" }
+    #- src/shop/db/base.py
+    import sqlite3
+    class Model:
+        "A stored thing."
+        def save(self): ...
+    #- src/shop/db/query.py
+    from shop.db.base import Model
+    from shop.web.cli import run
+    def first():
+        return Model()
+    #- src/shop/web/cli.py
+    from shop.db.base import Model
+    def run():
+        Model().save()
+    #- src/shop/web/views.py
+    import flask.json
+    from shop.db.query import first
+    def home():
+        return first()
+    #- src/shop/jobs.py
+    from shop.web.views import home
+    #- tests/test_db.py
+    from shop.db.base import Model
+"""
+
+
+def test_the_overview_reads_the_build_and_ranks_what_others_use(engine, root):
+    overview = engine.get_overview(engine.add(root, SHOP))
+    assert (overview.description, overview.frameworks) == ("Sells things.", ["Flask"])
+    assert [(it.language, it.files) for it in overview.languages] == [("python", 5)]
+    assert [it.render() for it in overview.entry_points] == ["src/shop/web/cli.py:2 command shop"]
+    assert [(it.qualified_name, it.users) for it in overview.key_symbols] == [("Model", 2), ("first", 1)]
+    assert overview.key_symbols[1].betweenness > 0
+
+
+def test_modules_are_clustered_by_their_imports(engine, root):
+    files = {
+        f"app/{name}_{n}.py": "".join(f"from app import {name}_{other}\n" for other in range(3) if other != n)
+        for name in ("billing", "mail")
+        for n in range(3)
+    }
+    groups = engine.get_overview(engine.add(root, files)).modules
+    assert [it.name for it in groups] == ["billing_0 + billing_1 + billing_2", "mail_0 + mail_1 + mail_2"]
+
+
+@pytest.mark.parametrize("manifest", ["{", "[]", '{"bin": 3, "scripts": [], "dependencies": 7}'])
+def test_a_broken_manifest_still_names_its_tool(engine, root, manifest):
+    overview = engine.get_overview(engine.add(root, {"package.json": manifest}))
+    assert (overview.build_tools, overview.key_symbols) == ({"npm package": ["package.json"]}, [])
+
+
+def test_dependencies_open_the_code_folder_and_show_layers_and_cycles(engine, root):
+    found = engine.get_dependencies(engine.add(root, SHOP))
+    assert found.path == "src/shop"
+    assert {it.name: (it.layer, it.cycle) for it in found.modules} == {
+        "db": (0, 0),
+        "web": (1, 0),
+        "jobs.py": (2, None),
+    }
+    assert [(it.source, it.imports, it.example) for it in found.edges if it.against_layers] == [
+        ("src/shop/db", 1, "src/shop/db/query.py:2")
+    ]
+    assert [it.target for it in found.cycles[0].loop] == ["src/shop/web", "src/shop/db"]
+    assert [it.name for it in found.external] == ["flask"]
+
+
+def test_a_file_has_imports_both_ways_and_tests_on_request(engine, root):
+    project = engine.add(root, SHOP)
+    found = engine.get_dependencies(project, "src/shop/db/base.py")
+    assert [it.example for it in found.imported_by] == ["src/shop/db/query.py:1", "src/shop/web/cli.py:1"]
+    assert (found.imports, found.cycles, found.test_importers) == ([], [], 1)
+    found = engine.get_dependencies(project, "src/shop/db/base.py", include_tests=True)
+    assert (found.total_imported_by, found.test_importers) == (3, 0)
+
+
+def test_a_new_cycle_of_files_is_seen_at_once(engine, root):
+    project = engine.add(root, {"a.py": "import b\n", "b.py": "import c\n", "c.py": "x = 1\n"})
+    assert engine.get_dependencies(project, "b.py").cycles == []
+    write_files(root, {"c.py": "import a\n"})
+    assert [it.target for it in engine.get_dependencies(project, "b.py").cycles[0].loop] == ["c.py", "a.py", "b.py"]
+
+
+def test_an_import_in_a_function_or_for_types_closes_no_cycle(engine, root):
+    files = {
+        "a.py": "import b, c\n",
+        "b.py": "def late():\n    if True:\n        import a\n",
+        "c.py": "if TYPE_CHECKING:\n    import a\n",
+        "x.ts": "import { y } from './y';\nexport type X = 1;\n",
+        "y.ts": "import type { X } from './x';\nexport const y = 1;\n",
+    }
+    found = engine.get_dependencies(engine.add(root, files))
+    assert ([it.source for it in found.edges if it.is_deferred], found.cycles) == (["b.py", "c.py", "y.ts"], [])
+
+
+def test_many_modules_in_one_cycle_stay_within_the_budget(engine, root):
+    project = engine.add(root, {f"m{n}.py": f"import m{(n + 1) % 150}\n" for n in range(150)})
+    found = engine.get_dependencies(project, token_budget=300)
+    assert (len(found.modules), found.total_modules, len(found.cycles[0].modules)) == (40, 150, 150)
+    assert len(found.render()) <= 1200
+    assert "150 in one" in found.render()
+    assert "cut to fit" not in found.render()
+
+
+APP = """
+    #- app.py
+    import json
+    from flask import Flask
+    app = Flask(__name__)
+    __all__ = ["exported"]
+
+    def exported(): ...
+    def unused(): ...  # Only this comment would name unused.
+    def recursive():
+        recursive()
+    def shared_name(): ...
+    def tested(): ...
+    def by_string(): ...
+    def in_template(): ...
+    def main(): ...
+
+    @app.get("/")
+    def handler():
+        getattr(app, "by_string")
+        Visitor().visit("name")
+        return Encoder
+
+    class Encoder(json.JSONEncoder):
+        def default(self, value): ...
+
+    class Visitor:
+        def visit(self, kind):
+            getattr(self, f"visit_{kind}")()
+        def visit_name(self): ...
+        def _forgotten(self): ...
+
+    class Plugin(Visitor): ...
+
+    class Orphan:
+        def member(self): ...
+    #- other.py
+    def shared_name(): ...
+    shared_name()
+    #- page.html
+    {{ in_template }}
+    #- test_app.py
+    from app import tested
+    def helper_nobody_uses(): ...
+"""
+
+
+def dead(answer):
+    return [f"{it.path}:{it.qualified_name}" for it in answer.candidates]
+
+
+def test_dead_code_spares_what_may_be_used_from_outside(engine, root):
+    names = ["Visitor._forgotten", "unused", "recursive", "shared_name", "Orphan"]
+    assert dead(engine.find_dead_code(engine.add(root, APP))) == [f"app.py:{name}" for name in names]
+
+
+def test_exports_are_candidates_only_on_request(engine, root):
+    project = engine.add(root, {"a.ts": "export function shown() {}\nfunction hidden() {}\n"})
+    assert dead(engine.find_dead_code(project)) == ["a.ts:hidden"]
+    assert dead(engine.find_dead_code(project, include_exported=True)) == ["a.ts:shown", "a.ts:hidden"]
+
+
+def test_members_of_an_export_and_linkable_functions_count_as_exported(engine, root):
+    files = {
+        "a.ts": "export class Api {\n  open() {}\n  private closed() {}\n}\n",
+        "a.c": "int linkable(void) { return 0; }\nstatic int local(void) { return 0; }\n",
+    }
+    assert dead(engine.find_dead_code(engine.add(root, files))) == ["a.c:local", "a.ts:Api.closed"]
+
+
+def test_a_new_use_revives_a_candidate_and_path_narrows(engine, root):
+    project = engine.add(root, APP)
+    assert "app.py:unused" in dead(engine.find_dead_code(project, "app.py"))
+    write_files(root, {"user.py": "import app\napp.unused()\n"})
+    assert "app.py:unused" not in dead(engine.find_dead_code(project, "app.py"))
+    assert dead(engine.find_dead_code(project, "other.py")) == []
+    with pytest.raises(NotFound, match="No production code"):
+        engine.find_dead_code(project, "nowhere")
+
+
+def test_running_out_of_time_is_counted_and_the_next_call_goes_on(engine, root, monkeypatch):
+    project = engine.add(root, APP)
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "ANALYSIS_SECONDS", -1)
+        assert engine.find_dead_code(project).unchecked_files == 2
+        assert "ask again" in engine.get_overview(project).render()
+    assert engine.find_dead_code(project).unchecked_files == 0
+    assert engine.get_overview(project).unranked_files == 0
