@@ -1,5 +1,7 @@
 """What the tests of real models share."""
 
+import time
+
 from code_context.embedding.download import cached_snapshot, download
 from tests.support import eventually
 
@@ -54,6 +56,8 @@ def vector_states(daemon, project):
     seen = []
 
     def ended():
+        # Asking more often would take the CPU from the model, which gives way to everything.
+        time.sleep(0.1)
         seen.append(daemon.call("get_index_status", project_id=project)["vectors"])
         return seen[-1]["state"] != "running"
 

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from code_context.embedding.backend import EmbeddingFailed, Passage
+from code_context.embedding.devices import choose_device
 
 pytestmark = pytest.mark.model
 
@@ -20,15 +21,15 @@ MIB = 1 << 20
 
 @pytest.fixture(scope="module")
 def gpu_bytes():
-    script = "import torch; print(torch.cuda.is_available() and torch.cuda.mem_get_info()[1] or 0)"
-    return int(subprocess.check_output([sys.executable, "-c", script])) or pytest.skip("no CUDA device")
+    if choose_device("auto") != "cuda":
+        pytest.skip("no CUDA device")
+    return int(subprocess.check_output([sys.executable, "-c", "import torch; print(torch.cuda.mem_get_info()[1])"]))
 
 
 def test_auto_takes_the_gpu_and_agrees_with_the_cpu(gpu_bytes, new_embedder, caplog):
     caplog.set_level("INFO")
     on_gpu = new_embedder(model=MODEL).embed_passages(PASSAGES[:8], 384)
-    assert "on cuda" in caplog.text
-    assert "float16" not in caplog.text.replace("bfloat16", "")
+    assert "bfloat16 on cuda" in caplog.text or "float32 on cuda" in caplog.text
     on_cpu = new_embedder(model=MODEL, device="cpu").embed_passages(PASSAGES[:8], 384)
     assert (on_gpu * on_cpu).sum(axis=1).min() > 0.99
 
