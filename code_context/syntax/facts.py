@@ -45,7 +45,7 @@ BUILTIN = 32  # name of a type that the language provides
 EXACTLY = 33  # expression: the type whose only value is that, as in `typeof x`
 POINTEE = 34  # expression: what `->` reaches
 GIVEN = 35  # callee, list of the expected result and the arguments so far: the callee, with what those imply
-MENTION = 36  # expression for a name that stands in a string, and so is never certain
+MENTION = 36  # expression for a name that is never certain, as in a string
 
 UNCOUNTED = -1  # In place of a call's arguments, where they are not known.
 

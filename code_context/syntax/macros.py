@@ -6,40 +6,30 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-Span = tuple[int, int]
+from code_context.syntax import preprocessor
+from code_context.syntax.preprocessor import Span
 
 
 class ErasedMacro(NamedTuple):
     name: bytes
     line: int
     column: int
+    is_member: bool
 
 
 _RUST_MACRO_NAME = re.compile(rb"(\w+)!")
-_C_NAME = re.compile(rb'"[^"\n]*"|\b([A-Za-z_]\w*)')
+_C_NAME = re.compile(rb'"[^"\n]*"|//.*|/\*(?s:.*?)(?:\*/|\Z)|#\s*\w+|\b([A-Za-z_]\w*)')
 _RUST_ITEM_HOLDERS = {"source_file", "declaration_list", "expression_statement", "mod_item", "impl_item", "trait_item"}
 _RUST_ITEM_START = re.compile(
     rb"\{\s*(?:#!?\[|//|/\*|\w+! ?\{|"
     rb"(?:pub|fn|use|mod|impl|struct|enum|trait|type|const|static|unsafe|async|extern|macro_rules)\b)"
 )
+_RUST_KINDS = {
+    b"struct": "struct", b"enum": "enum", b"trait": "trait", b"type": "type", b"fn": "function",
+    b"const": "constant", b"static": "constant",
+}  # fmt: skip
+_RUST_NAMED_ITEM = re.compile(rb"\b(%s) (\$\w+)" % b"|".join(_RUST_KINDS))
 _RUST_CFG_IF = re.compile(rb"\{\s*if\s+#")
-
-_C_MACRO = rb"_*[A-Z][A-Z0-9]*_[A-Z0-9_]+"
-_C_ARGUMENTS = rb"(?:\((?:[^()\n]|\([^()\n]*\))*\))?"
-_C_DECORATIONS = re.compile(
-    # Alone on a line, as in LIBRARY_NAMESPACE_BEGIN; a body or a list that follows makes it something else.
-    rb"^[ \t]*(%s%s)[ \t]*(?://.*)?\n(?![ \t]*[{}),]|\w+\()" % (_C_MACRO, _C_ARGUMENTS)
-    # Before a declaration that has a type of its own, as in LIBRARY_EXPORT int f(void).
-    + rb"|^[ \t]*(?:(?:static|inline|extern) )*(%s%s) (?=[\w:<>]+[ *&]+[\w*&])" % (_C_MACRO, _C_ARGUMENTS)
-    + rb"|\b(?:class|struct) (%s%s) (?=\w+\s*(?:final\s*)?[:{])" % (_C_MACRO, _C_ARGUMENTS)
-    # Between a function's parameters and its body, as in f() LIBRARY_NOEXCEPT {.
-    + rb"|\) (?:const )?(%s)(?= ?\{|\n[ \t]*\{)" % _C_MACRO,
-    re.MULTILINE,
-)
-
-
-# Around a declaration, as in LIBRARY_UNUSED(static int f(void)).
-_C_WRAPPER = re.compile(rb"^(%s\()(?:static|extern|inline) (?:[^(){};]|\([^(){};]*\))*(\))\s*[;{]" % _C_MACRO, re.MULTILINE)
 
 
 def obstructions(language: str, root: Node, source: bytes) -> list[Span]:
@@ -47,12 +37,7 @@ def obstructions(language: str, root: Node, source: bytes) -> list[Span]:
     if language == "rust":
         return list(_rust_item_macros(root, source))
     if language in ("c", "cpp") and root.has_error:
-        wrappers = [match.span(group) for match in _C_WRAPPER.finditer(source) for group in (1, 2)]
-        return wrappers or [
-            span
-            for match in _C_DECORATIONS.finditer(source)
-            if not _continues_a_line(source, span := match.span(match.lastindex or 0))
-        ]
+        return preprocessor.obstructions(root, source)
     return []
 
 
@@ -64,27 +49,57 @@ def blank(source: bytes, spans: list[Span]) -> bytes:
 
 
 def erased_by(language: str, source: bytes, spans: list[Span]) -> Iterator[ErasedMacro]:
-    """The names that go with these spans: the macros, and in C their arguments."""
+    """The names that go with these spans: the macros, and in C all that stood there."""
     line, counted_to = 1, 0
     for start, end in sorted(spans):
         for name in (_RUST_MACRO_NAME if language == "rust" else _C_NAME).finditer(source, start, end):
             if name[1]:
                 line += source.count(b"\n", counted_to, name.start())
                 counted_to = name.start()
-                yield ErasedMacro(name[1], line, counted_to - source.rfind(b"\n", 0, counted_to) - 1)
+                column = counted_to - source.rfind(b"\n", 0, counted_to) - 1
+                yield ErasedMacro(name[1], line, column, source.endswith((b".", b"->"), 0, counted_to))
 
 
-def _continues_a_line(source: bytes, span: Span) -> bool:
-    before = source[max(0, span[0] - 80) : span[0]].rstrip()
-    return before.endswith((b"\\", b",", b"(", b"=", b"|", b"&", b"+", b"?"))
+def declared_by_macros(root: Node, source: bytes) -> Iterator[tuple[Node, Node, str]]:
+    """The invocation, name and kind of each Rust item that a macro of this file names after one of its arguments."""
+    kinds: dict[tuple[bytes, int], str] = {}
+    for node in _rust_items(root) if b"macro_rules!" in source else ():
+        macro = source[slice(*node.named_children[0].byte_range)]
+        if node.type == "macro_invocation":
+            for position, tokens in enumerate(_split_at_commas(node.children[-1])):
+                if (kind := kinds.get((macro, position))) and [each.type for each in tokens] == ["identifier"]:
+                    yield node, tokens[0], kind
+        for rule in node.named_children if node.type == "macro_definition" else ():
+            if rule.type == "macro_rule":
+                declared = {name: word for word, name in _RUST_NAMED_ITEM.findall(source, *rule.byte_range)}
+                for position, tokens in enumerate(_split_at_commas(rule.children[0])):
+                    if word := declared.get(source[slice(*tokens[0].byte_range)].partition(b":")[0] if tokens else b""):
+                        kinds[macro, position] = _RUST_KINDS[word]
 
 
-def _rust_item_macros(holder: Node, source: bytes) -> Iterator[Span]:
-    """The wrapping of `cfg_x! { items }`, and of each branch of `cfg_if!`."""
+def _split_at_commas(tokens: Node) -> list[list[Node]]:
+    groups: list[list[Node]] = [[]]
+    for token in tokens.children[1:-1]:
+        if token.type == ",":
+            groups.append([])
+        else:
+            groups[-1].append(token)
+    return groups
+
+
+def _rust_items(holder: Node) -> Iterator[Node]:
+    """The macros that are defined or invoked where an item can stand."""
     for node in holder.named_children:
         if node.type in _RUST_ITEM_HOLDERS:
-            yield from _rust_item_macros(node, source)
-        elif node.type == "macro_invocation":
+            yield from _rust_items(node)
+        elif node.type in ("macro_invocation", "macro_definition"):
+            yield node
+
+
+def _rust_item_macros(root: Node, source: bytes) -> Iterator[Span]:
+    """The wrapping of `cfg_x! { items }`, and of each branch of `cfg_if!`."""
+    for node in _rust_items(root):
+        if node.type == "macro_invocation":
             tokens = node.children[-1]
             if _RUST_CFG_IF.match(source, tokens.start_byte):
                 kept = [branch for branch in tokens.named_children if source[branch.start_byte] == ord("{")]

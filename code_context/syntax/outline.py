@@ -24,6 +24,7 @@ from code_context.records import Symbol
 from code_context.syntax.docs import comment_doc, first_paragraph, is_boilerplate, is_licence
 from code_context.syntax.kinds import CALLABLE_KINDS, LABEL_KINDS, TYPE_KINDS, VARIABLE_KINDS
 from code_context.syntax.languages import GRAMMARS
+from code_context.syntax.macros import declared_by_macros
 from code_context.syntax.trees import last_row, load_grammar
 
 SIGNATURE_CHARACTERS = 240
@@ -121,6 +122,8 @@ class _Reader:
                 unnamed.append(Definition(node, node, "", label))
             elif (candidate := self._candidate(node, label, captures)).name:
                 named.setdefault(candidate.name_node.start_byte, candidate)
+        for node, name, kind in declared_by_macros(self.root, self.source) if self.language == "rust" else ():
+            named[name.start_byte] = Definition(node, name, self._text(name), kind, flags="leaf")
         self.comments.sort(key=lambda node: node.start_byte)
         self.decorators.sort(key=lambda node: node.start_byte)
         return sorted(

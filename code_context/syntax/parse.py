@@ -17,9 +17,9 @@ from code_context.syntax.outline import read_outline
 from code_context.syntax.trees import Unreadable, load_grammar, load_optional_grammar, parse_tree
 
 # Raise this whenever the same text would give a different ParsedFile: stored files are then parsed again.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 
-_MACRO_DEPTH = 3
+_MACRO_DEPTH = 4
 
 
 def parse_file(path: str, text: str) -> ParsedFile:

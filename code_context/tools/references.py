@@ -129,7 +129,7 @@ def find_references(
         later = found[len(found) - page.omitted :]
         return Uses(
             definition=Place.of(snapshot, target),
-            references=page.rows,
+            references=sorted(page.rows, key=lambda it: (it.certainty != "resolved", _THROUGH_ORDER[it.through])),
             resolved=counts["resolved"],
             possible=counts["possible"],
             omitted_in_tests=sum(files[each.reference.file_id].role == "test" for each in later),
@@ -144,7 +144,7 @@ def find_references(
 
 
 def _by_line(index: Index, uses: References) -> list[_Found]:
-    """One row a line. Production code comes before tests, and within each, what is certain comes first."""
+    """One row a line. Production code fills the first pages, so that hundreds of tests cannot bury it."""
 
     def rank(it: _Found) -> tuple[object, ...]:
         use, file = it.reference, index.files[it.reference.file_id]

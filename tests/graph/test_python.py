@@ -11,3 +11,271 @@ def test_references_follow_an_alias_but_not_a_namesake(check):
         def rate(parcel): ...
         cost = rate("small")
     """)
+
+
+def test_locals_and_parameters_shadow_a_global(check):
+    check("""
+        #- app.py
+        def $0load(): ...
+
+        def by_parameter(load):
+            return load()
+
+        def by_assignment():
+            load = dict
+            return load()
+
+        def by_later_assignment():
+            def inner():
+                return load()
+            load = dict
+
+        def by_comprehension():
+            first = [load for load in range(3)]
+            return «load»()
+
+        class Cache:
+            def load(self): ...
+            refresh = load
+            def fill(self, default=load):
+                return «load»()
+
+        callback = lambda load: load()
+        named = dict(load=1)
+        text = "load()"  # load()
+        shown = f"{«load»()}"
+    """)
+
+
+def test_imports_in_a_src_layout_through_packages_and_wildcards(check):
+    check("""
+        #- src/shop/__init__.py
+        from .pricing import *
+        from . import pricing
+
+        #- src/shop/pricing.py
+        __all__ = [‹"total"›]
+        def $0total(): ...
+        def $1hidden(): ...
+
+        #- src/shop/views/cart.py
+        from ..pricing import «total» as add_up, «1|hidden»
+        from .. import pricing
+        «add_up»()
+        pricing.«total»()
+
+        #- tests/test_cart.py
+        import shop.pricing
+        import shop.pricing as prices
+        from shop import *
+        shop.pricing.«total»()
+        prices.«total»()
+        «total»()
+        ‹1|hidden›()
+
+        def test_late():
+            from shop import «total»
+            «total»()
+
+        #- other.py
+        from statistics import total
+        import decimal
+        total()
+        decimal.total()
+    """)
+
+
+def test_a_root_that_is_itself_a_package(check):
+    check("""
+        #- __init__.py
+        #- wrappers.py
+        class $0Request: ...
+
+        #- app.py
+        from shop.wrappers import «Request»
+
+        #- adapter.py
+        from werkzeug.wrappers import Request
+    """)
+
+
+def test_self_super_and_the_resolution_order(check):
+    check("""
+        #- models.py
+        class Base:
+            def $0save(self): ...
+            def touch(self):
+                self.«save»()  # ‹1,2|›
+
+        class Left(Base): ...
+
+        class Right(Base):
+            def $1save(self):
+                super().«save»()
+
+        class Both(Left, Right):
+            def run(self):
+                self.«1|save»()  # ‹›
+
+        class Logged:
+            def $2save(self): ...
+
+        class Entry(Logged, Base): ...
+
+        class Draft:
+            def save(self): ...
+            def run(self):
+                self.save()
+
+        Left().«save»()
+        Base.«save»(Left())
+    """)
+
+
+def test_receivers_typed_by_annotation_constructor_field_and_return(check):
+    check("""
+        #- orders.py
+        from typing import Optional, Self
+
+        class Order:
+            def $0ship(self): ...
+            @classmethod
+            def create(cls):
+                return cls()
+            def copy(self) -> Self: ...
+            def __enter__(self):
+                return self
+
+        class Parcel:
+            def ship(self): ...
+
+        def latest() -> "Optional[Order]": ...
+        async def fetch() -> Order | None: ...
+
+        class Queue:
+            waiting: dict[str, list[Order]]
+            def __init__(self, first: Order):
+                self.first = first
+                self.parcel = Parcel()
+            @property
+            def head(self):
+                return self.first
+            async def run(self, anything):
+                self.first.«ship»()
+                self.head.«ship»()
+                self.parcel.ship()
+                latest().«ship»()
+                (await fetch()).«ship»()
+                Order.create().copy().«ship»()
+                for name, orders in self.waiting.items():
+                    orders[0].«ship»()
+                with Order() as order:
+                    order.«ship»()
+                anything.‹ship›()
+                getattr(anything, ‹"ship"›)()
+                if isinstance(anything, Order):
+                    anything.«ship»()
+    """)
+
+
+def test_a_library_object_is_not_the_projects_namesake(check):
+    check("""
+        #- files.py
+        import os, threading
+
+        class Upload:
+            def $0close(self): ...
+
+        open("a").close()
+        os.close(3)
+        threading.local().upload.‹close›()
+    """)
+
+
+def test_decorators_annotations_bases_and_callbacks_are_uses(check):
+    check("""
+        #- kinds.py
+        def $0cached(function): ...
+        class $1Shape: ...
+
+        @«cached»
+        def area(shape: «1|Shape») -> None: ...
+        def many() -> "list[«1|Shape»]": ...
+        class Circle(«1|Shape»): ...
+        wrapped = map(«cached», [])
+    """)
+
+
+def test_calling_a_class_uses_the_constructor_that_it_inherits(check):
+    check("""
+        #- errors.py
+        class Problem:
+            def $0__init__(self, text): ...
+            def copy(self):
+                return self.«__class__»("copy")
+            @classmethod
+            def blank(cls):
+                return «cls»("")
+        class Minor(Problem): ...
+        class Major(Problem):
+            def __init__(self):
+                super().«__init__»("major")
+
+        #- app.py
+        from errors import Major, Minor, Problem as Fault
+        «Fault»("a")
+        «Minor»("b")
+        Major()
+    """)
+
+
+def test_a_field_is_one_attribute_wherever_it_is_assigned(check):
+    check("""
+        #- views.py
+        import enum
+
+        class View:
+            def __init__(self):
+                self.$0request = None
+        class Page(View):
+            def setup(self, request):
+                self.«request» = request
+                return self.«request»
+
+        class Colour(enum.Enum):
+            RED = 1
+            def $1label(self): ...
+        Colour.RED.«1|label»()
+    """)
+
+
+def test_a_function_defined_in_both_branches_has_the_use_in_each(check):
+    check("""
+        #- wrap.py
+        def wrap(is_async):
+            if is_async:
+                async def $0wrapper(): ...
+            else:
+                def $1wrapper(): ...
+            return «0,1|wrapper»
+    """)
+
+
+def test_cycles_of_imports_bases_and_values_end(check):
+    check("""
+        #- a.py
+        from b import *
+        from b import Second, loop
+        class First(Second):
+            def $0run(self): ...
+        def again():
+            return again()
+        again().‹run›()
+        loop.‹run›()
+        First().«run»()
+
+        #- b.py
+        from a import *
+        from a import First, loop
+        class Second(First): ...
+    """)

@@ -85,13 +85,14 @@ def _of_library(r: Resolver, unit: Unit, receiver: Value, name: str, space: int,
         if chosen := _choose(r, unit, found, receiver, space):
             return Binding((Hit(tuple(chosen), receiver, receiver),))
     if receiver.tag == v.OBJECT and receiver.what in library.pointers and name not in library.pointer_methods:
-        found_inside = member(r, unit, receiver.argument(0), name, space, hops + 1)
-        if found_inside.hits or name not in library.methods:
-            return found_inside
+        return member(r, unit, receiver.argument(0), name, space, hops + 1)
     if receiver.tag == v.OBJECT and receiver.what in library.records:
         return v.to_value(receiver.argument(-1)) if receiver.argument(-1).tag else ANY_MEMBER
     value = v.make(v.FOREIGN, name, (), ((None, receiver),))
-    return Binding(values=(value,), open=v.EXTENSIONS * rules.extends_libraries)
+    # A generic type that we know nothing of may be a wrapper, with the members of what it holds.
+    held = receiver.argument(0) if receiver.tag == v.OBJECT and name not in library.methods else UNKNOWN
+    passed_on = declared(r, unit, held, name, space).hits if held.tag in (v.INSTANCE, v.SELF) else ()
+    return Binding(values=(value,), doubtful=passed_on, open=v.EXTENSIONS * rules.extends_libraries)
 
 
 def declared(r: Resolver, unit: Unit, receiver: Value, name: str, space: int) -> Binding:
@@ -113,7 +114,8 @@ def declared(r: Resolver, unit: Unit, receiver: Value, name: str, space: int) ->
             break
     if not hits:
         return UNBOUND
-    return Binding(tuple(hits), receivers=(receiver,) if receiver.tag in (v.INSTANCE, v.SELF, v.SELF_TYPE) else ())
+    dispatching = hits[0].holder if receiver.what.kind == "type_parameter" else receiver
+    return Binding(tuple(hits), receivers=(dispatching,) * (dispatching.tag in (v.INSTANCE, v.SELF, v.SELF_TYPE)))
 
 
 def own_members(r: Resolver, holder: Decl, name: str) -> Sequence[Decl]:
@@ -143,7 +145,7 @@ def _choose(r: Resolver, unit: Unit, found: Sequence[Decl], receiver: Value, spa
     if not rules.constructor:  # Its name means the type.
         found = [each for each in found if each.kind != "constructor"]
     is_static = receiver.tag in (v.TYPE, v.SELF_TYPE)
-    if rules.statics_apart and receiver.tag != v.SUPER and len(found) > 1:
+    if rules.statics_apart and len(found) > 1:
         found = [each for each in found if bool(each.flags & f.STATIC) == is_static] or found
     if rules.methods_apart and space in (f.VALUE, f.CALLED):
         fitting = [it for it in found if it.kind == "property" or (it.kind in FUNCTION_KINDS) == (space == f.CALLED)]

@@ -42,7 +42,11 @@ def counterparts(r: Resolver, declaration: Decl) -> list[Decl]:
 def _is_same(r: Resolver, one: Decl, other: Decl) -> bool:
     if (one.flags | other.flags) & f.BODILESS:
         is_reachable = one.file_id == other.file_id or not (one.flags | other.flags) & f.PRIVATE
-        return is_reachable and {one.kind, other.kind}.isdisjoint({*TYPE_KINDS, "macro"}) and _takes_the_same(r, one, other)
+        return (
+            is_reachable
+            and {one.kind, other.kind}.isdisjoint({*TYPE_KINDS, "macro"})
+            and _takes_the_same(r, one, other)
+        )
     is_alike = one.kind == other.kind and not (one.flags ^ other.flags) & f.STATIC
     return is_alike and (one.file_id, one.parent) == (other.file_id, other.parent) and _takes_the_same(r, one, other)
 

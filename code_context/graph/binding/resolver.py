@@ -19,6 +19,8 @@ T = TypeVar("T")
 # Past these, a step of one use's evaluation is unknown, and the use is at worst `possible`.
 _DEEPEST = 110
 _STEPS_PER_USE = 20_000
+_MOST_BYTES = 16 * 1024 * 1024
+_MOST_RESULTS = 150_000
 _NO_CYCLE = sys.maxsize
 
 
@@ -29,7 +31,7 @@ class Resolver:
         # With `units`, these are all that its answers depend on, besides paths and manifests.
         self.keys: set[str] = set()
         self.glimpsed: set[int] = set()
-        self.size = 0
+        self._size = 0
         self._shelf = index.cached(shelf_of)
         self._book = index.cached(RuleBook)
         self._known: dict[Hashable, Any] = {}
@@ -38,11 +40,16 @@ class Resolver:
         self._cycle = _NO_CYCLE  # The depth of the outermost unfinished step that the current one has met.
         self._steps = 0
 
+    @property
+    def is_full(self) -> bool:
+        """Whether it should be replaced, so that one large question takes bounded memory."""
+        return self._size > _MOST_BYTES or len(self._known) > _MOST_RESULTS
+
     def unit(self, file_id: int) -> Unit:
         unit = self.units.get(file_id)
         if unit is None:
             unit = self.units[file_id] = self._shelf.unit(self.index, file_id)
-            self.size += unit.size
+            self._size += unit.size
         return unit
 
     def rules(self, place: Unit | Decl) -> Rules:
@@ -130,7 +137,8 @@ class Resolver:
             found = self.bind(unit, a, is_called)
             return found if found.hits else found._replace(open=found.open | v.TOP_LEVEL)
         if operation == f.MENTION:
-            return Binding(doubtful=self.bind(unit, a).hits)
+            found = self.bind(unit, a)
+            return found._replace(hits=(), doubtful=found.hits + found.doubtful)
         if operation == f.KEY:
             return members.member_or(self, unit, self.evaluate(unit, a), b, is_called)
         if operation == f.REQUIRED:
@@ -139,7 +147,7 @@ class Resolver:
 
     def _evaluate(self, unit: Unit, expression: int) -> Value:
         operation, a, b = unit.row(expression)
-        if operation <= f.DECLARED or operation in (f.KEY, f.LOOSE, f.REQUIRED):
+        if operation <= f.DECLARED or operation in (f.KEY, f.LOOSE, f.REQUIRED, f.MENTION):
             return members.value_of(self, self.bind(unit, expression))
         if operation == f.CALL:
             return calls.result(self, unit, expression)

@@ -6,11 +6,14 @@ from functools import cached_property
 from code_context.graph.binding import calls, members, overloads, relatives, types
 from code_context.graph.binding import values as v
 from code_context.graph.binding.resolver import Resolver
-from code_context.graph.binding.units import Decl, Unit
+from code_context.graph.binding.units import Decl, Unit, decode_uses
 from code_context.graph.binding.values import Binding
+from code_context.store import facts as stored
 from code_context.syntax import facts as f
 from code_context.syntax.facts import Use
 from code_context.syntax.kinds import TYPE_KINDS
+
+_MOST_HEIRS = 100
 
 
 class Verdict(Enum):
@@ -42,9 +45,11 @@ class Target:
             return Verdict.RESOLVED
         if binding.doubtful and any(target in hit.declarations for hit in binding.doubtful):
             return Verdict.POSSIBLE
-        # A call sees only a prototype, or only a definition, but means both.
-        is_announced = target.flags & f.BODILESS or all(each.flags & f.BODILESS for each in sure)
+        # A call sees only a prototype, or only one of a function's alternative definitions, but means them all.
+        is_announced = target.flags & (f.BODILESS | f.LOCAL) or all(each.flags & f.BODILESS for each in sure)
         if sure and is_announced and any(each in sure for each in self.counterparts):
+            return Verdict.RESOLVED
+        if target.kind == "namespace" and v.Value(v.NAMESPACE, target.path) in binding.values:
             return Verdict.RESOLVED
         if name != target.name:
             return Verdict.ELSEWHERE
@@ -54,7 +59,28 @@ class Target:
             return Verdict.ELSEWHERE
         if self._is_below(binding) and use.kind != f.KEYS and any(self._overrides(target, each) for each in sure):
             return Verdict.INHERITED
+        if self.rules.mixes_in and any(it.tag == v.SELF and it.what in self._mixed_with for it in binding.receivers):
+            return Verdict.INHERITED
         return Verdict.OVERRIDING if any(self._overrides(each, target) for each in sure) else Verdict.ELSEWHERE
+
+    def is_named_by(self, unit: Unit, use: Use) -> bool:
+        """Whether an alias made by this use is one of the target's, or for a constructor of its type's."""
+        binding = self.r.bind(unit, use.expression)
+        meant = [each for hit in (*binding.hits, *binding.doubtful) for each in hit.declarations]
+        return self.declaration in meant or (self.is_constructor and self.holder in meant)
+
+    @cached_property
+    def _mixed_with(self) -> set[Decl]:
+        """The unrelated types that the holder comes before, in some class that derives from both."""
+        r, holder, found = self.r, self.holder, set[Decl]()
+        if holder is None:
+            return found
+        rows = {each: decode_uses(data) for each, data in stored.listed_under(r.index, holder.name).items()}
+        heirs = [(file_id, use.owner) for file_id, uses in rows.items() for use in uses if use.kind == f.INHERITS]
+        for file_id, position in heirs if len(heirs) <= _MOST_HEIRS else ():
+            order = [each.what for each in types.general_lineage(r, r.unit(file_id).declarations[position]).types]
+            found.update(order[order.index(holder) + 1 :] if holder in order else ())
+        return {each for each in found if not types.is_subtype(r, holder, each)}
 
     def _overrides(self, member: Decl, other: Decl) -> bool:
         return self.r.once((member, other, "overrides"), False, relatives.overrides, self.r, member, other)
@@ -75,7 +101,8 @@ class Target:
             is_extension = parent.kind == "trait" or (parent.kind == "impl" and self.holder is None)
             is_open = binding.open & (v.MEMBERS | v.EXTENSIONS * is_extension) or self._is_below(binding)
         else:
-            is_open = binding.open & (v.TOP_LEVEL | v.MEMBERS * self.rules.modules_are_values)
+            may_be_module = self.rules.modules_are_values or _follows_a_path(unit, use.expression)
+            is_open = binding.open & (v.TOP_LEVEL | v.MEMBERS * may_be_module)
         return bool(is_open) and self._fits(unit, use)
 
     def _fits(self, unit: Unit, use: Use) -> bool:
@@ -84,11 +111,19 @@ class Target:
         is_function = target.kind in members.FUNCTION_KINDS
         if operation == f.CALL and is_function and rules.counts_arguments and arguments != f.UNCOUNTED:
             count = len(unit.items(arguments))
-            counts = (count, count + 1) if target.flags & f.RECEIVER else (count,)
-            if not any(overloads.takes(it, each) for it in (target, *self.counterparts) for each in counts):
+            count += bool(target.flags & f.RECEIVER) and not _follows_a_path(unit, callee)
+            if not any(overloads.takes(each, count) for each in (target, *self.counterparts)):
                 return False
         named = unit.row(callee)[0] if operation == f.CALL else operation
         if named == f.MEMBER + f.VALUE and rules.methods_apart and target.kind in ("method", "field"):
             return (operation == f.CALL) == is_function
         is_type = target.kind in TYPE_KINDS or target.kind in rules.also_types or target.kind == "namespace"
         return is_type or named not in (f.NAME + f.TYPE, f.MEMBER + f.TYPE, f.NAME + f.TAG)
+
+
+def _follows_a_path(unit: Unit, expression: int) -> bool:
+    """Whether what stands before a member is written as a type or a module is, as in `a::b`."""
+    operation, inner, _ = unit.row(expression)
+    if operation in (f.CALL, f.NEW, f.APPLY):
+        return _follows_a_path(unit, inner)
+    return f.MEMBER <= operation < f.DECLARED and unit.row(inner)[0] in (f.NAME + f.TYPE, f.MEMBER + f.TYPE, f.MODULE)

@@ -42,6 +42,7 @@ class Rules:
     attaches: ClassVar[bool] = False  # Members can be declared outside their type,
     extends_libraries: ClassVar[bool] = False  # even outside a library's.
     merges_types: ClassVar[bool] = False  # One type can have several declarations.
+    mixes_in: ClassVar[bool] = False  # One base of a class can override another's members.
     is_structural: ClassVar[bool] = False  # A type implements an interface by having its methods.
     modules_are_values: ClassVar[bool] = False  # So an unknown receiver may be one.
     has_tags: ClassVar[bool] = False  # `struct a` and `a` are different names.
@@ -71,8 +72,9 @@ class Rules:
         if self.publishes and (found := scopes.inside(r, unit, Value(v.NAMESPACE, ""), name, space)) is not UNBOUND:
             return found
         doubt = self.doubt_about(r, unit, name)
-        # Of a variable that we have not seen declared, we know nothing. A type must be a library's.
-        is_variable = doubt and space in (f.VALUE, f.CALLED) and not name[:1].isupper()
+        # Of a variable that we have not seen declared, we know nothing. A type is a library's, unless
+        # C's preprocessor made it.
+        is_variable = doubt and (self.has_tags or (space in (f.VALUE, f.CALLED) and not name[:1].isupper()))
         return Binding(values=() if is_variable else (Value(v.FOREIGN, name),), open=doubt)
 
     def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:

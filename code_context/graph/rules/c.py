@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from code_context.graph.binding import scopes
 from code_context.graph.binding import values as v
 from code_context.graph.binding.resolver import Resolver
 from code_context.graph.binding.units import Decl, Unit
-from code_context.graph.binding.values import Value
+from code_context.graph.binding.values import Binding, Value
 from code_context.graph.rules.base import Rules, joined, module_at, nearest_path
 from code_context.graph.rules.library import Gives, Library, results, words
 from code_context.store.index import Index
@@ -83,8 +84,9 @@ class CRules(Rules):
             return [], in_headers
         return in_headers, [] if in_headers else list(declarations)
 
-    def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
-        return 0
+    def may_reach(self, r: Resolver, unit: Unit, declaration: Decl) -> bool:
+        is_own = not _is_linked(declaration) and r.unit(declaration.file_id).path.endswith(_SOURCES)
+        return not is_own or declaration.file_id in self._includes(r, unit) or not unit.path.endswith(_SOURCES)
 
     def is_exported(self, r: Resolver, declaration: Decl) -> bool:
         found = r.listed(f.PUBLISHED + declaration.path, self.family) if declaration.path else []
@@ -97,6 +99,10 @@ def _is_linked(declaration: Decl) -> bool:
 
 
 class CppRules(CRules):
+    builtins = words(
+        """std string string_view vector array list deque map unordered_map set unordered_set pair tuple optional
+        unique_ptr shared_ptr weak_ptr make_unique make_shared move"""
+    )
     sees_outer_namespaces = implicit_this = overloads = attaches = True
     library = Library(
         methods=results(
@@ -132,6 +138,13 @@ class CppRules(CRules):
         converts=True,
     )
 
+    def missing_from(self, r: Resolver, unit: Unit, holder: Value, name: str, space: int) -> Binding:
+        """Macros often open a library's outer namespace, and then we see its members at the root."""
+        if holder.what == "std" or name == "std":
+            return super().missing_from(r, unit, holder, name, space)
+        found = scopes.inside(r, unit, Value(v.NAMESPACE, ""), name, space)
+        return found._replace(hits=(), doubtful=found.hits + found.doubtful, open=v.TOP_LEVEL)
+
     def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
         """It may be found through its arguments' namespaces, or in a base that is a template's parameter."""
-        return v.TOP_LEVEL | v.MEMBERS
+        return 0 if name in self.builtins else v.TOP_LEVEL | v.MEMBERS

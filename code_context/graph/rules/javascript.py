@@ -59,11 +59,13 @@ class JavaScriptRules(Rules):
     )
 
     def module(self, r: Resolver, unit: Unit, specifier: str) -> Value:
-        path = r.index.cached(NodeModules).resolve(r.index, unit.folder, specifier)
+        modules = r.index.cached(NodeModules)
+        path = modules.resolve(r.index, unit.folder, specifier)
         if path is not None:
             return module_at(r, path) or UNKNOWN
         # A bundler's alias that we cannot read still means something in the project.
-        return UNKNOWN if specifier.startswith((".", "/", "@/", "~", "#", "$")) else Value(v.FOREIGN, specifier)
+        is_own = specifier.startswith((".", "/", "@/", "~", "#", "$")) or modules.resembles_a_path(r.index, specifier)
+        return UNKNOWN if is_own else Value(v.FOREIGN, specifier)
 
     def offered(self, declarations: Sequence[Decl]) -> Sequence[Decl]:
         exported = [each for each in declarations if each.flags & f.EXPORTED]

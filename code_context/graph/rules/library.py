@@ -50,7 +50,6 @@ class Library:
     transparent: frozenset[str] = frozenset()  # The same as their first argument.
     unions: frozenset[str] = frozenset()
     metatypes: frozenset[str] = frozenset()  # Their instance is the type in their argument.
-    self_type: str = ""
     any_types: frozenset[str] = frozenset()  # They say nothing of a value.
     empty_bases: frozenset[str] = frozenset()  # They add no members to a subtype.
     optionals: tuple[str, ...] = ("optional",)
@@ -90,8 +89,6 @@ class Library:
             return v.union(spelled.arguments or (v.UNKNOWN,))
         if name in self.metatypes:
             return v.type_of(spelled.argument(0))
-        if name == self.self_type:
-            return Value(v.SELF)
         return v.UNKNOWN if name in self.any_types else v.make(v.OBJECT, name, spelled.arguments)
 
     def keeps_out(self, value: Value) -> bool:

@@ -37,7 +37,8 @@ class PythonRules(Rules):
     family = "python"
     builtins = frozenset(dir(builtins))
     constructor = "__init__"
-    modules_are_values = True
+    constructor_words = ("cls", "__class__")
+    modules_are_values = mixes_in = True
     library = Library(
         methods=results(
             {
@@ -67,8 +68,7 @@ class PythonRules(Rules):
         transparent=words("Optional ClassVar Final Annotated Required NotRequired Mapped"),
         unions=words("Union"),
         metatypes=words("type Type"),
-        self_type="Self",
-        any_types=words("Any object"),
+        any_types=words("Any object Self"),
         empty_bases=words("object Generic Protocol ABC"),
         futures=words("Awaitable Coroutine Future Task"),
         callables=words("Callable"),

@@ -1,195 +1,25 @@
-"""Python: function scope, class bodies that their methods cannot see, and types written as expressions."""
-
-import re
+"""Python's statements: function scope, class bodies that their methods cannot see, and imports."""
 
 from tree_sitter import Node
 
 from code_context.syntax import facts as f
 from code_context.syntax.facts import Declaration
-from code_context.syntax.walkers.base import Walker, first_part, parts
+from code_context.syntax.walkers.base import first_part, parts
+from code_context.syntax.walkers.python_expressions import PythonExpressions
 
-_DOTTED_NAME = re.compile(rb"[A-Za-z_][\w.]*")
 _TUPLES = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
-# The built-in functions whose result depends on their arguments. Other calls do without, which halves the facts.
-_GENERIC_CALLS = frozenset(
-    b"cast copy deepcopy enumerate frozenset iter list max min next reversed set sorted tuple type TypeVar".split()
-)
 
 
-class PythonWalker(Walker):
-    LITERALS = {  # noqa: RUF012
-        "integer": "int", "float": "float", "true": "bool", "false": "bool", "none": "null",
-    }  # fmt: skip
-    IGNORED = ("future_import_statement", "ellipsis", "pass_statement")
-    WRAPPERS = ("parenthesized_expression", "type")
-
-    class_body: dict[bytes, int] | None = None  # The names so far, while directly in a class's body.
+class PythonWalker(PythonExpressions):
     members_by_name: dict[tuple[int, bytes], Declaration]
     global_names: frozenset[bytes] = frozenset()
-    in_annotation = is_async_with = False
+    is_async_with = False
 
     def walk(self, root: Node) -> None:
         self.members_by_name = {
             (each.parent, each.name.encode()): each for each in self.declarations if not each.flags & f.LOCAL
         }
         super().walk(root)
-
-    # Expressions
-
-    def on_identifier(self, node: Node) -> int:
-        name = self.source[node.start_byte : node.end_byte]
-        if self.class_body and name in self.class_body:
-            return self.use(node, name, self.class_body[name])
-        local = self.locals.get(name)
-        if local is None:
-            expression = self.expression(f.NAME, self.name_id(name), f.FILE)
-            return self.use(node, name, expression, f.TYPES if self.in_annotation else f.READ)
-        if local < 0:
-            return self.use(node, name, ~local)
-        self.last_use = None
-        return local
-
-    def on_attribute(self, node: Node) -> int:
-        children = node.named_children
-        receiver = self.handlers.get(children[0].kind_id, Walker.children)(self, children[0])
-        return self.member(receiver, children[-1], f.VALUE, f.TYPES if self.in_annotation else f.READ)
-
-    def on_member_type(self, node: Node) -> int:
-        return self.on_attribute(node)
-
-    def on_call(self, node: Node) -> int:
-        children = node.named_children
-        function, arguments = children[0], children[-1]
-        if self.frame is None and self.source.startswith(b"__all__.", node.start_byte):
-            self._export_all(arguments)
-        callee = self.handlers.get(function.kind_id, Walker.children)(self, function)
-        use = self.use_of(callee)
-        name = self.last_name if use else b""
-        if name in _GENERIC_CALLS and arguments.type == "argument_list":
-            return self._generic_call(callee, name, parts(arguments))
-        if name == b"isinstance" and len(tested := parts(arguments)) == 2:
-            self.visit(tested[0])
-            types = self.values(tested[1]) if tested[1].type == "tuple" else [self.visit(tested[1])]
-            self.narrow(tested[0], self.derived(f.INSTANCE, self.either(*types)))
-            return f.UNKNOWN
-        self.visit(arguments)
-        if name == b"super":
-            return self.derived(f.SUPER, self.this)
-        result = callee and self.expression(f.CALL, callee)
-        if use:
-            use.kind, use.expression = f.CALLS, result
-        self.last_use = use
-        return result
-
-    def _generic_call(self, callee: int, name: bytes, arguments: list[Node]) -> int:
-        if name == b"cast" and len(arguments) == 2:
-            self.mark(callee, f.CALLS)
-            value = self.typed(arguments[0])
-            self.visit(arguments[1])
-            return value
-        if name == b"TypeVar":
-            return self.either(*(self.type(each) for each in arguments[1:]))
-        return self.call(callee, arguments)
-
-    def on_keyword_argument(self, node: Node) -> int:
-        return self.visit(node.named_children[-1])
-
-    def on_string(self, node: Node) -> int:
-        if self.in_annotation:
-            return self._quoted_type(node)
-        if self.source[node.start_byte] not in b"\"'":
-            self.children(node)
-        return self.expression(f.LITERAL, self.name_id(b"str"))
-
-    def on_concatenated_string(self, node: Node) -> int:
-        return self.last_value(node)
-
-    def _quoted_type(self, node: Node) -> int:
-        text = self.text(node)
-        types = []
-        for match in _DOTTED_NAME.finditer(text):
-            first, *rest = match[0].split(b".")
-            value = self.use_inside(node, match.start(), first, self.lookup(first), f.TYPES)
-            for name in rest:
-                value = self.use_inside(node, match.start(), name, self.member_of(value, name), f.TYPES)
-            types.append(value)
-        if b"[" in text and types:
-            return self.expression(f.APPLY, types[0], self.sequence(types[1:]))
-        return self.either(*types)
-
-    def type(self, node: Node | None) -> int:
-        outer, self.in_annotation = self.in_annotation, True
-        value = self.visit(node)
-        self.in_annotation = outer
-        return value
-
-    def on_subscript(self, node: Node) -> int:
-        base, *arguments = parts(node)
-        if base.type == "identifier" and node.type == "generic_type":
-            arguments = parts(arguments[0])
-        value, outer = self.visit(base), self.in_annotation
-        name = self.last_name if self.use_of(value) else b""
-        # In these, a string is a value even inside an annotation, or a type even outside one.
-        self.in_annotation = name in (b"Union", b"Optional", b"Callable") or (outer and name != b"Literal")
-        values = [self.visit(arguments[0])] if arguments else []
-        self.in_annotation = self.in_annotation and name != b"Annotated"
-        values += map(self.visit, arguments[1:])
-        self.in_annotation = outer
-        return self.derived(f.APPLY, value, self.sequence(values))
-
-    on_generic_type = on_subscript
-
-    def on_slice(self, node: Node) -> int:
-        self.children(node)
-        return self.named(f.LITERAL, "slice")
-
-    def on_binary_operator(self, node: Node) -> int:
-        children = node.children
-        left, right = self.visit(children[0]), self.visit(children[-1])
-        if children[1].type in ("|", "or", "and"):
-            return right if children[1].type == "and" else self.either(left, right)
-        return left if self.rows[left][0] == f.LITERAL else f.UNKNOWN
-
-    on_boolean_operator = on_union_type = on_binary_operator
-
-    def on_conditional_expression(self, node: Node) -> int:
-        first, *others = parts(node)
-        later = [self.visit(each) for each in others]
-        return self.either(self.visit(first), *later[1:])
-
-    def on_await(self, node: Node) -> int:
-        return self.derived(f.AWAIT, self.last_value(node))
-
-    def on_list(self, node: Node) -> int:
-        values = [self.visit(child) for child in node.named_children]
-        return self.container("list", values[0] if values and values[0] == values[-1] else f.UNKNOWN)
-
-    on_set = on_list
-
-    def on_tuple(self, node: Node) -> int:
-        values = self.values(node)
-        return self.container("tuple", *values) if 0 < len(values) <= 4 else self.container("list", f.UNKNOWN)
-
-    on_expression_list = on_tuple
-
-    def on_dictionary(self, node: Node) -> int:
-        self.children(node)
-        return self.container("dict", f.UNKNOWN, f.UNKNOWN)
-
-    def on_list_comprehension(self, node: Node) -> int:
-        mark = len(self.undo)
-        body, *clauses = parts(node)
-        for clause in clauses:
-            if clause.type == "for_in_clause":
-                element = self.derived(f.ELEMENT, self.field(clause, "right"))
-                self._assign(clause.child_by_field_name("left"), element, is_local=True)
-            else:
-                self.visit(clause)
-        value = self.visit(body)
-        self.unbind(mark)
-        return self.container("list", value)
-
-    on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
 
     # Assignments
 
@@ -204,20 +34,11 @@ class PythonWalker(Walker):
         if annotation and self.text(annotation).endswith((b"TypeAlias", b"Final")):
             declared = f.UNKNOWN
         if self.frame is None and target and right and self.text(target) == b"__all__":
-            self._export_all(right)
+            self.export_all(right)
         value = self.visit(right)
         self.owner = outer
         self._assign(target, declared or value, bool(declared))
         return value
-
-    def _export_all(self, names: Node) -> None:
-        for string in names.named_children:
-            if string.type == "string":
-                name = self.text(string).strip(b"\"'")
-                self.use(string, name, self.expression(f.MENTION, self.lookup(name)), f.IMPORTS)
-                self.add(Declaration(name.decode(errors="replace"), "listed", f.FILE, f.LOCAL))
-        if names.type not in ("list", "tuple") or any(each.type != "string" for each in parts(names)):
-            self.add(Declaration("*", "listed", f.FILE, f.LOCAL))
 
     def _assign(self, target: Node | None, value: int, is_typed: bool = False, is_local: bool = False) -> None:
         if target is None:
@@ -275,7 +96,7 @@ class PythonWalker(Walker):
 
     def on_augmented_assignment(self, node: Node) -> int:
         if self.frame is None and self.source.startswith(b"__all__ ", node.start_byte):
-            self._export_all(node.named_children[-1])
+            self.export_all(node.named_children[-1])
         return self.assignment(node)
 
     def on_global_statement(self, node: Node) -> int:
@@ -283,6 +104,21 @@ class PythonWalker(Walker):
         return self.children(node)
 
     # Control flow
+
+    def on_list_comprehension(self, node: Node) -> int:
+        mark = len(self.undo)
+        body, *clauses = parts(node)
+        for clause in clauses:
+            if clause.type == "for_in_clause":
+                element = self.derived(f.ELEMENT, self.field(clause, "right"))
+                self._assign(clause.child_by_field_name("left"), element, is_local=True)
+            else:
+                self.visit(clause)
+        value = self.visit(body)
+        self.unbind(mark)
+        return self.container("list", value)
+
+    on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
 
     def on_if_statement(self, node: Node) -> int:
         condition, *alternatives = parts(node)

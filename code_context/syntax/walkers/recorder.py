@@ -4,6 +4,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
+from typing import TypeVar
 
 from msgspec import msgpack
 from tree_sitter import Node
@@ -13,15 +14,30 @@ from code_context.syntax.facts import Declaration, Facts, Import, Use
 from code_context.syntax.outline import Outline
 
 _ENCODER = msgpack.Encoder()
+Key = TypeVar("Key")
+
+
+class _Numbering(dict[Key, int]):
+    """Gives each new key the next number. A key that is known costs no Python call."""
+
+    def __init__(self) -> None:
+        self.keys_in_order: list[Key] = []
+
+    def __missing__(self, key: Key) -> int:
+        number = self[key] = len(self)
+        self.keys_in_order.append(key)
+        return number
 
 
 class Recorder:
     def __init__(self, source: bytes, outline: Outline) -> None:
         self.source = source
-        self.rows: list[tuple[int, int, int]] = [(f.UNKNOWN, 0, 0)]
-        self.row_ids: dict[tuple[int, int, int], int] = {}
-        self.name_ids: dict[bytes, int] = {}
-        self.names: list[bytes] = []
+        self.row_ids = _Numbering[tuple[int, int, int]]()
+        self.rows = self.row_ids.keys_in_order
+        self.expression(f.UNKNOWN)
+        self.name_ids = _Numbering[bytes]()
+        self.names = self.name_ids.keys_in_order
+        self.name_id = self.name_ids.__getitem__
         self.uses: defaultdict[bytes, list[Use]] = defaultdict(list)
         self.listed: defaultdict[str, list[int]] = defaultdict(list)
         self.aliases: dict[str, list[str]] = {}
@@ -37,7 +53,9 @@ class Recorder:
         for each in self.definitions:
             parent = each.parent.position if each.parent else f.FILE
             flags = f.LOCAL * each.is_local | f.ASSIGNED * (each.flags == "hoist")
-            self.declarations.append(Declaration(each.name, each.kind, parent, flags, decorators=tuple(each.decorators)))
+            self.declarations.append(
+                Declaration(each.name, each.kind, parent, flags, decorators=tuple(each.decorators))
+            )
             self.symbol_at[each.name_node.start_byte] = each.position
 
     def text(self, node: Node) -> bytes:
@@ -46,27 +64,15 @@ class Recorder:
     def string(self, node: Node) -> str:
         return self.text(node).decode(errors="replace")
 
-    def name_id(self, name: bytes) -> int:
-        found = self.name_ids.get(name)
-        if found is None:
-            found = self.name_ids[name] = len(self.names)
-            self.names.append(name)
-        return found
-
     def spelling(self, name_id: int) -> str:
         return self.names[name_id].decode(errors="replace")
 
     def expression(self, operation: int, a: int = 0, b: int = 0) -> int:
-        row = (operation, a, b)
-        found = self.row_ids.get(row)
-        if found is None:
-            found = self.row_ids[row] = len(self.rows)
-            self.rows.append(row)
-        return found
+        return self.row_ids[operation, a, b]
 
     def derived(self, operation: int, operand: int, b: int = 0) -> int:
         """An expression that says nothing if its operand says nothing."""
-        return operand and self.expression(operation, operand, b)
+        return operand and self.row_ids[operation, operand, b]
 
     def named(self, operation: int, name: str) -> int:
         return self.expression(operation, self.name_id(name.encode()))

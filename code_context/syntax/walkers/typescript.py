@@ -28,6 +28,10 @@ class TypeScriptWalker(JavaScriptWalker):
         # An annotation that says `any` is still an annotation: it must outrank the initial value.
         return f.UNKNOWN if node is None else self.expression(f.INSTANCE, self.type(node))
 
+    def key_alias(self, value: int) -> int:
+        """Here the compiler binds a use to the property, which only happens to hold the definition."""
+        return self.expression(f.MENTION, value)
+
     def on_this_type(self, _node: Node) -> int:
         return self.this
 
@@ -127,7 +131,7 @@ class TypeScriptWalker(JavaScriptWalker):
         return f.UNKNOWN
 
     def on_function_type(self, node: Node) -> int:
-        return self._function(node, self.declare(None, "function"), self.this)
+        return self.function(node, self.declare(None, "function"), self.this)
 
     on_constructor_type = on_function_type
 
@@ -236,5 +240,5 @@ class TypeScriptWalker(JavaScriptWalker):
 
     def on_import_alias(self, node: Node) -> int:
         name, *original = parts(node)
-        self._import_pattern(name, self.visit(original[0]) if original else f.UNKNOWN)
+        self.import_pattern(name, self.visit(original[0]) if original else f.UNKNOWN)
         return f.UNKNOWN

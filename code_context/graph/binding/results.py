@@ -1,0 +1,52 @@
+"""What binding gives to the rest of the program."""
+
+from typing import Literal, NamedTuple
+
+from code_context.records import item_id
+from code_context.syntax import facts as f
+from code_context.syntax.facts import Use, UseKind
+
+Certainty = Literal["resolved", "possible"]
+
+
+class Reference(NamedTuple):
+    """One use of a symbol."""
+
+    file_id: int
+    line: int
+    column: int  # In bytes, from 0.
+    kind: UseKind
+    certainty: Certainty
+    owner_id: int | None  # The innermost symbol around it.
+
+
+class References(NamedTuple):
+    found: list[Reference]
+    elsewhere: int  # Uses of the same name that are bound to another definition, or to a library.
+    unexamined: int  # Files that hold the name, but were left out to stay within the limit on work.
+    examined: int
+    inherited: list[Reference]  # Bound to a member that it overrides, on a receiver that may be of its type.
+    overriding: list[Reference]  # Bound to a member that overrides it.
+
+
+class Link(NamedTuple):
+    """One use, seen from where it is written."""
+
+    line: int
+    column: int
+    name: str
+    kind: UseKind
+    certainty: Certainty
+    owner_id: int | None
+    target_ids: tuple[int, ...]  # Never empty. If `possible`, the namesakes that fit, the likeliest first.
+    candidates: int  # How many fit. `target_ids` holds only the first few of a long list.
+
+
+class ImportLink(NamedTuple):
+    line: int
+    text: str  # The module, as written.
+    file_ids: tuple[int, ...]  # Empty for a library.
+
+
+def owner_id(file_id: int, use: Use) -> int | None:
+    return None if use.owner == f.FILE else item_id(file_id, use.owner)
