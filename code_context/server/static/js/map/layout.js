@@ -6,8 +6,9 @@ const MARGIN = 24;
 const GAP = 24;
 const HEIGHT = 640; // Rows are spaced to fill this, within bounds.
 const MOST_STRETCH = 1.6;
-const MOVES_PER_NODE = 1200;
-const WORK = 1_500_000;
+const MOVES_PER_NODE = 600;
+const MOST_RUNS = 5;
+const WORK = 1_600_000;
 // What a reader's trouble is worth, in the units of an edge's length.
 const CROSSING_COST = 110;
 const COLLISION_COST = 300;
@@ -32,7 +33,7 @@ export function arrange(nodes, drawn, downward) {
   });
   const between = (edges) => edges.map(({ from, to }) => ({ from: boxes.get(from), to: boxes.get(to) }));
   const linked = nodes.filter((node) => node.layer >= 0).map((node) => boxes.get(node));
-  anneal(linked, between(drawn), between(downward));
+  settle(linked, between(drawn), between(downward));
   spread(linked);
   const rows = first.map((_, at) => nodes.filter((node) => boxes.get(node).row === at)).filter((row) => row.length);
   const yOf = (row) => MARGIN + NODE_HEIGHT + row * pitch;
@@ -53,10 +54,23 @@ class Box {
   }
 }
 
-function anneal(nodes, drawn, downward) {
+/** Keep the best of a few runs. Judging a move takes longer in a dense graph, which therefore gets fewer. */
+function settle(nodes, drawn, downward) {
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+  const affordable = WORK / (drawn.length + 1) ** 2;
+  const moves = Math.min(MOVES_PER_NODE, affordable) * nodes.length;
   const lastRow = Math.max(...nodes.map((node) => node.row));
+  let best = { cost: Infinity };
+  for (let run = 0; run < Math.min(MOST_RUNS, affordable / MOVES_PER_NODE); run += 1) {
+    anneal(nodes, { drawn, downward, lastRow, moves, random });
+    const cost = nodes.reduce((sum, node) => sum + costAt(node, nodes, drawn), 0);
+    if (cost < best.cost) best = { cost, places: nodes.map(({ x, row }) => ({ x, row })) };
+  }
+  nodes.forEach((node, at) => Object.assign(node, best.places[at]));
+}
+
+function anneal(nodes, { drawn, downward, lastRow, moves, random }) {
   const ordering = new Map(nodes.map((node) => [node, downward.filter((it) => it.from === node || it.to === node)]));
   const isAllowed = (node) =>
     node.row >= 0 &&
@@ -64,8 +78,6 @@ function anneal(nodes, drawn, downward) {
     Math.abs(node.x - WIDTH / 2) <= (WIDTH - node.width) / 2 - MARGIN &&
     ordering.get(node).every(({ from, to }) => from.row < to.row) &&
     !nodes.some((it) => overlaps(it, node));
-  // Judging a move takes longer in a dense graph, which therefore gets fewer.
-  const moves = Math.min(MOVES_PER_NODE, WORK / (drawn.length + 1) ** 2) * nodes.length;
   for (let move = 0; move < moves; move += 1) {
     const node = nodes[Math.floor(random() * nodes.length)];
     const row = node.row + Math.trunc(random() * 6 * (random() - 0.5));

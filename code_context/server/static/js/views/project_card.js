@@ -136,7 +136,8 @@ function vectorMeter({ state, level, percent, seconds_left, detail, model }) {
   if (state === "off") return meter("Vectors", 0, `Off${detail ? `: ${detail}` : ""}. Search uses words and symbols.`);
   if (state === "failed")
     return notice("warn", h("p", `Vectors failed: ${detail}`), "Search works without. Re-index retries.");
+  if (!detail) return meter("Vectors", null, "Waiting for text and symbols");
   const finished = level === "none" ? "" : ` The level of ${level} is done.`;
-  const doing = detail ? detail[0].toUpperCase() + detail.slice(1) : "Starting";
+  const doing = detail[0].toUpperCase() + detail.slice(1);
   return meter("Vectors", percent, `${doing}: ${Math.round(percent ?? 0)}%${timeLeft(seconds_left)}.${finished}`);
 }

@@ -56,4 +56,4 @@ export function scoreButton({ score, signals }, best) {
   return [button, explanation];
 }
 
-const bar = (share, isLoss) => h("span.bar", { class: isLoss && "loss", style: { "--share": share } });
+const bar = (share, isLoss) => h("span.bar", { class: isLoss && "loss", style: { "--share": Math.max(0, share) } });
