@@ -22,8 +22,6 @@ def extract_facts(
 ) -> tuple[bytes, dict[str, bytes]]:
     """The file's packed facts, and its packed uses by name."""
     module, _, name = GRAMMARS[language].walker.partition(".")
-    if not module:
-        return b"", {}
     walker_class: type[Walker] = getattr(importlib.import_module(f"{__package__}.walkers.{module}"), name)
     walker = walker_class(path, load_grammar(language), source, outline)
     walker.walk(root)

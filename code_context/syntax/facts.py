@@ -46,6 +46,8 @@ EXACTLY = 33  # expression: the type whose only value is that, as in `typeof x`
 POINTEE = 34  # expression: what `->` reaches
 GIVEN = 35  # callee, list of the expected result and the arguments so far: the callee, with what those imply
 MENTION = 36  # expression for a name that is never certain, as in a string
+WITHIN = 37  # expression for an implicit receiver, NAME or WITHIN expression: the receiver's member, else that
+RECEIVER_OF = 38  # expression for a function type: the receiver that it gives a lambda
 
 UNCOUNTED = -1  # In place of a call's arguments, where they are not known.
 
@@ -63,6 +65,7 @@ COMMONJS = 512
 SHARED = 1024  # Exported by another statement, perhaps under another name.
 BODILESS = 2048  # Only announces a definition that stands elsewhere.
 ASSIGNED = 4096  # A field that only an assignment declares. If a base has that member, it is the same one.
+PARTIAL = 8192  # One of several declarations of a type.
 
 FILE = -1  # The scope around all declarations.
 
@@ -70,6 +73,8 @@ FILE = -1  # The scope around all declarations.
 PUBLISHED = "="  # + a dotted name: what is declared under it
 OPENED = "@"  # + a dotted name: present if the file opens that namespace
 ATTACHED = "+"  # + a type's name: what adds members or bases to it from outside
+EXTENSION = "+."  # + a name: the extension functions and properties called that
+EVERYWHERE = "=*"  # The imports that hold in every file.
 DECLARATION_KEYS = (PUBLISHED, OPENED, ATTACHED)
 
 # A default export has no name of its own, so its importers list it under this and the last word of their specifier.

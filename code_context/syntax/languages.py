@@ -37,10 +37,10 @@ GRAMMARS = {
     "rust": Grammar("tree_sitter_rust", ("rust",), "rust.RustWalker"),
     "c": Grammar("tree_sitter_c", ("c",), "c.CWalker"),
     "cpp": Grammar("tree_sitter_cpp", ("cpp", "c"), "c.CWalker", frozenset({"template_declaration"})),
-    "csharp": Grammar("tree_sitter_c_sharp", ("csharp",), ""),
-    "php": Grammar("tree_sitter_php", ("php",), "", loader="language_php"),
-    "ruby": Grammar("tree_sitter_ruby", ("ruby",), ""),
-    "kotlin": Grammar("tree_sitter_kotlin", ("kotlin",), ""),
+    "csharp": Grammar("tree_sitter_c_sharp", ("csharp",), "csharp.CSharpWalker"),
+    "php": Grammar("tree_sitter_php", ("php",), "php.PhpWalker", loader="language_php"),
+    "ruby": Grammar("tree_sitter_ruby", ("ruby",), "ruby.RubyWalker"),
+    "kotlin": Grammar("tree_sitter_kotlin", ("kotlin",), "kotlin.KotlinWalker"),
 }
 
 # Each language's suffixes, and whole file names. All are compared in lower case.

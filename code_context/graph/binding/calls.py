@@ -34,7 +34,7 @@ def constructors(r: Resolver, unit: Unit, expression: int) -> Binding:
             ancestors = types.lineage(r, made).types if made.tag in (v.INSTANCE, v.SELF, v.SUPER) else ()
             ancestors = ancestors[option.tag == v.SUPER :]
             for holder in ancestors if rules.constructor else ancestors[:1]:
-                found = members.own_members(r, holder.what, rules.constructor or holder.what.name)
+                found = members.own_members(r, holder.what, r.rules(holder.what).constructor or holder.what.name)
                 if found := [each for each in found if each.kind in members.FUNCTION_KINDS]:
                     hits.append(Hit(tuple(found), holder, made))
                     break
@@ -191,8 +191,8 @@ def parameter(r: Resolver, unit: Unit, function: Value, position: int, is_call: 
     signature = _as_function(r, function)
     options = []
     for each in signature.what[:_MOST_SIGNATURES] if signature.tag else ():
-        at = position + bool(is_call and each.flags & f.RECEIVER)
-        if at < len(each.parameters) or (each.parameters and each.flags & f.VARIADIC):
+        at = len(each.parameters) - 1 if position < 0 else position + bool(is_call and each.flags & f.RECEIVER)
+        if 0 <= at < len(each.parameters) or (each.parameters and each.flags & f.VARIADIC):
             expected = r.evaluate_at(each, each.parameters[min(at, len(each.parameters) - 1)])
             options.append(v.substitute(expected, dict(signature.bound)))
     return v.union(options) if options else UNKNOWN

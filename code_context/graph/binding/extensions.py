@@ -31,7 +31,8 @@ def member(r: Resolver, unit: Unit, receiver: Value, name: str, space: int) -> B
 
 def _extended(r: Resolver, unit: Unit, receiver: Value, in_scope: Binding, own: Binding) -> Binding:
     def cost(extension: Decl) -> int:
-        return overloads.cost(r, r.rules(unit).library, r.evaluate_at(extension, extension.parameters[0]), receiver)
+        extended = r.evaluate_at(extension, extension.parameters[0])
+        return overloads.cost_of_passing(r, r.rules(unit).library, extended, receiver)
 
     def hits(declarations: list[Decl]) -> tuple[Hit, ...]:
         return (Hit(tuple(declarations), receiver, receiver),) if declarations else ()

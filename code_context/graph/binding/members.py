@@ -128,6 +128,8 @@ def _own(r: Resolver, unit: Unit, holder: Value, name: str) -> Sequence[Decl]:
         if not rules.attaches and not rules.merges_types:
             return r.unit(holder.what.file_id).children(holder.what, name)
         found = [each for part in types.parts(r, holder.what) for each in r.unit(part.file_id).children(part, name)]
+        if rules.publishes_nested and name[:1].isupper():
+            found = list(dict.fromkeys([*found, *r.listed(f"{f.PUBLISHED}{holder.what.path}.{name}", rules.family)]))
     from_traits: list[Decl] = []
     for each in types.attachments(r, unit, holder):
         if each.kind == "impl":
@@ -148,7 +150,8 @@ def _choose(r: Resolver, unit: Unit, found: Sequence[Decl], receiver: Value, spa
     if rules.statics_apart and len(found) > 1:
         found = [each for each in found if bool(each.flags & f.STATIC) == is_static] or found
     if rules.methods_apart and space in (f.VALUE, f.CALLED):
-        fitting = [it for it in found if it.kind == "property" or (it.kind in FUNCTION_KINDS) == (space == f.CALLED)]
+        is_called = space == f.CALLED
+        fitting = [it for it in found if it.kind in ("property", "import") or (it.kind in FUNCTION_KINDS) == is_called]
         return fitting or (found if is_static else ())
     imports = [each for each in found if each.kind == "import"]
     return [*scopes.select(r, unit, [each for each in found if each.kind != "import"], space), *imports]
@@ -169,6 +172,8 @@ def value_of(r: Resolver, binding: Binding) -> Value:
 def _value_of_hit(r: Resolver, hit: Hit) -> Value:
     declarations = hit.declarations
     functions = tuple(each for each in declarations if each.kind in FUNCTION_KINDS)
+    if len(declarations) > 1 and (first := declarations[0]).path and r.rules(first).is_open(first):
+        declarations = (first, *(it for it in declarations if it.path != first.path or it.kind != first.kind))
     options = [_value_of_declaration(r, each, hit) for each in declarations[:8] if each not in functions]
     if functions:
         options.append(v.make(v.FUNCTION, functions, (), tuple(environment(r, functions[0], hit).items())))
@@ -184,6 +189,8 @@ def environment(r: Resolver, declaration: Decl, hit: Hit) -> types.Given:
     attached = declaration if declaration.owner else r.parent(declaration)
     if attached.owner:
         given |= types.matched_owner(r, attached, hit.holder)
+    if declaration.flags & f.RECEIVER and declaration.type_parameters and r.rules(declaration).has_extensions:
+        types.unify(r, r.evaluate_at(declaration, declaration.parameters[0]), receiver, given)
     if receiver.tag in _OF_A_TYPE and hit.holder.what.name:
         given[None] = receiver._replace(tag=v.INSTANCE if receiver.tag in (v.TYPE, v.INSTANCE) else v.SELF)
     return given

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from code_context.graph.rules.library import Library
 
 # What it costs to pass an argument. Widening a number or naming an ancestor costs its distance.
-_MISMATCH, _UNSURE, _SAME = -2, -1, 0
+MISMATCH, UNSURE, _SAME = -2, -1, 0
 _GENERIC, _ANYTHING, _BOXING = 50, 60, 100
 _MOST_COMPARED = 200
 
@@ -55,7 +55,7 @@ def choose(r: Resolver, unit: Unit, binding: Binding, arguments: int) -> Binding
     if len(fitting) > 1:
         passed = [r.evaluate(unit, each) for each in given]
         candidates = [_rated(r, r.rules(unit).library, each, hit, passed) for each, hit in fitting]
-        viable = [each for each in candidates if _MISMATCH not in each.costs]
+        viable = [each for each in candidates if MISMATCH not in each.costs]
         library = r.rules(unit).library
         best = [it for it in viable if not any(_beats(r, library, other, it) for other in viable if other is not it)]
         fitting = [(each.declaration, each.hit) for each in best] or fitting
@@ -86,10 +86,10 @@ def _rated(r: Resolver, library: Library, function: Decl, hit: Hit, passed: list
     is_expanded = bool(function.flags & f.VARIADIC and expected)
     if is_expanded and len(passed) == len(expected):
         whole = v.make(v.OBJECT, "array", expected[-1:])
-        if _cost(r, library, whole, passed[-1]) >= _SAME:
+        if cost_of_passing(r, library, whole, passed[-1]) >= _SAME:
             expected[-1], is_expanded = whole, False
     expected = (expected + expected[-1:] * len(passed))[: max(len(passed), len(expected) * is_expanded)]
-    costs = tuple(_cost(r, library, *pair) for pair in zip(expected, passed, strict=False))
+    costs = tuple(cost_of_passing(r, library, *pair) for pair in zip(expected, passed, strict=False))
     return _Candidate(function, hit, tuple(expected), costs, is_expanded)
 
 
@@ -101,67 +101,72 @@ def _beats(r: Resolver, library: Library, one: _Candidate, other: _Candidate) ->
     for mine, theirs, cost, rival in zip(one.expected, other.expected, one.costs, other.costs, strict=False):
         if _erased(mine) == _erased(theirs):
             continue
-        if cost == _UNSURE or (rival == _UNSURE and cost != _SAME and not is_better):
+        if cost == UNSURE or (rival == UNSURE and cost != _SAME and not is_better):
             return False
         if cost == rival:
-            is_better = is_better or _cost(r, library, theirs, mine) > _SAME
-            if _cost(r, library, mine, theirs) > _SAME:
+            is_better = is_better or cost_of_passing(r, library, theirs, mine) > _SAME
+            if cost_of_passing(r, library, mine, theirs) > _SAME:
                 return False
-        elif rival != _UNSURE and cost > rival and not (other.is_expanded and not one.is_expanded):
+        elif rival != UNSURE and cost > rival and not (other.is_expanded and not one.is_expanded):
             return False
         else:
             is_better = True
     return is_better
 
 
-def _cost(r: Resolver, library: Library, expected: Value, passed: Value) -> int:
+def cost_of_passing(r: Resolver, library: Library, expected: Value, passed: Value) -> int:
     if passed.tag == v.UNION:
-        costs = [_cost(r, library, expected, each) for each in passed.arguments]
+        costs = [cost_of_passing(r, library, expected, each) for each in passed.arguments]
         known = [cost for cost, each in zip(costs, passed.arguments, strict=True) if each.tag]
         return min(known) if min(known) < _SAME else max(known)
     wanted = library.plain(expected.what, unbox=False) if expected.tag == v.OBJECT else None
     actual = library.plain(passed.what, unbox=False) if passed.tag == v.OBJECT else None
     is_primitive = actual in library.primitives
     if passed.tag == v.NO_VALUE:
-        return _MISMATCH if wanted in library.primitives else _ANYTHING if wanted in library.top_types else 1
+        return MISMATCH if wanted in library.primitives else _ANYTHING if wanted in library.top_types else 1
     if expected.tag not in (v.OBJECT, v.INSTANCE, v.SELF) or wanted == "" or actual == "":
-        return _UNSURE
+        return UNSURE
     if passed.tag == v.FUNCTION or actual == "lambda":
-        return _MISMATCH if library.is_final(wanted) or wanted in library.top_types else _UNSURE
+        return MISMATCH if library.is_final(wanted) or wanted in library.top_types else UNSURE
     if passed.tag not in (v.OBJECT, v.INSTANCE, v.SELF):
-        return _UNSURE
+        return UNSURE
     if wanted in library.top_types:
         return _SAME if actual == wanted else _ANYTHING + _BOXING * is_primitive
     if wanted is None and expected.what.kind == "type_parameter" and expected.what is not passed.what:
         bounds = [
-            _cost(r, library, each, passed) for each in types.direct_bases(r, expected.what) if each.tag == v.OBJECT
+            cost_of_passing(r, library, each, passed)
+            for each in types.direct_bases(r, expected.what)
+            if each.tag == v.OBJECT
         ]
-        bounds += [_cost(r, library, each, passed) for each in types.general_lineage(r, expected.what).types[1:2]]
+        bounds += [
+            cost_of_passing(r, library, each, passed) for each in types.general_lineage(r, expected.what).types[1:2]
+        ]
         return min(bounds) if bounds and min(bounds) < _SAME else _GENERIC - bool(bounds) + _BOXING * is_primitive
     if actual is None:
         return _cost_of_instance(r, library, expected, passed)
     if wanted is None:
-        return _UNSURE if library.converts else _MISMATCH
+        return UNSURE if library.converts else MISMATCH
     if wanted == actual == "array":
         inner, held = expected.argument(0), passed.argument(0)
-        cost = _cost(r, library, inner, held)
+        cost = cost_of_passing(r, library, inner, held)
         is_exact_only = any(each.tag == v.OBJECT and each.what in library.primitives for each in (inner, held))
-        return _MISMATCH if is_exact_only and cost > _SAME else cost
+        return MISMATCH if is_exact_only and cost > _SAME else cost
     return _cost_in_library(library, wanted, actual)
 
 
 def _cost_of_instance(r: Resolver, library: Library, expected: Value, passed: Value) -> int:
     lineage = types.general_lineage(r, passed.what)
     if expected.tag != v.OBJECT:
-        distance = next((at for at, each in enumerate(lineage.types) if each.what is expected.what), None)
+        wanted = types.parts(r, expected.what)
+        distance = next((at for at, each in enumerate(lineage.types) if each.what in wanted), None)
         if distance is not None:
             return distance
-    costs = [_cost(r, library, expected, each) for each in lineage.others]
+    costs = [cost_of_passing(r, library, expected, each) for each in lineage.others]
     if known := [cost for cost in costs if cost >= _SAME]:
         return min(known) + len(lineage.types)
     is_enum = any(each.what.kind == "enum" for each in lineage.types) and not library.is_final(expected.what)
     is_open = library.converts and passed.what.kind == "type_parameter"
-    return _UNSURE if _UNSURE in costs or is_open or (is_enum and expected.tag == v.OBJECT) else _MISMATCH
+    return UNSURE if UNSURE in costs or is_open or (is_enum and expected.tag == v.OBJECT) else MISMATCH
 
 
 def _cost_in_library(library: Library, wanted: str, actual: str) -> int:
@@ -172,12 +177,12 @@ def _cost_in_library(library: Library, wanted: str, actual: str) -> int:
         distance = numbers.index(wanted) - numbers.index(plain)
         if distance >= 0 and (wanted != "char" or plain == "char") and (plain, wanted) != ("char", "short"):
             return distance + _BOXING * (plain != actual)
-        return _BOXING if library.converts else _MISMATCH
+        return _BOXING if library.converts else MISMATCH
     if library.plain(wanted) == plain:
         return _BOXING
     if wanted in (above := library.ancestors(actual)):
         return above.index(wanted) + 1 + _BOXING * (actual in library.primitives)
     is_settled = library.is_final(wanted) or library.is_final(actual) or actual in library.top_types
     if library.converts:
-        return _MISMATCH if library.is_final(wanted) and library.is_final(actual) else _UNSURE
-    return _MISMATCH if is_settled or (above and library.is_known(wanted)) else _UNSURE
+        return MISMATCH if library.is_final(wanted) and library.is_final(actual) else UNSURE
+    return MISMATCH if is_settled or (above and library.is_known(wanted)) else UNSURE

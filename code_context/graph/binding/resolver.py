@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from code_context.graph.binding import calls, containers, members, scopes, types
+from code_context.graph.binding import calls, containers, extensions, members, scopes, types
 from code_context.graph.binding import values as v
 from code_context.graph.binding.units import Decl, Unit, decode_positions, shelf_of
 from code_context.graph.binding.values import UNBOUND, UNKNOWN, Binding, Value
@@ -126,7 +126,7 @@ class Resolver:
             space = f.CALLED if is_called and space == f.VALUE else space
             if operation < f.MEMBER:
                 return scopes.look_up(self, unit, unit.declarations[b], unit.names[a], space)
-            return members.member(self, unit, self.evaluate(unit, a), unit.names[b], space)
+            return extensions.member(self, unit, self.evaluate(unit, a), unit.names[b], space)
         if operation == f.DECLARED:
             return v.to_declarations([unit.declarations[a]])
         if operation in (f.CALL, f.NEW):
@@ -141,13 +141,15 @@ class Resolver:
             return found._replace(hits=(), doubtful=found.hits + found.doubtful)
         if operation == f.KEY:
             return members.member_or(self, unit, self.evaluate(unit, a), b, is_called)
+        if operation == f.WITHIN:
+            return extensions.within(self, unit, self.evaluate(unit, a), b, is_called)
         if operation == f.REQUIRED:
             return scopes.required(self, self.evaluate(unit, a))
         return v.to_value(self.evaluate(unit, expression))
 
     def _evaluate(self, unit: Unit, expression: int) -> Value:
         operation, a, b = unit.row(expression)
-        if operation <= f.DECLARED or operation in (f.KEY, f.LOOSE, f.REQUIRED, f.MENTION):
+        if operation <= f.DECLARED or operation in (f.KEY, f.WITHIN, f.LOOSE, f.REQUIRED, f.MENTION):
             return members.value_of(self, self.bind(unit, expression))
         if operation == f.CALL:
             return calls.result(self, unit, expression)
@@ -188,4 +190,5 @@ _OF_A_VALUE: dict[int, Callable[[Resolver, Unit, Value, int], Value]] = {
     f.TYPE_OF: lambda r, unit, value, _: v.type_of(value),
     f.SUPER: lambda r, unit, value, _: types.super_of(value),
     f.PARAMETER: calls.parameter,
+    f.RECEIVER_OF: extensions.receiver_of,
 }

@@ -70,7 +70,7 @@ def _in_module_scope(r: Resolver, unit: Unit, scope: Decl, name: str, space: int
     if found is not UNBOUND:
         return found
     stars = [each for each in unit.children(scope, "*") if not each.flags & f.UNSCOPED]
-    return _through_wildcards(r, unit, stars, name, space)
+    return through_wildcards(r, unit, stars, name, space)
 
 
 def in_namespaces(r: Resolver, unit: Unit, path: str, name: str, space: int, outer: str = "") -> Binding:
@@ -82,10 +82,10 @@ def in_namespaces(r: Resolver, unit: Unit, path: str, name: str, space: int, out
     return UNBOUND
 
 
-def _through_wildcards(r: Resolver, unit: Unit, stars: Sequence[Decl], name: str, space: int) -> Binding:
+def through_wildcards(r: Resolver, unit: Unit, stars: Sequence[Decl], name: str, space: int) -> Binding:
     rules, found = r.rules(unit), []
     for star in stars:
-        for source in r.evaluate(unit, star.value).options:
+        for source in r.evaluate_at(star, star.value).options:
             if source.tag in (v.MODULE, v.NAMESPACE):
                 if rules.wildcard_passes(r, source, name):
                     found.append(inside(r, unit, source, name, space))
@@ -112,7 +112,7 @@ def _in_module(r: Resolver, module: Value, name: str, space: int) -> Binding:
     found = among(r, unit, rules.offered(unit.children(scope, name)), space)
     if not found.is_found:
         stars = rules.offered(unit.children(scope, "*"))
-        found = v.merged((found, _through_wildcards(r, unit, stars, name, space)))
+        found = v.merged((found, through_wildcards(r, unit, stars, name, space)))
     if not found.is_found and (other := rules.submodule(r, module, name)) is not UNBOUND:
         return other
     return found

@@ -73,7 +73,7 @@ def super_of(this: Value) -> Value:
 def parts(r: Resolver, declaration: Decl) -> list[Decl]:
     """The declarations that make up one type: partial classes, reopened classes, merged interfaces."""
     rules = r.rules(declaration)
-    if not rules.merges_types or declaration.flags & f.LOCAL or declaration.kind not in TYPE_KINDS:
+    if not rules.is_open(declaration) or declaration.flags & f.LOCAL or declaration.kind not in TYPE_KINDS:
         return [declaration]
     namesakes = r.unit(declaration.file_id).children(r.parent(declaration), declaration.name)
     published = r.listed(f.PUBLISHED + declaration.path, rules.family) if declaration.path else ()
@@ -211,4 +211,5 @@ def _lineage(r: Resolver, declaration: Decl) -> Lineage:
 
 
 def is_subtype(r: Resolver, declaration: Decl, base: Decl) -> bool:
-    return any(each.what is base for each in general_lineage(r, declaration).types)
+    wanted = parts(r, base)
+    return any(each.what in wanted for each in general_lineage(r, declaration).types)

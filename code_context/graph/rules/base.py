@@ -31,6 +31,7 @@ class Rules:
     constructor_words: ClassVar[tuple[str, ...]] = ()  # Other words that can call it, such as `super`.
 
     publishes: ClassVar[bool] = False  # Top-level declarations are reached by dotted name, not through their file.
+    publishes_nested: ClassVar[bool] = False  # So are the types and constants inside a type.
     sees_outer_namespaces: ClassVar[bool] = False  # Inside `a.b`, the members of `a` are in scope.
     nests_modules: ClassVar[bool] = True  # A module sees the names of the one around it.
     implicit_this: ClassVar[bool] = False
@@ -41,6 +42,7 @@ class Rules:
     statics_apart: ClassVar[bool] = False  # So can a member of the type and one of its instances.
     attaches: ClassVar[bool] = False  # Members can be declared outside their type,
     extends_libraries: ClassVar[bool] = False  # even outside a library's.
+    has_extensions: ClassVar[bool] = False  # A function in scope can be called as a member of its first argument.
     merges_types: ClassVar[bool] = False  # One type can have several declarations.
     mixes_in: ClassVar[bool] = False  # One base of a class can override another's members.
     is_structural: ClassVar[bool] = False  # A type implements an interface by having its methods.
@@ -95,6 +97,14 @@ class Rules:
         is_open = self.overloads if first.kind in ("function", "prototype") else self.merges_types
         return is_open and len(r.files_listing(f.PUBLISHED + first.path, self.family)) <= _MOST_SHARERS
 
+    def is_open(self, declaration: Decl) -> bool:
+        """Whether a type's namesakes in the same place are further parts of it."""
+        return self.merges_types
+
+    def extensions(self, r: Resolver, unit: Unit, name: str) -> Binding:
+        """The extensions of this name that are in scope, whatever they extend."""
+        return UNBOUND
+
     def spellings(self, r: Resolver, unit: Unit, alias: str) -> list[str]:
         """The names that uses are listed under, of what `unit` gives another name."""
         return [alias]
@@ -121,6 +131,9 @@ class Rules:
         for value in (option for each in binding.values for option in each.options):
             if value.tag == v.MODULE:
                 found.append(value.what.file_id)
+            elif value.tag == v.NAMESPACE and r.files_listing(f.OPENED + value.what, self.family):
+                keys = (f"{f.PUBLISHED}{value.what}.{name}" for name in unit.names if name[:1].isupper())
+                found += [file_id for key in keys for file_id in r.files_listing(key, self.family)]
         return found
 
 

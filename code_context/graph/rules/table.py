@@ -16,6 +16,10 @@ _RULES = {
     "rust": "rust.RustRules",
     "c": "c.CRules",
     "cpp": "c.CppRules",
+    "csharp": "csharp.CSharpRules",
+    "kotlin": "kotlin.KotlinRules",
+    "php": "php.PhpRules",
+    "ruby": "ruby.RubyRules",
 }
 
 

@@ -1,0 +1,194 @@
+def test_namespaces_usings_and_aliases(check):
+    check("""
+        #- Billing/Tax.cs
+        namespace Shop.Billing;
+        public static class $0Tax {
+            public static int $1Rate(string region) => 1;
+        }
+
+        #- Billing/Eu/Vat.cs
+        namespace Shop.Billing.Eu { class Vat { int A() => «Tax».«1|Rate»("EU"); } }
+
+        #- Orders.cs
+        using Shop.Billing;
+        using static Shop.Billing.«Tax»;
+        using Levy = Shop.Billing.«Tax»;
+        class Orders {
+            int A() => «Tax».«1|Rate»("EU");
+            int B() => «1|Rate»("EU");
+            int C() => «Levy».«1|Rate»("EU");
+            int D() => global::Shop.Billing.«Tax».«1|Rate»("EU");
+            int E(System.Func<string, int> Rate) => Rate("EU");
+        }
+
+        #- Shipping.cs
+        namespace Shop.Shipping {
+            static class Tax { public static int Rate(string region) => 2; }
+            class Parcel { int A() => Tax.Rate("EU"); }
+        }
+    """)
+
+
+def test_global_and_relative_usings(check):
+    check("""
+        #- Usings.cs
+        global using Shop.Billing;
+
+        #- Types.cs
+        namespace Shop.Billing { public class $0Invoice {} }
+        namespace Shop.Stock { public class $1Item {} }
+
+        #- Use.cs
+        namespace Shop.Web {
+            using Stock;
+            class Page {
+                «Invoice» invoice;
+                «1|Item» item;
+            }
+        }
+    """)
+
+
+def test_a_generic_type_is_not_its_plain_namesake(check):
+    check("""
+        #- Result.cs
+        public class $0Result { public bool $2Ok; }
+        public class $1Result<T> : «Result» {
+            public $3Result(T value) {}
+            public T Value { get; }
+        }
+        class Order { public void $4Pay() {} }
+        class Use {
+            «Result» A;
+            bool B(«1|Result»<int> r) => r.«2|Ok»;
+            object C() => new «1,3|Result»<int>(1);
+            void D(«1|Result»<Order> r) => r.Value.«4|Pay»();
+        }
+    """)
+
+
+def test_partial_classes_inheritance_and_interfaces(check):
+    check("""
+        #- A.cs
+        interface IStore { void $0Save(); }
+        partial class Store : IStore {
+            public virtual void $1Save() { «2|Flush»(); }
+        }
+
+        #- B.cs
+        partial class Store { void $2Flush() {} }
+        class Cache : Store {
+            public override void Save() {
+                base.«1|Save»();  // It is also how ‹IStore› is fulfilled.
+            }
+        }
+        class Other { public void Save() {} }
+        class Use {
+            void A(IStore store) => store.«Save»();  // It may be a ‹1|Store›.
+            void B(Other other) => other.Save();
+            void C(dynamic any) => any.‹0,1|Save›();
+            void D(System.Xml.XmlDocument document) => document.Save();
+        }
+    """)
+
+
+def test_receivers_are_typed_by_declarations_patterns_and_linq(check):
+    check("""
+        #- Use.cs
+        using System.Collections.Generic;
+        class Order { public void $0Pay() {} public Order Next { get; set; } }
+        class Bill { public void Pay() {} }
+        class Use(Order given) {
+            readonly Dictionary<string, Order> byId = new();
+            async Task<Order> Load() => null;
+            bool TryFind(out Order found) => false;
+            async void Run(List<Order> orders, object any, Bill[] bills) {
+                given.«Pay»();
+                byId["a"].Next?.Next?.«Pay»();
+                (await Load().ConfigureAwait(false)).«Pay»();
+                foreach (var each in orders) each.«Pay»();
+                foreach (var (key, value) in byId) value.«Pay»();
+                foreach (var each in bills) each.Pay();
+                if (any is Order matched) matched.«Pay»();
+                if (any is Order { Next: var next }) next.«Pay»();
+                if (TryFind(out var found)) found.«Pay»();
+                (any as Bill).Pay();
+                orders.Where(it => it != null).Select(it => it.Next).First().«Pay»();
+                orders.ForEach(it => it.«Pay»());
+                var paid = from it in orders let after = it.Next select after.«Pay»;
+                System.Action later = orders[0].«Pay»;
+            }
+        }
+    """)
+
+
+def test_overloads_and_constructors(check):
+    check("""
+        #- Log.cs
+        class Entry {}
+        class Log {
+            public $3Log() : «4|this»("a") {}
+            public $4Log(string name) {}
+            public void $0Write(int value) {}
+            public void $1Write(string text, params object[] values) {}
+            public void $2Write(Entry entry, bool flush = false) {}
+            void Run(Entry entry) {
+                «Write»(1);
+                «1|Write»("a");
+                «1|Write»($"{entry}", 1, 2);
+                «2|Write»(entry);
+                ‹1,2|Write›(flush: true, entry: entry);
+                var a = new «3|Log»();
+                Log b = «4|new»("b");
+            }
+        }
+        class FileLog : Log { FileLog() : «4|base»("file") {} }
+    """)
+
+
+def test_extension_methods_follow_usings_and_the_receivers_type(check):
+    check("""
+        #- Extensions.cs
+        namespace Shop.Text {
+            public static class Extensions {
+                public static string $0Slug(this string text) => text;
+                public static string $1Slug(this IEntity entity) => "";
+                public static T Logged<T>(this T value) => value;
+            }
+        }
+        public interface IEntity {}
+        public class Order : IEntity { public void $2Pay() {} }
+
+        #- Use.cs
+        using Shop.Text;
+        class Use {
+            void Run(Order order, string name) {
+                name.«Slug»();
+                order.«1|Slug»();
+                Extensions.«Slug»(name);
+                order.Logged().«2|Pay»();
+            }
+        }
+
+        #- Unrelated.cs
+        class Unrelated { void Run(string name) => name.Slug(); }
+    """)
+
+
+def test_attributes_initializers_records_and_enums(check):
+    check("""
+        #- Use.cs
+        class $0RouteAttribute : System.Attribute { public string $1Name { get; set; } }
+        record Point(int $2X, int Y) { int Twice => «2|X» * 2; }
+        enum Colour { $3Red, Blue }
+        class Use {
+            [«Route»(«1|Name» = "a")]
+            void Run(Point point, Colour colour) {
+                var a = new «RouteAttribute» { «1|Name» = "b" };
+                var b = point with { «2|X» = 1 };
+                var c = new { X = 1 };
+                var d = nameof(Point.«2|X»);
+                switch (colour) { case Colour.«3|Red»: break; }
+            }
+        }
+    """)

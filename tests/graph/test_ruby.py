@@ -1,0 +1,117 @@
+def test_constants_by_nesting_ancestry_and_reopening(check):
+    check("""
+        #- lib/shop/tax.rb
+        module Shop
+          class $0Tax
+            $1LIMIT = 5
+          end
+        end
+
+        #- lib/shop/vat.rb
+        module Shop
+          class Vat < «Tax»
+            def limit = «1|LIMIT»
+          end
+        end
+
+        #- lib/shop/parcel.rb
+        class Shop::$2Parcel
+        end
+        module Other
+          class Tax; end
+          A = Tax
+          B = ::Shop::«Tax»::«1|LIMIT»
+          C = Shop::«2|Parcel»
+        end
+    """)
+
+
+def test_bare_words_mixins_super_and_singletons(check):
+    check("""
+        #- store.rb
+        class Store
+          module Logs
+            def $0log; end
+          end
+          include Logs
+          def $1save
+            «log»
+            log = 1
+            log
+          end
+          def self.$2save = new.«1|save»
+          class << self
+            def again = «2|save»
+          end
+        end
+
+        #- cache.rb
+        class Store
+          def flush = «log»
+        end
+        class Cache < Store
+          def save
+            «1|super»
+          end
+        end
+        class Other
+          def log; end
+          def run = log
+        end
+        Store.«2|save»
+    """)
+
+
+def test_receivers_are_typed_by_what_was_assigned_or_returned(check):
+    check("""
+        #- use.rb
+        class Order
+          def $1initialize(id); end
+          def $0pay; end
+        end
+        class Bill
+          def pay; end
+        end
+        class Shop
+          attr_reader :order
+          def initialize
+            @order = «1|Order».new(1)
+          end
+          def bill = @bill ||= Bill.new
+          def run(any)
+            @order.«pay»
+            order&.«pay»
+            bill.pay
+            [order].each { |it| it.«pay» }
+            [order].map(&:«pay»)
+            any.‹pay›
+            any.«pay» if any.is_a?(Order)
+            order.send(:‹pay›)
+          end
+        end
+    """)
+
+
+def test_accessors_callbacks_and_specs(check):
+    check("""
+        #- user.rb
+        class User < ApplicationRecord
+          attr_accessor :$0name
+          before_save :‹1|tidy›
+          validates :title
+          def $1tidy
+            self.«name» = "a"
+            { «name»: }
+          end
+        end
+        class Post
+          def $2title; end
+        end
+
+        #- spec/user_spec.rb
+        describe User do
+          it "tidies" do
+            described_class.new.«1|tidy»
+          end
+        end
+    """)
