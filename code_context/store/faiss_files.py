@@ -24,8 +24,8 @@ from code_context.store.vectors import Ids, Rows, VectorStore, batches
 
 FORMAT = 1
 
-# Past this, 2 bits a dimension pick candidates, and exact vectors from SQLite rank them: by now that is faster than
-# reading every vector, in a sixteenth of the memory.
+# Past this, 2 bits a dimension pick candidates, and exact vectors from SQLite rank them. That searches about as fast
+# by now, and is a fourteenth of the size to load whenever the project changes.
 LARGEST_EXACT_INDEX = 20_000
 TRAINING_VECTORS = 4096
 

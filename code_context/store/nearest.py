@@ -19,6 +19,8 @@ MOST_RECENT_VECTORS = 30_000
 # What a compressed index nominates for exact ranking.
 CANDIDATES_PER_RESULT = 3
 FEWEST_CANDIDATES = 200
+# The more vectors there are, the more lie within the compression's error of the best.
+VECTORS_PER_CANDIDATE = 1000
 
 
 class StoredVectors:
@@ -90,7 +92,8 @@ class ResidentVectors(StoredVectors):
         recent = self._recent_ids[allowed[np.argsort(-(self._recent @ query)[allowed], kind="stable")[:count]]]
         if not self.base:
             return recent
-        wanted = count if self.base.exact else max(FEWEST_CANDIDATES, CANDIDATES_PER_RESULT * count)
+        candidates = max(FEWEST_CANDIDATES, CANDIDATES_PER_RESULT * count, len(self.base.ids) // VECTORS_PER_CANDIDATE)
+        wanted = count if self.base.exact else candidates
         return np.concatenate([self.base.search(query, wanted, self._live & _within(self.base.ids, file_ids)), recent])
 
     def _vectors(self, ids: Ids) -> Rows:
