@@ -37,7 +37,7 @@ class Progress:
 
     @property
     def share(self) -> float:
-        return 1 - self.owed / self.total if self.total else 1
+        return (self.total - self.owed) / self.total if self.total else 1
 
 
 @dataclass(slots=True)

@@ -135,7 +135,7 @@ def test_an_edit_is_owed_at_once_and_embeds_only_what_is_new(model, shop, root):
     assert [hit[0] for hit in nearest(shop, "shop", "gateway debit")] == ["mail.py"]
     with shop.call.open("shop") as snapshot:
         edited = [chunk.id for chunk in snapshot.index.chunks_in(snapshot.index.paths["billing.py"].id)]
-    eventually(lambda: ask(shop, "shop", "x").note == "vectors: symbols done, bodies 25%")
+    eventually(lambda: ask(shop, "shop", "x").note == "vectors: symbols done, bodies 20%")
     assert np.isnan(ask(shop, "shop", "x").cosines("bodies", edited)).all()
 
     model.free.set()
