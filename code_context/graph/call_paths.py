@@ -20,6 +20,7 @@ _COSTS = {"call": 1, "value": 2, "override": 2, "stored": 2}
 _GUESSED_CALL_COST = 5
 _ROUTE_COST = 8
 _BACKWARD_SYMBOLS = 25
+_ROUTE_FILES = 6
 _FILES_PER_CALLER = 30
 
 # A router calls its handlers through a local, and these words tell such a local from other callbacks.
@@ -89,13 +90,21 @@ def _ways_to(walk: Walk, end: SymbolRow) -> dict[int, _Way]:
 
 def _way_from_route(walk: Walk, end: SymbolRow, onward: dict[int, _Way]) -> tuple[Route, SymbolRow, _Way] | None:
     """The route whose handler is nearest to the end. A class that handles a route stands for its methods."""
-    declared = [*routes.routes(walk.index), *(routes.routes_in_tests(walk.index) if is_test(walk.file_of(end)) else ())]
-    by_handler = {route.handler.id: route for route in reversed(declared) if route.handler}
-    for symbol_id, way in sorted(onward.items(), key=lambda each: each[1].cost):
-        symbol = walk.symbol(symbol_id)
-        if route := by_handler.get(symbol.id) or by_handler.get(symbol.parent_id or 0):
-            return route, symbol, way
+    for declared in _route_lists(walk, end):
+        by_handler = {route.handler.id: route for route in reversed(declared) if route.handler}
+        for symbol_id, way in sorted(onward.items(), key=lambda each: each[1].cost):
+            symbol = walk.symbol(symbol_id)
+            if route := by_handler.get(symbol.id) or by_handler.get(symbol.parent_id or 0):
+                return route, symbol, way
     return None
+
+
+def _route_lists(walk: Walk, end: SymbolRow) -> Iterator[list[Route]]:
+    yield routes.routes(walk.index)
+    # A library's view is given a route only by its users, and the tests show how.
+    uses = walk.links.uses_of(walk.holder(end) or end, keeps=is_test, most_files=_FILES_PER_CALLER).found
+    file_ids = [end.file_id, *(it.file_id for it in uses if it.kind == "value" and it.certainty == "resolved")]
+    yield routes.routes_in(walk.index, [walk.index.files[it] for it in dict.fromkeys(file_ids)][:_ROUTE_FILES])
 
 
 def _endings(

@@ -19,9 +19,15 @@ FileFilter = Callable[[FileRow], bool] | None
 RUNNABLE_KINDS = CALLABLE_KINDS | {"prototype", "macro"}
 # With more namesakes than this, a call on an unknown receiver says nothing about where it goes.
 FEW_CANDIDATES = 3
+# What else costs about as much as binding one name in one file.
+_QUESTION_COST = 3
+_BODY_COST = 4
+_LINES_PER_FILE = 12
 # How far a use is in doubt. LIKELY: it goes through a base method, the name is rare, or the receiver is named after
 # the symbol's type, as in `self.storage.save()`. UNLIKELY: the receiver is named after a namesake's type.
 CERTAIN, LIKELY, NAME_ONLY, UNLIKELY = range(4)
+COMPOUND_NAME = re.compile(r"[a-z0-9](?:_[a-z]|[A-Z])|[A-Z]_[A-Z]")
+_FEW_GUESSES = 10
 _RECEIVER_WORD = re.compile(rb"([A-Za-z][a-z]{2,}+)(?:\(\))?[?!]?(?:\.|->)$")
 _SETS_ATTRIBUTE = re.compile(rb"\w+\.\w+ = ")
 _NOT_VIRTUAL = re.compile(rb"(?:\bsuper(?:\(.*\))?\.|\bbase\.|::|\b[A-Z]\w*[a-z]\.)$")
@@ -82,7 +88,7 @@ class Walk:
     def uses(self, symbol: SymbolRow, keeps: FileFilter, most_files: int, *, of_overrides: bool = False) -> list[Use]:
         """What may run or read a symbol: its own uses, and calls that name a method that it overrides."""
         references = self.links.uses_of(symbol, keeps=keeps, most_files=max(0, min(most_files, self.budget)))
-        self.budget -= references.examined + 1
+        self.budget -= references.examined + _QUESTION_COST
         self.unexamined += references.unexamined
         uses = [Use(each) for each in references.found if each.certainty == "resolved"]
         uses += self._guesses(symbol, [each for each in references.found if each.certainty == "possible"])
@@ -97,14 +103,15 @@ class Walk:
 
     def _guesses(self, symbol: SymbolRow, references: list[Reference]) -> Iterator[Use]:
         namesakes = self.index.symbols_named(symbol.name) if references else []
-        if len(namesakes) <= FEW_CANDIDATES:
+        # A plain word that is used everywhere, such as `items`, mostly means a library's.
+        is_telling = COMPOUND_NAME.search(symbol.name) or (len(references) <= _FEW_GUESSES and symbol.name[:2] != "__")
+        if len(namesakes) <= FEW_CANDIDATES and (is_telling or not references):
             yield from (Use(each, None, LIKELY) for each in references)
             return
         own = [_holder_name(it) for it in (symbol, *self.links.overrides(symbol))]
         others = tuple(_holder_name(it) for it in namesakes if not is_test(self.file_of(it)))
         for each in references:
-            before = self._before(each.file_id, each.line, each.column)
-            word = match[1].decode().lower() if (match := _RECEIVER_WORD.search(before)) else "\0"
+            word = self._receiver_word(each.file_id, each.line, each.column)
             kin = any(it.endswith(word) for it in own)
             yield Use(each, None, LIKELY if kin else UNLIKELY if any(it.endswith(word) for it in others) else NAME_ONLY)
 
@@ -122,10 +129,11 @@ class Walk:
 
     def callees(self, symbol: SymbolRow) -> tuple[list[Step], list[str]]:
         """In the order written; and the names of calls that could go to too many places to follow."""
-        self.budget -= 1
         steps: list[Step] = []
         unknown: list[str] = []
+        self.budget -= _BODY_COST
         for body in self.bodies(symbol):
+            self.budget -= (body.end_line - body.line) // _LINES_PER_FILE
             for link in self.links.uses_in(body):
                 if link.certainty == "resolved" or link.candidates <= FEW_CANDIDATES:
                     steps += self._steps_from(body, link)
@@ -146,30 +154,38 @@ class Walk:
         return []
 
     def _steps_from(self, body: SymbolRow, link: Link) -> Iterator[Step]:
-        for target in map(self.symbol, link.target_ids):
-            file, is_guess = self.file_of(target), link.certainty == "possible"
-            is_called_variable = target.kind in VARIABLE_KINDS and link.kind == "call"
-            how = _how(link.kind, target) if target.kind not in VARIABLE_KINDS or is_called_variable else None
-            if not how or link.kind == "decorator" or (is_guess and link.kind != "call"):
-                continue
-            if is_guess and is_test(file) and not is_test(self.file_of(body)):
+        # A getter and its setter, or a function and its stubs, are one callee.
+        targets = {(it.file_id, it.qualified_name): it for it in map(self.symbol, reversed(link.target_ids))}
+        for target in reversed(targets.values()):
+            if link.line < body.line or link.kind == "decorator" or not (how := _how(link.kind, target)):
                 continue
             step = Step(target, body.file_id, (link.line,), link.certainty, how)
-            if is_called_variable:
-                guess = step._replace(certainty="possible", how="stored", through=target)
-                yield from [guess._replace(symbol=it) for it in self._stored_in(target)] or [step]
-                continue
-            yield step
-            if (
-                target.kind == "method"
-                and not is_constructor(target)
-                and not is_guess
-                and self._may_dispatch(body.file_id, link.line, link.column)
-            ):
-                guess = step._replace(certainty="possible", how="override", through=target)
-                for override in self.links.overrides(target):
-                    if not is_test(self.file_of(override)) or override.file_id == body.file_id:
-                        yield guess._replace(symbol=override)
+            if link.certainty == "possible":
+                yield from self._guessed_callee(body, link, step, target)
+            elif target.kind in VARIABLE_KINDS:
+                guess = step._replace(certainty="possible", how="stored", through=target, doubt=LIKELY)
+                if how == "call":
+                    yield from [guess._replace(symbol=it) for it in self._stored_in(target)] or [step]
+            else:
+                yield step
+                yield from self._overriding_callees(link, step, target)
+
+    def _guessed_callee(self, body: SymbolRow, link: Link, step: Step, target: SymbolRow) -> Iterator[Step]:
+        # Production code does not call into tests or examples.
+        if link.kind != "call" or ROLE_ORDER[self.file_of(target).role] > ROLE_ORDER[self.file_of(body).role]:
+            return
+        word = self._receiver_word(body.file_id, link.line, link.column)
+        if COMPOUND_NAME.search(link.name) or _holder_name(target).endswith(word):
+            yield step._replace(doubt=LIKELY)
+        elif "." in target.qualified_name:
+            yield step._replace(doubt=NAME_ONLY)
+
+    def _overriding_callees(self, link: Link, step: Step, target: SymbolRow) -> Iterator[Step]:
+        is_virtual = target.kind == "method" and not is_constructor(target)
+        if is_virtual and self._may_dispatch(step.file_id, link.line, link.column):
+            for override in self.links.overrides(target):
+                if not is_test(self.file_of(override)) or override.file_id == step.file_id:
+                    yield Step(override, step.file_id, step.lines, "possible", "override", target, LIKELY)
 
     def _stored_in(self, variable: SymbolRow) -> list[SymbolRow]:
         """The functions that are named where the variable's own file assigns it, or in the locals that feed that."""
@@ -199,6 +215,11 @@ class Walk:
     def sets_attribute(self, use: Reference) -> bool:
         """`save.alters_data = True` hands the function to nobody."""
         return bool(_SETS_ATTRIBUTE.match(self.lines(use.file_id)[use.line - 1].encode(), use.column))
+
+    def _receiver_word(self, file_id: int, line: int, column: int) -> str:
+        """The last word of what a member is taken from, or else something that ends no name."""
+        match = _RECEIVER_WORD.search(self._before(file_id, line, column))
+        return match[1].decode().lower() if match else "\0"
 
     def _before(self, file_id: int, line: int, column: int) -> bytes:
         return self.lines(file_id)[line - 1].encode()[max(0, column - 60) : column]

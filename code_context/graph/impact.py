@@ -10,7 +10,18 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar, get_args
 
 from code_context.graph import loose_names, routes
-from code_context.graph.calls import CERTAIN, FEW_CANDIDATES, LIKELY, FileFilter, Use, Walk, is_constructor, is_test
+from code_context.graph.calls import (
+    CERTAIN,
+    FEW_CANDIDATES,
+    LIKELY,
+    NAME_ONLY,
+    UNLIKELY,
+    FileFilter,
+    Use,
+    Walk,
+    is_constructor,
+    is_test,
+)
 from code_context.graph.loose_names import Gone, TextFinder
 from code_context.graph.routes import Route
 from code_context.store.index import FileRow, SymbolRow
@@ -93,7 +104,7 @@ class _Analysis:
                 self.routes_by_handler.setdefault(route.handler.id, []).append(route)
 
     def run(self, finder: TextFinder) -> Impact:
-        change = self.change
+        change, reserve = self.change, self.walk.budget // 6
         # What was at a file's top level comes first: the members of a class that is gone matter less.
         for gone in sorted(dict.fromkeys(change.gone), key=lambda it: it.holder is not None):
             self.impact.unfollowed += self.walk.budget <= 0
@@ -107,6 +118,8 @@ class _Analysis:
         names = set(list(dict.fromkeys(it.name for it in family))[:_NAMES_IN_STRINGS])
         for each in loose_names.in_strings(self.walk, finder, [it for it in family if it.name in names]):
             self._edit(each.file_id, each.line, "string", each.doubt, each.name)
+        # However many direct users there are, some of theirs are looked for.
+        self.walk.budget = max(self.walk.budget, reserve)
         for symbol in self._cheapest_first(change.bodies):
             self._follow(symbol, Cause(CERTAIN, 0, ""))
         while self.waiting:
@@ -163,8 +176,8 @@ class _Analysis:
             return
         owner = owner or (self.index.symbol_at(file_id, line) if reason in ("string", "leftover") else None)
         self.impact.sites.setdefault((file_id, line), Site(file_id, line, reason, doubt, owner))
-        if reason not in ("import", "overridden", "declaration"):
-            cause = Cause(CERTAIN if reason == "string" else doubt, 1, _VERBS[reason].format(name))
+        if reason not in ("import", "overridden", "declaration") and doubt < UNLIKELY:
+            cause = Cause(doubt, 1, _VERBS[reason].format(name))
             # What a test's own subclass overrides is run by the tests that use that subclass.
             is_stand_in = owner and reason == "override" and is_test(self.index.files[file_id])
             self._reach(file_id, line, self.walk.holder(owner) if owner and is_stand_in else owner, cause)
@@ -178,7 +191,7 @@ class _Analysis:
         is_sole_change = not cause.distance and len(self.changed) <= FEW_CANDIDATES
         uses = self.walk.uses(symbol, None, self.walk.budget) if is_sole_change else self._near_uses(symbol)
         for use, _, doubt in uses:
-            if use.kind in ("import", "declaration") or (doubt > LIKELY and not is_sole_change):
+            if use.kind in ("import", "declaration") or doubt >= (UNLIKELY if is_sole_change else NAME_ONLY):
                 continue
             if symbol.kind in CALLABLE_KINDS and self.walk.sets_attribute(use):
                 continue

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from code_context.graph import lookup, statements
-from code_context.graph.calls import CERTAIN, LIKELY, FileFilter, Walk
+from code_context.graph.calls import CERTAIN, COMPOUND_NAME, LIKELY, FileFilter, Walk
 from code_context.store.index import FileRow, SymbolRow
 from code_context.syntax.languages import GRAMMARS
 
@@ -16,7 +16,6 @@ _REFLECTION = re.compile(
     r"|method\w*\(|invoke",
     re.IGNORECASE,
 )
-_COMPOUND = re.compile(r"[a-z0-9](?:_[a-z]|[A-Z])|[A-Z]_[A-Z]")
 _MOST_LINES = 2000
 _IMPORT_LINES = 100
 _SEARCH_COST = 5  # One text search, in files bound.
@@ -50,7 +49,7 @@ class Gone(NamedTuple):
 def in_strings(walk: Walk, finder: TextFinder, symbols: list[SymbolRow]) -> Iterator[Mention]:
     """A dotted name counts unless it names something else. A bare one must be unmistakable, or used for reflection."""
     index, ids, names = walk.index, {it.id for it in symbols}, {it.name for it in symbols}
-    unmistakable = {it for it in names if _COMPOUND.search(it) and {s.id for s in index.symbols_named(it)} <= ids}
+    unmistakable = {it for it in names if COMPOUND_NAME.search(it) and {s.id for s in index.symbols_named(it)} <= ids}
     top_level = {it.name for it in symbols if not it.parent_id}
     places = finder.ending_strings(sorted(names), _may_name_code)
     walk.unexamined += len({file_id for file_id, _ in places[_MOST_LINES:]})
@@ -103,7 +102,7 @@ def _may_mean(walk: Walk, file_id: int, line: str, gone: Gone) -> bool:
     is_bare = not re.search(rf"""(?:[.:"']|->){re.escape(gone.name)}\b""", line)
     if gone.holder and is_bare and (file.path != gone.path or file.language in _EXPLICIT_RECEIVER):
         return False
-    if file.path == gone.path or _COMPOUND.search(gone.name):
+    if file.path == gone.path or COMPOUND_NAME.search(gone.name):
         return True
     folder, stem = posixpath.split(posixpath.splitext(gone.path)[0])
     homes = {gone.holder, stem, posixpath.basename(folder)} - {None, ""}

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -45,31 +45,21 @@ def routes(index: Index) -> list[Route]:
     return index.cached(_routes)
 
 
-def routes_in_tests(index: Index) -> list[Route]:
-    return index.cached(_routes_in_tests)
+def routes_in(index: Index, files: Iterable[FileRow]) -> list[Route]:
+    """Those of any files, such as tests, taken by themselves."""
+    return _Binder(index, {file.id: _declared_in(index, file) for file in files}).routes()
 
 
 def _routes(index: Index, _other: object) -> list[Route]:
     return _Binder(index, index.cached(_declared)).routes()
 
 
-def _routes_in_tests(index: Index, _other: object) -> list[Route]:
-    return _Binder(index, index.cached(_declared_in_tests)).routes()
-
-
 _ByFile = dict[int, list[_Declared]]
 
 
 def _declared(index: Index, other: _ByFile | None) -> _ByFile:
-    return _scan(index, other or {}, ("source", "example"))
-
-
-def _declared_in_tests(index: Index, other: _ByFile | None) -> _ByFile:
-    return _scan(index, other or {}, ("test",))
-
-
-def _scan(index: Index, known: _ByFile, roles: tuple[str, ...]) -> _ByFile:
-    files = (it for it in index.files.values() if it.role in roles and it.language in _LANGUAGES)
+    known = other or {}
+    files = (it for it in index.files.values() if it.role in ("source", "example") and it.language in _LANGUAGES)
     return {file.id: known[file.id] if file.id in known else _declared_in(index, file) for file in files}
 
 

@@ -303,18 +303,21 @@ def _routes(snapshot: Snapshot, found: Impact) -> list[ReachedRoute]:
 
 
 def _tests(walk: Walk, found: Impact) -> list[TestsToRun]:
-    """One row for each file, with its strongest reason."""
-    by_file: dict[int, list[tuple[Cause, int, str]]] = {}
+    """One row for each file, with its strongest reason. A near guess is worth more than a far certainty."""
+    by_file: dict[int, list[tuple[int, Cause, int, str]]] = {}
     for (file_id, test), cause in found.tests.items():
-        by_file.setdefault(file_id, []).append((cause, test.line if test else 0, test.qualified_name if test else ""))
+        line, name = (test.line, test.qualified_name) if test else (0, "")
+        by_file.setdefault(file_id, []).append((cause.distance + cause.doubt, cause, line, name))
     rows = []
-    for file_id, tests in sorted(
-        by_file.items(), key=lambda it: (min(it[1])[0][:2], -len(it[1]), walk.place(it[0], 0))
-    ):
-        cause, _, first = min(tests)
-        names = [name for _, _, name in sorted(tests) if name] if first else []
-        path = walk.index.files[file_id].path
+    for file_id, tests in sorted(by_file.items(), key=lambda it: (min(it[1])[0], -len(it[1]), walk.place(it[0], 0))):
+        _, cause, _, first = min(tests)
         rows.append(
-            TestsToRun(path=path, tests=names, distance=cause.distance, certainty=_certainty(cause), reason=cause.text)
+            TestsToRun(
+                path=walk.index.files[file_id].path,
+                tests=[name for *_, name in sorted(tests) if name] if first else [],
+                distance=cause.distance,
+                certainty=_certainty(cause),
+                reason=cause.text,
+            )
         )
     return rows

@@ -132,12 +132,14 @@ def _details(exact: list[_Found]) -> Details | None:
     users = {(it.file_id, it.owner_id, it.certainty) for it in uses if it.kind not in ("import", "declaration")}
     tests = {user[:2] for user in users if is_test(index.files[user[0]])}
     callers = {user[:2] for user in users if user[2] == "resolved"} - tests
-    calls = (it for it in walk.links.uses_in(symbol) if it.kind == "call") if symbol.kind in CALLABLE_KINDS else None
+    is_callable = symbol.kind in CALLABLE_KINDS
+    links = walk.links.uses_in(symbol) if is_callable else []
+    callees = {it.target_ids[0] for it in links if (it.kind, it.certainty) == ("call", "resolved")}
     return Details(
         doc=symbol.doc,
         callers=len(callers),
         possible_callers=len({user[:2] for user in users} - callers - tests),
-        callees=calls and len({it.target_ids[0] for it in calls if it.certainty == "resolved"}),
+        callees=len(callees) if is_callable else None,
         tests=len(tests),
         is_complete=not walk.unexamined,
     )

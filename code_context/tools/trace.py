@@ -166,7 +166,7 @@ def _rows(snapshot: Snapshot, walk: Walk, nodes: list[Node]) -> Iterator[CallSte
 def _path(snapshot: Snapshot, start: SymbolRow, end: SymbolRow, direction: Direction) -> Trace:
     walk = Walk(snapshot.index, limits.WALKED_FILES)
     forward = call_paths.find_path(walk, start, end)
-    back_walk = Walk(snapshot.index, limits.WALKED_FILES // 2)
+    back_walk = Walk(snapshot.index, limits.WALKED_FILES // 4)
     hops = forward or call_paths.find_path(back_walk, end, start) or []
     steps = [_step(snapshot, walk, hop.step, number) for number, hop in enumerate(hops, 1)]
     for step, (_, route) in zip(steps, hops, strict=True):

@@ -210,10 +210,17 @@ def test_routes(engine, root, files, expected):
 
 
 def test_routers_that_mount_each_other_end(engine, root):
-    urls = 'from django.urls import *\nurlpatterns = [path("a/", include("urls")), path("b/", include("urls")), path("", v)]\n'
+    urls = 'urlpatterns = [path("a/", include("urls")), path("b/", include("urls")), path("", view)]\n'
     assert 1 <= engine.get_overview(engine.add(root, {"urls.py": urls})).total_routes <= 4
 
 
 def test_a_handler_written_in_place_is_reached(engine, root):
-    app = 'function load() {}\napp.get("/items", async (req, res) => {\n  res.json(load());\n});\napp.get("/b", () => {});\n'
-    assert [it.route for it in engine.analyze_impact(engine.add(root, {"app.js": app}), "load").routes] == ["/items"]
+    files = """
+        #- app.js
+        function load() {}
+        app.get("/items", async (req, res) => {
+          res.json(load());
+        });
+        app.get("/other", () => {});
+    """
+    assert [it.route for it in engine.analyze_impact(engine.add(root, files), "load").routes] == ["/items"]

@@ -35,7 +35,7 @@ def test_a_folder_is_a_tree_with_code_first_and_its_main_symbols(engine, root):
         (0, "src/shop", []),
         (1, "cart.py", ["Cart"]),
         (1, "tax.py", ["rate"]),
-        (0, "tests", []),
+        (0, "tests", ["test_total"]),
         (0, "README.md", []),
     ]
 

@@ -96,7 +96,8 @@ def test_a_path_is_ordered_and_is_found_in_either_direction(engine, root):
     assert "No chain of calls found" in engine.trace_calls(project, "checkout", to="unrelated").render()
 
 
-def test_a_path_crosses_a_stored_callback_and_a_router(engine, root):
+@pytest.mark.parametrize(("folder", "end"), [("site", "greeting"), ("tests", "home")])
+def test_a_path_crosses_a_stored_callback_and_a_router(engine, root, folder, end):
     files = """
         #- web/server.py
         def guarded(function):
@@ -121,13 +122,14 @@ def test_a_path_crosses_a_stored_callback_and_a_router(engine, root):
             return greeting()
         def greeting(): ...
     """
-    trace = engine.trace_calls(engine.add(root, files), "Server.__call__", to="greeting")
-    assert steps(trace) == [
+    trace = engine.trace_calls(engine.add(root, files.replace("site/", f"{folder}/")), "Server.__call__", to=end)
+    hops = [
         (1, "Server.respond", "possible", "stored"),
         (2, "home", "possible", "route"),
         (3, "greeting", "resolved", "call"),
     ]
-    assert "handles ANY /home/, site/urls.py:3" in trace.render()
+    assert steps(trace) == (hops if end == "greeting" else hops[:2])
+    assert f"handles ANY /home/, {folder}/urls.py:3" in trace.render()
 
 
 def test_guesses_are_ordered_by_what_the_receiver_is_called(engine, root):
@@ -136,6 +138,23 @@ def test_guesses_are_ordered_by_what_the_receiver_is_called(engine, root):
     top = "def top():\n    with_order(1), with_thing(1)\n"
     trace = engine.trace_calls(engine.add(root, {"a.py": types + callers + top}), "Order.save")
     assert [name for _, name, _, _ in steps(trace)] == ["with_order", "top", "with_thing", "with_form"]
+
+
+def test_a_plain_word_on_an_unknown_receiver_is_no_module_function_and_a_property_is_one_callee(engine, root):
+    files = """
+        #- a.py
+        def update(): ...
+        class App:
+            @property
+            def debug(self): ...
+            @debug.setter
+            def debug(self, value): ...
+            def run(self, headers):
+                headers.update(self.debug)
+    """
+    assert steps(engine.trace_calls(engine.add(root, files), "run", "callees")) == [
+        (1, "App.debug", "resolved", "call")
+    ]
 
 
 def test_a_cycle_ends_and_is_marked(engine, root):
