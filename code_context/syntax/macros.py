@@ -29,6 +29,10 @@ _RUST_KINDS = {
     b"const": "constant", b"static": "constant",
 }  # fmt: skip
 _RUST_NAMED_ITEM = re.compile(rb"\b(%s) (\$\w+)" % b"|".join(_RUST_KINDS))
+_CSHARP_ELSE_LINE = re.compile(rb"[;}][ \t]*(?://.*)?\n\s*(#[ \t]*el(?:se|if)\b.*)")
+_CSHARP_ELSE_BRANCH = re.compile(
+    rb"^[ \t]*#[ \t]*el(?:se|if)\b.*(?:\n(?![ \t]*#).*)*(?=\n[ \t]*#[ \t]*e)", re.MULTILINE
+)
 _RUST_CFG_IF = re.compile(rb"\{\s*if\s+#")
 
 
@@ -38,7 +42,14 @@ def obstructions(language: str, root: Node, source: bytes) -> list[Span]:
         return list(_rust_item_macros(root, source))
     if language in ("c", "cpp") and root.has_error:
         return preprocessor.obstructions(root, source)
-    return []
+    return _csharp_alternatives(source) if language == "csharp" else []
+
+
+def _csharp_alternatives(source: bytes) -> list[Span]:
+    """The grammar skips an `#else` branch. One that follows whole statements is let in; of others, only the names."""
+    if lines := [match.span(1) for match in _CSHARP_ELSE_LINE.finditer(source)]:
+        return lines
+    return [match.span() for match in _CSHARP_ELSE_BRANCH.finditer(source)]
 
 
 def blank(source: bytes, spans: list[Span]) -> bytes:

@@ -17,7 +17,7 @@ from code_context.syntax.outline import read_outline
 from code_context.syntax.trees import Unreadable, load_grammar, load_optional_grammar, parse_tree
 
 # Raise this whenever the same text would give a different ParsedFile: stored files are then parsed again.
-EXTRACTOR_VERSION = 4
+EXTRACTOR_VERSION = 5
 
 _MACRO_DEPTH = 4
 

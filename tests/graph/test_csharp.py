@@ -192,3 +192,23 @@ def test_attributes_initializers_records_and_enums(check):
             }
         }
     """)
+
+
+def test_every_branch_of_a_conditional_directive_is_read(check):
+    check("""
+        #- Use.cs
+        class Use {
+        #if OLD
+            int $0Size() => 1;
+        #else
+            int $1Count() => «Size»();
+        #endif
+            int Run() => System.Math.Abs(
+        #if OLD
+                «Size»()
+        #else
+                ‹1|Count›()
+        #endif
+            );
+        }
+    """)

@@ -166,3 +166,21 @@ def test_inheritance_objects_and_java(check):
         package shop;
         class Use { Object a = Colour.«2|RED»; }
     """)
+
+
+def test_javas_accessors_are_kotlins_properties(check):
+    check("""
+        #- Store.java
+        public class Store {
+            private int size;
+            public int $0getSize() { return size; }
+            int use(Cart cart) { return cart.«1|getTotal»(); }
+        }
+
+        #- Cart.kt
+        class Cart(val $1total: Int) {
+            class $2Line
+            fun first() = «2|Line»()
+            fun room(store: Store) = store.«size»
+        }
+    """)

@@ -38,6 +38,7 @@ def test_receivers_are_typed_by_hints_doc_comments_and_assignments(check):
         class Bill { public function pay() {} }
         class Shop {
             private $built;
+            private \DateTime $date;
             /** @var Order[] */
             private array $all;
             public function __construct(private ?Order $given) { $this->built = new Order(); }
@@ -54,6 +55,8 @@ def test_receivers_are_typed_by_hints_doc_comments_and_assignments(check):
                 $date->pay();
                 $any->‹pay›();
                 if ($any instanceof Order) { $any->«pay»(); }
+                if ($this->date instanceof Order) { $this->date->«pay»(); }
+                ($old->pay)();
                 /** @var Bill $found */
                 $found = lookup();
                 $found->pay();

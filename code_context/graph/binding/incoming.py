@@ -47,6 +47,10 @@ class Search:
             self._names = list(dict.fromkeys([*self._names, target.holder.name, *heirs[: limits.REFERENCE_SUBTYPES]]))
             for name in heirs[limits.REFERENCE_SUBTYPES :]:
                 self._left_out.update(stored.files_listing(self._index, name))
+        elif target.holder:
+            self._names += [
+                it for it in target.rules.accessor_names(target.r, self._symbol.name) if it not in self._names
+            ]
         for name in self._names.copy():
             self._names += self._new_aliases(target.r.unit(home), name)
         for name in self._names:  # It grows as aliases are found.

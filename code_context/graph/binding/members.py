@@ -97,7 +97,18 @@ def _of_library(r: Resolver, unit: Unit, receiver: Value, name: str, space: int,
 
 def declared(r: Resolver, unit: Unit, receiver: Value, name: str, space: int) -> Binding:
     """A member that the receiver's type, or one of its ancestors in the project, declares."""
-    rules, hits = r.rules(unit), []
+    found = _inherited(r, unit, receiver, name, space)
+    others = r.rules(unit).accessor_names(r, name) if space != f.TYPE else ()
+    if not others or any(not it.flags & f.PRIVATE or it.file_id == unit.id for it in found.declarations):
+        return found
+    # Another language of the family may declare it as a property where this one sees methods, or the reverse.
+    hits = [hit for other in others for hit in _inherited(r, unit, receiver, other, f.ANY).hits]
+    hits = [hit for hit in hits if r.rules(hit.declarations[0]) is not r.rules(unit)]
+    return Binding(tuple(hits[:1]), doubtful=tuple(hits[1:])) if hits else found
+
+
+def _inherited(r: Resolver, unit: Unit, receiver: Value, name: str, space: int) -> Binding:
+    rules, hits = r.rules(unit), list[Hit]()
     ancestors = types.general_lineage(r, receiver.what).types
     for holder in ancestors[1:] if receiver.tag == v.SUPER else ancestors:
         found = _choose(r, unit, _own(r, unit, holder, name), receiver, space)
@@ -151,7 +162,8 @@ def _choose(r: Resolver, unit: Unit, found: Sequence[Decl], receiver: Value, spa
         found = [each for each in found if bool(each.flags & f.STATIC) == is_static] or found
     if rules.methods_apart and space in (f.VALUE, f.CALLED):
         is_called = space == f.CALLED
-        fitting = [it for it in found if it.kind in ("property", "import") or (it.kind in FUNCTION_KINDS) == is_called]
+        either_way = ("property", "import", "class") if rules.library.calls_construct else ("property", "import")
+        fitting = [it for it in found if it.kind in either_way or (it.kind in FUNCTION_KINDS) == is_called]
         return fitting or (found if is_static else ())
     imports = [each for each in found if each.kind == "import"]
     return [*scopes.select(r, unit, [each for each in found if each.kind != "import"], space), *imports]

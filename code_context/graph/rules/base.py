@@ -105,6 +105,10 @@ class Rules:
         """The extensions of this name that are in scope, whatever they extend."""
         return UNBOUND
 
+    def accessor_names(self, r: Resolver, name: str) -> Sequence[str]:
+        """What another language of the family calls a member of this name, the likeliest first."""
+        return ()
+
     def spellings(self, r: Resolver, unit: Unit, alias: str) -> list[str]:
         """The names that uses are listed under, of what `unit` gives another name."""
         return [alias]

@@ -1,10 +1,13 @@
 """Java: packages, and enough of the JDK's types to tell overloads apart."""
 
+from collections.abc import Sequence
+
 from code_context.graph.binding import values as v
 from code_context.graph.binding.resolver import Resolver
 from code_context.graph.binding.units import Unit
 from code_context.graph.rules.base import Rules
 from code_context.graph.rules.library import Gives, Library, results, words
+from code_context.store.index import Index
 
 _NUMBER = "Number Comparable Serializable"
 _COLLECTION = "Collection Iterable"
@@ -88,11 +91,25 @@ JDK = Library(
 )
 
 
+def _is_mixed(index: Index, _other: object) -> bool:
+    return {"java", "kotlin"} <= {file.language for file in index.files.values()}
+
+
 class JavaRules(Rules):
     family = "jvm"
     constructor_words = ("this", "super")
     publishes = implicit_this = overloads = inherits_overloads = counts_arguments = methods_apart = True
     library = JDK
+
+    def accessor_names(self, r: Resolver, name: str) -> Sequence[str]:
+        """Kotlin's `total` is Java's `getTotal` and `setTotal`."""
+        if not r.index.cached(_is_mixed):
+            return ()
+        if name.startswith(("get", "set")) and name[3:4].isupper():
+            return (name[3].lower() + name[4:],)
+        if name.startswith("is") and name[2:3].isupper():
+            return name, f"set{name[2:]}"
+        return [prefix + name[:1].upper() + name[1:] for prefix in ("get", "set")]
 
     def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
         """Whatever the project declares is found, so the rest is in `java.lang`, a library, or generated code."""

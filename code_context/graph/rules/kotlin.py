@@ -35,6 +35,7 @@ _STANDARD = replace(
     },
     functions={**JDK.functions, **results({Gives.SAME: "requireNotNull checkNotNull"})},
     visitors=JDK.visitors | words(f"{_FILTERS} {_PICKERS} {_VISITORS}"),
+    records=words("Any"),  # A smart cast may have made it anything.
     derived=words("copy"),
     call_method="invoke",
     subscripts=("get",),

@@ -18,6 +18,10 @@ _FLAGS = {
 class CSharpWalker(CSharpExpressions):
     PUBLISHES = True
 
+    def erased_macro(self, name: bytes) -> int:
+        """A name in an `#else` branch that could not be parsed may mean any namesake."""
+        return self.expression(f.KEY, f.UNKNOWN, self.expression(f.LOOSE, self.lookup(name, f.ANY)))
+
     def on_namespace_declaration(self, node: Node) -> int:
         outer, name = self.scope, node.child_by_field_name("name")
         self.scope = self.open_namespace(self.string(name) if name else "")
@@ -78,7 +82,8 @@ class CSharpWalker(CSharpExpressions):
         declaration = self.declarations[position]
         declaration.flags |= self._modifiers(node)
         for each in parts(child_of_type(node, "type_parameter_list")):
-            self.type_parameter(position, each.child_by_field_name("name"))
+            if name := each.child_by_field_name("name"):
+                self.type_parameter(position, name)
         for child in node.named_children:
             if child.type == "type_parameter_constraints_clause":
                 name, *constraints = parts(child)

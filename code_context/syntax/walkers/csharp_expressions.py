@@ -189,8 +189,8 @@ class CSharpExpressions(Walker):
     def on_from_clause(self, node: Node) -> int:
         """Also `join` and `let`, whose expression follows the name likewise."""
         name = node.child_by_field_name("name")
-        source, *rest = [each for each in _operands(node) if name and each.start_byte > name.start_byte] or [None]
-        value = self.visit(source)
+        rest = [each for each in _operands(node) if name and each.start_byte > name.start_byte]
+        value = self.visit(rest.pop(0)) if rest else f.UNKNOWN
         item = value if node.type == "let_clause" else self.derived(f.ELEMENT, value)
         self.bind_node(name, self.typed(node.child_by_field_name("type")) or item)
         for each in rest:

@@ -192,6 +192,9 @@ class KotlinExpressions(Walker):
                 self.mark(callee, f.CALLS)
                 subject = self.rows[callee][1] if is_member else self.any_of(self.values(given) or [self.this])
                 return self._in_scope_of(subject, trailing, *_SCOPE_FUNCTIONS[name])
+            if is_member and _SCOPE_FUNCTIONS.get(name, (False, False))[1]:
+                self.invoke(callee, given, trailing)
+                return self.rows[callee][1]
             if trailing and name == b"lazy":
                 return self.container("Lazy", self._in_scope_of(f.UNKNOWN, trailing, False, False))
             if not is_member and not trailing and (built := _COLLECTION_BUILDER.fullmatch(name)):
@@ -316,7 +319,8 @@ class KotlinExpressions(Walker):
 
     def on_as_expression(self, node: Node) -> int:
         self.field(node, "left")
-        return self.typed(node.child_by_field_name("right"))
+        self.narrow(node.child_by_field_name("left"), cast := self.typed(node.child_by_field_name("right")))
+        return cast
 
     def on_unary_expression(self, node: Node) -> int:
         value = self.field(node, "argument")

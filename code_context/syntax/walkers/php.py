@@ -310,7 +310,10 @@ class PhpWalker(Walker):
             name = None
         found = self.member(receiver, name)
         given = node.child_by_field_name("arguments")
-        return found if given is None else self.call(found, parts(given))
+        if given is not None:
+            return self.call(found, parts(given))
+        # After `$this->a instanceof B`, that text is bound like a variable.
+        return self.locals.get(self.text(node), found)
 
     on_nullsafe_member_access_expression = on_scoped_property_access_expression = on_member_access_expression
     on_member_call_expression = on_nullsafe_member_call_expression = on_member_access_expression
@@ -323,6 +326,8 @@ class PhpWalker(Walker):
     def on_function_call_expression(self, node: Node) -> int:
         function = node.child_by_field_name("function") or node.children[0]
         callee = self.on_name(function, "function") if function.type in _NAMES else self.visit(function)
+        if function.type == "parenthesized_expression":  # `($this->handler)()` reads a property, and calls no method.
+            callee = self.expression(f.EITHER, callee, callee)
         return self.call(callee, parts(node.child_by_field_name("arguments")))
 
     def on_argument(self, node: Node) -> int:
@@ -340,7 +345,8 @@ class PhpWalker(Walker):
         values = [self.last_value(each) for each in entries]
         # `[$object, 'method']` is how a method is passed.
         if len(entries) == 2 and entries[0].named_child_count == 1 and (word := _WORD.fullmatch(self.text(entries[1]))):
-            method = self.expression(f.CALL, self.member_of(values[0], word[1]), f.UNCOUNTED)
+            holder = f.UNKNOWN if b"\\" in self.text(entries[0]) and self.rows[values[0]][0] == f.LITERAL else values[0]
+            method = self.expression(f.CALL, self.member_of(holder, word[1]), f.UNCOUNTED)
             self.use(entries[1], word[1], self.expression(f.MENTION, method))
         return self.container("array", self.any_of(values))
 
@@ -350,8 +356,9 @@ class PhpWalker(Walker):
     def on_binary_expression(self, node: Node) -> int:
         if not child_of_type(node, "instanceof"):
             return self.operator(node)
-        self.field(node, "left")
-        self.narrow(node.child_by_field_name("left"), self.typed(node.child_by_field_name("right")))
+        left = node.child_by_field_name("left") or node.children[0]
+        value = self.visit(left)
+        self.bind_node(left, self.either(self.typed(node.child_by_field_name("right")), value))
         return self.named(f.LITERAL, "bool")
 
     def on_conditional_expression(self, node: Node) -> int:

@@ -272,8 +272,9 @@ class RubyWalker(Walker):
             if given[0].type != "string":
                 self.bind(b"described_class", described)
             self.hoist(node)
-            for each in (*given[1:], node.child_by_field_name("block")):
+            for each in given[1:]:
                 self.visit(each)
+            self.field(node, "block")
             self.leave(saved)
         else:
             if position is not None:
