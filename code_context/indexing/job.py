@@ -81,7 +81,8 @@ class Job:
     def load(self) -> None:
         self.failure = None
         self.stamps = self._database.stamps(EXTRACTOR)
-        self.complete = self._database.complete
+        # What another release extracted cannot be answered from, so reading it again counts as a first index.
+        self.complete = self._database.complete and self._database.is_all_by(EXTRACTOR)
         self._last_file_id = self._database.last_file_id()
 
     def progress(self) -> Progress:

@@ -41,6 +41,10 @@ class ProjectDatabase(Database):
         with self.read() as connection:
             return not connection.execute("SELECT EXISTS (SELECT 1 FROM files)").get
 
+    def is_all_by(self, extractor: str) -> bool:
+        with self.read() as connection:
+            return not connection.execute("SELECT EXISTS (SELECT 1 FROM files WHERE extractor != ?)", (extractor,)).get
+
     def mark_complete(self) -> None:
         with self.write() as connection:
             connection.execute("INSERT OR IGNORE INTO meta VALUES ('complete', 1)")

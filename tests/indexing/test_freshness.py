@@ -74,8 +74,9 @@ def test_only_changed_files_are_parsed_and_force_redoes_all(engine, root):
     assert not set(file_ids().values()) & set(after.values())
 
 
-def test_another_extractors_rows_are_parsed_again(new_engine, root):
+def test_another_extractors_rows_are_parsed_again_and_never_answered_from(new_engine, root, slow_store, monkeypatch):
     engine = new_engine()
+    slow_store.set()
     project = engine.add(root, {"a.py": "def real(): ..."})
     engine.index_project(project)
     with engine.services.projects.find(project).database.write() as connection:
@@ -83,7 +84,13 @@ def test_another_extractors_rows_are_parsed_again(new_engine, root):
             "UPDATE symbols SET name = 'wrong'; UPDATE files SET extractor = ?", (f"not {parsers.EXTRACTOR}",)
         )
     engine.close()
-    assert names(new_engine(), project, "real") == ["a.py"]
+    slow_store.clear()
+    engine = new_engine()
+    with monkeypatch.context() as patch, pytest.raises(NotReady):
+        patch.setattr(limits, "FIRST_INDEX_WAIT_SECONDS", 0.01)
+        engine.find_symbol(project, "wrong")
+    slow_store.set()
+    assert names(engine, project, "real") == ["a.py"]
 
 
 def test_field_case_1_a_chunk_id_follows_its_definition(engine, root):
