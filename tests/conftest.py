@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from code_context.settings import PREFIX
+from tests.embedding.real_models import GEMMA, snapshot_of
 from tests.support import Daemon, Engine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -42,3 +43,13 @@ def daemon(tmp_path_factory):
     """A shared daemon process with the hash embedder."""
     with Daemon(tmp_path_factory.mktemp("daemon")) as shared:
         yield shared
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    """One prepared model for all tests that need it. Link a data folder's `models` to it."""
+    snapshot_of(GEMMA)
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "models"
+    folder.mkdir(exist_ok=True)
+    return folder

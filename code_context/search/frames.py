@@ -21,6 +21,9 @@ _FUNCTION_BESIDE = re.compile(
     re.VERBOSE,
 )
 _FUNCTION_ABOVE = re.compile(r"^\s*[0-9]+: +(?:0x\w+ - )?(.+?)(?:::h[0-9a-f]{16})?$|^(\S+)\([^()]*\)$")
+_HEADING = re.compile(
+    r"\s*(?:Traceback \(most|During handling of|The above exception|goroutine \d|[Ss]tack (?:back)?trace:)"
+)
 _ANONYMOUS = re.compile(r"anonymous|closure|module|locals|lambda|listcomp|genexpr|func[0-9]+|[0-9]+")
 
 
@@ -32,14 +35,13 @@ class Frame(NamedTuple):
 
 class Trace(NamedTuple):
     frames: list[Frame]  # The innermost first.
-    prose: str  # The other lines.
-    share: float  # Of the text's characters, how many belong to the trace.
+    prose: str  # The other lines, without the source that the trace repeats.
 
 
 def read_trace(text: str) -> Trace:
     frames: list[Frame] = []
     prose: list[str] = []
-    echoed = position = 0
+    position = 0
     above, was_frame = "", False
     for line in text.split("\n"):
         short = line[:_LONGEST_FRAME]
@@ -51,12 +53,12 @@ def read_trace(text: str) -> Trace:
         elif short.lstrip().startswith("Caused by"):
             position = 0
         # A sentence that points to one line is still a sentence.
-        if not frame or len(short.split()) > 8 or short == text:
+        is_sentence = frame and (len(short.split()) > 8 or short == text)
+        is_echo = (was_frame and line[:1].isspace()) or _HEADING.match(short)
+        if is_sentence or not (frame or is_echo):
             prose.append(line)
-            echoed += len(line) if was_frame else 0
         above, was_frame = short, bool(frame)
-    rest = "\n".join(prose)
-    return Trace(frames, rest, 1 - (len(rest) - echoed) / len(text) if frames else 0)
+    return Trace(frames, "\n".join(prose))
 
 
 def _python_frame(line: str) -> Frame | None:
@@ -66,8 +68,10 @@ def _python_frame(line: str) -> Frame | None:
 
 def _other_frame(line: str, above: str) -> Frame | None:
     if match := _JVM.search(line):
-        *package, _, method = f".{match['function']}".split(".")
-        return _frame("/".join([*package, match["path"]]), match["line"], method.removeprefix("lambda$").split("$")[0])
+        *holders, method = match["function"].split(".")
+        return _frame(
+            "/".join([*holders[:-1], match["path"]]), match["line"], method.removeprefix("lambda$").split("$")[0]
+        )
     if not (match := _PLACE.search(line)):
         return None
     named = _FUNCTION_BESIDE.search(line) or (line[:1].isspace() and _FUNCTION_ABOVE.search(above))

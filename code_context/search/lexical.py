@@ -23,6 +23,7 @@ POSTINGS_PER_CHUNK = 1.0
 FEWEST_POSTINGS = 50_000
 CHUNK_K, CHUNK_B = 1.5, 0.7
 FILE_K, FILE_B = 5.0, 0.6
+# A signal is scaled mostly to its best match, but partly to a full one, so that a poor best stays poor.
 ABSOLUTE = 0.3
 
 OF_CHUNKS = ("text", "coverage", "name", "whole name", "class name", "doc")
@@ -63,13 +64,14 @@ def score_words(index: Index, layout: Layout, query: Query, wanted_files: Floats
                 matches[name].append((places, weight * likeness * values))
         for name, parts in matches.items():
             _add_strongest(signals[name], parts)
-    coverage = float(signals["coverage"].max(initial=0)) / ideal if ideal else 0
     wanted_chunks = wanted_files[layout.file_of]
+    coverage = float((signals["coverage"] * wanted_chunks).max(initial=0)) / ideal if ideal else 0
+    attainable = sum(it.weight * it.rarity for it in terms)
     for name, values in signals.items():
         if name in _SHARES:
             np.power(np.minimum(values, 1), 3, out=values, where=values > 0)
         elif best := (values * (wanted_chunks if name in OF_CHUNKS else wanted_files)).max(initial=0):
-            values /= best ** (1 - ABSOLUTE) * (sum(it.weight * it.rarity for it in terms)) ** ABSOLUTE
+            values /= best ** (1 - ABSOLUTE) * attainable**ABSOLUTE
             np.minimum(values, 1, out=values)
     return WordScores(signals, weights, min(1, coverage))
 

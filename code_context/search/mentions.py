@@ -16,6 +16,8 @@ MOST_FILES_OF_A_PATH = 8
 # A field, a variable or a declaration is less often what a name means than a class or function is.
 BRIEF_DEFINITION = 0.5
 OUTER_FRAME = 0.5
+# A fault often lies beside a frame, in the same file.
+FILE_OF_A_FRAME = 0.7
 _BRIEF_KINDS = VARIABLE_KINDS | {"prototype", "impl", "namespace"}
 _PACKAGE_FILES = ("__init__", "index", "mod")
 
@@ -44,6 +46,8 @@ def find_mentions(index: Index, layout: Layout, query: Query) -> Mentions:
         spot = _locate(index, layout, frame)
         if spot and (chunk := layout.chunk_at(*spot)) is not None and chunk not in found.frames:
             found.frames[chunk], found.lines[chunk] = strength, spot[1]
+            place = int(layout.file_of[chunk])
+            found.files[place] = max(found.files.get(place, 0), FILE_OF_A_FRAME * strength**0.25)
             strength *= OUTER_FRAME
     return found
 

@@ -13,7 +13,6 @@ from code_context.search.semantic import Similarity
 from code_context.store.words import Integers
 
 NEAREST = 100
-NEAREST_FILES = 100
 NOMINATED = 30
 BEST_OF_A_FILE = 3
 LEADERS = 30
@@ -34,7 +33,7 @@ def find_nearest(similarity: Similarity, layout: Layout, allowed: Flags) -> list
     found = []
     for level in similarity.levels:
         among = None if allowed.all() else layout.file_ids[allowed]
-        ids = np.array(similarity.nearest(level, NEAREST_FILES if level == "files" else NEAREST, among), np.int64)
+        ids = np.array(similarity.nearest(level, NEAREST, among), np.int64)
         if len(ids):
             places = layout.file_places(ids) if level == "files" else layout.chunk_places(ids)
             found.append(Nearest(level, places, similarity.cosines(level, ids).astype(np.float64)))

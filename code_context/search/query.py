@@ -5,13 +5,13 @@ Any text is a valid query. Nothing in it is an operator.
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
 from code_context.records import Role
-from code_context.search import words
+from code_context.search import intent, words
 from code_context.search.frames import Frame, read_trace
 
 # A name is one identifier, perhaps qualified. A topic ("session handling", "how routing works") is spread over files.
@@ -19,9 +19,10 @@ from code_context.search.frames import Frame, read_trace
 Shape = Literal["name", "topic", "sentence", "report"]
 
 REPORT_TERMS = 24
+WORDS_OF_AN_ERROR = 40
 MOST_TERMS = 200
 MOST_NAMES = 24
-MOST_PATHS = 12
+MOST_PATHS = 48
 MOST_FRAMES = 40
 
 TITLE_WEIGHT = 3.0
@@ -44,35 +45,8 @@ _CODE_SHAPED = re.compile(r"[_.:>#\\$]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _PATH_IN_TEXT = re.compile(r"(?<![\w./\\-])[\w./\\-]++")
 _FILE_SHAPED = re.compile(r"\w\.[A-Za-z]\w*$|\w/\w.*/\w")
 _SENTENCE = re.compile(r"(?!\W*how\b).*\b(?:an?|the)\b", re.IGNORECASE)
-_ASKS_FOR_FLOW = re.compile(
-    r"\bhow\b(?! to| do i| can i)|\b(?:flows?|life ?cycle|call (?:order|chain|path)|what happens|end.to.end)\b|流程",
-    re.IGNORECASE,
-)
-_TASK_VERB = re.compile(
-    r"^\s*(?:please +)?(?:add|allow|change|debug|explain|extend|fix|implement|improve|investigate|let|make|refactor"
-    r"|rename|understand|update) +(?=\S)",
-    re.IGNORECASE,
-)
+_PUNCTUATION = re.compile(r"[^\w\s]")
 _CJK_RUN = re.compile(f"([{words.CJK}]+)")
-
-_ASKS_FOR: dict[Role, re.Pattern[str]] = {
-    "test": re.compile(
-        r"""^\W*(?:(?:find|show|list|where|which|what|is|are|there|me|the|an?|all|any|existing|add|write|fix|update
-                     |unit|integration|e2e|regression|failing)\ )*(?:tests?|specs?|testcases?)\b
-          | \b(?:tests?|specs?)(?:\ cases?)?\ (?:for|of|that|which|cover|check|verif|exercis)
-          | \b(?:unit|integration|e2e|regression)\ tests?\b | (?<!\ in)\ (?:tests?|tested|test\ cases?)\W*$
-          | \btest_\w|(?-i:\b[Tt]est[A-Z]|[a-z]Tests?\b) | 测试|テスト|테스트""",
-        re.IGNORECASE | re.VERBOSE,
-    ),
-    "docs": re.compile(
-        r"\b(?:docs?|document(?:ation|ed)|readme|changelog|release notes?|tutorial|guide)\b|文档", re.IGNORECASE
-    ),
-    "example": re.compile(r"(?<!for )\b(?:examples?|demos?|sample code|benchmarks?)\b|示例", re.IGNORECASE),
-    "config": re.compile(r"\b(?:config(?:uration)? files?|ya?ml|toml|manifest|workflows?|ci)\b", re.IGNORECASE),
-    "generated": re.compile(r"\b(?:generated (?:code|files?)|minified|snapshots? files?)\b", re.IGNORECASE),
-    "vendored": re.compile(r"\b(?:vendor(?:ed)?|third.party)\b", re.IGNORECASE),
-    "translation": re.compile(r"\b(?:translations? (?:of|for|files?)|msgid|msgstr|po files?)\b", re.IGNORECASE),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,9 +58,15 @@ class Query:
     names: dict[str, float]  # What may be symbols or modules, as typed.
     paths: list[str]
     frames: list[Frame]  # The innermost first.
-    trace_share: float  # How much of it is a stack trace, from 0 to 1.
+    trace_weight: float  # 1 for a stack trace by itself, and less the more is said beside it.
     roles: frozenset[Role]  # The kinds of file that it asks for.
+    mentioned_roles: frozenset[Role]  # Those that it may be about: "test runner", "the docs say".
     asks_for_flow: bool
+
+    @property
+    def is_fragment(self) -> bool:
+        """Whether it may be a scrap of code, such as `os.path`, `<=>` or `TODO: fix`, that words do not pin down."""
+        return not self.terms or (len(self.text.split()) <= 3 and bool(_PUNCTUATION.search(self.text.rstrip("?."))))
 
 
 def parse_query(text: str) -> Query:
@@ -98,33 +78,31 @@ def parse_query(text: str) -> Query:
     bare = _BARE_NAME.fullmatch(text)
     weighed = [(title, TITLE_WEIGHT), (f"{body}\n{functions}", 1.0)]
     terms = _terms(weighed, words.STOP_WORDS) or _terms(weighed, frozenset())
+    opening = title[:300].strip()
+    shape = "name" if bare else _shape(opening, terms)
     return Query(
         text=text,
-        shape="name" if bare else _shape(title, terms),
+        shape=shape,
         terms=terms,
-        joined=_joined(title),
+        joined=_joined(opening),
         names={bare[1]: 1} if bare else _names(weighed),
         paths=_paths(trace.prose),
         frames=list(dict.fromkeys(trace.frames))[:MOST_FRAMES],
-        trace_share=trace.share,
-        roles=frozenset(role for role, pattern in _ASKS_FOR.items() if pattern.search(title[:300].strip())),
-        asks_for_flow=len(terms) < REPORT_TERMS and bool(_ASKS_FOR_FLOW.search(title[:300])),
+        trace_weight=min(1, WORDS_OF_AN_ERROR / max(1, len(trace.prose.split()))) ** 2,
+        roles=intent.roles_asked_for(opening) if shape != "report" else frozenset(),
+        mentioned_roles=intent.roles_mentioned(opening),
+        asks_for_flow=shape != "report" and intent.asks_for_flow(opening),
     )
-
-
-def without_task_verb(task: str) -> str:
-    """In "make the cookie expire", the verb says what to do, and not what the code does."""
-    return _TASK_VERB.sub("", task)
 
 
 def _shape(title: str, terms: dict[str, float]) -> Shape:
     if len(terms) >= REPORT_TERMS:
         return "report"
-    return "sentence" if _SENTENCE.match(title[:300]) else "topic"
+    return "sentence" if _SENTENCE.match(title) else "topic"
 
 
 def _terms(weighed: list[tuple[str, float]], ignored: frozenset[str]) -> dict[str, float]:
-    counts: dict[str, float] = Counter()  # type: ignore[assignment]
+    counts: dict[str, float] = defaultdict(float)
     for text, weight in weighed:
         for token, count in Counter(_TOKEN.findall(text)).items():
             if token.lower() in ignored:
@@ -145,14 +123,12 @@ def _saturated(count: float) -> float:
 
 
 def _joined(title: str) -> dict[str, float]:
-    pairs = [
-        (first, second) for first, second in pairwise(_TOKEN.findall(title[:300])) if second not in words.STOP_WORDS
-    ]
+    pairs = [(first, second) for first, second in pairwise(_TOKEN.findall(title)) if second not in words.STOP_WORDS]
     return {words.stem(first + second): JOINED_WEIGHT for first, second in pairs if (first + second).isalnum()}
 
 
 def _names(weighed: list[tuple[str, float]]) -> dict[str, float]:
-    counts: dict[str, float] = Counter()  # type: ignore[assignment]
+    counts: dict[str, float] = defaultdict(float)
     for text, weight in weighed:
         for match in _NAME_IN_TEXT.finditer(text):
             quote, name, bracket = match.groups()
@@ -166,7 +142,7 @@ def _names(weighed: list[tuple[str, float]]) -> dict[str, float]:
 def _paths(text: str) -> list[str]:
     found = (path.rstrip(".").replace("\\", "/") for path in _PATH_IN_TEXT.findall(text) if len(path) < 300)
     shaped = [path for path in dict.fromkeys(found) if _FILE_SHAPED.search(path)]
-    return sorted(shaped, key=lambda path: "/" not in path)[: 4 * MOST_PATHS]
+    return sorted(shaped, key=lambda path: "/" not in path)[:MOST_PATHS]
 
 
 def _heaviest(weights: dict[str, float], most: int) -> dict[str, float]:

@@ -6,14 +6,16 @@ Cheap signals score every chunk. The best become candidates, with the nearest ve
 import functools
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
+from code_context.records import Role
 from code_context.search import nearness, text, weights
 from code_context.search.layout import Flags, Floats, Layout, earlier_alike, highest
-from code_context.search.lexical import WordScores, score_words
+from code_context.search.lexical import score_words
 from code_context.search.mentions import Mentions, find_mentions
 from code_context.search.query import Query
 from code_context.search.quotes import Quoter
@@ -32,6 +34,10 @@ HITS_OF_A_FILE = 3
 DEEPEST = 4
 FULL_SIZE_TERMS = 150
 LITERAL_SECONDS = 0.25
+LITERAL_USE = 0.6  # Against 1 where the text is part of a name that is being defined.
+FAINTEST_TRACE = 0.03
+# In scaling a signal, a match in a file that gives way by so many points counts for 1/e of one in source.
+POINTS_PER_DISCOUNT = 6
 _SHOWN_QUOTE = 0.3
 
 Signals = dict[str, Floats]
@@ -50,64 +56,78 @@ class Ranking:
     hits: list[Hit]
     similarity: Similarity
     term_weights: dict[str, float]
-    fit: float  # How well this project answers at all, from 0 to 1, on a scale that all projects share.
+    # Unlike scores, these two compare between projects.
+    coverage: float
+    best_cosine: float | None
 
 
-@dataclass(frozen=True, slots=True)
-class Candidates:
+class Candidates(NamedTuple):
     layout: Layout
     places: Integers  # In order of path and line.
     signals: Signals
     role_points: Floats
     lines: dict[int, int]
-    similarity: Similarity
-    words: WordScores
 
 
 def rank(index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Similarity]) -> Ranking:
     """`similar` is called as late as can be, so that the model works while the words are scored."""
-    candidates = gather(index, query, keeps, similar)
-    return Ranking(_hits(query, candidates), candidates.similarity, candidates.words.weights, candidates.words.coverage)
-
-
-def on_common_scale(ranking: Ranking) -> list[Hit]:
-    """Signals are scaled within a project, so its best hit scores well even where nothing there fits the query."""
-    loss = weights.PROJECT_FIT * (ranking.fit - 1)
-    return [hit._replace(score=hit.score + loss, signals=hit.signals | {"project": loss}) for hit in ranking.hits]
-
-
-def gather(index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Similarity]) -> Candidates:
     layout = index.cached(Layout)
     allowed = np.fromiter(map(keeps, layout.files), bool) if keeps else np.ones(len(layout.files), bool)
-    points = [weights.ASKED_FOR_ROLE if role in query.roles else -weights.ROLE_COSTS[role] for role in ROLE_ORDER]
-    role_points = np.array(points, np.float64)[layout.roles]
-    # In scaling a signal, a match in a file that gives way counts for less.
-    wanted = allowed * np.exp((role_points - max(points)) / 6)
+    mentions = find_mentions(index, layout, query)
+    role_points = _role_points(layout, query, mentions)
+    wanted = allowed * np.exp((role_points - (weights.ASKED_FOR_ROLE if query.roles else 0)) / POINTS_PER_DISCOUNT)
 
     word_scores = score_words(index, layout, query, wanted)
-    mentions = find_mentions(index, layout, query)
     signals = word_scores.signals | _pointed_to(layout, query, mentions)
-    if not query.terms or (query.shape == "name" and not word_scores.weights):
-        signals["text"] = _literal(index, layout, query, keeps, mentions)
+    if not mentions.definitions and (query.is_fragment or (query.shape == "name" and not word_scores.weights)):
+        signals["literal"] = _literal(index, layout, query, keeps, mentions)
     own = _sum(query, signals, weights.OF_CHUNKS)
     matches = _matching(layout, own, _sum(query, signals, weights.OF_FILES)) & allowed[layout.file_of]
     signals |= _of_files(layout, own * wanted[layout.file_of])
     scores = own + (_sum(query, signals, weights.OF_FILES) + role_points)[layout.file_of]
     standing = np.where(matches, scores - scores.min(initial=0) + 1, 0)
-    leaders = _leaders(layout, query, standing)
-    read = _quotations(index, layout, query, standing, signals["coverage"] * wanted[layout.file_of], mentions)
-    quoting = np.array([*read["quote"], *read["message"]], np.int64)
+    quotations = _quotations(index, layout, query, standing, signals["coverage"] * wanted[layout.file_of], mentions)
+    nominees = [_leaders(layout, query, standing), *(np.fromiter(found, np.int64) for found in quotations.values())]
 
     similarity = similar()
     nearest = nearness.find_nearest(similarity, layout, allowed)
-    places = np.unique(np.concatenate([leaders, quoting, *(nearness.nominated(it, layout, own) for it in nearest)]))
+    places = np.unique(np.concatenate([*nominees, *(nearness.nominated(near, layout, own) for near in nearest)]))
     owners = layout.file_of[places]
     signals = {name: values[owners if name in weights.OF_FILES else places] for name, values in signals.items()}
-    signals |= {name: np.array([found.get(place, 0.0) for place in places.tolist()]) for name, found in read.items()}
+    signals |= {name: np.array([found.get(it, 0.0) for it in places.tolist()]) for name, found in quotations.items()}
     signals |= _substance(index, layout, places)
     for near in nearest:
         signals |= nearness.vector_signals(similarity, near, layout, places, scores[places])
-    return Candidates(layout, places, signals, role_points[owners], mentions.lines, similarity, word_scores)
+
+    hits = _hits(query, Candidates(layout, places, signals, role_points[owners], mentions.lines))
+    best_cosine = float(nearest[0].cosines[0]) if nearest else None
+    return Ranking(hits, similarity, word_scores.weights, word_scores.coverage, best_cosine)
+
+
+def on_common_scale(rankings: list[Ranking]) -> list[Ranking]:
+    """Signals are scaled within a project, so its best hit scores well even where nothing there fits the query."""
+    cosines = [it.best_cosine for it in rankings if it.best_cosine is not None] or [0]
+    scaled = []
+    for each in rankings:
+        behind = max(cosines) - (fmean(cosines) if each.best_cosine is None else each.best_cosine)
+        loss = weights.LACKING_WORDS * (1 - each.coverage) + weights.LACKING_NEARNESS * behind
+        hits = [hit._replace(score=hit.score - loss, signals=hit.signals | {"project": -loss}) for hit in each.hits]
+        scaled.append(replace(each, hits=hits))
+    return scaled
+
+
+def _role_points(layout: Layout, query: Query, mentions: Mentions) -> Floats:
+    def points(role: Role) -> float:
+        if role in query.roles:
+            return weights.ASKED_FOR_ROLE
+        return -weights.ROLE_COSTS[role] * (weights.MENTIONED_ROLE if role in query.mentioned_roles else 1)
+
+    by_file: Floats = np.array(list(map(points, ROLE_ORDER)), np.float64)[layout.roles]
+    # A file that is asked for by path, or by a trace, is wanted whatever its kind. A report names many in passing.
+    if query.shape != "report" or (query.frames and query.trace_weight == 1):
+        named = list(mentions.files)
+        by_file[named] = np.maximum(0, by_file[named])
+    return by_file
 
 
 def _pointed_to(layout: Layout, query: Query, mentions: Mentions) -> Signals:
@@ -116,18 +136,17 @@ def _pointed_to(layout: Layout, query: Query, mentions: Mentions) -> Signals:
     return {
         "exact name" if query.shape == "name" else "definition": np.minimum(definitions, 1),
         # A trace in a long report often shows only where the fault came to light.
-        "stack frame": _dense(mentions.frames, chunks) * max(0.05, query.trace_share**2),
+        "stack frame": _dense(mentions.frames, chunks) * max(FAINTEST_TRACE, query.trace_weight),
         "named file": _dense(mentions.files, len(layout.files)),
     }
 
 
 def _literal(index: Index, layout: Layout, query: Query, keeps: FileFilter, mentions: Mentions) -> Floats:
-    """For a query that has no words, such as `<=>`, or is a fragment of one."""
     values, deadline = np.zeros(len(layout.chunk_ids)), time.monotonic() + LITERAL_SECONDS
     found = text.search(index, query.text, "literal", ignore_case=False, keeps=keeps, deadline=deadline)
     for match in found.listed[:CANDIDATES]:
         if (place := layout.chunk_at(match.file_id, match.start_line)) is not None:
-            values[place] = 1
+            values[place] = max(values[place], 1 if match.kind < text.MENTIONS else LITERAL_USE)
             mentions.lines.setdefault(place, match.start_line)
     return values
 

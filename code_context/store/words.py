@@ -28,8 +28,9 @@ def posting_count(index: Index, term: str) -> int:
 
 
 def chunks_with_any(index: Index, tokens: list[str]) -> Integers:
-    select = "SELECT group_concat(DISTINCT doc) FROM json_each(?) CROSS JOIN word_places ON term = value"
-    return _integers(index.connection.execute(select, (json.dumps(tokens),)).get)
+    """The tokens are made of word characters, and there is at least one."""
+    select = "SELECT group_concat(rowid) FROM chunk_words WHERE chunk_words MATCH ?"
+    return _integers(index.connection.execute(select, (" OR ".join(f'"{token}"' for token in tokens),)).get)
 
 
 def chunk_columns(index: Index, after_file_id: int) -> Integers:

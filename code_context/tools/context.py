@@ -8,8 +8,9 @@ from code_context.indexing.project import Snapshot
 from code_context.records import VectorLevel
 from code_context.search import context
 from code_context.search.context import Neighbour, Reading, Relation
+from code_context.search.intent import without_task_verb
 from code_context.search.previews import excerpt, long_doc, matching_lines
-from code_context.search.query import parse_query, without_task_verb
+from code_context.search.query import parse_query
 from code_context.search.ranking import Ranking
 from code_context.store.index import SymbolRow
 from code_context.syntax.kinds import CALLABLE_KINDS

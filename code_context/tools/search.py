@@ -92,10 +92,11 @@ def search_code(
     rank = ranker(call, parse_query(query), across=across)
     with call.open_many(project_id) as snapshots:
         rankings = [rank(it, file_filter(it.project.root, path, language)) for it in snapshots.each]
+        rankings = ranking.on_common_scale(rankings) if across else rankings
         found = [
             _Found(snapshot, each, hit)
             for snapshot, each in zip(snapshots.each, rankings, strict=True)
-            for hit in (ranking.on_common_scale(each) if across else each.hits)[:limit_per_project]
+            for hit in each.hits[:limit_per_project]
         ]
         found.sort(key=lambda it: -it.hit.score)
         page = paginate(

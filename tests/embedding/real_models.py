@@ -2,7 +2,6 @@
 
 import time
 
-from code_context.embedding.download import cached_snapshot, download
 from tests.support import eventually
 
 GEMMA = "google/embeddinggemma-2"
@@ -48,6 +47,9 @@ ANSWERS = {"make a photo smaller": "thumbnail", "mail a bill for a purchase": "s
 
 
 def snapshot_of(model):
+    # The default suite loads this module without the embedding extra.
+    from code_context.embedding.download import cached_snapshot, download
+
     return cached_snapshot(model) or download(model, print)
 
 

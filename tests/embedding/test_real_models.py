@@ -49,15 +49,6 @@ with Daemon(sys.argv[1], embedder="local") as daemon:
 """
 
 
-@pytest.fixture(scope="session")
-def models(tmp_path_factory):
-    snapshot_of(GEMMA)
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "models"
-    folder.mkdir(exist_ok=True)
-    return folder
-
-
 @pytest.fixture
 def home(tmp_path, models):
     (tmp_path / "home").mkdir()

@@ -18,6 +18,7 @@ const MEANINGS = new Map([
   ["exact name", "it defines the name that was asked for"],
   ["named file", "the query names its file"],
   ["stack frame", "the traceback runs through it"],
+  ["literal", "it holds the query letter for letter"],
   ["quote", "the query quotes it"],
   ["message", "it formats a message in the query"],
   ["function", "it is a function"],

@@ -1,0 +1,105 @@
+import re
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from code_context.tools.replies import CHARACTERS_PER_TOKEN
+from tests.search.shop import SHOP
+from tests.support import split_files
+
+STEPS = "".join(f"    total += row.column_{number}\n" for number in range(200))
+MANUAL = "".join(f"    Paragraph {number} of a long manual.\n" for number in range(100))
+LONG = {
+    "shop/report.py": f"def yearly_report(row):\n    total = 0\n{STEPS}    total -= row.depreciation\n{STEPS}",
+    "shop/export.py": f'def export_ledger(book):\n    """Write it out.\n\n{MANUAL}    """\n    return book.dump()\n',
+    "shop/wide.py": f"def order_table():\n    return '{'order ' * 2000}'\n",
+}
+TASKS = ["order", "how does an order flow", "expired sessions", "Session", "yearly report", "test for the card limit"]
+
+
+@pytest.fixture(scope="module")
+def shop(engine, tmp_path_factory):
+    return engine.add(tmp_path_factory.mktemp("shop"), split_files(SHOP) | LONG)
+
+
+def test_the_best_definition_comes_whole_with_its_neighbours_and_tests(engine, shop):
+    context = engine.get_context(shop, "Fix the limit on a payment")
+
+    first = context.code[0]
+    assert (first.symbol, first.is_whole) == ("charge_card", True)
+    assert [line.partition(" ")[2] for line in first.text.split("\n")] == engine.get_chunk(first.chunk_id).text.split(
+        "\n"
+    )
+    assert ("checkout(cart, card)", "calls", "charge_card") in [
+        (it.signature, it.relation, it.to) for it in context.related
+    ]
+    assert [(it.qualified_name, it.relation, it.to) for it in context.tests] == [("test_limit", "tests", "charge_card")]
+
+
+def test_a_flow_comes_in_call_order(engine, shop):
+    context = engine.get_context(shop, "how does an order request flow to the receipt")
+
+    assert [(it.symbol, it.called_from) for it in context.code if it.step] == [
+        ("handle_order_request", None),
+        ("checkout", "step 1, line 6"),
+        ("reserve_stock", "step 2, line 12"),
+        ("charge_card", "step 2, line 13"),
+        ("send_receipt", "step 2, line 14"),
+    ]
+    assert context.render().startswith("1. shop/web.py:4-6 handle_order_request\n")
+
+
+def test_a_flow_through_a_cycle_ends(engine, root):
+    project = engine.add(root, {"a.py": "def ping_peer():\n    pong_peer()\n\ndef pong_peer():\n    ping_peer()\n"})
+
+    assert [it.step for it in engine.get_context(project, "how does a peer flow").code] == [1, 2]
+
+
+def test_a_long_function_is_cut_down_to_its_name_and_what_matched(engine, shop):
+    code = engine.get_context(shop, "depreciation", 500).code[0]
+
+    assert not code.is_whole
+    assert re.search(r"^1 def yearly_report.*\n…\n.*\n203 +total -= row.depreciation\n.*…$", code.text, re.DOTALL)
+    assert engine.get_chunk(code.chunk_id).start_line == 1
+
+
+def test_a_long_docstring_goes_before_any_code_does(engine, shop):
+    text = engine.get_context(shop, "export_ledger", 300).code[0].text
+
+    assert "Write it out" in text and "book.dump()" in text and "Paragraph" not in text
+
+
+@given(st.sampled_from(TASKS), st.integers(100, 2500))
+def test_it_keeps_to_its_budget_and_says_nothing_twice(shop, engine, task, budget):
+    context = engine.get_context(shop, task, budget)
+
+    reply = context.render()
+    lines = [(it.path, int(number)) for it in context.code for number in re.findall(r"(?m)^\d+", it.text)]
+    named = [(it.path, it.line) for it in (*context.related, *context.tests)]
+    assert context.code
+    assert len(reply) <= budget * CHARACTERS_PER_TOKEN and "[cut" not in reply
+    assert max(Counter(lines + named).values()) == 1
+
+
+def test_what_does_not_fit_is_counted(engine, shop):
+    tight = engine.get_context(shop, "checkout", 100)
+
+    assert engine.get_context(shop, "checkout").omitted == 0 < tight.omitted
+    assert f"not shown: {tight.omitted} related" in tight.render()
+
+
+def test_notes_on_its_code_come_with_it(engine, root):
+    project = engine.add(root, SHOP)
+    engine.record_note(project, "The bank rounds down.", ["charge_card"])
+    engine.record_note(project, "Kept for a week.", ["shop/sessions.py"])
+
+    context = engine.get_context(project, "charge_card")
+
+    assert [note.text for note in context.notes] == ["The bank rounds down."]
+    assert "The bank rounds down." in context.render()
+
+
+def test_no_match(engine, shop):
+    assert engine.get_context(shop, "zebra quartz").render().startswith("Nothing matches")
