@@ -319,7 +319,7 @@ def _place(candidate: Definition, around: list[Definition]) -> bool:
             return False
         candidate.parent, candidate.scope_id = holder, holder.node.id
         return True
-    if candidate.kind in TYPE_KINDS or candidate.kind == "macro":
+    if candidate.kind in TYPE_KINDS or candidate.kind == "macro" or candidate.node.type == "assignment":
         around = [each for each in around if each.kind not in VARIABLE_KINDS]
     if not around:
         return True

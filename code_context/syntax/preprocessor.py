@@ -27,7 +27,7 @@ _DECORATIONS = re.compile(
 _WRAPPER = re.compile(rb"^(%s\()(?:static|extern|inline) (?:[^(){};]|\([^(){};]*\))*(\))\s*[;{]" % _MACRO, re.MULTILINE)
 # The last of a struct's fields, which follows no comma as an enum's last constant does.
 _LAST_FIELDS = re.compile(
-    rb"(?:;|\b(?:struct|class|union) \w* ?\{)(?:\s|/\*[^*]*\*/|//.*\n)*+((?:%s\s+)++)(?=\})" % _INVOKED
+    rb"(?:;|\b(?:struct|class|union) \w* ?\{)(?:\s+|/\*[^*]*\*/|//.*\n){0,20}+((?:%s\s+)++)(?=\})" % _INVOKED
 )
 # The grammar ends a macro's body at a comment.
 _LONG_MACRO = re.compile(rb"^[ \t]*#[ \t]*define\b(?:.*\\\n)+", re.MULTILINE)

@@ -261,6 +261,53 @@ def test_a_function_defined_in_both_branches_has_the_use_in_each(check):
     """)
 
 
+def test_a_pytest_fixture_is_used_by_name_and_types_its_parameter(check):
+    check("""
+        #- shop.py
+        class Cart:
+            def $0total(self): ...
+
+        #- tests/conftest.py
+        import pytest
+        from shop import Cart
+        @pytest.fixture
+        def $1cart():
+            yield Cart()
+
+        #- tests/unit/test_cart.py
+        def test_total(‹1|cart›, tmp_path):
+            cart.«total»()
+        def helper(cart):
+            cart.‹total›()
+    """)
+
+
+def test_each_name_of_a_chained_assignment_is_a_member(check):
+    check("""
+        #- session.py
+        class Null:
+            clear = $0pop = None
+        Null().«pop»
+    """)
+
+
+def test_a_submodule_outranks_a_library_that_a_wildcard_brings_in(check):
+    check("""
+        #- pkg/__init__.py
+        from .fields import *
+
+        #- pkg/fields.py
+        import types
+
+        #- pkg/types.py
+        class $0Strict: ...
+
+        #- pkg/main.py
+        from . import types
+        types.«Strict»
+    """)
+
+
 def test_cycles_of_imports_bases_and_values_end(check):
     check("""
         #- a.py

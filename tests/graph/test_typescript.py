@@ -120,6 +120,25 @@ def test_types_flow_through_generics_callbacks_and_promises(check):
     """)
 
 
+def test_syntax_that_the_grammar_misreads_hides_no_use(check):
+    check("""
+        #- clock.ts
+        export class Clock { $0now() { return 1 } }
+        export interface Factory {
+            <T>(value: T): T
+            // With a name.
+            <T = any>(name: string, value: T): T
+            read: typeof Clock.prototype.«now»
+        }
+        export function left(due: number, clock?: Clock) {
+            return due - clock!.«now»()
+        }
+
+        #- broken.ts
+        function half( { class ‹now› ) ) => <
+    """)
+
+
 def test_enums_namespaces_decorators_and_overloads(check):
     check("""
         #- kinds.tsx

@@ -44,7 +44,12 @@ def _candidates(r: Resolver, unit: Unit, name: str, use: Use, binding: v.Binding
     """The nearest namesakes that fit, and how many there may be. Those far down the list are not judged."""
     symbols: list[SymbolRow] = r.once((unit, name, "namesakes"), [], _namesakes, r, unit, name)
     nearest = [relatives.declaration_of(r, each.id) for each in symbols[: 2 * _LISTED_CANDIDATES]]
-    fitting = [it.symbol_id for it in nearest if it and Target(r, it).may_be_meant(unit, use, binding)]
+    targets = [Target(r, each) for each in nearest if each]
+    # An unknown receiver can be a module, but so seldom that a walk should not follow it there.
+    targets = [
+        each for each in targets if each.holder or each.declaration.parent != f.FILE or binding.open != v.MEMBERS
+    ]
+    fitting = [each.declaration.symbol_id for each in targets if each.may_be_meant(unit, use, binding)]
     return fitting, len(fitting) + len(symbols) - len(nearest)
 
 
@@ -68,6 +73,8 @@ def _bound_ids(r: Resolver, unit: Unit, use: Use) -> list[int]:
     found = r.bind(unit, use.expression).declarations or calls.constructors(r, unit, use.expression).declarations
     if found and all(each.flags & f.BODILESS for each in found):
         found = [it for it in relatives.counterparts(r, found[0]) if not it.flags & f.BODILESS] or found
+    if len(found) == 2 and found[0].kind == found[1].kind == "property" and found[0].parent == found[1].parent:
+        found = [found[use.kind == f.WRITES]]  # The getter or the setter.
     defined = [each for each in found if not each.flags & f.BODILESS] or found
     return list(dict.fromkeys(each.symbol_id for each in defined if each.symbol_id))
 
@@ -86,6 +93,7 @@ def imports(r: Resolver, file_id: int) -> list[ImportLink]:
     found: dict[tuple[int, str], set[int]] = {}
     for each in unit.imports:
         found.setdefault((each.line, each.text), set()).update(r.rules(unit).imported_files(r, unit, each.expression))
+    r.glimpsed.update(*found.values())
     return [
         ImportLink(line, text, tuple(sorted(file_ids - {file_id}, key=lambda it: files[it].path)))
         for (line, text), file_ids in sorted(found.items())

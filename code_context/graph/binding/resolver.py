@@ -23,6 +23,9 @@ _MOST_BYTES = 16 * 1024 * 1024
 _MOST_RESULTS = 150_000
 _NO_CYCLE = sys.maxsize
 
+# Each step is several calls deep.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * _DEEPEST))
+
 
 class Resolver:
     def __init__(self, index: Index) -> None:

@@ -113,8 +113,8 @@ def _in_module(r: Resolver, module: Value, name: str, space: int) -> Binding:
     if not found.is_found:
         stars = rules.offered(unit.children(scope, "*"))
         found = v.merged((found, through_wildcards(r, unit, stars, name, space)))
-    if not found.is_found and (other := rules.submodule(r, module, name)) is not UNBOUND:
-        return other
+        if not found.hits and (other := rules.submodule(r, module, name)) is not UNBOUND:
+            return other
     return found
 
 

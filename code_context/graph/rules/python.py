@@ -13,6 +13,7 @@ from code_context.graph.rules.base import Rules, folders_up, joined, module_at, 
 from code_context.graph.rules.library import Gives, Library, results, words
 from code_context.store.index import Index
 from code_context.syntax import facts as f
+from code_context.syntax.walkers.python import FIXTURE
 
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
@@ -70,6 +71,7 @@ class PythonRules(Rules):
         metatypes=words("type Type"),
         any_types=words("Any object Self"),
         empty_bases=words("object Generic Protocol ABC"),
+        optionals=("Iterator", "Generator", "AsyncIterator", "AsyncGenerator"),  # As a fixture that yields.
         futures=words("Awaitable Coroutine Future Task"),
         callables=words("Callable"),
         type_member="__class__",
@@ -80,6 +82,8 @@ class PythonRules(Rules):
     )
 
     def module(self, r: Resolver, unit: Unit, specifier: str) -> Value:
+        if specifier.startswith(FIXTURE):
+            return self._providing(r, unit, specifier.removeprefix(FIXTURE))
         dotted = specifier.lstrip(".")
         path = dotted.replace(".", "/")
         if dots := len(specifier) - len(dotted):
@@ -100,6 +104,14 @@ class PythonRules(Rules):
             if joined(root, path) in layout.folders:
                 return Value(v.FOLDER, joined(root, path))
         return Value(v.FOREIGN, dotted.rpartition(".")[2])
+
+    def _providing(self, r: Resolver, unit: Unit, fixture: str) -> Value:
+        for path in (unit.path, *(joined(folder, "conftest.py") for folder in folders_up(unit.folder))):
+            if module := module_at(r, path):
+                found = r.unit(module.what.file_id).children(module.what, fixture)
+                if any(name.endswith("fixture") for each in found for name in each.decorators):
+                    return module
+        return Value(v.FOREIGN, "pytest")
 
     def _at(self, r: Resolver, path: str) -> Value | None:
         for ending in _ENDINGS:

@@ -14,6 +14,7 @@ from code_context.syntax.walkers.visitor import TYPE_PREFIX, Visitor, child_of_t
 __all__ = ["Frame", "Walker", "child_of_type", "first_part", "parts"]
 
 _INFORMING_ARGUMENTS = 4
+_NAME_TYPES = ("identifier", "identifier_pattern", "name", "constant")
 
 
 @dataclass(slots=True)
@@ -38,6 +39,21 @@ class Walker(Visitor):
         self.visit(root)
         if self.PUBLISHES:
             self.publish_all()
+
+    def salvage(self, root: Node) -> None:
+        """In broken syntax, a name that stands alone or was passed over may still mean any of its namesakes."""
+        waiting = [(root, False)] if root.has_error else []
+        seen = {(use.line, name) for name, uses in self.uses.items() for use in uses} if waiting else set()
+        while waiting:
+            node, is_broken = waiting.pop()
+            is_broken = is_broken or node.is_error
+            for each in node.named_children:
+                if each.child_count:
+                    waiting += [(each, is_broken)] * (is_broken or each.has_error)
+                elif is_broken and each.type.endswith(_NAME_TYPES) and self.symbol(each) is None:
+                    name = self.text(each)
+                    if node.is_error or (each.start_point[0] + 1, name) not in seen:
+                        self.use(each, name, self.expression(f.LOOSE, self.member_of(f.UNKNOWN, name, f.ANY)))
 
     # Declarations
 

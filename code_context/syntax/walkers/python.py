@@ -7,6 +7,7 @@ from code_context.syntax.facts import Declaration
 from code_context.syntax.walkers.base import first_part, parts
 from code_context.syntax.walkers.python_expressions import PythonExpressions
 
+FIXTURE = "fixture "  # Before a name, in place of a module: the file that provides that fixture.
 _TUPLES = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 
 
@@ -208,6 +209,8 @@ class PythonWalker(PythonExpressions):
                 "__init_subclass__",
             )
             parameters[0] = (parameters[0][0], self.expression(f.TYPE_OF, self.this) if takes_class else self.this)
+        if self._takes_fixtures(declaration):
+            parameters = [(each, self._fixture(each, value)) for each, value in parameters]
         if name and self.frame:
             self.postpone(lambda: self._body(node, position, parameters))
         else:
@@ -217,6 +220,23 @@ class PythonWalker(PythonExpressions):
         return self.expression(f.DECLARED, position) if name is None else f.UNKNOWN
 
     on_lambda = on_function_definition
+
+    def _takes_fixtures(self, function: Declaration) -> bool:
+        is_test = function.name.startswith("test") and "test" in self.path
+        return self.frame is None and (is_test or any(each.endswith("fixture") for each in function.decorators))
+
+    def _fixture(self, parameter: Node | None, declared: int) -> int:
+        """pytest fills a parameter by calling the fixture of that name."""
+        if parameter is None or declared == self.this != f.UNKNOWN:
+            return declared
+        name = self.text(parameter)
+        if self.scope != f.FILE and (self.scope, name) in self.members_by_name:
+            holder = self.this
+        else:
+            holder = self.named(f.MODULE, FIXTURE + self.string(parameter))
+        fixture = self.use(parameter, name, self.expression(f.MENTION, self.member_of(holder, name)))
+        # A test can override it through `parametrize`.
+        return declared or self.either(self.expression(f.UNWRAP, self.expression(f.CALL, fixture)), f.UNKNOWN)
 
     def _body(self, function: Node, position: int, parameters: list[tuple[Node | None, int]]) -> None:
         outer, saved = (self.class_body, self.global_names), self.enter(position)

@@ -20,7 +20,6 @@ class ScriptWalker(Walker):
     }  # fmt: skip
     WRAPPERS: ClassVar[tuple[str, ...]] = (
         "parenthesized_expression",
-        "non_null_expression",
         "sequence_expression",
         "jsx_expression",
     )
@@ -67,9 +66,9 @@ class ScriptWalker(Walker):
         return self.use(node, b"super", self.derived(f.SUPER, self.this))
 
     def on_member_expression(self, node: Node) -> int:
-        target, name = node.child_by_field_name("object"), node.child_by_field_name("property")
-        receiver = self.visit(target)
-        if name and self.text(name) == b"prototype":
+        children = node.children
+        receiver, name = self.visit(children[0]), children[-1]
+        if self.text(name) == b"prototype":
             return self.derived(f.NEW, receiver)
         return self.member(receiver, name)
 

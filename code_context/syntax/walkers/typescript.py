@@ -32,6 +32,14 @@ class TypeScriptWalker(JavaScriptWalker):
         """Here the compiler binds a use to the property, which only happens to hold the definition."""
         return self.expression(f.MENTION, value)
 
+    def on_non_null_expression(self, node: Node) -> int:
+        """The grammar reads `a - b!` as `(a - b)!`."""
+        operand = first_part(node)
+        while operand and operand.type in ("binary_expression", "unary_expression"):
+            self.field(operand, "left")
+            operand = operand.named_children[-1]
+        return self.visit(operand)
+
     def on_this_type(self, _node: Node) -> int:
         return self.this
 

@@ -1,0 +1,98 @@
+import pytest
+
+from code_context import limits
+from code_context.errors import Ambiguous, NotFound
+from tests.graph.markers import listed
+
+SHOP = """
+    #- shop/models.py
+    class Model:
+        def save(self): ...
+    class User(Model):
+        def save(self):
+            super().save()
+    class Form:
+        def save(self): ...
+
+    #- shop/views.py
+    from shop.models import Form, User
+    def update(anything):
+        anything.save()
+        User().save()
+        Form().save()
+
+    #- tests/test_models.py
+    from shop.models import Model
+    def test_save():
+        Model().save(); Model().save()
+"""
+
+
+def test_the_reply_leads_with_what_is_certain_and_ends_with_what_is_left_out(engine, root):
+    assert engine.find_references(engine.add(root, SHOP), "Model.save").render().split("\n") == [
+        "Model.save  shop/models.py:2  (2 resolved, 2 possible; 3 definitions share this name)",
+        "resolved",
+        "  shop/models.py",
+        "    5 User.save: super().save()",
+        "  tests/test_models.py",
+        "    3 test_save: Model().save(); Model().save()",
+        "possible (the name fits, and nothing rules it out)",
+        "  shop/views.py",
+        "    3 update: anything.save()",
+        "possible (bound to an override of it)",
+        "  shop/views.py",
+        "    4 update: User().save()",
+        "not shown: 1 bound to other definitions",
+    ]
+
+
+def test_production_code_fills_the_first_page_and_the_cursor_gives_the_rest(engine, root):
+    project = engine.add(root, SHOP)
+    first = engine.find_references(project, "Model.save", limit=3)
+    assert [it.is_test for it in first.references] == [False] * 3
+    assert f"1 more, 1 of them in tests (cursor={first.next_cursor})" in first.render()
+    rest = engine.find_references(project, "Model.save", cursor=first.next_cursor)
+    assert ([it.path for it in rest.references], rest.next_cursor) == (["tests/test_models.py"], None)
+
+
+def test_a_path_narrows_the_list_even_when_an_alias_is_made_outside_it(engine, root):
+    files = {"a.py": "def rate(): ...\n", "b.py": "from a import rate as levy\n", "c/d.py": "from b import levy\n"}
+    assert [it.path for it in engine.find_references(engine.add(root, files), "rate", path="c").references] == [
+        "c/d.py"
+    ]
+
+
+def test_an_unknown_name_suggests_and_an_ambiguous_one_lists(engine, root):
+    project = engine.add(root, SHOP)
+    with pytest.raises(NotFound, match="Close: update"):
+        engine.find_references(project, "updaet")
+    with pytest.raises(Ambiguous, match=r"shop/models.py:2:Model.save"):
+        engine.find_references(project, "save")
+
+
+def test_no_use_found_is_not_called_safe_and_unparsed_files_are_named(engine, root):
+    deep = "rate" + "(" * 2 * limits.SYNTAX_NESTING + ")" * 2 * limits.SYNTAX_NESTING
+    text = engine.find_references(engine.add(root, {"a.py": "def rate(): ...\n", "deep.py": deep}), "rate").render()
+    assert "Names in strings, templates, configuration and other projects are not seen" in text
+    assert "not parsed, but holding the name: deep.py" in text
+
+
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\n")])
+def test_field_case_23_lines_and_text_are_right_in_any_encoding(engine, root, encoding, line_end):
+    source = f"# → π 😀\ndef größe(): ...\n\f\nx = ['{'π' * 300}', größe()]\n".replace("\n", line_end)
+    (use,) = engine.find_references(engine.add(root, {"a.py": source.encode(encoding)}), "größe").references
+    assert (use.line, use.text[-10:]) == (4, ", größe()]")
+
+
+def test_field_case_14_a_chain_of_2000_steps_ends_and_the_use_is_listed(engine, root):
+    steps = "".join(f"def f{n + 1}():\n    return f{n}()\n" for n in range(2000))
+    source = f"class Job:\n    def run(self): ...\ndef f0():\n    return Job()\n{steps}f2000().run()\nf3().run()\n"
+    assert list(listed(engine, engine.add(root, {"a.py": source}), "run").values()) == ["resolved", "possible"]
+
+
+def test_field_case_27_a_huge_fan_out_fits_the_budget_with_counts(engine, root):
+    answer = engine.find_references(
+        engine.add(root, {"a.py": "def f(): ...\n" + "f()\n" * 10_000}), "f", 200, None, 300
+    )
+    assert (answer.resolved, answer.omitted + len(answer.references)) == (10_000, 10_000)
+    assert len(answer.render()) <= 1200 and "cut to fit" not in answer.render()
