@@ -25,6 +25,7 @@ def extract_facts(
     walker_class: type[Walker] = getattr(importlib.import_module(f"{__package__}.walkers.{module}"), name)
     walker = walker_class(path, load_grammar(language), source, outline)
     walker.walk(root)
+    walker.salvage(root)
     for macro in erased:
         walker.use_erased(macro)
     return walker.pack()

@@ -23,4 +23,4 @@
 
 [(lambda_expression) (anonymous_method_expression)] @closure
 (attribute_list) @decorator
-(comment) @comment
+[(comment) (documentation_comment)] @comment
