@@ -10,7 +10,8 @@ from code_context.syntax.kinds import VARIABLE_KINDS
 
 Direction = Literal["callers", "callees"]
 
-_CHILDREN = 6  # Below the first level.
+# Below the first level. Any few callers are a fair sample, but a flow needs all of its steps.
+_CHILDREN = {"callers": 6, "callees": 15}
 _FEW_TESTS = 5
 _FILES_PER_CALLER = 40
 
@@ -63,7 +64,7 @@ def grow(walk: Walk, root: SymbolRow, nodes: list[Node], direction: Direction, d
             continue
         steps = walk.callees(symbol)[0] if direction == "callees" else walk.callers(symbol, keeps, _FILES_PER_CALLER)
         steps = [step for step in steps if step.doubt <= LIKELY]
-        surest = set(sorted(steps, key=lambda it: it.certainty != "resolved")[: min(_CHILDREN, rows)])
+        surest = set(sorted(steps, key=lambda it: it.certainty != "resolved")[: min(_CHILDREN[direction], rows)])
         node.children = _nodes([step for step in steps if step in surest], node.depth + 1)
         node.more += len(steps) - len(node.children)
         rows -= len(node.children)

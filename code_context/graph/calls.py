@@ -28,6 +28,9 @@ _LINES_PER_FILE = 12
 CERTAIN, LIKELY, NAME_ONLY, UNLIKELY = range(4)
 COMPOUND_NAME = re.compile(r"[a-z0-9](?:_[a-z]|[A-Z])|[A-Z]_[A-Z]")
 _FEW_GUESSES = 10
+# Past these, telling guesses apart costs more than finding them did.
+_MOST_NAMESAKES = 60
+_MOST_READ_GUESSES = 1000
 _RECEIVER_WORD = re.compile(rb"([A-Za-z][a-z]{2,}+)(?:\(\))?[?!]?(?:\.|->)$")
 _SETS_ATTRIBUTE = re.compile(rb"\w+\.\w+ = ")
 _NOT_VIRTUAL = re.compile(rb"(?:\bsuper(?:\(.*\))?\.|\bbase\.|::|\b[A-Z]\w*[a-z]\.)$")
@@ -108,9 +111,13 @@ class Walk:
         if len(namesakes) <= FEW_CANDIDATES and (is_telling or not references):
             yield from (Use(each, None, LIKELY) for each in references)
             return
-        own = [_holder_name(it) for it in (symbol, *self.links.overrides(symbol))]
+        overrides = self.links.overrides(symbol) if len(namesakes) <= _MOST_NAMESAKES else []
+        own = [_holder_name(it) for it in (symbol, *overrides)]
         others = tuple(_holder_name(it) for it in namesakes if not is_test(self.file_of(it)))
         for each in references:
+            if len(references) > _MOST_READ_GUESSES and is_test(self.index.files[each.file_id]):
+                yield Use(each, None, NAME_ONLY)
+                continue
             word = self._receiver_word(each.file_id, each.line, each.column)
             kin = any(it.endswith(word) for it in own)
             yield Use(each, None, LIKELY if kin else UNLIKELY if any(it.endswith(word) for it in others) else NAME_ONLY)
@@ -175,9 +182,10 @@ class Walk:
         if link.kind != "call" or ROLE_ORDER[self.file_of(target).role] > ROLE_ORDER[self.file_of(body).role]:
             return
         word = self._receiver_word(body.file_id, link.line, link.column)
-        if COMPOUND_NAME.search(link.name) or _holder_name(target).endswith(word):
+        is_telling = link.candidates == 1 and COMPOUND_NAME.search(link.name)
+        if is_telling or _holder_name(target).endswith(word):
             yield step._replace(doubt=LIKELY)
-        elif "." in target.qualified_name:
+        elif "." in target.qualified_name or COMPOUND_NAME.search(link.name):
             yield step._replace(doubt=NAME_ONLY)
 
     def _overriding_callees(self, link: Link, step: Step, target: SymbolRow) -> Iterator[Step]:
