@@ -30,10 +30,11 @@ _PLAIN_DECORATORS = frozenset(
 _CALLED_BY_NAME = re.compile(
     r"__\w+|[Mm]ain|init|~.*|operator\b.*|\W.*|(?:Un)?[Mm]arshal\w+|String|Error|Unwrap|ServeHTTP|Read|Write|Close"
     r"|toString|toJSON|valueOf|equals|hashCode|finalize|(?:read|write)(?:Object|Resolve|Replace)|serialVersionUID"
-    r"|to_[a-z]+|inspect|each|method_missing|respond_to_missing\?|inherited|included|extended|initialize_\w+|Dispose"
+    r"|to_[a-z]+|inspect|each|method_\w+|const_missing|prepended|respond_to_missing\?|inherited|included|extended|initialize_\w+|Dispose"
 )
 # `"visit_" + kind`, `"clean_%s"` and `f"{kind}_hook"` build names while the program runs.
 _BUILT_PREFIX = re.compile(r"""["'`:](\w+_|[a-z]{2,}(?=["'`] ?[+.] |\$\{|#\{))(?:["'`]|%s|[$#]?\{)""")
+_PASTED_PREFIX = re.compile(r"(\w{3,}+) ?## ?\w")  # In a C macro.
 _BUILT_SUFFIX = re.compile(r"""(?:%s|\}|\+ ["'])(_\w+)["'`]""")
 
 
@@ -75,7 +76,9 @@ _Affixes = dict[int, tuple[list[str], list[str]]]
 
 def _affixes(index: Index, other: _Affixes | None) -> _Affixes:
     def read(text: str) -> tuple[list[str], list[str]]:
-        return _BUILT_PREFIX.findall(text), _BUILT_SUFFIX.findall(text)
+        return _BUILT_PREFIX.findall(text) + (
+            _PASTED_PREFIX.findall(text) if "#define" in text else []
+        ), _BUILT_SUFFIX.findall(text)
 
     known = other or {}
     return {it.id: known.get(it.id) or read(index.text(it.id)) for it in index.files.values() if is_production(it)}
@@ -153,6 +156,8 @@ class _Check:
         if sum(it.qualified_name == symbol.qualified_name for it in neighbours) > 1:
             return True
         if symbol.kind in TYPE_KINDS:
+            if any(it.kind == "type" and it != symbol and it.end_line == symbol.end_line for it in neighbours):
+                return True  # The tag of a `typedef struct` is used under the other name.
             if not traits.is_private and self.links.bases(symbol):
                 return True  # Plug-ins are found by what they extend.
             # A class may be reached through its members alone: `main`, a handler, an extension method.

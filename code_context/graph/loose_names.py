@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from code_context.graph import lookup, statements
-from code_context.graph.calls import CERTAIN, COMPOUND_NAME, LIKELY, FileFilter, Walk
+from code_context.graph.calls import CERTAIN, COMPOUND_NAME, LIKELY, UNLIKELY, FileFilter, Walk
 from code_context.store.index import FileRow, SymbolRow
 from code_context.syntax.languages import GRAMMARS
 
@@ -51,6 +51,7 @@ def in_strings(walk: Walk, finder: TextFinder, symbols: list[SymbolRow]) -> Iter
     index, ids, names = walk.index, {it.id for it in symbols}, {it.name for it in symbols}
     unmistakable = {it for it in names if COMPOUND_NAME.search(it) and {s.id for s in index.symbols_named(it)} <= ids}
     top_level = {it.name for it in symbols if not it.parent_id}
+    holders = {owner for it in symbols for owner in it.qualified_name.split(".")[:-1]}
     places = finder.ending_strings(sorted(names), _may_name_code)
     walk.unexamined += len({file_id for file_id, _ in places[_MOST_LINES:]})
     for file_id, line in places[:_MOST_LINES]:
@@ -62,11 +63,15 @@ def in_strings(walk: Walk, finder: TextFinder, symbols: list[SymbolRow]) -> Iter
                 {it.id for it in lookup.definitions(index, qualifier.replace(":", ".") + name)} if qualifier else None
             )
             # A call's arguments often stand on the lines after its name.
-            is_reflective = _REFLECTION.search(statements.code_of(" ".join(lines[max(0, line - 3) : line])[-2000:]))
+            statement = statements.code_of(" ".join(lines[max(0, line - 3) : line])[-2000:])
             if named and named & ids:
                 yield Mention(file_id, line, name, CERTAIN)
-            elif not named and (name in unmistakable or (is_reflective and (not qualifier or name in top_level))):
+            elif not named and name in unmistakable:
                 yield Mention(file_id, line, name, LIKELY)
+            elif not named and _REFLECTION.search(statement) and (not qualifier or name in top_level):
+                # `hasattr(thing, "close")` is worth a look, but is no ground to go on from.
+                is_telling = qualifier or COMPOUND_NAME.search(name) or holders & statements.free_names(statement)
+                yield Mention(file_id, line, name, LIKELY if is_telling else UNLIKELY)
 
 
 def _may_name_code(file: FileRow) -> bool:
@@ -93,7 +98,15 @@ def left_over(walk: Walk, finder: TextFinder, gone: Gone) -> Iterator[Mention]:
         links = walk.links.uses_in_file(file_id, set(lines))
         bound = {it.line for it in links if (it.name, it.certainty) == (gone.name, "resolved")}
         bound |= {it.line for it in walk.symbols_in(file_id) if it.name == gone.name}
-        yield from (Mention(file_id, line, gone.name, LIKELY) for line in lines if line not in bound)
+        unbound = [line for line in lines if line not in bound]
+        doubt = CERTAIN if _imports_from_its_home(walk, file_id, unbound, gone) else LIKELY
+        yield from (Mention(file_id, line, gone.name, doubt) for line in unbound)
+
+
+def _imports_from_its_home(walk: Walk, file_id: int, lines: list[int], gone: Gone) -> bool:
+    home = None if gone.holder else walk.index.paths.get(gone.path)
+    imports = [it.line for it in walk.links.imports(file_id) if home and home.id in it.file_ids]
+    return any(line in statements.statement_at(walk.lines(file_id), first) for first in imports for line in lines)
 
 
 def _may_mean(walk: Walk, file_id: int, line: str, gone: Gone) -> bool:

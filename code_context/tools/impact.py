@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
+from rapidfuzz.distance import Prefix
 
 from code_context import limits
 from code_context.errors import InvalidArgument
@@ -34,6 +35,7 @@ from code_context.tools.replies import CHARACTERS_PER_TOKEN, PagedAnswer, Record
 from code_context.tools.sections import Section, fitted
 from code_context.tools.targets import Place, ShownRoute, one_symbol, path_in
 from code_context.workspace.changes import Changes, changes_since
+from code_context.workspace.symbol_diff import SymbolChange
 
 _CODE_CHARACTERS = 110
 _NOUNS: dict[Reason, str] = {
@@ -121,7 +123,10 @@ class ImpactReport(PagedAnswer):
     is_lower_bound: bool = True
 
     def body(self) -> list[str]:
-        lines = [f"impact of {self.subject}", *[f"changed: {listing(self.changed, 12)}"] * bool(self.changed)]
+        lines = [
+            f"impact of {self.subject}",
+            *[f"changed: {listing(self.changed, max(1, self._characters // 1300))}"] * bool(self.changed),
+        ]
         lines.append(f"to edit or check: {', '.join(it.render() for it in self.edit_counts) or 'nothing found'}")
         for previous, edit in zip([None, *self.edits], self.edits, strict=False):
             is_same_group = previous and (previous.reason, previous.is_test) == (edit.reason, edit.is_test)
@@ -244,7 +249,7 @@ def _of_changes(snapshot: Snapshot, changes: Changes) -> _Subject:
         elif not file.symbols:
             not_analyzed.append(file.path)
         for each in file.symbols:
-            changed.append(f"{each.latest.symbol.qualified_name} ({each.change})")
+            changed.append(f"{each.latest.symbol.qualified_name} ({_described(each)})")
             if each.row:
                 (change.interfaces if each.change == "signature" else change.bodies).append(each.row)
             if (old := each.old) and each.change in ("removed", "renamed", "moved"):
@@ -254,6 +259,18 @@ def _of_changes(snapshot: Snapshot, changes: Changes) -> _Subject:
     return _Subject(
         f"{counted(len(changes.files), 'file')} changed since {changes.since}", change, changed, not_analyzed
     )
+
+
+def _described(change: SymbolChange) -> str:
+    """With what it was before, which is needed to judge its uses."""
+    old, new = change.old, change.new
+    if not (old and new) or change.change == "body":
+        return change.change
+    if change.change == "signature":
+        before, after = old.symbol.signature, new.symbol.signature
+        differs_at = Prefix.similarity(before, after)
+        return "was " + ", now ".join(clip(it, _CODE_CHARACTERS, around=differs_at) for it in (before, after))
+    return f"{change.change} from {old.symbol.name if change.change == 'renamed' else old.path}"
 
 
 def _site_order(walk: Walk, site: Site) -> tuple[object, ...]:

@@ -1,6 +1,7 @@
 """Turn a typed symbol or path into the one thing that it means, or into an error that offers the choices."""
 
 import posixpath
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 from rapidfuzz import fuzz, process
@@ -10,9 +11,9 @@ from code_context.graph import lookup
 from code_context.graph.links import Links
 from code_context.graph.routes import Route
 from code_context.indexing.project import Snapshot
-from code_context.store.index import Index, SymbolRow
-from code_context.tools.arguments import relative_path
-from code_context.tools.chunk_ids import chunk_id
+from code_context.store.index import FileRow, Index, SymbolRow
+from code_context.tools.arguments import file_filter, relative_path
+from code_context.tools.chunk_ids import chunk_id, parse_key, parse_lines
 from code_context.tools.replies import Record, listing
 
 _CHOICES = 12
@@ -68,7 +69,7 @@ class ShownRoute(Record):
 
 def one_symbol(snapshot: Snapshot, text: str) -> SymbolRow:
     index = snapshot.index
-    found = lookup.definitions(index, text)
+    found = lookup.definitions(index, text) or _pointed_at(snapshot, text.strip())
     if not found:
         near = [lookup.address(index, it) for it in lookup.near_definitions(index, text, anywhere=True)[:5]]
         close = ", ".join(lookup.suggestions(index, text) or near)
@@ -77,6 +78,18 @@ def one_symbol(snapshot: Snapshot, text: str) -> SymbolRow:
         return symbol
     choices = listing([lookup.address(index, each) for each in found], _CHOICES)
     raise Ambiguous(f"{len(found)} definitions are called {text[:200]!r}. Ask for one of {choices}.")
+
+
+def _pointed_at(snapshot: Snapshot, text: str) -> list[SymbolRow]:
+    """Replies name code by chunk id and by path:line, so agents pass those back as symbols."""
+    index, place = snapshot.index, text.removeprefix(f"{snapshot.project.id}:")
+    if place != text and (key := parse_key(place)) is not None:
+        of_chunks = (index.symbol(it.symbol_id) for it in index.chunks_with_key(key) if it.symbol_id)
+        return index.symbols_with_key(key) or list(of_chunks)
+    lines = parse_lines(place)
+    file = lines and index.paths.get(relative_path(snapshot.project.root, lines.path))
+    symbol = lines and file and index.symbol_at(file.id, lines.start)
+    return [symbol] if symbol else []
 
 
 def only_one(index: Index, found: list[SymbolRow]) -> SymbolRow | None:
@@ -91,12 +104,36 @@ def only_one(index: Index, found: list[SymbolRow]) -> SymbolRow | None:
 
 def path_in(snapshot: Snapshot, typed: str) -> str:
     """An indexed file, or a folder that holds one."""
-    path, paths = relative_path(snapshot.project.root, typed), snapshot.index.paths
-    if not path or path in paths or any(each.startswith(f"{path}/") for each in paths):
+    path = relative_path(snapshot.project.root, typed)
+    if holds(snapshot.index, path):
         return path
-    known = [*paths, *dict.fromkeys(map(posixpath.dirname, paths))]
+    if (lines := parse_lines(path)) and lines.path in snapshot.index.paths:
+        return lines.path
+    raise NotFound(nothing_at([snapshot.index], path))
+
+
+def holds(index: Index, path: str) -> bool:
+    return not path or path in index.paths or any(each.startswith(f"{path}/") for each in index.paths)
+
+
+def nothing_at(indexes: Sequence[Index], path: str) -> str:
+    paths = [each for index in indexes for each in index.paths]
+    known = list(dict.fromkeys([*paths, *map(posixpath.dirname, paths)]))
     close = [each for each in known if each.endswith(f"/{path}")] or [
         each for each, _, _ in process.extract(path, known, scorer=fuzz.ratio, limit=3, score_cutoff=80)
     ]
     hint = f" Close: {listing(close, 5)}." if close else ""
-    raise NotFound(f"Nothing is indexed at {path[:200]}.{hint} get_index_status with path says why.")
+    return f"Nothing is indexed at {path[:200]}.{hint} get_index_status with path says why."
+
+
+def empty_filter(snapshots: Sequence[Snapshot], path: str | None, language: str | None = None) -> str | None:
+    """Why `path` and `language` keep no file, if so: a bare "no match" would be taken as a fact about the code."""
+
+    def files_under(snapshot: Snapshot, language: str | None) -> Iterator[FileRow]:
+        return filter(file_filter(snapshot.project.root, path, language), snapshot.index.files.values())
+
+    if not snapshots or not (path or language) or any(next(files_under(it, language), None) for it in snapshots):
+        return None
+    if languages := sorted({file.language for it in snapshots for file in files_under(it, None)}):
+        return f"No file{' at that path' * bool(path)} is in that language. Choose from {listing(languages, 20)}."
+    return nothing_at([it.index for it in snapshots], relative_path(snapshots[0].project.root, path or "") or ".")

@@ -108,6 +108,20 @@ def test_a_plain_word_in_a_string_counts_only_where_it_names_code(engine, root):
     assert edits(engine.analyze_impact(engine.add(root, files), "jobs.py:run")) == [("string", "pyproject.toml", 2)]
 
 
+def test_nothing_is_reached_through_a_plain_word_in_a_string(engine, root):
+    files = """
+        #- a.py
+        class Filter:
+            def close(self): ...
+        def finish(thing):
+            return invoke(thing, "close")
+        def top():
+            finish(1)
+    """
+    report = engine.analyze_impact(engine.add(root, files), "Filter.close")
+    assert (edits(report), report.reached) == ([("string", "a.py", 4)], [])
+
+
 def test_a_file_lists_its_users_outside_it(engine, root):
     report = engine.analyze_impact(engine.add(root, SHOP), path="shop/storage.py")
     assert [(it.reason, it.line) for it in report.edits if not it.is_test] == [("call", 7), ("call", 11), ("import", 2)]
@@ -131,11 +145,14 @@ def test_a_changed_body_needs_no_edits_but_has_tests(engine, root):
 
 def test_a_changed_signature_lists_its_calls(engine, root):
     report = changed(engine, root, "def purge()", "def purge(days)")
+    assert report.changed == ["purge (was def purge(), now def purge(days))"]
     assert edits(report) == [("call", "shop/web.py", 11), ("import", "shop/web.py", 2)]
 
 
 def test_a_renamed_function_lists_what_still_has_the_old_name(engine, root):
     report = changed(engine, root, "def purge()", "def sweep()")
+    assert report.changed == ["sweep (renamed from purge)"]
+    assert {it.certainty for it in report.edits} == {"resolved"}
     assert edits(report) == [("leftover", "shop/web.py", 2), ("leftover", "shop/web.py", 11)]
     assert to_run(report) == {"tests/test_web.py": ["test_clean"]}
 

@@ -185,6 +185,18 @@ def test_members_of_an_export_and_linkable_functions_count_as_exported(engine, r
     assert dead(engine.find_dead_code(engine.add(root, files))) == ["a.c:local", "a.ts:Api.closed"]
 
 
+def test_pasted_names_and_struct_tags_are_spared(engine, root):
+    code = """
+        #- a.c
+        typedef struct point_s { int x; } point_t;
+        static void op_add(void) {}
+        static void unused(void) {}
+        #define RUN(name) op_##name()
+        int run(point_t* p) { RUN(add); }
+    """
+    assert dead(engine.find_dead_code(engine.add(root, code))) == ["a.c:unused"]
+
+
 def test_a_new_use_revives_a_candidate_and_path_narrows(engine, root):
     project = engine.add(root, APP)
     assert "app.py:unused" in dead(engine.find_dead_code(project, "app.py"))
