@@ -6,6 +6,8 @@ REQUEST_BYTES = 4 * 1024 * 1024
 QUERY_CHARACTERS = 50_000
 # A path or a name. A longer one is refused.
 PATH_CHARACTERS = 4096
+# Globs that the braces in one `path` can stand for.
+GLOB_CHOICES = 64
 # The largest `limit`.
 PAGE_ITEMS = 200
 # The largest `token_budget`.
@@ -14,10 +16,14 @@ TOKEN_BUDGET = 100_000
 LISTED_MATCHES = 20_000
 # One `search_text`. Files not reached by then are counted.
 TEXT_SEARCH_SECONDS = 20
+# Files examined for the uses of one symbol. The rest are counted.
 REFERENCE_FILES = 3000
-REFERENCE_SUBTYPES = 200
+# Subtypes followed from one type.
+# The largest `depth` of `trace_calls`.
 TRACE_DEPTH = 10
+# Files examined by one `trace_calls` or `analyze_impact`. The reply says when it was cut short.
 WALKED_FILES = 600
+# Processor time for ranking key symbols, or for one `find_dead_code`. The reply says when it was cut short.
 ANALYSIS_SECONDS = 10
 
 # A file. A larger one is skipped, and status names it.

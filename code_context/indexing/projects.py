@@ -72,13 +72,18 @@ class Projects:
             log.info("Registered %s as %s", root, project.id)
             return project
 
+    def called(self, project_id: str) -> Project | None:
+        """The project with this id, or the only one whose id differs from it in case alone."""
+        alike = [project for project in self.all() if project.id.casefold() == project_id.casefold()]
+        return alike[0] if len(alike) == 1 else self._by_id.get(project_id)
+
     def find(self, name: str, *, register: bool = True) -> Project:
         """`name` is an id, or an absolute path whose git work tree is registered if need be."""
         name = name.strip()
         if name == "*":
             raise InvalidArgument("This tool works on one project at a time. Give an id or a path, not '*'.")
         if not roots.is_path(name):
-            if project := self._by_id.get(name):
+            if project := self.called(name):
                 return project
             raise self._unknown(f"No project is called {name[: roots.LONGEST_ID]!r}. Give an id or an absolute path.")
         path, by_root = roots.real_path(name), self._by_root()

@@ -1,6 +1,9 @@
 """The arguments that several tools share."""
 
+import itertools
+import math
 import posixpath
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -8,17 +11,19 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from code_context import limits
-from code_context.errors import InvalidArgument
+from code_context.errors import InvalidArgument, LimitExceeded
 from code_context.indexing.roots import real_path
 from code_context.sources.config import tidy_glob
 from code_context.sources.globs import Globs
 from code_context.store.index import FileRow
+from code_context.tools.chunk_ids import parse_lines
 
 DEFAULT_TOKEN_BUDGET = 4000
 _LANGUAGE_ALIASES = {
     "py": "python", "js": "javascript", "jsx": "javascript", "ts": "typescript", "golang": "go", "rs": "rust",
     "c++": "cpp", "c#": "csharp", "c_sharp": "csharp", "cs": "csharp", "rb": "ruby", "kt": "kotlin", "md": "markdown",
 }  # fmt: skip
+_CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
 
 def _not_blank(text: str) -> str:
@@ -66,12 +71,26 @@ def file_filter(root: Path, path: str | None, language: str | None = None) -> Ca
     languages = {wanted, "tsx"} if wanted == "typescript" else {wanted}
     if not prefix and not wanted:
         return None
-    globs = Globs([tidy_glob(prefix)]) if set(prefix) & set("*?[") else None
+    glob = prefix.removeprefix("!")
+    is_negated = glob != prefix
+    globs = Globs(map(tidy_glob, _expanded(glob))) if is_negated or set(glob) & set("*?[{") else None
+    lines = parse_lines(prefix)
 
     def keeps(file: FileRow) -> bool:
         if wanted and file.language not in languages:
             return False
         # Taken literally first: `app/[id]/page.tsx` is a path, though it looks like a glob.
-        return not prefix or f"{file.path}/".startswith(f"{prefix}/") or bool(globs and globs.covers(file.path))
+        if not prefix or f"{file.path}/".startswith(f"{prefix}/") or (lines and lines.path == file.path):
+            return True
+        return globs is not None and globs.covers(file.path) != is_negated
 
     return keeps
+
+
+def _expanded(glob: str) -> list[str]:
+    """`*.{ts,tsx}` is two globs, as in ripgrep and the shell."""
+    pieces = _CHOICE.split(glob)
+    choices = [piece.split(",") if position % 2 else [piece] for position, piece in enumerate(pieces)]
+    if math.prod(map(len, choices)) > limits.GLOB_CHOICES:
+        raise LimitExceeded(f"A path's braces can stand for {limits.GLOB_CHOICES} globs at most. Use a wildcard.")
+    return ["".join(each) for each in itertools.product(*choices)]

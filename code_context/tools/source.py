@@ -1,17 +1,22 @@
 """`get_chunk`: read the current source of a hit."""
 
+import sys
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
 from code_context.errors import Ambiguous, InvalidArgument, NotFound
 from code_context.indexing.project import Snapshot
+from code_context.indexing.roots import is_path, real_path
 from code_context.store.index import ChunkRow, FileRow, Index, SymbolRow
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Name, TokenBudget, relative_path
 from code_context.tools.call import Call
-from code_context.tools.chunk_ids import Keyed, Lines, parse_chunk_id
+from code_context.tools.chunk_ids import Lines, parse_key, parse_lines
 from code_context.tools.declare import tool
 from code_context.tools.replies import CHARACTERS_PER_TOKEN, PagedAnswer, clip, counted, paginate
+from code_context.tools.targets import holds, nothing_at, one_symbol
+
+_Range = tuple[FileRow, int, int]
 
 
 class SourceLine(NamedTuple):
@@ -46,12 +51,13 @@ def get_chunk(
     chunk_id: Annotated[Name, Field(description="From a hit, or project_id:path:start-end")],
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
+    project_id: Name | None = None,
 ) -> Source:
     """Read the current source of a hit or a line range, with line numbers. Read it before you edit it."""
-    address = parse_chunk_id(chunk_id)
-    with call.open(address.project_id) as snapshot:
+    project, place = _split(call, chunk_id.strip(), project_id)
+    with call.open(project) as snapshot:
         index = snapshot.index
-        file, start, end = _by_key(index, address) if isinstance(address, Keyed) else _by_lines(snapshot, address)
+        file, start, end = _find(snapshot, place)
         lines, holder = index.lines(file.id), _holder(index, file, start, end)
     longest = token_budget * CHARACTERS_PER_TOKEN // 2
     page = paginate(
@@ -78,28 +84,49 @@ def get_chunk(
     )
 
 
-def indexed_file(snapshot: Snapshot, typed_path: str) -> FileRow:
-    path = relative_path(snapshot.project.root, typed_path)
-    if file := snapshot.index.paths.get(path):
-        return file
-    raise NotFound(
-        f"{path or '.'} is not an indexed file of {snapshot.project.id}. get_index_status with path says why."
-    )
+def _split(call: Call, text: str, project_id: str | None) -> tuple[str, str]:
+    """The project, and the place in it. An id that names its own project needs no other."""
+    head, _, rest = text.partition(":")
+    if is_path(head):
+        path = lines.path if (lines := parse_lines(text)) and ":" not in lines.path else head
+        return (head, rest) if real_path(path).is_dir() else (path, text)
+    if project_id and not (rest and call.projects.called(head)):
+        return project_id, text
+    if not rest or "/" in head:
+        raise InvalidArgument(f"{text[:200]!r} names no project. Pass project_id too, or a whole chunk id from a hit.")
+    return head, rest
 
 
-def _by_key(index: Index, address: Keyed) -> tuple[FileRow, int, int]:
-    found: list[SymbolRow] | list[ChunkRow] = index.symbols_with_key(address.key) or index.chunks_with_key(address.key)
-    places = [(index.files[each.file_id], each.start_line, each.end_line) for each in found]
-    if not places:
+def _find(snapshot: Snapshot, place: str) -> _Range:
+    index, key = snapshot.index, parse_key(place)
+    if key is not None and (found := _by_key(snapshot, key)):
+        return found
+    if lines := parse_lines(place):
+        return _by_lines(snapshot, lines)
+    if ":" in place and place not in index.paths:
+        symbol = one_symbol(snapshot, place)
+        return index.files[symbol.file_id], symbol.start_line, symbol.end_line
+    if key is not None and not holds(index, place):
         raise NotFound("That code no longer exists: it was deleted, renamed or moved to another file. Search again.")
+    return _by_lines(snapshot, Lines(place, 1, sys.maxsize))
+
+
+def _by_key(snapshot: Snapshot, key: int) -> _Range | None:
+    index = snapshot.index
+    found: list[SymbolRow] | list[ChunkRow] = index.symbols_with_key(key) or index.chunks_with_key(key)
+    places = [(index.files[each.file_id], each.start_line, each.end_line) for each in found]
     if len(places) > 1:
-        choices = ", ".join(f"{address.project_id}:{file.path}:{start}-{end}" for file, start, end in places)
+        choices = ", ".join(f"{snapshot.project.id}:{file.path}:{start}-{end}" for file, start, end in places)
         raise Ambiguous(f"Several places share that id. Ask for one of {choices}.")
-    return places[0]
+    return places[0] if places else None
 
 
-def _by_lines(snapshot: Snapshot, address: Lines) -> tuple[FileRow, int, int]:
-    file = indexed_file(snapshot, address.path)
+def _by_lines(snapshot: Snapshot, address: Lines) -> _Range:
+    path = relative_path(snapshot.project.root, address.path)
+    if not (file := snapshot.index.paths.get(path)):
+        if holds(snapshot.index, path):
+            raise InvalidArgument(f"{path or '.'} is a folder. get_outline lists its files.")
+        raise NotFound(nothing_at([snapshot.index], path))
     if not 1 <= address.start <= min(address.end, file.line_count):
         raise InvalidArgument(f"{file.path} has lines 1-{file.line_count}. Give a range start-end that begins there.")
     return file, address.start, min(address.end, file.line_count)

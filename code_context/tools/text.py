@@ -1,12 +1,16 @@
 """`search_text`: the lines that hold a string, all of some words, or a regular expression."""
 
+import contextlib
 import functools
+import re
 import time
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from code_context import limits
+from code_context.errors import InvalidArgument
 from code_context.indexing.project import Snapshot
-from code_context.search import text
+from code_context.search import text, text_patterns
 from code_context.search.text import Match, Matches, Method
 from code_context.store.index import Index
 from code_context.tools.arguments import (
@@ -23,9 +27,11 @@ from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.replies import ManyProjectsAnswer, Record, clip, counted, paginate
+from code_context.tools.targets import empty_filter
 
 Mode = Literal["auto", "literal", "words", "regex"]
-_AUTO: tuple[Method, ...] = ("literal", "literal, ignoring case", "words")
+# Signs that plain code seldom has: a|b, an escape, .* and anchors.
+_LIKE_A_REGEX = re.compile(r"[^\s|]\|[^\s|=]|\\[bdsw.(\[]|\.[*+]|^\^|\$$|^\(\?i\)")
 _PREVIEW_CHARACTERS = 200
 
 
@@ -54,8 +60,11 @@ class TextHits(ManyProjectsAnswer):
     total: int
     matched_as: Method
     unsearched_files: int
+    empty_filter: str | None  # Why `path` and `language` keep no file.
 
     def body(self) -> list[str]:
+        if self.empty_filter:
+            return [self.empty_filter]
         if not self.total:
             return ["No line matches. For behaviour try search_code; get_index_status lists files that are skipped."]
         lines = [f"{counted(self.total, 'matching line')} ({self.matched_as})"]
@@ -87,13 +96,13 @@ def search_text(
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
 ) -> TextHits:
-    """Like grep, definitions first: lines with exact text or a regex. auto tries the literal, then all its words."""
+    """Like grep, definitions first: lines with exact text or a regex. auto tries literal, regex, then all words."""
     # A copied line brings its line end along.
     query = query.strip("\n")
     with call.open_many(project_id) as snapshots:
         deadline = time.monotonic() + limits.TEXT_SEARCH_SECONDS
         by_project: list[tuple[Snapshot, Matches]] = []
-        for method in _AUTO if mode == "auto" else (mode,):
+        for method in _methods_for(query) if mode == "auto" else (mode,):
             search = functools.partial(
                 text.search, query=query, method=method, ignore_case=ignore_case, deadline=deadline
             )
@@ -119,11 +128,22 @@ def search_text(
             total=total,
             matched_as=method,
             unsearched_files=sum(matches.unsearched_files for _, matches in by_project),
+            empty_filter=None if total else empty_filter(snapshots.each, path, language),
             omitted=page.omitted + total - len(found),
             next_cursor=page.next_cursor,
             pending_files=snapshots.pending_files,
             unavailable=snapshots.unavailable,
         )
+
+
+def _methods_for(query: str) -> Iterator[Method]:
+    """Agents type `a|b` as they would for grep, and would take "no match" at its word."""
+    yield from ("literal", "literal, ignoring case")
+    with contextlib.suppress(InvalidArgument):
+        # One that matches the empty string would list every line.
+        if _LIKE_A_REGEX.search(query) and not text_patterns.regex(query, ignore_case=False).find(b"", 0):
+            yield "regex"
+    yield "words"
 
 
 def _merged(by_project: list[tuple[Snapshot, Matches]], limit_per_project: int | None) -> list[_Found]:
