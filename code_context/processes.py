@@ -16,7 +16,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from code_context.settings import PREFIX
+from code_context import SETTINGS_PREFIX
 
 _CLOSED = object()
 
@@ -100,7 +100,7 @@ def serve_parent(handle: Callable[[Any, Callable[[object], None]], None]) -> Non
 
 def environment_without_settings() -> dict[str, str]:
     """The daemon's environment less its own settings, which hold its token and keys."""
-    return {name: value for name, value in os.environ.items() if not name.upper().startswith(PREFIX)}
+    return {name: value for name, value in os.environ.items() if not name.upper().startswith(SETTINGS_PREFIX)}
 
 
 def usable_cpus(cgroup: Path = Path("/sys/fs/cgroup")) -> int:

@@ -7,9 +7,10 @@ from typing import Any, Literal, Self
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from code_context import SETTINGS_PREFIX
 from code_context.errors import InvalidArgument
 
-PREFIX = "CODE_CONTEXT_"
+PREFIX = SETTINGS_PREFIX
 DIMENSIONS = (128, 256, 512, 768)
 
 
@@ -49,6 +50,13 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().resolve()
+
+    @field_validator("token", "embedding_key")
+    @classmethod
+    def _trimmed(cls, secret: SecretStr | None) -> SecretStr | None:
+        """A file's line end comes along with a secret. Alone, it must not pass for one."""
+        text = secret.get_secret_value().strip() if secret else ""
+        return SecretStr(text) if text else None
 
     @field_validator("dimensions")
     @classmethod

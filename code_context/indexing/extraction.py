@@ -1,5 +1,6 @@
 """Read a file and build its rows. Run as a module, this is a parser process."""
 
+import gc
 import hashlib
 import logging
 from collections import Counter
@@ -127,4 +128,7 @@ def _serve(message: tuple[Path, list[Order | TextOrder]], reply: Callable[[objec
 
 
 if __name__ == "__main__":
+    # Parsing makes millions of objects and few cycles, so frequent collections only cost time.
+    gc.freeze()
+    gc.set_threshold(100_000)
     serve_parent(_serve)

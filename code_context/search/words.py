@@ -138,8 +138,12 @@ def _runs(text: str) -> list[bytes]:
 
 @functools.lru_cache(maxsize=50_000)
 def _terms_of_run(run: bytes) -> tuple[str, ...]:
+    text = run.decode()
+    # Most runs are one plain word.
+    if text.isalpha() and text.islower() and 1 < len(text) <= _LONGEST_TERM and max(text) < CJK[0]:
+        return (stem(text),)
     found: list[str] = []
-    for token in _TOKEN.findall(run.decode()):
+    for token in _TOKEN.findall(text):
         parts, whole = split(token)
         found += (*parts, whole) if whole else parts
     return tuple(found)
