@@ -92,7 +92,7 @@ def anchored(settings: Settings) -> Settings:
 
 
 def token_of(settings: Settings) -> str | None:
-    return settings.token.get_secret_value().strip() if settings.token else None
+    return settings.token.get_secret_value() if settings.token else None
 
 
 def _own_daemon(settings: Settings) -> Api | None:
@@ -115,7 +115,7 @@ def _spawn(settings: Settings) -> psutil.Process | None:
     environment = environment_without_settings() | {
         PREFIX + name.upper(): value.get_secret_value() if isinstance(value, SecretStr) else str(value)
         for name, value in settings
-        if name == "home" or name in settings.model_fields_set
+        if name == "home" or (name in settings.model_fields_set and value is not None)
     }
     # -P and the working folder keep a repository's files off the import path.
     daemon = [sys.executable, "-P", "-m", "code_context", "serve", "--quiet"]

@@ -57,7 +57,7 @@ class RemoteBackend:
         # A URL can hold credentials too, and the HTTP client would log it with every request.
         logging.getLogger("httpx2").setLevel(logging.WARNING)
         self._shown_url = f"{base.scheme}://{base.netloc.decode()}{self._url.path}"
-        self._key = settings.embedding_key.get_secret_value().strip() if settings.embedding_key else ""
+        self._key = settings.embedding_key.get_secret_value() if settings.embedding_key else ""
         self._secrets = [secret for secret in (self._key, base.password, *base.params.values()) if secret]
         # Some servers ignore the model's name, so the address is part of what the vectors mean.
         address = hashlib.sha256(self._shown_url.encode()).hexdigest()[:12]

@@ -65,7 +65,7 @@ def log_lines(settings: Settings) -> list[str]:
     except FileNotFoundError:
         return []
     for secret in (settings.token, settings.embedding_key):
-        if value := secret and secret.get_secret_value().strip():
+        if value := secret and secret.get_secret_value():
             tail = tail.replace(value, _HIDDEN)
     # A line that the seek cut could begin with half a secret.
     lines = _URL_CREDENTIALS.sub(_HIDDEN, tail).splitlines()[bool(start) :]
