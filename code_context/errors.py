@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from code_context import limits
+
 
 class CodeContextError(Exception):
     code: ClassVar[str] = "internal"
@@ -14,6 +16,11 @@ class InvalidArgument(CodeContextError):
 
 class LimitExceeded(CodeContextError):
     code, status = "limit_exceeded", 400
+
+
+class RequestTooLarge(LimitExceeded):
+    def __init__(self) -> None:
+        super().__init__(f"A request can have {limits.REQUEST_BYTES >> 20} MB at most. Send less.")
 
 
 class Unauthorized(CodeContextError):

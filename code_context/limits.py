@@ -18,7 +18,6 @@ LISTED_MATCHES = 20_000
 TEXT_SEARCH_SECONDS = 20
 # Files examined for the uses of one symbol. The rest are counted.
 REFERENCE_FILES = 3000
-# Subtypes followed from one type.
 # The largest `depth` of `trace_calls`.
 TRACE_DEPTH = 10
 # Files examined by one `trace_calls` or `analyze_impact`. The reply says when it was cut short.

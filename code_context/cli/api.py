@@ -2,7 +2,8 @@
 
 import contextlib
 import json
-from collections.abc import Iterator, Mapping
+import socket
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import Any, Literal, NamedTuple
@@ -10,7 +11,7 @@ from urllib.parse import quote, urlsplit
 
 from code_context import limits
 from code_context.cli.output import Unreachable
-from code_context.errors import CodeContextError, LimitExceeded, Unauthorized
+from code_context.errors import CodeContextError, RequestTooLarge, Unauthorized
 from code_context.server.instance import LOG_NAME
 from code_context.settings import PREFIX
 
@@ -59,13 +60,21 @@ class Api:
         return None
 
     @contextlib.contextmanager
-    def post(self, route: str, body: bytes, headers: Mapping[str, str]) -> Iterator[HTTPResponse]:
+    def post(
+        self,
+        route: str,
+        body: bytes,
+        headers: Mapping[str, str],
+        on_sent: Callable[[socket.socket], None] | None = None,
+    ) -> Iterator[HTTPResponse]:
         # The daemon would hang up before it had all been sent, and its reason would be lost.
         if len(body) > limits.REQUEST_BYTES:
-            raise LimitExceeded(f"A request can have {limits.REQUEST_BYTES >> 20} MB at most. Send less.")
+            raise RequestTooLarge
         credentials = {"Authorization": f"Bearer {self.token}".encode()} if self.token else {}
         with self._connection(timeout=None) as connection:
             connection.request("POST", route, body, {"Content-Type": "application/json", **headers, **credentials})
+            if on_sent:
+                on_sent(connection.sock)
             yield connection.getresponse()
 
     @contextlib.contextmanager

@@ -140,6 +140,8 @@ def _once_ready(api: Api, tool: str, arguments: Json) -> Answer:
         try:
             return api.ask(tool, arguments)
         except NotReady:
+            # A first index ends by itself. A container's shut gate does not, and refuses this call too.
+            api.call("list_projects", {"limit": 1})
             time.sleep(_RETRY_SECONDS)
 
 

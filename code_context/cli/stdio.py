@@ -5,7 +5,9 @@ messages only to route them, which keeps it quick to start and indifferent to th
 """
 
 import base64
+import contextlib
 import json
+import socket
 import sys
 import threading
 from collections.abc import Iterator
@@ -41,6 +43,7 @@ class _Bridge:
         self._agreed_version: str | None = None
         self._writing = threading.Lock()
         self._unanswered: dict[str | int, Json] = {}
+        self._connections: dict[str | int, socket.socket] = {}
         self._answered = threading.Condition()
 
     def take(self, line: bytes) -> None:
@@ -71,18 +74,18 @@ class _Bridge:
         try:
             self._relay(request)
         except CodeContextError as error:
-            tell(str(error))
-            if request["id"] in self._unanswered:
+            if self._is_awaited(request):
+                tell(str(error))
                 self._write(_error(request["id"], _INTERNAL_ERROR, str(error)))
         finally:
             self._settle(request["id"], request)
 
     def _relay(self, request: Json) -> None:
         api = connect(self._settings)
-        with api.post(self._route, json.dumps(request).encode(), self._headers(request)) as response:
+        body, headers = json.dumps(request).encode(), self._headers(request)
+        with api.post(self._route, body, headers, lambda connection: self._note_sent(request, connection)) as response:
             for message in _messages(response):
-                # Hanging up is how HTTP cancels.
-                if self._unanswered.get(request["id"]) is not request:
+                if not self._is_awaited(request):
                     return
                 if "method" in message:
                     self._write(message)
@@ -105,16 +108,34 @@ class _Bridge:
         headers = {name: _header_value(value) for name, value in mirrored.items() if isinstance(value, str)}
         return {"Accept": "application/json, text/event-stream", **headers}
 
+    def _is_awaited(self, request: Json) -> bool:
+        # A client may use an id again as soon as it has the answer.
+        return self._unanswered.get(request["id"]) is request
+
+    def _note_sent(self, request: Json, connection: socket.socket) -> None:
+        with self._answered:
+            if self._is_awaited(request):
+                self._connections[request["id"]] = connection
+            else:
+                _hang_up(connection)
+
     def _settle(self, request_id: str | int, request: Json | None = None) -> None:
         with self._answered:
-            # A client may use an id again as soon as it has the answer.
-            if request is None or self._unanswered.get(request_id) is request:
+            if request is None or self._is_awaited(request):
                 self._unanswered.pop(request_id, None)
+                if connection := self._connections.pop(request_id, None):
+                    _hang_up(connection)
             self._answered.notify_all()
 
     def _write(self, message: Json) -> None:
         with self._writing:
             emit(json.dumps(message, separators=(",", ":")))
+
+
+def _hang_up(connection: socket.socket) -> None:
+    """This is how HTTP cancels. It also wakes the thread that waits for the answer."""
+    with contextlib.suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
 
 
 def _messages(response: HTTPResponse) -> Iterator[Json]:

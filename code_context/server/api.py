@@ -1,5 +1,6 @@
 """The JSON API: `POST /api/v1/tools/<name>` and `GET /health`."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Any
 
@@ -9,9 +10,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from code_context import __version__, limits
-from code_context.errors import InvalidArgument
+from code_context.errors import InvalidArgument, RequestTooLarge
 from code_context.server.calls import Caller
-from code_context.server.guard import too_large
 from code_context.server.runner import Runner
 from code_context.tools.call import Call, Services
 from code_context.tools.catalogue import ALL
@@ -26,8 +26,14 @@ def api_routes(services: Services, runner: Runner) -> list[Route]:
         tool = named(request.path_params["name"], ALL)
         caller: Caller = "console" if "x-console" in request.headers else "json"
         media_type, form = _form(request)
-        reply = await runner.reply(tool, Call(services), await _arguments(request), caller, form)
-        return Response(reply, media_type=media_type)
+        call, arguments = Call(services), await _arguments(request)
+        # After the body, all that is left to receive is that the client has hung up.
+        hang_up = asyncio.ensure_future(request.receive())
+        hang_up.add_done_callback(lambda _: call.abandoned.set())
+        try:
+            return Response(await runner.reply(tool, call, arguments, caller, form), media_type=media_type)
+        finally:
+            hang_up.cancel()
 
     async def health(_request: Request) -> Response:
         return JSONResponse({"status": "ok", "name": "code-context-mcp", "version": __version__})
@@ -49,7 +55,7 @@ async def _arguments(request: Request) -> dict[str, Any]:
     async for part in request.stream():
         body += part
         if len(body) > limits.REQUEST_BYTES:
-            raise too_large()
+            raise RequestTooLarge
     try:
         return _JSON_OBJECT.validate_json(body.removeprefix(b"\xef\xbb\xbf") or b"{}")
     except ValidationError as error:

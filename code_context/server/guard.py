@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from code_context import limits
-from code_context.errors import CodeContextError, Forbidden, InvalidArgument, LimitExceeded, Unauthorized
+from code_context.errors import CodeContextError, Forbidden, InvalidArgument, RequestTooLarge, Unauthorized
 from code_context.server.page import FILES_ROUTE, page
 from code_context.server.passes import Passes
 from code_context.settings import Settings, is_loopback
@@ -21,7 +21,7 @@ class Guard:
     def __init__(self, app: ASGIApp, settings: Settings, passes: Passes | None = None) -> None:
         self._app = app
         self._passes = passes or Passes()
-        self._token = settings.token.get_secret_value().strip().encode() if settings.token else None
+        self._token = settings.token.get_secret_value().encode() if settings.token else None
         # Without a token, only the Host shows that a request is not a web page's, sent through a rebound name.
         self._any_host = bool(self._token) and not is_loopback(settings.host)
 
@@ -44,7 +44,7 @@ class Guard:
             return None
         if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             return InvalidArgument("A POST must be JSON. Send `Content-Type: application/json`.")
-        return too_large() if int(headers.get("content-length", 0)) > limits.REQUEST_BYTES else None
+        return RequestTooLarge() if int(headers.get("content-length", 0)) > limits.REQUEST_BYTES else None
 
     def _is_authorized(self, scope: Scope, offered: bytes) -> bool:
         route = scope["path"]
@@ -52,10 +52,6 @@ class Guard:
         if not self._token or route == "/health" or (scope["method"] == "GET" and route.startswith(f"{FILES_ROUTE}/")):
             return True
         return hmac.compare_digest(offered, self._token) or self._passes.admit(offered, route)
-
-
-def too_large() -> LimitExceeded:
-    return LimitExceeded(f"A request can have {limits.REQUEST_BYTES >> 20} MB at most. Send less.")
 
 
 def error_response(error: CodeContextError) -> JSONResponse:

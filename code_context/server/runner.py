@@ -39,6 +39,9 @@ class Runner:
             return await anyio.to_thread.run_sync(
                 tool.run, call, arguments, abandon_on_cancel=True, limiter=self._threads
             )
+        except anyio.get_cancelled_exc_class():
+            call.abandoned.set()
+            raise
         except CodeContextError:
             raise
         except Exception as error:

@@ -1,6 +1,7 @@
 """What a tool is given to work with: the daemon's services, and a way past the freshness barrier."""
 
 import contextlib
+import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -46,6 +47,7 @@ def _tell_nobody(done: float, total: float | None, message: str) -> None:
 class Call:
     services: Services
     report: Report = _tell_nobody  # Progress for the client: done, total, message.
+    abandoned: threading.Event = field(default_factory=threading.Event)  # Set once nobody waits for the answer.
 
     @property
     def projects(self) -> Projects:

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from code_context import limits
-from code_context.errors import CodeContextError, NotFound
+from code_context.errors import CodeContextError, Conflict, NotFound
 from code_context.sources.config import FILE_NAME
 from code_context.store.trust import LastRun
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Name, ProjectId, TokenBudget
@@ -69,7 +69,9 @@ def run_validation(
         remedy = f"Choose from {', '.join(pin.commands)}." if pin.commands else 'Add one, such as test = ["pytest"].'
         raise NotFound(f"[commands] in {FILE_NAME} has no {name[:200]!r}. {remedy}")
     with workspace.occupying(root, f"The command {name}"):
-        run = run_command(pin.commands[name], root, pin.timeout, call.report)
+        run = run_command(pin.commands[name], root, pin.timeout, call.report, call.abandoned)
+        if run.exit_code is None and call.abandoned.is_set():
+            raise Conflict(f"{name} was stopped, since its client no longer waited. Run it again.")
         passed = run.exit_code == 0
         workspace.trust.record_run(root, name, LastRun(time.time(), passed))
     result = Validation(

@@ -7,6 +7,7 @@ import selectors
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,16 +34,16 @@ _GRACE_SECONDS = 2
 
 
 class Run(NamedTuple):
-    exit_code: int | None  # None if it ran out of time; negative if a signal ended it.
+    exit_code: int | None  # None if it had to be stopped; negative if a signal ended it.
     seconds: float
     transcript: Transcript
 
 
-def run_command(arguments: list[str], root: Path, timeout: float, report: Report) -> Run:
+def run_command(arguments: list[str], root: Path, timeout: float, report: Report, stop: threading.Event) -> Run:
     transcript, started = Transcript(), time.monotonic()
     with _started(arguments, root) as process:
         assert process.stdout
-        while process.poll() is None and (elapsed := time.monotonic() - started) < timeout:
+        while process.poll() is None and not stop.is_set() and (elapsed := time.monotonic() - started) < timeout:
             report(int(elapsed), timeout, transcript.last_line[:200] or f"Running {arguments[0]}")
             _listen(process, process.stdout, transcript, min(_REPORT_SECONDS, timeout - elapsed))
         exit_code = process.poll()

@@ -134,6 +134,14 @@ def test_a_large_change_is_waited_for(served, monkeypatch):
     assert served("grep", "zebra") == (0, "current\n", "")
 
 
+def test_a_daemon_that_is_ready_for_nothing_is_not_waited_for(shop, monkeypatch):
+    def shut(*_):
+        raise NotReady("The gate is shut.")
+
+    monkeypatch.setattr(Api, "ask", shut)
+    assert shop("symbol", "total") == (ExitCode.FAILED, "", "error: The gate is shut.\n")
+
+
 def test_a_first_index_that_outlasts_one_call_is_waited_for(shop, monkeypatch):
     refusals, ask = [NotReady("Ask again.")], Api.ask
 

@@ -1,11 +1,13 @@
 """The daemon as a process, through the official MCP client."""
 
 import asyncio
+import contextlib
 import signal
 import socket
 import stat
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import psutil
@@ -14,7 +16,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from code_context.tools.catalogue import CORE
-from tests.support import Daemon, commit, write_files
+from tests.support import Daemon, commit, eventually, write_files
 
 SHOP = """
     #- billing/tax.py
@@ -146,6 +148,7 @@ def test_a_start_that_cannot_work_says_why(daemon, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "is taken" in refused_start(daemon, home=tmp_path, port=taken.getsockname()[1])
     assert "CODE_CONTEXT_TOKEN" in refused_start(daemon, home=tmp_path, host="0.0.0.0")
+    assert "CODE_CONTEXT_TOKEN" in refused_start(daemon, home=tmp_path, host="0.0.0.0", token=" \r")
     assert "CODE_CONTEXT_DIMENSIONS: use one of 128" in refused_start(daemon, home=tmp_path, dimensions=100)
 
 
@@ -156,3 +159,17 @@ def test_a_repository_that_the_daemon_starts_in_can_neither_configure_it_nor_run
     with Daemon(tmp_path / "home") as daemon:
         assert daemon.call("index_project", project_id=daemon.add(root))["files"] == 2
     assert not (tmp_path / "ran").exists()
+
+
+def test_field_case_12_the_first_answer_of_a_starting_daemon_is_the_right_one(tmp_path):
+    def first_reply():
+        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+        with contextlib.suppress(httpx2.ConnectError):
+            return daemon.http.post("/mcp", json=request, headers={"Accept": "application/json, text/event-stream"})
+        return None
+
+    daemon = Daemon(tmp_path / "home")
+    with ThreadPoolExecutor() as pool:
+        early = pool.submit(eventually, first_reply)
+        with daemon:
+            assert (early.result().status_code, "search_code" in early.result().text) == (200, True)
