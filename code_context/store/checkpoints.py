@@ -83,8 +83,10 @@ class CheckpointStore(Database):
     def content(self, digest: bytes) -> bytes:
         with self.read() as connection:
             stored = connection.execute("SELECT data FROM contents WHERE digest = ?", (digest,)).get
+        if stored is None:
+            raise Conflict("The checkpoint was deleted meanwhile. list_checkpoints names the others.")
         try:
-            return zlib.decompress(stored or b"")
+            return zlib.decompress(stored)
         except zlib.error as error:
             raise DamagedDatabase(self.path, error) from error
 
@@ -106,17 +108,26 @@ class CheckpointStore(Database):
         return checkpoint
 
     def prune(self, root: Path) -> None:
-        """Drop the oldest automatic checkpoints, and the contents that only they held."""
+        """Drop the oldest automatic checkpoints."""
         with self.write() as connection:
             automatic = [each for each in _checkpoints(connection, root) if each.automatic]
             for checkpoint in automatic[limits.AUTOMATIC_CHECKPOINTS :]:
-                connection.execute(
-                    """DELETE FROM contents WHERE digest IN (SELECT digest FROM entries WHERE checkpoint_id = :id)
-                         AND NOT EXISTS (SELECT 1 FROM entries WHERE digest = contents.digest AND checkpoint_id != :id);
-                       DELETE FROM entries WHERE checkpoint_id = :id;
-                       DELETE FROM checkpoints WHERE id = :id""",
-                    {"id": checkpoint.id},
-                )
+                _delete(connection, checkpoint)
+
+    def delete(self, checkpoint: Checkpoint) -> None:
+        with self.write() as connection:
+            _delete(connection, checkpoint)
+
+
+def _delete(connection: apsw.Connection, checkpoint: Checkpoint) -> None:
+    """With it go the contents that no other holds."""
+    connection.execute(
+        """DELETE FROM contents WHERE digest IN (SELECT digest FROM entries WHERE checkpoint_id = :id)
+             AND NOT EXISTS (SELECT 1 FROM entries WHERE digest = contents.digest AND checkpoint_id != :id);
+           DELETE FROM entries WHERE checkpoint_id = :id;
+           DELETE FROM checkpoints WHERE id = :id""",
+        {"id": checkpoint.id},
+    )
 
 
 def _checkpoints(connection: apsw.Connection, root: Path) -> list[Checkpoint]:

@@ -58,6 +58,7 @@ FULL: tuple[Tool, ...] = (
     checkpoints.create_checkpoint,
     checkpoints.list_checkpoints,
     checkpoints.restore_checkpoint,
+    checkpoints.delete_checkpoint,
     validation.run_validation,
 )
 _DISCOVERY = discovery_tools(FULL)

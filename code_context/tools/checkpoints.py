@@ -1,4 +1,4 @@
-"""Create, list and restore checkpoints."""
+"""Create, list, restore and delete checkpoints."""
 
 import time
 from typing import Annotated
@@ -20,7 +20,7 @@ from code_context.tools.arguments import (
 )
 from code_context.tools.call import Call
 from code_context.tools.declare import tool
-from code_context.tools.replies import Record, Result, counted, listing, moment, paginate
+from code_context.tools.replies import Paged, Record, Result, counted, listing, moment, paginate
 from code_context.workspace import checkpoints
 from code_context.workspace.trust import is_trusted, trusted_pin
 
@@ -44,16 +44,16 @@ class CreatedCheckpoint(Result, ListedCheckpoint):
         return [f"Saved {saved} as {self.name}. Pass that name to get_changes as since, or to restore_checkpoint."]
 
 
-class CheckpointList(Result):
+class DeletedCheckpoint(Result, ListedCheckpoint):
+    def body(self) -> list[str]:
+        return [f"Deleted checkpoint {self.name}. The project's files are untouched."]
+
+
+class CheckpointList(Paged):
     checkpoints: list[ListedCheckpoint]
-    omitted: int
-    next_cursor: str | None
 
     def body(self) -> list[str]:
         return [each.render() for each in self.checkpoints] or ["No checkpoints yet. create_checkpoint makes one."]
-
-    def closing(self) -> list[str]:
-        return [f"not shown: {self.omitted} more (cursor={self.next_cursor})"] * bool(self.omitted)
 
 
 class Restored(Result):
@@ -129,6 +129,17 @@ def restore_checkpoint(
             indexed = snapshot.index.paths
         done = checkpoints.restore(workspace.checkpoints, root, indexed, name.strip(), scope, delete_added=delete_added)
     return Restored(name=name.strip(), trusted=is_trusted(workspace.trust, root), **vars(done))
+
+
+@tool("destroys")
+def delete_checkpoint(call: Call, project_id: ProjectId, name: Name) -> DeletedCheckpoint:
+    """Delete a checkpoint for good. The project's files are untouched."""
+    workspace, root = call.services.workspace, call.projects.find(project_id).root
+    # A restore that is under way still reads the checkpoint's contents.
+    with workspace.occupying(root, "Deleting a checkpoint"):
+        checkpoint = checkpoints.find(workspace.checkpoints, root, name.strip())
+        workspace.checkpoints.delete(checkpoint)
+    return DeletedCheckpoint(**dict(_listed(checkpoint)))
 
 
 def _listed(checkpoint: Checkpoint) -> ListedCheckpoint:

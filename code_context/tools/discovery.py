@@ -74,6 +74,7 @@ PHRASES = {
     "create_checkpoint": "create checkpoint, make checkpoint, take snapshot, save state, back up, backup",
     "list_checkpoints": "checkpoint, snapshot, restore points",
     "restore_checkpoint": "restore, restore checkpoint, undo, roll back, rollback, revert, go back",
+    "delete_checkpoint": "delete checkpoint, remove checkpoint, drop checkpoint",
     "run_validation": "run tests, run suite, run lint, run build, compile, run validation, type check",
 }
 

@@ -11,7 +11,7 @@ from code_context.indexing.roots import real_path
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Limit, Name, ProjectId, TokenBudget
 from code_context.tools.call import Call
 from code_context.tools.declare import tool
-from code_context.tools.replies import Record, Result, paginate
+from code_context.tools.replies import Paged, Record, Result, paginate
 
 
 class Registered(Result):
@@ -32,17 +32,12 @@ class ListedProject(Record):
         return f"{self.project_id}  {self.path}  {self.state if self.available else 'folder is gone or unplugged'}"
 
 
-class ProjectList(Result):
+class ProjectList(Paged):
     projects: list[ListedProject]
-    omitted: int
-    next_cursor: str | None
 
     def body(self) -> list[str]:
         empty = "No projects yet. Pass a repository's absolute path as project_id, or call register_project."
         return [project.render() for project in self.projects] or [empty]
-
-    def closing(self) -> list[str]:
-        return [f"not shown: {self.omitted} more (cursor={self.next_cursor})"] * bool(self.omitted)
 
 
 class Removed(Result):

@@ -55,13 +55,17 @@ class IndexAnswer(Result):
         return [f"may be stale: {counted(self.pending_files, 'changed file')} not indexed yet; ask again shortly"]
 
 
-class PagedAnswer(IndexAnswer):
+class Paged(Result):
     omitted: int
     next_cursor: str | None
 
     def closing(self) -> list[str]:
         cursor = f" (cursor={self.next_cursor})" if self.next_cursor else ""
         return [f"not shown: {self.omitted} more{cursor}"] * bool(self.omitted) + super().closing()
+
+
+class PagedAnswer(Paged, IndexAnswer):
+    pass
 
 
 class ManyProjectsAnswer(PagedAnswer):

@@ -28,7 +28,7 @@ from code_context.tools.arguments import (
 )
 from code_context.tools.call import Call
 from code_context.tools.declare import tool
-from code_context.tools.replies import PagedAnswer, Record, Result, counted, paginate
+from code_context.tools.replies import IndexAnswer, PagedAnswer, Record, Result, counted, paginate
 
 # A status is polled, so it waits only for a change that is quickly absorbed.
 _STATUS_WAIT_SECONDS = 1
@@ -108,7 +108,7 @@ class IndexStatus(PagedAnswer):
 
     def closing(self) -> list[str]:
         more_to_name = self.omitted and self.skipped[-1].reason not in _ROUTINE
-        return super().closing() if more_to_name else super(PagedAnswer, self).closing()
+        return super().closing() if more_to_name else IndexAnswer.closing(self)
 
 
 class Checked(Result):

@@ -40,6 +40,12 @@ def create(store: CheckpointStore, snapshot: Snapshot, name: str) -> Checkpoint:
     return store.save(root, name, files())
 
 
+def find(store: CheckpointStore, root: Path, name: str) -> Checkpoint:
+    if checkpoint := store.named(root, name):
+        return checkpoint
+    raise NotFound(f"{root} has no checkpoint called {name[:200]!r}. list_checkpoints names them.")
+
+
 def restore(
     store: CheckpointStore, root: Path, indexed: Collection[str], name: str, scope: list[str], *, delete_added: bool
 ) -> Restoration:
@@ -75,9 +81,7 @@ def restore(
 def _wanted(
     store: CheckpointStore, root: Path, indexed: Collection[str], name: str, scope: list[str]
 ) -> dict[str, Entry]:
-    checkpoint = store.named(root, name)
-    if not checkpoint:
-        raise NotFound(f"{root} has no checkpoint called {name[:200]!r}. list_checkpoints names them.")
+    checkpoint = find(store, root, name)
     # An automatic checkpoint says nothing about the paths that it does not hold.
     entries = dict.fromkeys(() if checkpoint.automatic else indexed, ABSENT) | store.entries(checkpoint)
     asked, met, wanted = set(scope), set(), {}

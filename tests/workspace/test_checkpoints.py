@@ -175,3 +175,20 @@ def test_only_automatic_checkpoints_are_pruned(engine, root, shop, monkeypatch):
     shutil.rmtree(root / "src")
     engine.restore_checkpoint(shop, "start")
     assert tree(root) == saved
+
+
+def test_a_deleted_checkpoint_takes_only_its_own_contents_and_frees_its_name(engine, root, shop):
+    saved, store = tree(root), engine.services.workspace.checkpoints
+    write_files(root, {"run.sh": f"only in {root}"})
+    engine.create_checkpoint(shop, "later")
+    own = store.entries(store.named(root, "later"))["run.sh"].digest
+    assert engine.delete_checkpoint(shop, "later").name == "later"
+    assert [it.name for it in engine.list_checkpoints(shop).checkpoints] == ["start"]
+    with pytest.raises(Conflict, match="deleted"):
+        store.content(own)
+    with pytest.raises(NotFound, match="list_checkpoints"):
+        engine.delete_checkpoint(shop, "later")
+    shutil.rmtree(root / "src")
+    engine.restore_checkpoint(shop, "start")
+    assert tree(root) == saved
+    assert engine.create_checkpoint(shop, "later").files

@@ -7,6 +7,7 @@ import os
 import pty
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
@@ -25,7 +26,14 @@ from tests.support import Daemon, commit, eventually, is_gone, write_files
 
 PROGRAM = [sys.executable, "-P", "-m", "code_context"]
 READERS = {"get_changes", "search_history", "query_index", "recall_notes", "list_checkpoints"}
-WRITERS = {"record_note", "delete_note", "create_checkpoint", "restore_checkpoint", "run_validation"}
+WRITERS = {
+    "record_note",
+    "delete_note",
+    "create_checkpoint",
+    "restore_checkpoint",
+    "delete_checkpoint",
+    "run_validation",
+}
 
 
 def with_command(root, script):
@@ -110,10 +118,64 @@ def test_every_tool_works_through_an_mcp_client_in_the_full_profile_only(daemon,
             assert "Add tax\n  added" in await ask("search_history", symbol="rate")
             assert await ask("query_index", sql="SELECT name FROM symbols") == "name\nrate"
             assert "overwritten: tax.py" in await ask("restore_checkpoint", name="start")
+            assert "Deleted checkpoint start" in await ask("delete_checkpoint", name="start")
             assert "Flat" in await ask("delete_note", note_id=int(recorded.split()[2].rstrip(",")))
 
     asyncio.run(use())
     assert 300 in progress
+
+
+def message(method, **fields):
+    return json.dumps({"jsonrpc": "2.0", "method": method, **fields}).encode() + b"\n"
+
+
+@contextlib.contextmanager
+def through_a_command(daemon, arguments):
+    with subprocess.Popen([*PROGRAM, "call", "run_validation", json.dumps(arguments)], env=daemon.environment) as it:
+        yield
+        it.terminate()
+
+
+@contextlib.contextmanager
+def through_stdio(daemon, arguments):
+    command = [*PROGRAM, "stdio", "--profile", "full"]
+    with subprocess.Popen(command, env=daemon.environment, stdin=subprocess.PIPE, bufsize=0) as bridge:
+        bridge.stdin.write(message("tools/call", id=1, params={"name": "run_validation", "arguments": arguments}))
+        yield
+        bridge.stdin.write(message("notifications/cancelled", params={"requestId": 1}))
+        # The bridge's own end would hang up too.
+        eventually(lambda: not psutil.Process(bridge.pid).net_connections())
+
+
+@contextlib.contextmanager
+def through_mcp(daemon, arguments):
+    async def ask():
+        async with Client(f"{daemon.url}/mcp/full", mode="2026-07-28") as client:
+            asking = asyncio.create_task(client.call_tool("run_validation", arguments))
+            await asyncio.to_thread(given_up.wait)
+            asking.cancel()
+
+    given_up = threading.Event()
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(asyncio.run, ask())
+        try:
+            yield
+        finally:
+            given_up.set()
+        asked.result()
+
+
+@pytest.mark.parametrize("asking", [through_a_command, through_stdio, through_mcp])
+def test_a_command_ends_when_its_client_gives_up_and_counts_as_no_run(daemon, root, asking):
+    shop = daemon.add(with_command(root, "import os, time; open('pid', 'w').write(str(os.getpid())); time.sleep(600)"))
+    pin(daemon, root)
+    with asking(daemon, {"project_id": shop, "name": "test"}):
+        command = psutil.Process(int(eventually(lambda: (root / "pid").exists() and (root / "pid").read_text())))
+    eventually(lambda: is_gone(command))
+    # It gives 409 while the command holds the folder.
+    eventually(lambda: daemon.post("restore_checkpoint", project_id=shop, name="none").status_code == 404)
+    with contextlib.closing(TrustStore(daemon.home)) as store:
+        assert store.last_run(root, "test") is None
 
 
 def test_kill_9_mid_write_loses_nothing_and_leaves_no_command_running(root, tmp_path):
