@@ -5,6 +5,7 @@ What is owed is always read from SQLite, so a restart resumes where the last ste
 
 import contextlib
 import logging
+import math
 import threading
 import time
 from collections.abc import Iterable
@@ -36,6 +37,8 @@ STEP_SECONDS = 4
 FIRST_STEP_TOKENS = 1000
 MOST_STEP_TOKENS = 200_000
 RETRY_SECONDS = 60
+# After a longer pause the model may have to load again, which says nothing of its pace.
+WARM_SECONDS = 30
 # Long enough for a branch that is left on Friday, or over a holiday.
 UNUSED_GRACE_SECONDS = 14 * 24 * 3600
 
@@ -66,9 +69,12 @@ class _Pace:
 
     def __init__(self) -> None:
         self._tokens = self._seconds = 0.0
+        self._last_end = -math.inf
 
-    def add(self, tokens: float, seconds: float) -> None:
-        self._tokens, self._seconds = 0.8 * self._tokens + tokens, 0.8 * self._seconds + seconds
+    def add(self, tokens: float, start: float, end: float) -> None:
+        if start - self._last_end < WARM_SECONDS:
+            self._tokens, self._seconds = 0.8 * self._tokens + tokens, 0.8 * self._seconds + end - start
+        self._last_end = end
 
     def seconds_for(self, tokens: float) -> int | None:
         return round(tokens * self._seconds / self._tokens) if self._tokens and self._seconds else None
@@ -278,7 +284,7 @@ class VectorScheduler:
         if step.passages:
             start = time.monotonic()
             vectors = embedder.embed_passages(list(step.passages.values()), step.level.max_tokens)
-            self._pace.add(step.tokens, time.monotonic() - start)
+            self._pace.add(step.tokens, start, time.monotonic())
             self._store.add(list(step.passages), vectors)
 
 

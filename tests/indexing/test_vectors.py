@@ -296,3 +296,13 @@ def test_two_projects_alternating_never_cross(shop, root, tmp_path):
     first = [nearest(shop, project, "feed walrus") for project in ("shop", other)]
     assert first[0] != first[1]
     assert [nearest(shop, project, "feed walrus") for project in ("shop", other)] == first
+
+
+def test_the_time_left_does_not_count_the_models_load():
+    pace = vectors._Pace()
+    pace.add(1000, start=0, end=90)
+    assert pace.seconds_for(10_000) is None
+    pace.add(1000, start=90, end=91)
+    assert pace.seconds_for(10_000) == 10
+    pace.add(1000, start=5000, end=5090)
+    assert pace.seconds_for(10_000) == 10
