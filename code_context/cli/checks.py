@@ -6,7 +6,6 @@ import os
 import shlex
 import shutil
 import socket
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
@@ -27,12 +26,12 @@ from code_context.embedding.local import REQUIRED_PACKAGES
 from code_context.embedding.models import ModelShelf
 from code_context.errors import CodeContextError
 from code_context.settings import PREFIX, Settings, is_loopback
+from code_context.sources.git import UPGRADE, installed_git
 from code_context.syntax.languages import GRAMMARS, OPTIONAL_GRAMMARS
 from code_context.syntax.trees import load_grammar
 
 _LOW_DISK_BYTES = 500 * 1024 * 1024
 _FEW_WATCHES = 32_768
-_OLDEST_GIT = (2, 31)  # It takes configuration from the environment, which is how a repository's own is disarmed.
 _RESTART = "`code-context stop`, then `code-context serve --detach`"
 _MORE_WATCHES = "Run `sudo sysctl fs.inotify.max_user_watches=524288`, and put that in /etc/sysctl.d/ to keep it."
 
@@ -84,14 +83,10 @@ def _data_folder(settings: Settings, _api: Api | None) -> Findings:
 
 
 def _git(_settings: Settings, _api: Api | None) -> Findings:
-    remedy = f"Install git {'.'.join(map(str, _OLDEST_GIT))} or newer, and restart the daemon."
-    try:
-        said = subprocess.run(["git", "--version"], capture_output=True, text=True, check=True, timeout=10).stdout
-        version = tuple(map(int, said.split()[2].split(".")[:2]))
-    except (OSError, subprocess.SubprocessError, ValueError, IndexError):
-        yield Finding("failure", "not on PATH, so history, changes and tracked files are unknown", remedy)
-        return
-    yield Finding("ok", said.strip()) if version >= _OLDEST_GIT else Finding("failure", said.strip(), remedy)
+    if not (found := installed_git()):
+        yield Finding("failure", "not on PATH, so history, changes and tracked files are unknown", UPGRADE)
+    else:
+        yield Finding("ok", found.version) if found.is_safe else Finding("failure", found.version, UPGRADE)
 
 
 def _grammars(_settings: Settings, _api: Api | None) -> Findings:

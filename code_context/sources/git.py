@@ -2,12 +2,18 @@
 
 import functools
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 from code_context.errors import InvalidArgument, LimitExceeded
 from code_context.processes import environment_without_settings
+
+# The first to take configuration from the environment, which is how a repository's own is disarmed.
+OLDEST_GIT = (2, 31)
+UPGRADE = f"Install git {'.'.join(map(str, OLDEST_GIT))} or newer, and restart the daemon."
 
 _SAFE_CONFIGURATION = {
     "core.hooksPath": os.devnull,
@@ -41,6 +47,12 @@ _SAFE_FLAGS = {
 _READ_THE_WORK_TREE = ("blame", "diff", "diff-index", "hash-object", "status")
 
 
+class Installed(NamedTuple):
+    program: str
+    version: str
+    is_safe: bool
+
+
 class GitFailed(InvalidArgument):
     pass
 
@@ -61,7 +73,7 @@ def git(folder: Path, command: str, *arguments: str, stdin: bytes = b"", timeout
     for number, (key, value) in enumerate(configuration.items()):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     if not (program := _program()):
-        raise GitFailed("git is not installed, or not on the daemon's PATH. Install it and restart the daemon.")
+        raise GitFailed(f"git is too old to call safely, or not on the daemon's PATH. {UPGRADE}")
     line = [program, "-C", str(folder), "--no-pager", command, *_SAFE_FLAGS.get(command, ()), *arguments]
     try:
         done = subprocess.run(line, input=stdin, capture_output=True, env=environment, timeout=timeout, check=False)
@@ -103,9 +115,20 @@ def ask_path(folder: Path, *question: str) -> Path | None:
     return folder / answer if answer else None
 
 
+def installed_git() -> Installed | None:
+    if not (program := shutil.which("git")):
+        return None
+    try:
+        said = subprocess.run([program, "--version"], capture_output=True, text=True, check=True, timeout=30).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return Installed(program, said.strip(), tuple(map(int, re.findall("[0-9]+", said)[:2])) >= OLDEST_GIT)
+
+
 @functools.cache
 def _program() -> str | None:
-    return shutil.which("git")
+    found = installed_git()
+    return found.program if found and found.is_safe else None
 
 
 def _filters_disarmed(folder: Path) -> dict[str, str]:

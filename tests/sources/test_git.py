@@ -1,7 +1,7 @@
 import os
 
 from code_context.sources.git import git as safe_git
-from tests.support import commit, git, write_files
+from tests.support import Daemon, commit, git, write_files
 
 
 def test_a_repositorys_own_configuration_runs_nothing(engine, root):
@@ -35,3 +35,13 @@ def test_field_case_28_indexing_leaves_the_repository_byte_identical(engine, roo
     engine.index_project(str(root), force=True)
     engine.remove_project(str(root))
     assert contents() == before
+
+
+def test_a_git_too_old_to_be_disarmed_is_never_run_in_a_repository(root, tmp_path, monkeypatch):
+    commit(write_files(root, {"tax.py": "RATE = 1\n"}))
+    script = f'#!/bin/sh\necho "$1" >> {tmp_path}/calls\necho git version 2.30.2\n'
+    (write_files(tmp_path / "bin", {"git": script}) / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    with Daemon(tmp_path / "home", embedder="none") as daemon:
+        assert daemon.call("find_symbol", project_id=str(root), symbol="RATE")["symbols"]
+    assert set((tmp_path / "calls").read_text().split()) == {"--version"}
