@@ -10,6 +10,7 @@ import apsw
 from code_context import limits
 from code_context.errors import InvalidArgument, LimitExceeded
 from code_context.records import POSITION_BITS
+from code_context.store.database import DamagedDatabase
 
 
 class Reference(NamedTuple):
@@ -90,6 +91,8 @@ class Views:
                 f"The statement needs over {limits.SQL_MEMORY_BYTES >> 20} MB, or makes a value of over "
                 f"{limits.FILE_BYTES >> 20} MB. Ask for less."
             ) from None
+        except apsw.CorruptError as error:
+            raise DamagedDatabase(Path(self._connection.filename), error) from error
         except (apsw.Error, ValueError) as error:
             raise InvalidArgument(f"{str(error)[:300]}. Give one SELECT over {SUMMARY}.") from None
 

@@ -166,3 +166,19 @@ def test_time_is_bounded(engine, shop, monkeypatch):
     monkeypatch.setattr(limits, "SQL_SECONDS", 0.3)
     with pytest.raises(LimitExceeded, match=r"within 0\.3 s"):
         engine.query_index(shop, f"{FOR_EVER} SELECT count(*) FROM n")
+
+
+def test_damage_that_only_a_statement_meets_is_mended(new_engine, root):
+    engine = new_engine()
+    project = engine.add(root, {"tax.py": "def rate(): ...\n"})
+    engine.index_project(project)
+    database = engine.services.projects.find(project).database
+    with database.read() as connection:
+        page = connection.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'symbols'").get
+        size = connection.pragma("page_size")
+    database.checkpoint()
+    database.release()
+    with database.path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    assert engine.query_index(project, "SELECT name, line FROM symbols").rows == [("rate", 1)]

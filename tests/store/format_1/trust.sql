@@ -1,0 +1,16 @@
+PRAGMA page_size=4096;
+BEGIN TRANSACTION;
+DROP TABLE IF EXISTS pins;
+CREATE TABLE pins (root TEXT PRIMARY KEY, commands TEXT NOT NULL, timeout REAL NOT NULL) WITHOUT ROWID;
+INSERT INTO pins VALUES('{root}','{"test": ["true"]}',300.0);
+DROP TABLE IF EXISTS runs;
+CREATE TABLE runs (
+    root TEXT NOT NULL,
+    name TEXT NOT NULL,
+    ended_at REAL NOT NULL,
+    passed INTEGER NOT NULL,
+    PRIMARY KEY (root, name)
+) WITHOUT ROWID;
+INSERT INTO runs VALUES('{root}','test',1798232314.9358275,1);
+pragma user_version=1;
+COMMIT TRANSACTION;
