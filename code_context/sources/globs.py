@@ -58,6 +58,11 @@ class Globs:
         self._lines.append((line.startswith("!"), line.endswith("/")))
 
 
+def is_under(path: str, holder: str) -> bool:
+    """Whether `holder` is the file itself or a folder above it. The root is ""."""
+    return not holder or f"{path}/".startswith(f"{holder}/")
+
+
 def _translate(piece: re.Match[str]) -> str:
     if piece["broken"]:
         raise re2.error("an unclosed bracket or a lone backslash")

@@ -9,6 +9,7 @@ from code_context.graph.calls import is_test
 from code_context.graph.folders import folder_tree, is_production
 from code_context.graph.links import Links
 from code_context.graph.modules import Dependency, Edges, Layering, Module
+from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index
 from code_context.syntax.languages import GRAMMARS
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Limit, ProjectId, ProjectPath, TokenBudget
@@ -163,7 +164,7 @@ def get_dependencies(
     with call.open(project_id) as snapshot:
         index, typed = snapshot.index, path_in(snapshot, path or "")
         code = [file for file in index.files.values() if file.language in GRAMMARS]
-        asked = [file for file in code if not typed or f"{file.path}/".startswith(f"{typed}/")]
+        asked = [file for file in code if is_under(file.path, typed)]
         # Whoever asks about tests or examples by their path wants them.
         is_shown: Callable[[FileRow], bool] = (
             (lambda file: is_production(file) or (include_tests and is_test(file)))

@@ -1,5 +1,6 @@
 """`search_history`: when and why the code changed."""
 
+import os
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -19,7 +20,7 @@ from code_context.tools.arguments import (
 from code_context.tools.call import Call
 from code_context.tools.declare import tool
 from code_context.tools.replies import PagedAnswer, Record, clip, listing, moment, paginate
-from code_context.tools.targets import one_symbol
+from code_context.tools.targets import one_symbol, refuse_unknown
 from code_context.workspace import history
 from code_context.workspace.history import Hit, Mode
 from code_context.workspace.log import Log, State
@@ -114,7 +115,7 @@ def search_history(
         indexed, visibility = snapshot.index.paths, Visibility(snapshot)
         path, name = relative_path(snapshot.project.root, path or ""), None
         if symbol:
-            found = one_symbol(snapshot, f"{path}:{symbol}" if path in indexed and ":" not in symbol else symbol)
+            found = one_symbol(snapshot, symbol, path)
             path, name = snapshot.index.files[found.file_id].path, found.qualified_name
     if path and (visibility.hides(path) or visibility.hides(f"{path}/any")):
         raise Forbidden(f"{path} is excluded or may hold secrets, so its history is not served. Ask about another.")
@@ -124,7 +125,7 @@ def search_history(
     if log.state not in _STATES:
         if name:
             hits = list(SymbolHistory(log, call.services.workspace.parsers).of(path, name))
-        elif path and not (visibility.root / path).is_dir():
+        elif path and not os.path.isdir(visibility.root / path):  # noqa: PTH112 - this one never raises.
             hits = history.of_file(log, path)
             counts, total = history.companions(hits, path)
             together = [Companion(path=it, commits=count, of=total) for it, count in counts if it in indexed]
@@ -132,6 +133,9 @@ def search_history(
             hits = _narrowed(log, query, mode, path, hits, is_symbol=bool(name))
         elif not (hits or name):
             hits = history.latest(log, [path] * bool(path))
+        if path and not (hits or query or log.gaps or log.state == "shallow"):
+            with call.open(project_id) as snapshot:
+                refuse_unknown(snapshot, path)
     together = [] if query or cursor else together[:_COMPANIONS]
     page = paginate(
         hits,

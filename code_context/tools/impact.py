@@ -16,6 +16,7 @@ from code_context.graph.links import Certainty
 from code_context.graph.loose_names import Gone
 from code_context.indexing.project import Snapshot
 from code_context.search.names_in_text import NamesInText
+from code_context.sources.globs import is_under
 from code_context.store.index import SymbolRow
 from code_context.syntax.kinds import CALLABLE_KINDS, LABEL_KINDS
 from code_context.syntax.languages import GRAMMARS
@@ -30,11 +31,12 @@ from code_context.tools.arguments import (
     relative_path,
 )
 from code_context.tools.call import Call
+from code_context.tools.changes import changes_under
 from code_context.tools.declare import tool
 from code_context.tools.replies import CHARACTERS_PER_TOKEN, PagedAnswer, Record, clip, counted, listing, paginate
 from code_context.tools.sections import Section, fitted
 from code_context.tools.targets import Place, ShownRoute, one_symbol, path_in
-from code_context.workspace.changes import Changes, changes_since
+from code_context.workspace.changes import Changes
 from code_context.workspace.symbol_diff import SymbolChange
 
 _CODE_CHARACTERS = 110
@@ -110,7 +112,7 @@ class TestsToRun(Record):
 class ImpactReport(PagedAnswer):
     subject: str
     changed: list[str]  # With `since`: each symbol, and how it changed.
-    not_analyzed: list[str]  # With `since`: changed files that hold no code that can be followed.
+    not_analyzed: list[str]  # Files that hold no code that can be followed, or are past the limit on files.
     edit_counts: list[EditCount]
     edits: list[Edit]
     reached: list[Reached]
@@ -120,7 +122,6 @@ class ImpactReport(PagedAnswer):
     total_routes: int
     total_tests: int  # Rows, as `tests` has them.
     unfollowed: int  # Symbols whose users were not all looked for.
-    is_lower_bound: bool = True
 
     def body(self) -> list[str]:
         lines = [
@@ -207,22 +208,19 @@ def analyze_impact(
 def _subject(call: Call, snapshot: Snapshot, symbol: str | None, path: str | None, since: str | None) -> _Subject:
     if symbol and since:
         raise InvalidArgument("Give either symbol or since. With either, path narrows it to one file or folder.")
+    under = relative_path(snapshot.project.root, path or "")
     if symbol:
-        inside = path and relative_path(snapshot.project.root, path)
-        found = one_symbol(
-            snapshot, f"{inside}:{symbol}" if inside in snapshot.index.paths and ":" not in symbol else symbol
-        )
+        found = one_symbol(snapshot, symbol, under)
         return _Subject(Place.of(snapshot, found).render(), Change([found]))
     if since:
-        under = relative_path(snapshot.project.root, path or "")
-        return _of_changes(snapshot, changes_since(call.services.workspace, snapshot, since, under=under))
+        return _of_changes(snapshot, changes_under(call, snapshot, since, under))
     if not (path and (inside := path_in(snapshot, path))):
         raise InvalidArgument('Give a symbol, the path of a file or folder, or since="HEAD" for uncommitted changes.')
-    files = [it for it in snapshot.index.files.values() if f"{it.path}/".startswith(f"{inside}/")]
-    code = [file.id for file in files if file.language in GRAMMARS]
-    symbols = [it for file_id in code[: limits.COMPARED_FILES] for it in _nameable(snapshot, file_id)]
-    skipped = [file.path for file in files if file.id not in code[: limits.COMPARED_FILES]] if len(files) == 1 else []
-    return _Subject(inside, Change(symbols, file_ids=set(code), is_whole_files=True), not_analyzed=skipped)
+    files = [it for it in snapshot.index.files.values() if is_under(it.path, inside)]
+    code = [file for file in files if file.language in GRAMMARS]
+    symbols = [it for file in code[: limits.COMPARED_FILES] for it in _nameable(snapshot, file.id)]
+    change = Change(symbols, file_ids={file.id for file in code}, is_whole_files=True)
+    return _Subject(inside, change, not_analyzed=[it.path for it in (code[limits.COMPARED_FILES :] if code else files)])
 
 
 def _nameable(snapshot: Snapshot, file_id: int) -> list[SymbolRow]:
@@ -256,9 +254,9 @@ def _of_changes(snapshot: Snapshot, changes: Changes) -> _Subject:
                 holder = old.parent.symbol if old.parent else None
                 if old.symbol.kind not in LABEL_KINDS and not (holder and holder.kind in CALLABLE_KINDS):
                     change.gone.append(Gone(old.path, old.symbol.name, holder.name if holder else None))
-    return _Subject(
-        f"{counted(len(changes.files), 'file')} changed since {changes.since}", change, changed, not_analyzed
-    )
+    hidden = f" (and {changes.withheld} secret or excluded, not analyzed)" * bool(changes.withheld)
+    title = f"{counted(len(changes.files), 'file')} changed since {changes.since}{hidden}"
+    return _Subject(title, change, changed, not_analyzed)
 
 
 def _described(change: SymbolChange) -> str:

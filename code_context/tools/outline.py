@@ -237,6 +237,8 @@ def _sections(snapshot: Snapshot, file: FileRow) -> list[OutlineSymbol]:
     rows: list[OutlineSymbol] = []
     for chunk in snapshot.index.chunks_in(file.id):
         if rows and rows[-1].signature == chunk.title:
+            # A chunk's own id would fetch only the section's first part.
+            rows[-1].chunk_id = f"{snapshot.project.id}:{file.path}:{rows[-1].start_line}-{chunk.end_line}"
             rows[-1].end_line = chunk.end_line
         elif chunk.title:
             rows.append(

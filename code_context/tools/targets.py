@@ -1,5 +1,6 @@
 """Turn a typed symbol or path into the one thing that it means, or into an error that offers the choices."""
 
+import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from typing import Self
@@ -11,6 +12,7 @@ from code_context.graph import lookup
 from code_context.graph.links import Links
 from code_context.graph.routes import Route
 from code_context.indexing.project import Snapshot
+from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index, SymbolRow
 from code_context.tools.arguments import file_filter, relative_path
 from code_context.tools.chunk_ids import chunk_id, parse_key, parse_lines
@@ -67,13 +69,16 @@ class ShownRoute(Record):
         return f"{self.method} {self.route}{f' {self.handler}' if self.handler else ''} {self.path}:{self.line}"
 
 
-def one_symbol(snapshot: Snapshot, text: str) -> SymbolRow:
+def one_symbol(snapshot: Snapshot, text: str, under: str = "") -> SymbolRow:
+    """`under` is a file or folder that holds it."""
     index = snapshot.index
     found = lookup.definitions(index, text) or _pointed_at(snapshot, text.strip())
+    found = [it for it in found if is_under(index.files[it.file_id].path, under)]
     if not found:
         near = [lookup.address(index, it) for it in lookup.near_definitions(index, text, anywhere=True)[:5]]
         close = ", ".join(lookup.suggestions(index, text) or near)
-        raise NotFound(f"No definition is called {text[:200]!r}. {f'Close: {close}.' if close else 'Try search_code.'}")
+        where, remedy = f" in {under[:200]}" * bool(under), f"Close: {close}." if close else "Try search_code."
+        raise NotFound(f"No definition{where} is called {text[:200]!r}. {remedy}")
     if symbol := only_one(index, found):
         return symbol
     choices = listing([lookup.address(index, each) for each in found], _CHOICES)
@@ -110,6 +115,13 @@ def path_in(snapshot: Snapshot, typed: str) -> str:
     if (lines := parse_lines(path)) and lines.path in snapshot.index.paths:
         return lines.path
     raise NotFound(nothing_at([snapshot.index], path))
+
+
+def refuse_unknown(snapshot: Snapshot, path: str) -> None:
+    """For a question about the past that found nothing: a deleted path would have had an answer, a mistyped one not."""
+    if not os.path.lexists(snapshot.project.root / path):
+        hint = " Give a folder or a file, not a glob." * bool(set(path) & set("*?"))
+        raise NotFound(nothing_at([snapshot.index], path) + hint)
 
 
 def holds(index: Index, path: str) -> bool:

@@ -11,6 +11,7 @@ from rapidfuzz.distance import LCSseq
 from code_context import limits
 from code_context.indexing.parsers import Parsers, TextOrder
 from code_context.indexing.project import Snapshot
+from code_context.sources.globs import is_under
 from code_context.sources.roles import ROLE_ORDER, role_of
 from code_context.store.index import Index
 from code_context.syntax.languages import GRAMMARS, language_of
@@ -56,8 +57,7 @@ def changes_since(workspace: Workspace, snapshot: Snapshot, since: str, *, under
     files = [
         file
         for path in sorted(baseline.suspects, key=lambda path: (ROLE_ORDER[role_of(path)], path))
-        if (not under or f"{path}/".startswith(f"{under}/"))
-        and (file := _file_change(path, baseline.suspects[path], index, visibility))
+        if is_under(path, under) and (file := _file_change(path, baseline.suspects[path], index, visibility))
     ]
     withheld = sum(visibility.hides(file.path) for file in files)
     files = [file for file in files if not visibility.hides(file.path)]

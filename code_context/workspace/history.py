@@ -28,7 +28,6 @@ class ChangedLine(NamedTuple):
 @dataclass(slots=True)
 class Hit:
     commit: Commit
-    in_message: bool = False
     lines: list[ChangedLine] = field(default_factory=list)  # Those that hold the query.
     change: SymbolChange | None = None  # What it did to the symbol.
     renamed_from: str | None = None  # The path of the file before this commit.
@@ -63,7 +62,7 @@ def matching(log: Log, query: str, mode: Mode, paths: list[str]) -> list[Hit]:
         found = log.commits(*words, paths=paths, most=limits.HISTORY_COMMITS)
         # The sort is stable, so the newest stay first within each kind.
         found.sort(key=lambda commit: query.casefold() not in commit.message.casefold())
-        hits = {commit.hash: Hit(commit, in_message=True) for commit in found}
+        hits = {commit.hash: Hit(commit) for commit in found}
     if mode != "message":
         text = max(map(str.strip, query.split("\n")), key=len)
         pattern = re.sub(r"[\\.\[(){}*+?|^$]", r"\\\g<0>", text)

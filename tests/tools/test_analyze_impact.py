@@ -1,6 +1,7 @@
 import pytest
 
-from code_context.errors import InvalidArgument
+from code_context import limits
+from code_context.errors import InvalidArgument, NotFound
 from tests.support import commit, write_files
 
 SHOP = """
@@ -181,3 +182,18 @@ def test_a_huge_fan_in_leaves_room_for_the_tests(engine, root):
 def test_the_subject_must_be_one_thing(engine, root, arguments):
     with pytest.raises(InvalidArgument, match="since"):
         engine.analyze_impact(engine.add(root, SHOP), **arguments)
+
+
+def test_a_folder_chooses_among_namesakes_and_is_never_ignored(engine, root):
+    project = engine.add(root, {"a/m.py": "def run(): ...\n", "b/m.py": "def run(): ...\ndef only_b(): ...\n"})
+    assert engine.analyze_impact(project, "run", "b").subject == "run b/m.py:1"
+    with pytest.raises(NotFound, match=r"in a is called 'only_b'. Close: b/m.py:2:only_b"):
+        engine.analyze_impact(project, "only_b", "a")
+
+
+def test_files_that_are_left_out_are_counted(engine, root, monkeypatch):
+    project = engine.add(commit(write_files(root, {"a/m.py": "M = 1\n", "a/n.py": "N = 1\n", ".env": "A=1\n"})))
+    write_files(root, {".env": "A=2\n"})
+    assert "1 secret or excluded" in engine.analyze_impact(project, since="HEAD").render()
+    monkeypatch.setattr(limits, "COMPARED_FILES", 1)
+    assert engine.analyze_impact(project, path="a").not_analyzed == ["a/n.py"]

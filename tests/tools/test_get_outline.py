@@ -84,3 +84,9 @@ def test_a_wrong_path_offers_the_right_one(engine, root):
         engine.get_outline(project, "cart.py")
     with pytest.raises(InvalidArgument, match="outside the project"):
         engine.get_outline(project, "../other")
+
+
+def test_a_long_sections_id_fetches_all_of_it(engine, root):
+    project = engine.add(root, {"guide.md": "# Guide\n" + "\nOne of many paragraphs on a long page.\n" * 150})
+    [section] = engine.get_outline(project, "guide.md").symbols
+    assert engine.get_chunk(section.chunk_id).end_line == section.end_line == 301

@@ -172,3 +172,8 @@ def test_a_merge_is_found_by_its_message(engine, root):
     git(root, "merge", "-q", "--no-ff", "-m", ":tada: Merge pull request 77", "topic")
     assert subjects(engine.search_history(str(root), "request 77")) == [":tada: Merge pull request 77"]
     assert subjects(engine.search_history(str(root), symbol="A")) == ["Work", "Change"]
+
+
+def test_a_path_too_long_for_the_file_system_has_no_history(engine, root):
+    commit(write_files(root, {"tax.py": "RATE = 1\n"}))
+    assert engine.search_history(str(root), path="x" * 300).commits == []
