@@ -14,6 +14,8 @@ _WITH_PATH = re.compile(r"(?P<path>(?:[A-Za-z]:(?=[\\/]))?[^:]+):(?:(?P<line>[0-
 _WITH_NODE_ID = re.compile(r"(?P<path>[^:]*/[^:]*|[^:]+\.\w+)::(?P<line>)(?P<name>.+)")
 _SEPARATOR = re.compile(r"::|->|[.\\/]|(?<=\w)#")
 _CALL = re.compile(r"(?<=.)(?<!operator)\(.*\)$")
+_KEYWORDS = re.compile(r"^(?:(?:export|pub|async|def|class|function|func|fn|fun|struct|interface|enum|trait|type) +)+")
+_GO_RECEIVER = re.compile(r"\((?:\w+ +)?\*?(\w+)\)[. ](?=\w)")
 _MEANINGLESS_QUALIFIERS = frozenset({"", "crate", "self", "this", "prototype"})
 _FOLDER_MODULES = frozenset({"__init__", "index", "mod"})
 _SHORTEST_FRAGMENT = 3
@@ -29,7 +31,8 @@ class SymbolQuery:
 
 def parse_symbol(text: str) -> SymbolQuery:
     """Read `name`, `Class.method`, `a::b`, `path:name`, `path:line:name`, or a test id such as `a.py::Case::test`."""
-    text = _CALL.sub("", text.strip().strip("`'\""))
+    # Names are pasted from definitions and stack traces: `def tax(n)`, `(*Store).Save`.
+    text = _CALL.sub("", _GO_RECEIVER.sub(r"\1.", _KEYWORDS.sub("", text.strip().strip("`'\""))))
     path, line = None, None
     if match := _WITH_PATH.fullmatch(text) or _WITH_NODE_ID.fullmatch(text):
         path, text = match["path"].replace("\\", "/").removeprefix("./"), match["name"].strip()

@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from code_context import limits
+from code_context.indexing.project import Snapshot
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -20,7 +21,8 @@ from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.replies import PagedAnswer, Record, clip, counted, listing, paginate
-from code_context.workspace.changes import FileChange, Status, changes_since
+from code_context.tools.targets import refuse_unknown
+from code_context.workspace.changes import Changes, FileChange, Status, changes_since
 from code_context.workspace.symbol_diff import Change, SymbolChange, outermost
 
 _SIGNATURE_CHARACTERS = 160
@@ -128,8 +130,7 @@ def get_changes(
 ) -> ChangeList:
     """The files and symbols added, removed, renamed or changed (signature or body), uncommitted work included."""
     with call.open(project_id) as snapshot:
-        under = relative_path(snapshot.project.root, path or "")
-        changes = changes_since(call.services.workspace, snapshot, since, under=under)
+        changes = changes_under(call, snapshot, since, relative_path(snapshot.project.root, path or ""))
     page = paginate(
         [item for file in changes.files for item in _items(file)],
         lambda item: _Row(_file(snapshot.project.id, item), is_first=not item.position),
@@ -151,6 +152,13 @@ def get_changes(
         next_cursor=page.next_cursor,
         pending_files=snapshot.pending_files,
     )
+
+
+def changes_under(call: Call, snapshot: Snapshot, since: str, path: str) -> Changes:
+    changes = changes_since(call.services.workspace, snapshot, since, under=path)
+    if not (changes.files or changes.withheld):
+        refuse_unknown(snapshot, path)
+    return changes
 
 
 def _items(file: FileChange) -> list[_Item]:

@@ -1,8 +1,11 @@
 """Arguments as agents really type them give the answer meant, or say what is wrong: never a false "no match"."""
 
+import functools
+
 import pytest
 
 from code_context.errors import InvalidArgument, LimitExceeded, NotFound
+from tests.support import commit, write_files
 
 ORDERS = "def tax(n):\n    return n\n\n\nclass Order:\n    def total(self):\n        return tax(3)\n"
 FILES = {
@@ -10,6 +13,7 @@ FILES = {
     "api/empty.py": "",
     "web/src/cart.ts": "export const total = a|b;\n",
     "web/src/App.tsx": "export const shown = total;\n",
+    "svc/store.go": "package svc\n\ntype Store struct{}\n\nfunc (s *Store) Save(id int) {}\n",
     "Makefile": "all:\n",
 }
 
@@ -121,3 +125,27 @@ def test_a_filter_that_keeps_no_file_is_not_reported_as_no_match(engine, project
 def test_auto_takes_a_regex_for_one(engine, project, query, method, total):
     answer = engine.search_text(project, query)
     assert (answer.matched_as, answer.total) == (method, total)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("def tax(n)", "tax"),
+        ("class Order", "Order"),
+        ("svc.(*Store).Save", "Store.Save"),
+        ("func (s *Store) Save(id int)", "Store.Save"),
+    ],
+)
+def test_a_name_may_be_pasted_from_its_definition_or_a_stack(engine, project, typed, name):
+    assert engine.find_references(project, typed).definition.qualified_name == name
+
+
+def test_a_mistyped_path_is_not_reported_as_unchanged(engine, root):
+    project = engine.add(commit(write_files(root, FILES)))
+    (root / "Makefile").unlink()
+    for ask in (engine.get_changes, engine.search_history, functools.partial(engine.analyze_impact, since="HEAD")):
+        with pytest.raises(NotFound, match="Close: web/src"):
+            ask(project, path="src")
+    assert not engine.get_changes(project, path="web/src").files
+    assert engine.get_changes(project, path="Makefile").files
+    assert engine.search_history(project, path="Makefile").commits

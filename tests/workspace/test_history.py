@@ -1,7 +1,7 @@
 import pytest
 
 from code_context import limits
-from code_context.errors import Ambiguous
+from code_context.errors import Ambiguous, NotFound
 from code_context.sources.git import GitTimedOut
 from code_context.workspace import log
 from tests.support import commit, git, write_files
@@ -176,4 +176,5 @@ def test_a_merge_is_found_by_its_message(engine, root):
 
 def test_a_path_too_long_for_the_file_system_has_no_history(engine, root):
     commit(write_files(root, {"tax.py": "RATE = 1\n"}))
-    assert engine.search_history(str(root), path="x" * 300).commits == []
+    with pytest.raises(NotFound, match="Nothing is indexed"):
+        engine.search_history(str(root), path="x" * 300)
