@@ -16,7 +16,6 @@ from code_context.graph.binding.kept import Kept
 from code_context.graph.binding.resolver import Resolver
 from code_context.graph.binding.results import Certainty, ImportLink, Link, Reference, References
 from code_context.graph.binding.units import Decl, decode_uses
-from code_context.graph.binding.verdicts import Target
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store import facts as stored
 from code_context.store.index import FileRow, Index, SymbolRow
@@ -57,9 +56,8 @@ class Links:
     ) -> References:
         """Uses of this very definition, in the files that `keeps` accepts. Production files are examined first."""
         if self._declaration(symbol) is None or symbol.kind in LABEL_KINDS:
-            return References([], 0, 0, 0, [], [])
-        search = Search(self._resolver, symbol, keeps, most_files)
-        return search.run(self._heirs(search.target))
+            return References([], 0, 0, 0, [], [], [])
+        return Search(self._resolver, symbol, keeps, most_files).run()
 
     def _declaration(self, symbol: SymbolRow) -> Decl | None:
         return relatives.declaration_of(self._resolver(), symbol.id)
@@ -68,20 +66,6 @@ class Links:
         if self._r.is_full:
             self._r = Resolver(self.index)
         return self._r
-
-    def _heirs(self, target: Target) -> list[str]:
-        """The names of the subtypes that inherit a constructor. The search stops once it is past the limit."""
-        if not (target.is_constructor and target.rules.constructor and target.holder and target.holder.symbol_id):
-            return []
-        declaring = {each.parent_id for each in self.index.symbols_named(target.declaration.name)}
-        found = {target.holder.symbol_id: self.index.symbol(target.holder.symbol_id)}
-        waiting = list(found.values())
-        for each in waiting:
-            if len(waiting) <= limits.REFERENCE_SUBTYPES:
-                heirs = {it.id: it for it in self.subtypes(each) if it.id not in declaring and it.id not in found}
-                found |= heirs
-                waiting += heirs.values()
-        return list(dict.fromkeys(each.name for each in waiting[1:]))
 
     def uses_in(self, symbol: SymbolRow) -> list[Link]:
         """The project's symbols that a definition uses, its nested definitions included."""

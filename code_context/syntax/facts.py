@@ -50,6 +50,7 @@ WITHIN = 37  # expression for an implicit receiver, NAME or WITHIN expression: t
 RECEIVER_OF = 38  # expression for a function type: the receiver that it gives a lambda
 
 UNCOUNTED = -1  # In place of a call's arguments, where they are not known.
+COUNTED = -2  # Less their number, where only that is known.
 
 # A declaration's flags.
 STATIC = 1
@@ -75,6 +76,7 @@ OPENED = "@"  # + a dotted name: present if the file opens that namespace
 ATTACHED = "+"  # + a type's name: what adds members or bases to it from outside
 EXTENSION = "+."  # + a name: the extension functions and properties called that
 EVERYWHERE = "=*"  # The imports that hold in every file.
+IMPLICIT = "+?"  # + a name: the methods of interfaces that a type can implement without saying so
 DECLARATION_KEYS = (PUBLISHED, OPENED, ATTACHED)
 
 # A default export has no name of its own, so its importers list it under this and the last word of their specifier.

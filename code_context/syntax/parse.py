@@ -1,6 +1,5 @@
 """From a file's text to all that it says by itself."""
 
-import re
 import time
 from dataclasses import replace
 
@@ -15,16 +14,13 @@ from code_context.syntax.extract import extract_facts
 from code_context.syntax.headings import markdown_headings, rst_headings
 from code_context.syntax.languages import GRAMMARS, OPTIONAL_GRAMMARS, language_of
 from code_context.syntax.outline import read_outline
+from code_context.syntax.repairs import repaired
 from code_context.syntax.trees import Unreadable, load_grammar, load_optional_grammar, parse_tree
 
 # Raise this whenever the same text would give a different ParsedFile: stored files are then parsed again.
-EXTRACTOR_VERSION = 6
+EXTRACTOR_VERSION = 7
 
 _MACRO_DEPTH = 4
-# Without semicolons, the grammar joins a generic call signature to the line before. One takes the place of a space.
-_BARE_SIGNATURE = re.compile(
-    rb"([\w>\])](?:\n[ \t]*(?://.*|/?\*.*)?){0,30}?\n[ \t]*)[ \t](?=<[A-Z]\w*(?: =| extends|[>,]))"
-)
 
 
 def parse_file(path: str, text: str) -> ParsedFile:
@@ -57,7 +53,7 @@ def _parse_code(path: str, language: str, text: str, deadline: float) -> ParsedF
 def _parse_around_macros(language: str, source: bytes, deadline: float) -> tuple[Node, bytes, list[macros.ErasedMacro]]:
     grammar = load_grammar(language)
     root = parse_tree(grammar, source, deadline)
-    if language == "typescript" and root.has_error and (mended := _BARE_SIGNATURE.sub(rb"\1;", source)) != source:
+    if root.has_error and (mended := repaired(language, source)) != source:
         source, root = mended, parse_tree(grammar, mended, deadline)
     erased: list[macros.ErasedMacro] = []
     for _ in range(_MACRO_DEPTH):

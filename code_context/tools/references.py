@@ -24,15 +24,18 @@ from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.replies import PagedAnswer, Record, clip, counted, paginate
-from code_context.tools.targets import Place, one_symbol
+from code_context.tools.targets import Place, empty_filter, one_symbol
 
 _LINE_CHARACTERS = 140
+# In the order of a reply.
 _HEADINGS = {
-    None: "possible (the name fits, and nothing rules it out)",
+    "resolved": "resolved",
+    "possible": "possible (the name fits, and nothing rules it out)",
     "base": "possible (bound to a member that it overrides, so they may reach it)",
     "override": "possible (bound to an override of it)",
+    "misfit": "unlikely (the arguments do not fit; check them if you have changed its signature)",
 }
-_THROUGH_ORDER = {None: 0, "base": 1, "override": 2}
+_GROUP_ORDER = {group: position for position, group in enumerate(_HEADINGS)}
 
 
 class Use(Record):
@@ -45,9 +48,11 @@ class Use(Record):
     chunk_id: str | None
     is_test: bool
     through: str | None  # "base" or "override", if it is bound to one.
+    arguments_fit: bool  # False if it is possible by name, but passes too few or too many.
 
-    def heading(self) -> str:
-        return "resolved" if self.certainty == "resolved" else _HEADINGS[self.through]
+    @property
+    def group(self) -> str:
+        return self.through or (self.certainty if self.arguments_fit else "misfit")
 
     def render(self) -> str:
         return f"  {self.path}\n{self.row()}"
@@ -66,8 +71,11 @@ class Uses(PagedAnswer):
     bound_elsewhere: int
     unexamined_files: int
     unparsed_files: list[str]  # They hold the name, but their syntax could not be read.
+    empty_filter: str | None  # Why `path` keeps no file.
 
     def body(self) -> list[str]:
+        if self.empty_filter:
+            return [self.empty_filter]
         it = self.definition
         shared = f"; {self.namesakes + 1} definitions share this name" if self.namesakes else ""
         lines = [
@@ -76,8 +84,8 @@ class Uses(PagedAnswer):
         if not self.resolved and not self.possible:
             lines.append("No use found. Names in strings, templates, configuration and other projects are not seen.")
         for previous, use in zip([None, *self.references], self.references, strict=False):
-            is_new = previous is None or previous.heading() != use.heading()
-            lines += [use.heading()] * is_new
+            is_new = previous is None or previous.group != use.group
+            lines += [_HEADINGS[use.group]] * is_new
             lines.append(use.row() if previous and not is_new and previous.path == use.path else use.render())
         return lines
 
@@ -97,7 +105,7 @@ class Uses(PagedAnswer):
 
 class _Found(NamedTuple):
     reference: Reference
-    through: str | None
+    group: str
 
 
 @tool()
@@ -129,7 +137,7 @@ def find_references(
         later = found[len(found) - page.omitted :]
         return Uses(
             definition=Place.of(snapshot, target),
-            references=sorted(page.rows, key=lambda it: (it.certainty != "resolved", _THROUGH_ORDER[it.through])),
+            references=sorted(page.rows, key=lambda it: _GROUP_ORDER[it.group]),
             resolved=counts["resolved"],
             possible=counts["possible"],
             omitted_in_tests=sum(files[each.reference.file_id].role == "test" for each in later),
@@ -137,6 +145,7 @@ def find_references(
             bound_elsewhere=uses.elsewhere,
             unexamined_files=uses.unexamined,
             unparsed_files=_unparsed(index, target),
+            empty_filter=None if found else empty_filter([snapshot], path),
             omitted=page.omitted,
             next_cursor=page.next_cursor,
             pending_files=snapshot.pending_files,
@@ -149,12 +158,19 @@ def _by_line(index: Index, uses: References) -> list[_Found]:
     def rank(it: _Found) -> tuple[object, ...]:
         use, file = it.reference, index.files[it.reference.file_id]
         is_secondary = ROLE_ORDER[file.role] >= ROLE_ORDER["test"]
-        certainty = use.certainty != "resolved", _THROUGH_ORDER[it.through]
-        return is_secondary, certainty, ROLE_ORDER[file.role], file.path, use.line, use.column
+        return (
+            it.group == "misfit",
+            is_secondary,
+            _GROUP_ORDER[it.group],
+            ROLE_ORDER[file.role],
+            file.path,
+            use.line,
+            use.column,
+        )
 
-    groups = ((uses.found, None), (uses.inherited, "base"), (uses.overriding, "override"))
+    groups = ((uses.found, None), (uses.inherited, "base"), (uses.overriding, "override"), (uses.misfits, "misfit"))
     best: dict[tuple[int, int], _Found] = {}
-    for each in sorted((_Found(it, through) for group, through in groups for it in group), key=rank):
+    for each in sorted((_Found(it, group or it.certainty) for found, group in groups for it in found), key=rank):
         best.setdefault((each.reference.file_id, each.reference.line), each)
     return list(best.values())
 
@@ -173,7 +189,8 @@ def _use(snapshot: Snapshot, found: _Found, line: str) -> Use:
         symbol=owner.qualified_name if owner else None,
         chunk_id=chunk_id(snapshot.project.id, owner.key) if owner else None,
         is_test=file.role == "test",
-        through=found.through,
+        through=found.group if found.group in ("base", "override") else None,
+        arguments_fit=found.group != "misfit",
     )
 
 

@@ -308,6 +308,40 @@ def test_a_submodule_outranks_a_library_that_a_wildcard_brings_in(check):
     """)
 
 
+def test_a_protocol_is_implemented_by_having_its_methods(check):
+    check("""
+        #- handlers.py
+        from typing import Protocol
+        class Handler(Protocol):
+            def download(self, request): ...
+        class Http:
+            def $0download(self, request, retries=1): ...
+        class Archive:
+            def $1download(self): ...
+        def fetch(handler: Handler):
+            handler.‹download›(1)
+    """)
+
+
+def test_a_bracket_left_open_hides_nothing_after_it(check):
+    check("""
+        #- tax.py
+        def $0tax(region): ...
+        class Cart:
+            def new(self, a):
+                x = «tax»(
+            def $1later(self):
+                return «tax»("(")
+
+        def half(a,
+            x = max(
+
+        def $2last():
+            return Cart().«1|later»()
+        «2|last»()
+    """)
+
+
 def test_cycles_of_imports_bases_and_values_end(check):
     check("""
         #- a.py

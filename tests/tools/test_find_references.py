@@ -62,6 +62,22 @@ def test_a_path_narrows_the_list_even_when_an_alias_is_made_outside_it(engine, r
     ]
 
 
+def test_calls_whose_arguments_do_not_fit_come_last_and_are_not_dropped(engine, root):
+    calls = ["close()", "close(1)", "close(reason=1, force=2)", "close(1, 2, 3)", "close(*many)"]
+    source = "class Filter:\n    def close(self, reason, *, force=False): ...\nFilter().close()\ndef f(x):\n"
+    answer = engine.find_references(
+        engine.add(root, {"a.py": source + "".join(f"    x.{it}\n" for it in calls)}), "close"
+    )
+    assert [(it.line, it.group) for it in answer.references] == [
+        *[(3, "resolved"), (6, "possible"), (7, "possible"), (9, "possible"), (5, "misfit"), (8, "misfit")]
+    ]
+
+
+def test_a_path_that_holds_nothing_is_not_answered_with_no_uses(engine, root):
+    text = engine.find_references(engine.add(root, SHOP), "Model.save", path="src").render()
+    assert "Nothing is indexed at src" in text and "No use found" not in text
+
+
 def test_an_unknown_name_suggests_and_an_ambiguous_one_lists(engine, root):
     project = engine.add(root, SHOP)
     with pytest.raises(NotFound, match="Close: update"):

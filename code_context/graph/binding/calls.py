@@ -61,7 +61,7 @@ def result(r: Resolver, unit: Unit, expression: int) -> Value:
 def call(r: Resolver, unit: Unit, function: Value, arguments: int) -> Value:
     tag, library = function.tag, r.rules(unit).library
     if tag == v.FUNCTION:
-        signatures = _signatures(function, len(unit.items(arguments)))
+        signatures = _signatures(function, unit.count(arguments))
         return v.union([_returned(r, unit, function, each, arguments) for each in signatures])
     if tag in (v.TYPE, v.SELF_TYPE):
         return construct(r, unit, function, arguments)
@@ -78,9 +78,9 @@ def call(r: Resolver, unit: Unit, function: Value, arguments: int) -> Value:
     return (call_member(r, unit, function, library.call_method) if library.call_method else None) or UNKNOWN
 
 
-def _signatures(function: Value, count: int) -> list[Decl]:
+def _signatures(function: Value, count: int | None) -> list[Decl]:
     declarations: list[Decl] = list(function.what)
-    if len(declarations) > 1:
+    if len(declarations) > 1 and count is not None:
         fitting = [each for each in declarations if each.value and overloads.takes(each, count)]
         declarations = fitting or [each for each in declarations if each.value] or declarations
     return declarations[:_MOST_SIGNATURES]

@@ -1,8 +1,7 @@
 """Find the uses of one symbol: every use of its name, and of each alias found on the way, is judged."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from code_context import limits
 from code_context.graph.binding import relatives
 from code_context.graph.binding.resolver import Resolver
 from code_context.graph.binding.results import Certainty, Reference, References, owner_id
@@ -29,6 +28,8 @@ class Search:
         self.target = self._aim(resolver())
         self._index = self.target.r.index
         self._names = [symbol.name]
+        self._sought = {symbol.name}
+        self._scanned: set[int] = set()
         self._examined: set[int] = set()
         self._left_out: set[int] = set()
         self._judged: dict[Verdict, list[Reference]] = {verdict: [] for verdict in Verdict}
@@ -39,31 +40,31 @@ class Search:
         assert declaration
         return Target(r, declaration)
 
-    def run(self, heirs: list[str]) -> References:
-        """`heirs` names the types that inherit the symbol, if it is a constructor."""
+    def run(self) -> References:
         target, home = self.target, self._symbol.file_id
         is_constructor = target.is_constructor and target.holder is not None
         if is_constructor and target.holder:
-            self._names = list(dict.fromkeys([*self._names, target.holder.name, *heirs[: limits.REFERENCE_SUBTYPES]]))
-            for name in heirs[limits.REFERENCE_SUBTYPES :]:
-                self._left_out.update(stored.files_listing(self._index, name))
+            self._seek([target.holder.name])
         elif target.holder:
-            self._names += [
-                it for it in target.rules.accessor_names(target.r, self._symbol.name) if it not in self._names
-            ]
+            self._seek(target.rules.accessor_names(target.r, self._symbol.name))
         for name in self._names.copy():
-            self._names += self._new_aliases(target.r.unit(home), name)
-        for name in self._names:  # It grows as aliases are found.
+            self._seek(self._new_aliases(target.r.unit(home), name))
+        for name in self._names:  # It grows as aliases and heirs are found.
             self._search(name, {home} if target.declaration.flags & f.LOCAL else None)
         # Only a file that names the type can call its constructor as `super` or `this`.
         for word in target.rules.constructor_words if is_constructor else ():
             self._search(word, {home, *self._examined})
         found = [*self._judged[Verdict.RESOLVED], *self._judged[Verdict.POSSIBLE], *self._announcements()]
-        found, inherited, overriding = (
+        found, *others = (
             sorted(each, key=lambda it: (self._index.files[it.file_id].path, it.line, it.column))
-            for each in (found, self._judged[Verdict.INHERITED], self._judged[Verdict.OVERRIDING])
+            for each in (found, *(self._judged[it] for it in (Verdict.INHERITED, Verdict.OVERRIDING, Verdict.MISFIT)))
         )
-        return References(found, self._elsewhere, len(self._left_out), len(self._examined), inherited, overriding)
+        return References(found, self._elsewhere, len(self._left_out), len(self._examined), *others)
+
+    def _seek(self, names: Iterable[str]) -> None:
+        new = [each for each in dict.fromkeys(names) if each not in self._sought]
+        self._names += new
+        self._sought.update(new)
 
     def _search(self, name: str, only: set[int] | None) -> None:
         rows, r = stored.listed_under(self._index, name), self.target.r
@@ -82,6 +83,9 @@ class Search:
         if r is not self.target.r:
             self.target = self._aim(r)
         target, symbol, unit, is_kept = self.target, self._symbol, r.unit(file.id), self._keeps(file)
+        if file.id not in self._scanned:
+            self._scanned.add(file.id)
+            self._seek(target.heirs_in(unit))
         aliases = self._new_aliases(unit, name)
         if not is_kept and not aliases:
             return
@@ -89,7 +93,7 @@ class Search:
         for use in decode_uses(data):
             verdict = target.judge(unit, use, name)
             if aliases and target.is_named_by(unit, use):
-                self._names += aliases
+                self._seek(aliases)
                 aliases = []
             is_its_own = (file.id, use.line) == (symbol.file_id, symbol.line) and use.kind in (f.WRITES, f.KEYS)
             if not is_kept or is_its_own:
@@ -104,7 +108,7 @@ class Search:
     def _new_aliases(self, unit: Unit, name: str) -> list[str]:
         r = self.target.r
         spellings = (it for alias in unit.aliases.get(name, ()) for it in r.rules(unit).spellings(r, unit, alias))
-        return [each for each in dict.fromkeys(spellings) if each not in self._names]
+        return [each for each in spellings if each not in self._sought]
 
     def _announcements(self) -> list[Reference]:
         """A prototype must change with its definition, so each counts as a use of the other."""

@@ -49,7 +49,11 @@ def _candidates(r: Resolver, unit: Unit, name: str, use: Use, binding: v.Binding
     targets = [
         each for each in targets if each.holder or each.declaration.parent != f.FILE or binding.open != v.MEMBERS
     ]
-    fitting = [each.declaration.symbol_id for each in targets if each.may_be_meant(unit, use, binding)]
+    fitting = [
+        each.declaration.symbol_id
+        for each in targets
+        if each.may_be_meant(unit, use, binding) and not each.is_misfit(unit, use)
+    ]
     return fitting, len(fitting) + len(symbols) - len(nearest)
 
 

@@ -64,7 +64,10 @@ def overridden(r: Resolver, member: Decl) -> list[Decl]:
         return [each for each in namesakes(r, member.name, r.rules(member).family) if overrides(r, member, each)]
     else:
         bases = [each.what for each in types.general_lineage(r, holder).types[1:]]
-    return [each for base in bases for each in members.own_members(r, base, member.name) if _replaces(r, member, each)]
+    found = [each for base in bases for each in members.own_members(r, base, member.name) if _replaces(r, member, each)]
+    rules = r.rules(member)
+    implied = r.listed(f.IMPLICIT + member.name, rules.family) if rules.has_protocols else []
+    return found + [each for each in implied if each not in found and overrides(r, member, each)]
 
 
 def overrides(r: Resolver, member: Decl, other: Decl) -> bool:
@@ -94,9 +97,10 @@ def _replaces(r: Resolver, member: Decl, other: Decl) -> bool:
 
 
 def is_kind_of(r: Resolver, declaration: Decl, base: Decl) -> bool:
-    if not r.rules(base).is_structural:
-        return types.is_subtype(r, declaration, base)
-    if base.kind != "interface":  # Embedding a struct overrides nothing.
+    rules = r.rules(base)
+    if not rules.is_structural and types.is_subtype(r, declaration, base):  # Embedding a struct overrides nothing.
+        return True
+    if base.kind != "interface" or not (rules.is_structural or rules.has_protocols):
         return declaration is base
     return r.once((declaration, base, "implements"), False, _has_methods, r, declaration, base)
 
@@ -108,7 +112,8 @@ def required_methods(r: Resolver, interface: Decl) -> list[Decl]:
 
 def _has_methods(r: Resolver, declaration: Decl, interface: Decl) -> bool:
     unit, instance = r.unit(declaration.file_id), v.Value(v.INSTANCE, declaration)
-    embeds_library = any(each.tag == v.OBJECT and each.what[:1].isupper() for each in types.lineage(r, instance).others)
+    others = types.lineage(r, instance).others if r.rules(unit).is_structural else ()
+    embeds_library = any(each.tag == v.OBJECT and each.what[:1].isupper() for each in others)
     wanted = required_methods(r, interface)
     for method in wanted:
         found = members.declared(r, unit, instance, method.name, f.CALLED).declarations
@@ -118,6 +123,8 @@ def _has_methods(r: Resolver, declaration: Decl, interface: Decl) -> bool:
 
 
 def _fulfils(r: Resolver, method: Decl, wanted: Decl) -> bool:
+    if r.rules(method).has_protocols:
+        return overloads.takes(method, wanted.required) or method.kind != "method"
     is_generic = r.parent(wanted).type_parameters or method.type_parameters
     if method.kind != "method" or is_generic:
         return method.kind == "method" and len(method.parameters) == len(wanted.parameters)

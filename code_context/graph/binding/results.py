@@ -27,6 +27,7 @@ class References(NamedTuple):
     examined: int
     inherited: list[Reference]  # Bound to a member that it overrides, on a receiver that may be of its type.
     overriding: list[Reference]  # Bound to a member that overrides it.
+    misfits: list[Reference]  # Calls on unknown receivers, with a number of arguments that it does not take.
 
 
 class Link(NamedTuple):

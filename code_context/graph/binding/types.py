@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from code_context.graph.binding.units import Decl, Unit
 
 _MOST_ANCESTORS = 200
+Attached = dict["Decl | str", list["Decl"]]
 Given = dict["Decl | None", Value]
 
 
@@ -86,13 +87,17 @@ def attachments(r: Resolver, unit: Unit, owner: Value) -> list[Decl]:
     rules = r.rules(unit)
     if not rules.attaches:
         return []
-    return r.once((owner.what, rules.family, "attached"), [], _attachments, r, unit, owner.what)
+    key = owner.what if isinstance(owner.what, str) else rules.attachment_key(r, owner.what)
+    by_owner: Attached = r.once((key, rules.family, "attached"), {}, _attached, r, key, rules.family) if key else {}
+    return by_owner.get(owner.what, [])
 
 
-def _attachments(r: Resolver, unit: Unit, owner: Decl | str) -> list[Decl]:
-    rules = r.rules(unit)
-    key = owner if isinstance(owner, str) else rules.attachment_key(r, owner)
-    return [each for each in r.listed(f.ATTACHED + key, rules.family) if key and owner in owners_of(r, each)]
+def _attached(r: Resolver, key: str, family: str) -> Attached:
+    found = Attached()
+    for each in r.listed(f.ATTACHED + key, family):
+        for owner in dict.fromkeys(owners_of(r, each)):
+            found.setdefault(owner, []).append(each)
+    return found
 
 
 def owners_of(r: Resolver, attached: Decl) -> list[Decl | str]:

@@ -60,6 +60,11 @@ class Unit:
             found.append(item)
         return found
 
+    def count(self, arguments: int) -> int | None:
+        if arguments < 0:
+            return None if arguments == f.UNCOUNTED else f.COUNTED - arguments
+        return len(self.items(arguments))
+
     def children(self, holder: Decl, name: str) -> Sequence[Decl]:
         if self._children is None:
             children: dict[tuple[int, str], list[Decl]] = {}

@@ -14,6 +14,8 @@ from code_context.syntax.facts import Use
 from code_context.syntax.kinds import TYPE_KINDS
 
 _MOST_HEIRS = 100
+# Any other may change what a function takes.
+_PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "abstractmethod", "abc.abstractmethod", "override"})
 
 
 class Verdict(Enum):
@@ -21,6 +23,7 @@ class Verdict(Enum):
     POSSIBLE = auto()
     INHERITED = auto()  # Bound to a member that the target overrides, on a receiver that may be of its type.
     OVERRIDING = auto()  # Bound to a member that overrides the target.
+    MISFIT = auto()  # Possible but for its arguments: a namesake's call, or one that a new signature has broken.
     ELSEWHERE = auto()
 
 
@@ -54,7 +57,7 @@ class Target:
         if name != target.name:
             return Verdict.ELSEWHERE
         if self.may_be_meant(unit, use, binding):
-            return Verdict.POSSIBLE
+            return Verdict.MISFIT if self.is_misfit(unit, use) else Verdict.POSSIBLE
         if self.holder is None or not sure:
             return Verdict.ELSEWHERE
         if self._is_below(binding) and use.kind != f.KEYS and any(self._overrides(target, each) for each in sure):
@@ -68,6 +71,17 @@ class Target:
         binding = self.r.bind(unit, use.expression)
         meant = [each for hit in (*binding.hits, *binding.doubtful) for each in hit.declarations]
         return self.declaration in meant or (self.is_constructor and self.holder in meant)
+
+    def heirs_in(self, unit: Unit) -> list[str]:
+        """The names of a file's types that inherit the target, if it is a constructor."""
+        if not (self.is_constructor and self.rules.constructor and self.holder):
+            return []
+        r, name, found = self.r, self.declaration.name, []
+        for each in unit.declarations:
+            ancestors = (it.what for it in types.general_lineage(r, each).types) if each.bases and each.name else ()
+            if next((it for it in ancestors if members.own_members(r, it, name)), None) is self.holder:
+                found.append(each.name)
+        return found
 
     @cached_property
     def _mixed_with(self) -> set[Decl]:
@@ -104,6 +118,15 @@ class Target:
             may_be_module = self.rules.modules_are_values or _follows_a_path(unit, use.expression)
             is_open = binding.open & (v.TOP_LEVEL | v.MEMBERS * may_be_module)
         return bool(is_open) and self._fits(unit, use)
+
+    def is_misfit(self, unit: Unit, use: Use) -> bool:
+        target, (operation, _, arguments) = self.declaration, unit.row(use.expression)
+        if operation != f.CALL or not self.rules.hints_arguments or target.kind not in ("function", "method"):
+            return False
+        count = unit.count(arguments)
+        if count is None or self.counterparts or not _PLAIN_DECORATORS.issuperset(target.decorators):
+            return False
+        return not overloads.takes(target, count)
 
     def _fits(self, unit: Unit, use: Use) -> bool:
         target, rules = self.declaration, self.r.rules(unit)

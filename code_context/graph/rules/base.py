@@ -46,6 +46,8 @@ class Rules:
     merges_types: ClassVar[bool] = False  # One type can have several declarations.
     mixes_in: ClassVar[bool] = False  # One base of a class can override another's members.
     is_structural: ClassVar[bool] = False  # A type implements an interface by having its methods.
+    has_protocols: ClassVar[bool] = False  # That holds beside inheritance, and the walker lists those methods.
+    hints_arguments: ClassVar[bool] = False  # Calls record their number of arguments, which nothing has checked.
     modules_are_values: ClassVar[bool] = False  # So an unknown receiver may be one.
     has_tags: ClassVar[bool] = False  # `struct a` and `a` are different names.
     also_types: ClassVar[frozenset[str]] = frozenset()  # Other kinds that can stand where a type does.

@@ -39,7 +39,7 @@ class PythonRules(Rules):
     builtins = frozenset(dir(builtins))
     constructor = "__init__"
     constructor_words = ("cls", "__class__")
-    modules_are_values = mixes_in = True
+    modules_are_values = mixes_in = has_protocols = hints_arguments = True
     library = Library(
         methods=results(
             {

@@ -8,6 +8,7 @@ from code_context.syntax.walkers.base import first_part, parts
 from code_context.syntax.walkers.python_expressions import PythonExpressions
 
 FIXTURE = "fixture "  # Before a name, in place of a module: the file that provides that fixture.
+_PROTOCOL = (b"Protocol", b"typing.Protocol", b"t.Protocol", b"typing_extensions.Protocol")
 _TUPLES = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 
 
@@ -201,7 +202,8 @@ class PythonWalker(PythonExpressions):
         class_body, saved = self.class_body, self.enter(position)
         self._type_parameters(node, position)
         # Defaults and annotations are read in the scope around the function.
-        parameters = [self._parameter(each) for each in parts(node.child_by_field_name("parameters"))]
+        written = [each for each in parts(node.child_by_field_name("parameters")) if "separator" not in each.type]
+        parameters = [self._parameter(each) for each in written]
         declaration.value = self.typed(node.child_by_field_name("return_type"))
         if class_body is not None and name and parameters and "staticmethod" not in declaration.decorators:
             takes_class = "classmethod" in declaration.decorators or declaration.name in (
@@ -209,6 +211,8 @@ class PythonWalker(PythonExpressions):
                 "__init_subclass__",
             )
             parameters[0] = (parameters[0][0], self.expression(f.TYPE_OF, self.this) if takes_class else self.this)
+            written = written[self.source[written[0].start_byte] != ord("*") :]
+        self._count_parameters(declaration, written)
         if self._takes_fixtures(declaration):
             parameters = [(each, self._fixture(each, value)) for each, value in parameters]
         if name and self.frame:
@@ -220,6 +224,14 @@ class PythonWalker(PythonExpressions):
         return self.expression(f.DECLARED, position) if name is None else f.UNKNOWN
 
     on_lambda = on_function_definition
+
+    def _count_parameters(self, function: Declaration, written: list[Node]) -> None:
+        named = [each for each in written if self.source[each.start_byte] != ord("*")]
+        function.parameters = (f.UNKNOWN,) * len(named)
+        function.flags |= f.VARIADIC * (len(named) < len(written))
+        function.required = sum("default" not in each.type for each in named)
+        if self.scope != f.FILE and self.declarations[self.scope].kind == "interface" and function.kind == "method":
+            self.listed[f.IMPLICIT + function.name].append(self.owner)
 
     def _takes_fixtures(self, function: Declaration) -> bool:
         is_test = function.name.startswith("test") and "test" in self.path
@@ -244,6 +256,7 @@ class PythonWalker(PythonExpressions):
         frame = self.begin_function(function, position)
         for parameter, value in parameters:
             self.bind_node(parameter, value)
+        frame.parameters += frame.declaration.parameters
         if function.type == "lambda":
             self.returns(self.field(function, "body"))
         else:
@@ -288,6 +301,8 @@ class PythonWalker(PythonExpressions):
                 self.visit(base)
             else:
                 self.base(position, base)
+                if self.text(base).partition(b"[")[0] in _PROTOCOL:
+                    self.declarations[position].kind = "interface"
         self.class_body = {}
         self.members(position, node.child_by_field_name("body"))
         self.leave(saved)

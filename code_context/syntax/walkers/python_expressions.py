@@ -67,16 +67,26 @@ class PythonExpressions(Walker):
             types = self.values(tested[1]) if tested[1].type == "tuple" else [self.visit(tested[1])]
             self.narrow(tested[0], self.derived(f.INSTANCE, self.either(*types)))
             return f.UNKNOWN
-        self.handlers[arguments.kind_id](self, arguments)
+        counted = self._arguments(arguments)
         if name == b"super":
             return self.derived(f.SUPER, self.this)
-        result = callee and self.row_ids[f.CALL, callee, 0]
+        result = callee and self.row_ids[f.CALL, callee, counted]
         if not use and self.rows[callee][0] == f.TYPE_OF:
             return self.use(function, b"cls", result, f.CALLS)
         if use:
             use.kind, use.expression = f.CALLS, result
         self.last_use = use
         return result
+
+    def _arguments(self, node: Node) -> int:
+        if node.type != "argument_list":
+            self.visit(node)
+            return f.COUNTED - 1
+        handlers, given, is_counted = self.handlers, node.named_children, True
+        for each in given:
+            handlers[each.kind_id](self, each)
+            is_counted = is_counted and self.source[each.start_byte] not in b"*#"
+        return f.COUNTED - len(given) if is_counted else f.UNCOUNTED
 
     def _generic_call(self, callee: int, name: bytes, arguments: list[Node]) -> int:
         if name == b"cast" and len(arguments) == 2:

@@ -40,7 +40,7 @@ class Recorder:
         self.name_id = self.name_ids.__getitem__
         self.uses: defaultdict[bytes, list[Use]] = defaultdict(list)
         self.listed: defaultdict[str, list[int]] = defaultdict(list)
-        self.aliases: dict[str, list[str]] = {}
+        self.aliases: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self.imports: list[Import] = []
         self.namespace = ""
         self.owner = f.FILE  # The symbol being walked.
@@ -131,8 +131,8 @@ class Recorder:
         return expression
 
     def alias(self, name: str, other: str) -> None:
-        if name != other and other not in (others := self.aliases.setdefault(name, [])):
-            others.append(other)
+        if name != other:
+            self.aliases[name][other] = None
 
     def note_import(self, node: Node, text: str, expression: int) -> int:
         self.imports.append(Import(node.start_point[0] + 1, text, expression))
@@ -149,7 +149,7 @@ class Recorder:
             struct.pack(f"<{3 * len(self.rows)}i", *chain.from_iterable(self.rows)),
             self.declarations,
             len(self.definitions),
-            self.aliases,
+            {name: list(others) for name, others in self.aliases.items()},
             self.imports,
         )
         encode = _ENCODER.encode
