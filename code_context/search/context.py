@@ -21,7 +21,7 @@ WITH_NEIGHBOURS = 4
 NEIGHBOURS_OF_A_KIND = 4
 MEMBERS = 12
 FILES_PER_SYMBOL = 20
-WALKED_FILES = 250
+WALKED_FILES = 600
 
 Relation = Literal["called by", "calls", "overridden by", "base of", "member of", "tests", "matches"]
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from code_context.graph.calls import Step, Walk
+from code_context.graph.calls import Step, Walk, is_not_test
 from code_context.store.index import SymbolRow
 from code_context.syntax.kinds import CALLABLE_KINDS
 
@@ -13,6 +13,8 @@ STARTS = 8
 DEEPEST = 5
 OPENED_PER_START = 25
 STOPS = 8
+HIGHEST_CLIMB = 4
+FILES_PER_CALLER = 20
 # Each call on the way makes a function count for less, so a flow starts no further up than it must.
 PER_CALL = 0.9
 # What a function that the search did not find is worth: a flow passes through it, or is filled up with it.
@@ -45,10 +47,35 @@ def call_order(walk: Walk, relevance: Mapping[int, float]) -> list[Stop]:
         sorted(_reached(walk, start, relevance, callees), key=worth, reverse=True)[:STOPS]
         for start, _ in zip(functions, range(STARTS), strict=False)
     ]
-    best = max((tree for tree in trees if len(tree) > 1), key=lambda tree: sum(map(worth, tree)), default=[])
+    if not (best := max(trees, key=lambda tree: sum(map(worth, tree)), default=None)):
+        return []
+    root = _climbed(walk, best[0].trail[0].symbol, relevance, {it.symbol.id for stop in best for it in stop.trail})
     kept = [stop for place, stop in enumerate(best) if place < FEWEST_STOPS or stop.symbol.id in relevance]
-    stops = {each.symbol.id: each for stop in kept for each in stop.trail}
+    stops = {each.symbol.id: each for stop in kept for each in _grafted(stop, root).trail}
+    if len(stops) == 1:
+        return []
     return sorted(stops.values(), key=lambda stop: [(it.step.lines[0], it.symbol.line) for it in stop.trail if it.step])
+
+
+def _climbed(
+    walk: Walk, symbol: SymbolRow, relevance: Mapping[int, float], below: set[int], levels: int = HIGHEST_CLIMB
+) -> Stop:
+    """A function with the calls that lead down to it, for as long as there is one evident caller."""
+    callers = [
+        (step.symbol, step)
+        for step in (walk.callers(symbol, is_not_test, FILES_PER_CALLER) if levels else ())
+        if step.symbol and step.symbol.kind in CALLABLE_KINDS and step.symbol.id not in below | {symbol.id}
+    ]
+    matching = sorted((it for it in callers if it[0].id in relevance), key=lambda it: -relevance[it[0].id])
+    certain = [it for it in callers if it[1].certainty == "resolved"] or callers
+    if not matching and len(certain) != 1:
+        return Stop(symbol)
+    caller, step = (matching or certain)[0]
+    return Stop(symbol, _climbed(walk, caller, relevance, below | {symbol.id}, levels - 1), step)
+
+
+def _grafted(stop: Stop, root: Stop) -> Stop:
+    return stop._replace(caller=_grafted(stop.caller, root)) if stop.caller else root
 
 
 def _reached(

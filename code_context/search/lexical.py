@@ -25,6 +25,7 @@ CHUNK_K, CHUNK_B = 1.5, 0.7
 FILE_K, FILE_B = 5.0, 0.6
 # A signal is scaled mostly to its best match, but partly to a full one, so that a poor best stays poor.
 ABSOLUTE = 0.3
+NAME_POWER = 1.6
 
 OF_CHUNKS = ("text", "coverage", "name", "whole name", "class name", "doc")
 OF_FILES = ("file text", "file coverage", "file name", "whole file name", "folder")
@@ -73,6 +74,8 @@ def score_words(index: Index, layout: Layout, query: Query, wanted_files: Floats
         elif best := (values * (wanted_chunks if name in OF_CHUNKS else wanted_files)).max(initial=0):
             values /= best ** (1 - ABSOLUTE) * attainable**ABSOLUTE
             np.minimum(values, 1, out=values)
+    # One word in common with a name is often chance; most of the query in it is not.
+    np.power(signals["name"], NAME_POWER, out=signals["name"], where=signals["name"] > 0)
     return WordScores(signals, weights, min(1, coverage))
 
 

@@ -15,7 +15,7 @@ MOST_NAMESAKES = 300
 MOST_FILES_OF_A_PATH = 8
 # A field, a variable or a declaration is less often what a name means than a class or function is.
 BRIEF_DEFINITION = 0.5
-OUTER_FRAME = 0.5
+OUTER_FRAME = 0.45
 # A fault often lies beside a frame, in the same file.
 FILE_OF_A_FRAME = 0.7
 _BRIEF_KINDS = VARIABLE_KINDS | {"prototype", "impl", "namespace"}
@@ -41,14 +41,13 @@ def find_mentions(index: Index, layout: Layout, query: Query) -> Mentions:
         for file in files if len(files) <= MOST_FILES_OF_A_PATH else []:
             place = layout.file_place(file.id)
             found.files[place] = max(found.files.get(place, 0), 1 / len(files))
-    strength = 1.0
     for frame in query.frames:
         spot = _locate(index, layout, frame)
         if spot and (chunk := layout.chunk_at(*spot)) is not None and chunk not in found.frames:
+            strength = OUTER_FRAME / math.sqrt(len(found.frames)) if found.frames else 1
             found.frames[chunk], found.lines[chunk] = strength, spot[1]
             place = int(layout.file_of[chunk])
-            found.files[place] = max(found.files.get(place, 0), FILE_OF_A_FRAME * strength**0.25)
-            strength *= OUTER_FRAME
+            found.files[place] = max(found.files.get(place, 0), FILE_OF_A_FRAME * math.sqrt(strength))
     return found
 
 

@@ -14,7 +14,7 @@ from code_context.search.query import parse_query
 from code_context.search.ranking import Ranking
 from code_context.search.semantic import Similarity
 from code_context.search.text import FileFilter
-from code_context.store.index import Index
+from code_context.store.index import Index, SymbolRow
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -141,8 +141,7 @@ def _code_hit(found: _Found, explain: bool, verbose: bool) -> CodeHit:
     if verbose:
         shown = [f"{number} {clip(line)}".rstrip() for number, line in lines.items()]
     else:
-        numbers = matching_lines(lines, found.ranking.term_weights, hit.line) or [chunk.start_line]
-        shown = [f"{number} {clip(lines[number].strip(), _PREVIEW_CHARACTERS)}" for number in numbers]
+        shown = _preview(lines, symbol, found)
     return CodeHit(
         chunk_id=chunk_id(project_id, chunk.key),
         project_id=project_id,
@@ -154,3 +153,13 @@ def _code_hit(found: _Found, explain: bool, verbose: bool) -> CodeHit:
         score=round(hit.score, 4),
         signals={name: round(value, 4) for name, value in hit.signals.items() if value} if explain else None,
     )
+
+
+def _preview(lines: dict[int, str], symbol: SymbolRow | None, found: _Found) -> list[str]:
+    """The heading names the symbol already, so its own line is shown only on request or for lack of another."""
+    own_line = symbol.line if symbol and symbol.line in lines else None
+    others = {number: line for number, line in lines.items() if number != own_line or number == found.hit.line}
+    numbers = matching_lines(others, found.ranking.term_weights, found.hit.line) or [own_line or min(lines)]
+    # A signature that runs over several lines says little in its first.
+    texts = lines | {symbol.line: symbol.signature} if symbol and lines.get(symbol.line, "").endswith("(") else lines
+    return [f"{number} {clip(texts[number].strip(), _PREVIEW_CHARACTERS)}" for number in numbers]

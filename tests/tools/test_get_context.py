@@ -103,3 +103,14 @@ def test_notes_on_its_code_come_with_it(engine, root):
 
 def test_no_match(engine, shop):
     assert engine.get_context(shop, "zebra quartz").render().startswith("Nothing matches")
+
+
+def test_a_flow_starts_from_the_callers_of_what_matched(engine, shop):
+    context = engine.get_context(shop, "what happens when a currency is converted")
+
+    assert [it.symbol for it in context.code if it.step] == [
+        "handle_order_request",
+        "checkout",
+        "charge_card",
+        "convert",
+    ]
