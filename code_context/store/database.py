@@ -41,7 +41,6 @@ class Database:
     def __init__(self, path: Path, schema: Schema) -> None:
         self.path = path
         self._schema = schema
-        self._migrated = False
         self._closed = False
         self._idle: list[apsw.Connection] = []
         self._lent = 0
@@ -98,7 +97,6 @@ class Database:
             # The log goes first: left behind by a crash, it would be replayed into the next file.
             for suffix in ("-wal", "-shm", ""):
                 self._file(suffix).unlink(missing_ok=True)
-            self._migrated = False
 
     def close(self) -> None:
         with self._pool:
@@ -148,9 +146,8 @@ class Database:
             connection.set_busy_timeout(5000)
             connection.pragma("synchronous", "FULL" if self._schema.durable else "NORMAL")
             connection.pragma("temp_store", "MEMORY")
-            if not self._migrated:
-                self._migrate(connection)
-                self._migrated = True
+            # Every time, as the file may have been deleted or replaced since the last.
+            self._migrate(connection)
         except BaseException:
             connection.close(force=True)
             raise
@@ -163,7 +160,8 @@ class Database:
                 f"{self.path} has format {found}, and this release reads up to {newest}. It was left as it is. "
                 "Upgrade code-context-mcp, or set CODE_CONTEXT_HOME to another folder."
             )
-        connection.pragma("page_size", PAGE_BYTES)
+        if not found:
+            connection.pragma("page_size", PAGE_BYTES)
         connection.pragma("journal_mode", "WAL")
         for version, step in enumerate(self._schema.steps[found:], found + 1):
             with connection:
