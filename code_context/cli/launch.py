@@ -12,9 +12,8 @@ from pydantic import SecretStr
 
 from code_context.cli.api import Api
 from code_context.cli.output import Unreachable
-from code_context.errors import InvalidArgument
 from code_context.processes import environment_without_settings
-from code_context.server.instance import LOG_NAME, running_instance
+from code_context.server.instance import LOG_NAME, running_instance, unusable_home
 from code_context.settings import PREFIX, Settings, load_settings
 
 ERROR_PREFIX = "error: "
@@ -56,9 +55,7 @@ def start(settings: Settings) -> Api:
         with FileLock(settings.home / "start.lock"):
             return _own_daemon(settings) or _await_start(settings, _spawn(settings))
     except OSError as error:
-        raise InvalidArgument(
-            f"Cannot keep data in {settings.home}: {error.strerror}. Set {PREFIX}HOME to a folder of your own."
-        ) from None
+        raise unusable_home(settings.home, error) from None
 
 
 def stop(settings: Settings) -> int | None:

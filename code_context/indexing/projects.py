@@ -18,6 +18,7 @@ from code_context.indexing.project import Interrupted, Project
 from code_context.indexing.vectors import VectorScheduler
 from code_context.settings import Settings
 from code_context.sources.git import repository_of
+from code_context.sources.text import stamp_of
 from code_context.sources.watcher import WatchBudget
 from code_context.store.database import DamagedDatabase
 from code_context.store.project_database import ProjectDatabase
@@ -184,8 +185,8 @@ class Projects:
     def _twin_of(self, project: Project) -> ProjectDatabase | None:
         """The index of another worktree of the same repository: copying it is far quicker than parsing."""
         repository = project.registration.repository
-        for other in self.all() if repository and (project.root / ".git").exists() else ():
-            if other is not project and other.registration.repository == repository and (other.root / ".git").exists():
+        for other in self.all() if repository and _is_work_tree(project.root) else ():
+            if other is not project and other.registration.repository == repository and _is_work_tree(other.root):
                 with contextlib.suppress(CodeContextError):
                     if other.started and other.database.complete:
                         return other.database
@@ -197,7 +198,11 @@ class Projects:
         return UnknownProject(f"{message} Known projects: {', '.join(ids[:_IDS_IN_AN_ERROR]) or 'none yet'}{more}.")
 
 
+def _is_work_tree(root: Path) -> bool:
+    return os.path.exists(root / ".git")
+
+
 def _is_abandoned_worktree(registration: Registration) -> bool:
     """Gone, while its repository is not: an unplugged disk takes both, and keeps its index."""
-    repository = registration.repository
-    return bool(registration.automatic and repository and repository.exists() and not registration.root.exists())
+    repository, root = registration.repository, registration.root
+    return bool(registration.automatic and repository and os.path.exists(repository) and stamp_of(root) is None)

@@ -39,7 +39,7 @@ def check_root(root: Path, settings: Settings) -> None:
         )
     if not os.path.lexists(root):
         raise NotFound(f"{root} does not exist on the daemon's machine. Check the path.")
-    if not root.is_dir():
+    if not os.path.isdir(root):
         raise InvalidArgument(f"{root} is a file. Register the folder that holds the project.")
     if reason := _unfit(root, settings):
         raise InvalidArgument(f"{root} cannot be a project: it is {reason}. Register one project's own folder.")

@@ -16,7 +16,7 @@ import uvicorn
 from code_context.errors import Conflict, Forbidden, InvalidArgument
 from code_context.indexing.projects import Projects
 from code_context.server.app import build_app
-from code_context.server.instance import LOG_NAME, claim
+from code_context.server.instance import LOG_NAME, claim, unusable_home
 from code_context.settings import Settings, is_loopback
 from code_context.tools.call import Services
 
@@ -61,9 +61,7 @@ def _enter_data_folder(settings: Settings) -> None:
             settings.home.chmod(0o700)
         os.chdir(settings.home)
     except OSError as error:
-        raise InvalidArgument(
-            f"Cannot keep data in {settings.home}: {error.strerror}. Set CODE_CONTEXT_HOME to a folder of your own."
-        ) from None
+        raise unusable_home(settings.home, error) from None
 
 
 def _listen(settings: Settings) -> socket.socket:

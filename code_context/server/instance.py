@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from code_context.errors import Conflict
+from code_context.errors import Conflict, InvalidArgument
 
 LOG_NAME = "daemon.log"
 _CARD_FORMAT = 1
@@ -53,6 +53,12 @@ def running_instance(home: Path) -> Instance | None:
             return Instance(card["pid"], card["url"])
         time.sleep(0.05)
     return None
+
+
+def unusable_home(home: Path, error: OSError) -> InvalidArgument:
+    return InvalidArgument(
+        f"Cannot keep data in {home}: {error.strerror}. Set CODE_CONTEXT_HOME to a folder of your own."
+    )
 
 
 def _is_locked(home: Path) -> bool:

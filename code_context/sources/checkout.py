@@ -85,7 +85,7 @@ class Checkout:
         return difference
 
     def _stamp_of_index(self) -> tuple[int, ...]:
-        if not self._index or not self._index.exists():
+        if not self._index or not os.path.exists(self._index):
             return ()
         status = self._index.stat()
         return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

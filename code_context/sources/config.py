@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from code_context.errors import InvalidArgument
-from code_context.sources.text import Skipped, decode, read_bytes
+from code_context.sources.text import Skipped, decode, read_bytes, stamp_of
 
 FILE_NAME = ".code-context.toml"
 
@@ -40,7 +40,7 @@ def tidy_glob(glob: str) -> str:
 
 def load_config(root: Path) -> ProjectConfig:
     path = root / FILE_NAME
-    if not path.exists():
+    if stamp_of(path) is None:
         return ProjectConfig()
     try:
         return ProjectConfig.model_validate(tomllib.loads(decode(read_bytes(path))))

@@ -1,5 +1,6 @@
 """The files of one project as they are on disk now, kept current by events or by sweeping."""
 
+import os
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,7 +98,7 @@ class SourceTree:
             for path in checkout.reread_tracked():
                 # Adding a file that was listed anyway is the usual case, and changes nothing.
                 listed = prefix + path in self.files
-                if not (listed and path in checkout.tracked) and (checkout.folder / path).exists():
+                if not (listed and path in checkout.tracked) and os.path.exists(checkout.folder / path):
                     return True
         return False
 

@@ -125,7 +125,7 @@ def search_history(
     if log.state not in _STATES:
         if name:
             hits = list(SymbolHistory(log, call.services.workspace.parsers).of(path, name))
-        elif path and not os.path.isdir(visibility.root / path):  # noqa: PTH112 - this one never raises.
+        elif path and not os.path.isdir(visibility.root / path):
             hits = history.of_file(log, path)
             counts, total = history.companions(hits, path)
             together = [Companion(path=it, commits=count, of=total) for it, count in counts if it in indexed]

@@ -1,5 +1,6 @@
 """Register, list and remove projects."""
 
+import os
 from typing import Annotated
 
 from pydantic import Field
@@ -85,4 +86,5 @@ def _listed(project: Project) -> ListedProject:
         state = project.state
     except CodeContextError:
         state = "failed"
-    return ListedProject(project_id=project.id, path=str(project.root), state=state, available=project.root.is_dir())
+    path = str(project.root)
+    return ListedProject(project_id=project.id, path=path, state=state, available=os.path.isdir(path))

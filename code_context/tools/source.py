@@ -1,5 +1,6 @@
 """`get_chunk`: read the current source of a hit."""
 
+import os
 import sys
 from typing import Annotated, NamedTuple
 
@@ -89,7 +90,7 @@ def _split(call: Call, text: str, project_id: str | None) -> tuple[str, str]:
     head, _, rest = text.partition(":")
     if is_path(head):
         path = lines.path if (lines := parse_lines(text)) and ":" not in lines.path else head
-        return (head, rest) if real_path(path).is_dir() else (path, text)
+        return (head, rest) if os.path.isdir(real_path(path)) else (path, text)
     if project_id and not (rest and call.projects.called(head)):
         return project_id, text
     if not rest or "/" in head:

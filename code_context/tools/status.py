@@ -264,5 +264,5 @@ def _explain(project: Project, path: str, rows: Mapping[str, FileRow], skipped: 
     elif not os.path.lexists(project.root / path):
         why = "no such file"
     else:
-        why = "a folder with no indexed file" if (project.root / path).is_dir() else "not read yet"
+        why = "a folder with no indexed file" if os.path.isdir(project.root / path) else "not read yet"
     return PathStatus(path=path or ".", indexed=False, reason=f"not indexed: {why}")

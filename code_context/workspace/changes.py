@@ -91,7 +91,7 @@ def _file_change(path: str, suspect: Suspect, index: Index, visibility: Visibili
 
 def _is_on_disk(path: Path) -> bool:
     """What lies beyond a linked folder is no part of the project."""
-    is_entry = os.path.islink(path) or os.path.isfile(path)  # noqa: PTH113, PTH114 - these never raise.
+    is_entry = os.path.islink(path) or os.path.isfile(path)
     return is_entry and os.path.realpath(path.parent) == str(path.parent)
 
 

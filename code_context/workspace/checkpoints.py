@@ -1,6 +1,7 @@
 """Save a project's indexed files under a name, and put them back in a way that can be undone."""
 
 import contextlib
+import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -101,7 +102,7 @@ def _differing(root: Path, wanted: dict[str, Entry], delete_added: bool, done: R
     remedy = "Nothing was changed. Mend that, or give paths that leave it out."
     for path, entry in sorted(wanted.items(), key=lambda it: it[1] == ABSENT):
         if entry == ABSENT and not delete_added:
-            done.kept += [path] * (root / path).exists()
+            done.kept += [path] * os.path.lexists(root / path)
             continue
         with _refusing(path, "restored", remedy):
             found = project_files.read(root, path)
