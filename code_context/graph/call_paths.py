@@ -81,8 +81,9 @@ def _ways_to(walk: Walk, end: SymbolRow) -> dict[int, _Way]:
         if walk.budget <= reserve:
             break
         for step in walk.callers(symbol, keeps, _FILES_PER_CALLER):
-            if (caller := step.symbol) and caller.id not in ways and step.certainty == "resolved":
-                hop, rest = Hop(step._replace(symbol=symbol)), ways[symbol.id]
+            if (caller := step.symbol) and caller.id not in ways and (step.certainty == "resolved" or step.through):
+                hop = Hop(step._replace(symbol=symbol, how="override" if step.through else step.how))
+                rest = ways[symbol.id]
                 ways[caller.id] = _Way(_cost(caller, hop.step) + rest.cost, (hop, *rest.hops))
                 reached += [caller] * (caller.kind not in VARIABLE_KINDS)
     return ways

@@ -12,7 +12,7 @@ from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.replies import ManyProjectsAnswer, Record, clip, counted, paginate
-from code_context.tools.targets import only_one
+from code_context.tools.targets import only_one, pointed_at
 
 _SIGNATURE_CHARACTERS = 160
 _COUNTED_FILES = 12  # A look-up must stay far quicker than a search for references.
@@ -114,7 +114,7 @@ def find_symbol(
 
 
 def _find(snapshot: Snapshot, text: str) -> list[_Found]:
-    exact = lookup.definitions(snapshot.index, text)
+    exact = lookup.definitions(snapshot.index, text) or pointed_at(snapshot, text)
     # Whoever qualified a name, and was answered, has no use for its neighbours.
     is_settled = exact and lookup.parse_symbol(text) != lookup.SymbolQuery(exact[0].name)
     near = [] if is_settled else lookup.near_definitions(snapshot.index, text, anywhere=not exact)

@@ -1,5 +1,6 @@
 """Turn a typed symbol or path into the one thing that it means, or into an error that offers the choices."""
 
+import contextlib
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -7,7 +8,7 @@ from typing import Self
 
 from rapidfuzz import fuzz, process
 
-from code_context.errors import Ambiguous, NotFound
+from code_context.errors import Ambiguous, InvalidArgument, NotFound
 from code_context.graph import lookup
 from code_context.graph.links import Links
 from code_context.graph.routes import Route
@@ -72,7 +73,7 @@ class ShownRoute(Record):
 def one_symbol(snapshot: Snapshot, text: str, under: str = "") -> SymbolRow:
     """`under` is a file or folder that holds it."""
     index = snapshot.index
-    found = lookup.definitions(index, text) or _pointed_at(snapshot, text.strip())
+    found = lookup.definitions(index, text) or pointed_at(snapshot, text)
     found = [it for it in found if is_under(index.files[it.file_id].path, under)]
     if not found:
         near = [lookup.address(index, it) for it in lookup.near_definitions(index, text, anywhere=True)[:5]]
@@ -85,16 +86,19 @@ def one_symbol(snapshot: Snapshot, text: str, under: str = "") -> SymbolRow:
     raise Ambiguous(f"{len(found)} definitions are called {text[:200]!r}. Ask for one of {choices}.")
 
 
-def _pointed_at(snapshot: Snapshot, text: str) -> list[SymbolRow]:
+def pointed_at(snapshot: Snapshot, text: str) -> list[SymbolRow]:
     """Replies name code by chunk id and by path:line, so agents pass those back as symbols."""
+    text = text.strip()
     index, place = snapshot.index, text.removeprefix(f"{snapshot.project.id}:")
     if place != text and (key := parse_key(place)) is not None:
         of_chunks = (index.symbol(it.symbol_id) for it in index.chunks_with_key(key) if it.symbol_id)
         return index.symbols_with_key(key) or list(of_chunks)
-    lines = parse_lines(place)
-    file = lines and index.paths.get(relative_path(snapshot.project.root, lines.path))
-    symbol = lines and file and index.symbol_at(file.id, lines.start)
-    return [symbol] if symbol else []
+    # Under `*`, an absolute path is outside all projects but one.
+    with contextlib.suppress(InvalidArgument):
+        if lines := parse_lines(place):
+            file = index.paths.get(relative_path(snapshot.project.root, lines.path))
+            return [symbol] if (symbol := file and index.symbol_at(file.id, lines.start)) else []
+    return []
 
 
 def only_one(index: Index, found: list[SymbolRow]) -> SymbolRow | None:

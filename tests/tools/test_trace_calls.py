@@ -199,3 +199,26 @@ def test_an_unclear_symbol_offers_choices(engine, root):
         engine.trace_calls(project, "checksum")
     with pytest.raises(NotFound, match="Close: checkout"):
         engine.trace_calls(project, "chekout")
+
+
+def test_a_path_is_followed_back_through_a_base_method(engine, root, monkeypatch):
+    """The start calls so much else that the forward search alone would run out."""
+    asides = "".join(f"def aside_{n}(): ...\n" for n in range(100))
+    start = "def start():\n" + "".join(f"    aside_{n}()\n" for n in range(100)) + "    fetch()\n"
+    rest = """
+class Handler:
+    def send(self): ...
+class Http(Handler):
+    def send(self): ...
+def dispatch(handler: Handler):
+    handler.send()
+def fetch():
+    dispatch(None)
+"""
+    monkeypatch.setattr(limits, "WALKED_FILES", 200)
+    trace = engine.trace_calls(engine.add(root, {"a.py": asides + start + rest}), "start", to="Http.send")
+    assert steps(trace) == [
+        (1, "fetch", "resolved", "call"),
+        (2, "dispatch", "resolved", "call"),
+        (3, "Http.send", "possible", "override"),
+    ]

@@ -77,6 +77,7 @@ def test_what_a_reply_names_serves_as_a_symbol(engine, project, folder):
     of_hit = engine.search_text(project, "return n").hits[0].chunk_id
     for typed in (by_id, of_hit, "api/orders.py:2", f"{folder}/api/orders.py:1-2"):
         assert [use.line for use in engine.find_references(project, typed).references] == [7]
+        assert [each.name for each in engine.find_symbol(project, typed).symbols] == ["tax"]
     with pytest.raises(NotFound):
         engine.find_references(project, "api/orders.py:3")
 
