@@ -132,7 +132,7 @@ def _cargo_toml(text: str) -> Manifest:
 
 
 def _keys(data: dict[str, Any], *tables: str) -> list[str]:
-    return [name for table in tables for name in data.get(table, ())]
+    return [str(name) for table in tables for name in data.get(table, ())]
 
 
 def _listed(pattern: str) -> Callable[[str], Manifest]:

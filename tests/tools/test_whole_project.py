@@ -215,3 +215,8 @@ def test_running_out_of_time_is_counted_and_the_next_call_goes_on(engine, root, 
         assert "ask again" in engine.get_overview(project).render()
     assert engine.find_dead_code(project).unchecked_files == 0
     assert engine.get_overview(project).unranked_files == 0
+
+
+def test_a_manifest_of_another_shape_still_names_its_build_tool(engine, root):
+    project = engine.add(root, {"package.json": '{"dependencies": [1]}', "Cargo.toml": "dependencies = [{}]\n"})
+    assert set(engine.get_overview(project).build_tools) == {"npm package", "Cargo"}
