@@ -23,7 +23,7 @@ def names(engine, project, name):
 
 
 def watches():
-    descriptors = [path for path in Path("/proc/self/fdinfo").iterdir()]
+    descriptors = list(Path("/proc/self/fdinfo").iterdir())
     return sum(path.read_text().count("inotify wd:") for path in descriptors if path.exists())
 
 

@@ -20,7 +20,6 @@ def load_data_folder(dumps, home, root):
         path = (project if dump.stem == "index" else home) / f"{dump.stem}.sqlite3"
         with contextlib.closing(apsw.Connection(str(path))) as connection:
             connection.execute(dump.read_text().replace("{root}", str(root))).fetchall()
-            connection.pragma("journal_mode", "WAL")
     return home
 
 
