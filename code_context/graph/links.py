@@ -15,7 +15,7 @@ from code_context.graph.binding.incoming import Search
 from code_context.graph.binding.kept import Kept
 from code_context.graph.binding.resolver import Resolver
 from code_context.graph.binding.results import Certainty, ImportLink, Link, Reference, References
-from code_context.graph.binding.units import Decl, decode_uses
+from code_context.graph.binding.units import Decl
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store import facts as stored
 from code_context.store.index import FileRow, Index, SymbolRow
@@ -73,11 +73,6 @@ class Links:
 
     def uses_in_file(self, file_id: int, lines: Container[int] | None = None) -> list[Link]:
         return outgoing.links(self._resolver(), file_id, lines)
-
-    def lines_using(self, name: str) -> dict[int, set[int]]:
-        """By file, the lines that use a name, whatever it is bound to there. Binds nothing."""
-        rows = {} if name.startswith(f.DECLARATION_KEYS) else stored.listed_under(self.index, name)
-        return {file_id: {use.line for use in decode_uses(data)} for file_id, data in rows.items()}
 
     def counterparts(self, symbol: SymbolRow) -> list[SymbolRow]:
         """Other declarations of the same thing: a C prototype, an overload's signature, a setter, a partial class."""

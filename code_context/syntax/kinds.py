@@ -6,5 +6,3 @@ VARIABLE_KINDS = frozenset({"variable", "constant", "field", "variant"})
 
 # These have no name that code could refer to: a Rust `impl` block, and a `describe` or `it` block.
 LABEL_KINDS = frozenset({"impl", "test"})
-
-KINDS = TYPE_KINDS | CALLABLE_KINDS | VARIABLE_KINDS | LABEL_KINDS | {"property", "prototype", "macro", "namespace"}

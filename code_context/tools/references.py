@@ -23,7 +23,7 @@ from code_context.tools.arguments import (
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
-from code_context.tools.replies import PagedAnswer, Record, clip, counted, paginate
+from code_context.tools.replies import PagedAnswer, Record, clip, counted, listing, paginate
 from code_context.tools.targets import Place, empty_filter, one_symbol
 
 _LINE_CHARACTERS = 140
@@ -99,7 +99,7 @@ class Uses(PagedAnswer):
                 f"not examined: {counted(self.unexamined_files, 'more file')} with this name; narrow with path"
             )
         if self.unparsed_files:
-            lines.append(f"not parsed, but holding the name: {', '.join(self.unparsed_files[:5])}; try search_text")
+            lines.append(f"not parsed, but holding the name: {listing(self.unparsed_files, 5)}; try search_text")
         return lines + super().closing()[bool(self.omitted) :]
 
 

@@ -102,6 +102,19 @@ def test_extension_traits_macros_and_variants(check):
     """)
 
 
+def test_what_cannot_be_read_or_found_is_still_possible(check):
+    check("""
+        #- src/lib.rs
+        pub enum Setting { $0Hidden }
+        pub fn $1parse() {}
+        settings! { ‹Hidden› => 1 ; }
+
+        #- tests/parts/one.rs
+        use crate::generated::‹1|parse›;
+        fn run() { ‹1|parse›() }
+    """)
+
+
 def test_an_item_that_a_macro_of_the_same_file_declares(check):
     check("""
         #- src/lib.rs

@@ -93,7 +93,7 @@ class Resolver:
         if key in active or key in provisional:
             kept, depth = provisional.get(key) or (fallback, active[key])
             self._cycle = min(self._cycle, depth)
-            return kept  # type: ignore[no-any-return]
+            return kept
         depth = len(active)
         self._steps = self._steps + 1 if depth else 0
         if depth > _DEEPEST or self._steps > _STEPS_PER_USE:
@@ -138,7 +138,7 @@ class Resolver:
             return self.bind(unit, a, is_called)
         if operation == f.LOOSE:
             found = self.bind(unit, a, is_called)
-            return found if found.hits else found._replace(open=found.open | v.TOP_LEVEL)
+            return found if found.hits else found._replace(open=found.open | v.TOP_LEVEL | v.MEMBERS)
         if operation == f.MENTION:
             found = self.bind(unit, a)
             return found._replace(hits=(), doubtful=found.hits + found.doubtful)

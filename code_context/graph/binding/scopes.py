@@ -167,6 +167,8 @@ def among(r: Resolver, unit: Unit, declarations: Sequence[Decl], space: int) -> 
         return v.to_declarations(chosen)
     imported = [r.bind(r.unit(each.file_id), each.value) for each in declarations if each.kind == "import"]
     found = v.merged([v.to_declarations(own), *imported])
+    if found.open:  # Imported from a module that we could not find.
+        found = found._replace(open=found.open | v.TOP_LEVEL)
     every = found.declarations
     chosen = select(r, unit, every, space)
     if len(chosen) < len(every):

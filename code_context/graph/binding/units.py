@@ -24,9 +24,6 @@ class Decl(Declaration, gc=False):
     position: int = f.FILE
     symbol_id: int = 0  # 0 if it is no symbol.
 
-    def __repr__(self) -> str:
-        return f"<{self.kind} {self.name}>"
-
 
 _FACTS = msgpack.Decoder(Facts[Decl])
 decode_uses = msgpack.Decoder(list[Use]).decode

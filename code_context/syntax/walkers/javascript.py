@@ -1,4 +1,4 @@
-"""JavaScript's ES modules and CommonJS. TypeScript adds its types in `typescript`."""
+"""JavaScript's JSX, ES modules and CommonJS. TypeScript adds its types in `typescript`."""
 
 import posixpath
 from bisect import bisect_left
@@ -28,6 +28,22 @@ class JavaScriptWalker(ScriptWalker):
         super().walk(root)
         if not self.is_module:  # A script's top level is the global scope.
             self.publish_all()
+
+    # JSX
+
+    def on_jsx_opening_element(self, node: Node) -> int:
+        name = node.child_by_field_name("name")
+        if name and not (name.type == "identifier" and self.text(name)[:1].islower()):
+            self.call(self.visit(name), ())
+        for attribute in node.children_by_field_name("attribute"):
+            self.visit(attribute)
+        return self.field(node, "type_arguments")
+
+    on_jsx_self_closing_element = on_jsx_opening_element
+
+    def on_jsx_closing_element(self, node: Node) -> int:
+        name = node.child_by_field_name("name")
+        return self.visit(name) if name and (name.type != "identifier" or self.text(name)[:1].isupper()) else f.UNKNOWN
 
     # Expressions that import or export
 

@@ -161,20 +161,6 @@ class ScriptWalker(Walker):
             return self.function(value, self.adopt(key, "method", holder), this, expected)
         return self.expecting(value, expected)
 
-    def on_jsx_opening_element(self, node: Node) -> int:
-        name = node.child_by_field_name("name")
-        if name and not (name.type == "identifier" and self.text(name)[:1].islower()):
-            self.call(self.visit(name), ())
-        for attribute in node.children_by_field_name("attribute"):
-            self.visit(attribute)
-        return self.field(node, "type_arguments")
-
-    on_jsx_self_closing_element = on_jsx_opening_element
-
-    def on_jsx_closing_element(self, node: Node) -> int:
-        name = node.child_by_field_name("name")
-        return self.visit(name) if name and (name.type != "identifier" or self.text(name)[:1].isupper()) else f.UNKNOWN
-
     def on_decorator(self, node: Node) -> int:
         return self.mark(self.last_value(node), f.DECORATES)
 
