@@ -53,7 +53,7 @@ def grep(
     everywhere: Everywhere = False,
     mode: Annotated[
         Literal["auto", "literal", "words", "regex"],
-        typer.Option("--mode", "-m", help="`auto` tries the literal text, then all of its words."),
+        typer.Option("--mode", "-m", help="`auto` tries the literal text, a regex, then all of its words."),
     ] = "auto",
     ignore_case: Annotated[bool, typer.Option("--ignore-case", "-i", help="Match capitals and lower case.")] = False,
     path: Under = None,

@@ -88,13 +88,22 @@ class Walk:
         file = self.index.files[file_id]
         return ROLE_ORDER[file.role], file.path, line
 
-    def uses(self, symbol: SymbolRow, keeps: FileFilter, most_files: int, *, of_overrides: bool = False) -> list[Use]:
+    def uses(
+        self,
+        symbol: SymbolRow,
+        keeps: FileFilter,
+        most_files: int,
+        *,
+        of_overrides: bool = False,
+        misfits: bool = False,
+    ) -> list[Use]:
         """What may run or read a symbol: its own uses, and calls that name a method that it overrides."""
         references = self.links.uses_of(symbol, keeps=keeps, most_files=max(0, min(most_files, self.budget)))
         self.budget -= references.examined + _QUESTION_COST
         self.unexamined += references.unexamined
         uses = [Use(each) for each in references.found if each.certainty == "resolved"]
-        uses += self._guesses(symbol, [each for each in references.found if each.certainty == "possible"])
+        possible = [each for each in references.found if each.certainty == "possible"]
+        uses += self._guesses(symbol, possible + references.misfits if misfits else possible)
         if is_constructor(symbol):
             return uses  # A subclass's constructor need not agree with it.
         if dispatched := [it for it in references.inherited if self._may_dispatch(it.file_id, it.line, it.column)]:

@@ -58,6 +58,8 @@ class Change:
     file_ids: set[int] = field(default_factory=set)  # Changed outside any symbol, so their importers are reached.
     # The change is these files as a whole: uses inside them are part of it, and imports of them may have to change.
     is_whole_files: bool = False
+    # The interfaces have changed already, so a call that no longer fits one is the very thing to find.
+    is_made: bool = False
 
 
 class Site(NamedTuple):
@@ -161,7 +163,7 @@ class _Analysis:
         for reason, others in related.items():
             for other in others:
                 self._edit(other.file_id, other.line, reason, CERTAIN, name, other)
-        uses = self.walk.uses(symbol, None, self.walk.budget, of_overrides=True)
+        uses = self.walk.uses(symbol, None, self.walk.budget, of_overrides=True, misfits=self.change.is_made)
         for use, _, doubt in sorted(uses, key=lambda it: it.doubt):
             # Of many symbols at once, every namesake of every method would bury the rest.
             if doubt <= LIKELY or not self.change.is_whole_files:

@@ -231,7 +231,7 @@ def _nameable(snapshot: Snapshot, file_id: int) -> list[SymbolRow]:
 
 
 def _of_changes(snapshot: Snapshot, changes: Changes) -> _Subject:
-    change, changed, not_analyzed = Change(), list[str](), list[str]()
+    change, changed, not_analyzed = Change(is_made=True), list[str](), list[str]()
     for file in changes.files:
         indexed = snapshot.index.paths.get(file.path)
         if indexed and indexed.language in GRAMMARS:

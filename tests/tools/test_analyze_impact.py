@@ -197,3 +197,10 @@ def test_files_that_are_left_out_are_counted(engine, root, monkeypatch):
     assert "1 secret or excluded" in engine.analyze_impact(project, since="HEAD").render()
     monkeypatch.setattr(limits, "COMPARED_FILES", 1)
     assert engine.analyze_impact(project, path="a").not_analyzed == ["a/n.py"]
+
+
+def test_a_changed_signature_lists_the_calls_on_unknown_receivers_that_it_broke(engine, root):
+    files = {"job.py": "class Job:\n    def wind_up(self): ...\n", "run.py": "def stop(it):\n    it.wind_up()\n"}
+    project = engine.add(commit(write_files(root, files)))
+    write_files(root, {"job.py": files["job.py"].replace("self", "self, reason")})
+    assert edits(engine.analyze_impact(project, since="HEAD")) == [("call", "run.py", 2)]
