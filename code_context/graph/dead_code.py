@@ -137,7 +137,7 @@ class _Check:
         return bool(references.unexamined or references.inherited or references.overriding) or any(
             use.kind != "declaration"
             and not (use.file_id == symbol.file_id and symbol.start_line <= use.line <= symbol.end_line)
-            for use in references.found
+            for use in (*references.found, *references.misfits)
         )
 
     def _is_spared(self, symbol: SymbolRow, neighbours: list[SymbolRow]) -> bool:
