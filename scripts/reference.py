@@ -32,7 +32,8 @@ Reply text, scores and the spelling of chunk ids may change. There is no public 
 - `symbol` is `name`, `Class.method`, `a::b`, `path:name` or `path:line:name`. An ambiguous one lists its candidates.
 - Paths are relative to the project's root, with `/`. Lines count from 1, ends included.
 - `token_budget` bounds a reply's text form, at four characters a token. `omitted` counts what was left out, and
-  `next_cursor`, passed as `cursor`, fetches it. A cursor whose earlier results have changed is refused.
+  `next_cursor`, passed as `cursor`, fetches it. A cursor whose earlier results have changed is refused. `get_context`,
+  `get_overview` and `get_dependencies` give summaries, so they have no cursor: raise the budget or the limit.
 - `pending_files` counts changed files that the answer does not reflect yet.
 - An unknown argument is an error. `null` is the same as leaving an argument out.
 

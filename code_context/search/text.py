@@ -13,7 +13,7 @@ from code_context.search.text_patterns import Pattern
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import FileRow, Index
 
-Method = Literal["literal", "literal, ignoring case", "words", "regex"]
+Method = Literal["literal", "any_case", "words", "regex"]
 FileFilter = Callable[[FileRow], bool] | None
 
 # What a matching line is, best first.
@@ -50,7 +50,7 @@ def search(
         required = [words]
     else:
         read = text_patterns.regex if method == "regex" else text_patterns.literal
-        patterns = [read(query, ignore_case=ignore_case or method == "literal, ignoring case")]
+        patterns = [read(query, ignore_case=ignore_case or method == "any_case")]
         required = patterns[0].required
     candidates = _candidates(index, required, keeps)
     definitions = _definition_lines(index, required) if candidates else {}

@@ -67,7 +67,7 @@ class TextHits(ManyProjectsAnswer):
             return [self.empty_filter]
         if not self.total:
             return ["No line matches. For behaviour try search_code; get_index_status lists files that are skipped."]
-        lines = [f"{counted(self.total, 'matching line')} ({self.matched_as})"]
+        lines = [f"{counted(self.total, 'matching line')} ({self.matched_as.replace('_', ' ')})"]
         for previous, hit in zip([None, *self.hits], self.hits, strict=False):
             lines.append(hit.line() if previous and previous.heading() == hit.heading() else hit.render())
         return lines
@@ -138,7 +138,7 @@ def search_text(
 
 def _methods_for(query: str) -> Iterator[Method]:
     """Agents type `a|b` as they would for grep, and would take "no match" at its word."""
-    yield from ("literal", "literal, ignoring case")
+    yield from ("literal", "any_case")
     with contextlib.suppress(InvalidArgument):
         # One that matches the empty string would list every line.
         if _LIKE_A_REGEX.search(query) and not text_patterns.regex(query, ignore_case=False).find(b"", 0):

@@ -60,7 +60,7 @@ def test_field_case_24_any_text_is_found_as_typed(engine, root, query):
 @pytest.mark.parametrize(
     ("query", "arguments", "expected", "matched_as"),
     [
-        ("todo: FIX", {}, ["a_view.py:2"], "literal, ignoring case"),
+        ("todo: FIX", {}, ["a_view.py:2"], "any_case"),
         ("todo: FIX", {"mode": "literal"}, [], "literal"),
         ("GRÖßE", {"mode": "literal", "ignore_case": True}, ["orders.py:6"], "literal"),
         ("post ledger", {}, ["orders.py:5"], "words"),

@@ -14,7 +14,7 @@ const text = (label, mode, hint) => ({
   label,
   hint,
   ask: ({ q, path }) => ["search_text", { query: q, path, mode, limit: 50 }],
-  summary: (page) => `${counted(page.total, "matching line")} (${page.matched_as})`,
+  summary: (page) => `${counted(page.total, "matching line")} (${page.matched_as.replace("_", " ")})`,
   // A user's expression is never run here: a browser's engine can take for ever on it.
   draw: (page, q) =>
     textHits(page.hits, page.matched_as === "words" ? wordsOf(q) : mode !== "regex" && anyOf([q.trim()])),
