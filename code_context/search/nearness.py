@@ -25,7 +25,7 @@ class Nearest:
     cosines: Floats
 
     def scaled(self, cosines: Floats) -> Floats:
-        top, floor = self.cosines[0], self.cosines[-1]
+        top, floor = float(self.cosines[0]), float(self.cosines[-1])
         return np.clip((cosines - floor) / max(1e-6, top - floor), 0, 1)
 
 

@@ -34,12 +34,12 @@ class Quoter:
 
     def quote(self, lines: list[str]) -> Quote | None:
         """Its strength is the share of the query that the lines repeat, squared."""
-        worded = [_WORD.findall(line[:_LONGEST_LINE].lower()) for line in lines]
-        shared = self._pairs.keys() & pairwise(word for words in worded for word in words)
+        text = "\n".join(line[:_LONGEST_LINE] for line in lines).lower()
+        shared = self._pairs.keys() & pairwise(_WORD.findall(text))
         covered = {self._pairs[pair] + offset for pair in shared for offset in (0, 1)}
         if len(covered) < _FEWEST_WORDS:
             return None
-        counts = [len(shared.intersection(pairwise(words))) for words in worded]
+        counts = [len(shared.intersection(pairwise(_WORD.findall(line)))) for line in text.split("\n")]
         return Quote((len(covered) / len(self.words)) ** 2, counts.index(max(counts)))
 
     def message(self, lines: list[str]) -> Quote | None:

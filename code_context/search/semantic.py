@@ -38,7 +38,6 @@ class Similarity:
 
     level: VectorLevel = "none"  # The deepest that is finished and in use.
     note: str = ""  # For the reply; empty when nothing is lacking.
-    coverage: Coverage = field(default_factory=dict)
     _query: Vectors = field(default_factory=lambda: np.empty(0, np.float32))
     _vectors: Mapping[VectorLevel, StoredVectors] = field(default_factory=dict)
 
@@ -114,7 +113,7 @@ class Question:
         elif not all(vectors.searchable for vectors in opened.values()):
             note = "vectors: their index is being rebuilt"
         usable = {level: vectors for level, vectors in opened.items() if len(vectors.links.ids)}
-        return Similarity(finished_level(coverage, USABLY_FINISHED), note, coverage, query, usable)
+        return Similarity(finished_level(coverage, USABLY_FINISHED), note, query, usable)
 
     def _await(self, vector: Future[Vectors], embedder: Embedder) -> Vectors:
         # Asking may itself start a download, if the cache was emptied meanwhile.

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from code_context.tools.replies import CHARACTERS_PER_TOKEN
 from tests.search.shop import SHOP
 from tests.support import split_files
+from tests.vector_support import finished
 
 STEPS = "".join(f"    total += row.column_{number}\n" for number in range(200))
 MANUAL = "".join(f"    Paragraph {number} of a long manual.\n" for number in range(100))
@@ -114,3 +115,13 @@ def test_a_flow_starts_from_the_callers_of_what_matched(engine, shop):
         "charge_card",
         "convert",
     ]
+
+
+def test_with_vectors_and_no_tests(new_engine, root):
+    engine = new_engine(embedder="hash")
+    project = engine.add(root, {path: text for path, text in split_files(SHOP).items() if "test" not in path})
+    finished(engine, project)
+
+    context = engine.get_context(project, "mail the receipt")
+
+    assert (context.code[0].symbol, context.tests, context.vector_level) == ("send_receipt", [], "bodies")
