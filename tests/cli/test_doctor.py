@@ -11,6 +11,7 @@ import pytest
 from code_context.cli import checks
 from code_context.cli.output import ExitCode
 from code_context.settings import Settings
+from code_context.store.database import PAGE_BYTES
 from tests.support import write_files
 
 
@@ -98,8 +99,8 @@ def test_a_damaged_index_and_a_folder_that_is_gone(cli, root, tmp_path):
     shutil.rmtree(tmp_path / "gone")
     for database in cli.daemon.home.glob("projects/*/*.sqlite3"):
         with database.open("r+b") as file:
-            file.seek(-4096, 2)
-            file.write(b"\xff" * 4096)
+            file.seek(-PAGE_BYTES, 2)
+            file.write(b"\xff" * PAGE_BYTES)
     cli("serve", "--detach")
     gone, damaged = findings(cli, "index")
     assert (gone["status"], damaged["status"]) == ("warning", "failure")

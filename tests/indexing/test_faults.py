@@ -16,6 +16,7 @@ from code_context.indexing import parsers
 from code_context.indexing.parsers import Order, Parsers
 from code_context.processes import Child
 from code_context.store import database
+from code_context.store.project_database import ProjectDatabase
 from tests.support import Daemon, eventually, is_gone, write_files
 
 FILES = {f"m{n}.py": f"from m{n - 1} import f{n - 1}\n\n\ndef f{n}():\n    return f{n - 1}()\n" for n in range(1, 301)}
@@ -108,6 +109,20 @@ def test_a_full_disk_is_an_error_that_passes_once_there_is_room(new_engine, root
     store.release()
     fresh = new_engine(tmp_path / "fresh")
     assert answers_of(engine, project) == answers_of(fresh, fresh.add(root))
+
+
+def test_a_first_index_that_fails_shows_as_failed_to_whoever_polls(new_engine, root, monkeypatch):
+    def refuse(*_):
+        raise IndexFailed("The disk is full.")
+
+    engine = new_engine()
+    project = engine.add(root, FILES)
+    with monkeypatch.context() as patch:
+        patch.setattr(ProjectDatabase, "apply", refuse)
+        with pytest.raises(IndexFailed):
+            engine.index_project(project)
+        assert {engine.get_index_status(project).error for _ in range(5)} == {"The disk is full."}
+    eventually(lambda: engine.get_index_status(project).state == "ready")
 
 
 @pytest.mark.parametrize(("fault", "problem"), [("os.abort()", "ended with status"), ("time.sleep(600)", "no answer")])

@@ -101,8 +101,9 @@ def test_a_repository_runs_nothing_and_text_is_no_option(engine, root, tmp_path)
 
     option = f"--output={marker}"
     assert not engine.search_history(shop, option).commits
-    assert not engine.search_history(shop, path=option).commits
-    assert not engine.search_history(shop, path=":(top)app.py").commits
+    for path in (option, ":(top)app.py"):
+        with pytest.raises(NotFound):
+            engine.search_history(shop, path=path)
     with pytest.raises(NotFound):
         engine.get_changes(shop, option)
     with pytest.raises(InvalidArgument):
