@@ -24,8 +24,9 @@ QUESTIONS = (
     ("find_references", {"symbol": "src/flask/helpers.py:url_for"}),
     ("search_code", {"query": "sign the session cookie"}),
 )
-KILLS_PER_COMPARISON = 5
+KILLS_PER_COMPARISON = 10
 _ORPHAN_SECONDS = 5
+_LONGEST_DELAY = 2
 
 
 def answers(daemon: Daemon, tree: Path) -> list[Any]:
@@ -39,20 +40,30 @@ def stored_vectors(home: Path) -> int:
         return int(connection.execute("SELECT count(*) FROM vectors").get)
 
 
-def give_work(tree: Path, number: int, chance: random.Random) -> None:
+def is_embedding(daemon: Daemon, tree: Path) -> bool:
+    return bool(daemon.call("get_index_status", project_id=str(tree))["vectors"]["state"] == "running")
+
+
+def give_work(tree: Path, chance: random.Random) -> None:
     """New code in many files, so that there is something to parse and to embed."""
     for file in chance.sample(sorted(tree.rglob("*.py")), 40):
-        with file.open("a") as text:
-            text.writelines(f"\n\ndef round_{number}_{n}():\n    return url_for('{file.stem}')\n" for n in range(3))
+        names = [f"round_{chance.getrandbits(32)}" for _ in range(20)]
+        added = "".join(f"def {name}():\n    return url_for('{name}')\n" for name in names)
+        file.write_text(file.read_text().partition("def round_")[0] + added)
 
 
-def kill_once(daemon: Daemon, tree: Path, delay: float, force: bool, counts: Counter[str]) -> None:
+def kill_once(daemon: Daemon, tree: Path, chance: random.Random, counts: Counter[str]) -> None:
+    """Give it work until a random moment finds it busy."""
     with ThreadPoolExecutor() as threads:
-        indexing = threads.submit(daemon.post, "index_project", project_id=str(tree), force=force)
-        time.sleep(delay)
+        while True:
+            give_work(tree, chance)
+            indexing = threads.submit(daemon.post, "index_project", project_id=str(tree), force=chance.random() < 0.3)
+            time.sleep(chance.uniform(0, _LONGEST_DELAY))
+            if (is_indexing := not indexing.done()) or is_embedding(daemon, tree):
+                break
         children = psutil.Process(daemon.process.pid).children(recursive=True)
-        counts["Kills after `index_project` returned" if indexing.done() else "Kills while indexing"] += 1
         daemon.kill()
+    counts["Kills while indexing" if is_indexing else "Kills while embedding"] += 1
     deadline = time.monotonic() + _ORPHAN_SECONDS
     while not all(map(is_gone, children)) and time.monotonic() < deadline:
         time.sleep(0.02)
@@ -68,15 +79,11 @@ def main(arguments: list[str]) -> None:
     chance, counts, vectors = random.Random(options.seed), Counter[str](), 0
     with scratch() as folder:
         tree = shutil.copytree(source_archive("flask", "3.1.2"), folder / "flask")
-        daemon = daemon_in(folder / "home")
-        with daemon_in(folder / "fresh") as fresh:
-            start = time.perf_counter()
-            answers(fresh, tree)
-            whole_job = time.perf_counter() - start
-            daemon.start().add(tree)
+        with daemon_in(folder / "home") as daemon, daemon_in(folder / "fresh") as fresh:
+            index(fresh, tree)
+            daemon.add(tree)
             for number in range(1, options.kills + 1):
-                give_work(tree, number, chance)
-                kill_once(daemon, tree, chance.uniform(0, whole_job), chance.random() < 0.5, counts)
+                kill_once(daemon, tree, chance, counts)
                 daemon.start()
                 counts["Registries lost"] += len(daemon.call("list_projects")["projects"]) != 1
                 before, vectors = vectors, stored_vectors(daemon.home)
@@ -88,7 +95,6 @@ def main(arguments: list[str]) -> None:
                     counts["Problems in `check_index`"] += len(
                         daemon.call("check_index", project_id="flask")["problems"]
                     )
-            daemon.stop()
     heading("", "Count")
     for label, count in sorted(counts.items()):
         row(label, count)
