@@ -1,4 +1,4 @@
-"""Blank out the macros that hide definitions from a grammar, keeping every offset as it was."""
+"""Blank out what hides definitions from a grammar, macros above all, keeping every offset as it was."""
 
 import re
 from collections.abc import Iterator
@@ -29,6 +29,11 @@ _RUST_KINDS = {
     b"const": "constant", b"static": "constant",
 }  # fmt: skip
 _RUST_NAMED_ITEM = re.compile(rb"\b(%s) (\$\w+)" % b"|".join(_RUST_KINDS))
+_PYTHON_TOKEN = re.compile(
+    rb"""(?P<quotes>\"{3}|'{3})(?s:.*?)(?:(?P=quotes)|\Z) | "(?:\\.|[^"\\\n])*+"? | '(?:\\.|[^'\\\n])*+'? | \#.*
+      | (?P<opening>[(\[{]) | (?P<closing>[)\]}]) | (?P<definition>^[ \t]*+(?:async[ ]+)?(?:def|class)[ ])""",
+    re.VERBOSE | re.MULTILINE,
+)
 _CSHARP_ELSE_LINE = re.compile(rb"[;}][ \t]*(?://.*)?\n\s*(#[ \t]*el(?:se|if)\b.*)")
 _CSHARP_ELSE_BRANCH = re.compile(
     rb"^[ \t]*#[ \t]*el(?:se|if)\b.*(?:\n(?![ \t]*#).*)*(?=\n[ \t]*#[ \t]*e)", re.MULTILINE
@@ -42,7 +47,22 @@ def obstructions(language: str, root: Node, source: bytes) -> list[Span]:
         return list(_rust_item_macros(root, source))
     if language in ("c", "cpp") and root.has_error:
         return preprocessor.obstructions(root, source)
+    if language == "python" and root.has_error:
+        return list(_python_open_brackets(source))
     return _csharp_alternatives(source) if language == "csharp" else []
+
+
+def _python_open_brackets(source: bytes) -> Iterator[Span]:
+    """A bracket left open in mid-edit swallows the definitions below it, though none can stand inside one."""
+    opened: list[Span] = []
+    for token in _PYTHON_TOKEN.finditer(source):
+        if token.lastgroup == "opening":
+            opened.append(token.span())
+        elif token.lastgroup == "closing":
+            del opened[-1:]
+        elif token.lastgroup == "definition":
+            yield from opened
+            opened = []
 
 
 def _csharp_alternatives(source: bytes) -> list[Span]:

@@ -29,6 +29,7 @@ from code_context.tools.call import ALL_PROJECTS, Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.replies import ManyProjectsAnswer, Record, clip, paginate
+from code_context.tools.targets import empty_filter
 
 NO_MATCH = "Nothing matches. Try other words, or search_text; get_index_status lists files that are skipped."
 _PREVIEW_CHARACTERS = 100
@@ -59,9 +60,10 @@ class CodeHits(ManyProjectsAnswer):
     hits: list[CodeHit]
     vector_level: VectorLevel
     vector_note: str  # The level that was used, and why any is missing.
+    empty_filter: str | None  # Why `path` and `language` keep no file.
 
     def body(self) -> list[str]:
-        return [hit.render() for hit in self.hits] or [NO_MATCH]
+        return [hit.render() for hit in self.hits] or [self.empty_filter or NO_MATCH]
 
     def closing(self) -> list[str]:
         return [*super().closing(), self.vector_note]
@@ -114,6 +116,7 @@ def search_code(
             hits=page.rows,
             vector_level=weakest.level,
             vector_note=weakest.note or f"vectors: {'off' if weakest.level == 'none' else weakest.level}",
+            empty_filter=None if found else empty_filter(snapshots.each, path, language),
             omitted=page.omitted + sum(len(each.hits) for each in rankings) - len(found),
             next_cursor=page.next_cursor,
             pending_files=snapshots.pending_files,

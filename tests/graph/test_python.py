@@ -360,3 +360,12 @@ def test_cycles_of_imports_bases_and_values_end(check):
         from a import First, loop
         class Second(First): ...
     """)
+
+
+@pytest.mark.parametrize("unfinished", ["def new(a,\n    x = tax(", "rates = [tax(1),", "print('(', tax({'a': 1"])
+def test_a_bracket_left_open_hides_no_later_definition(engine, root, unfinished):
+    later = "def later():\n    return tax(9)\n\n\nclass Last:\n    def method(self): ...\n"
+    project = engine.add(root, {"a.py": f"def tax(n): ...\n\n\n{unfinished}\n\n\n{later}"})
+    assert [each.qualified_name for each in engine.find_symbol(project, "method").symbols] == ["Last.method"]
+    uses = engine.find_references(project, "tax").references
+    assert ("later", "resolved") in [(use.symbol, use.certainty) for use in uses]

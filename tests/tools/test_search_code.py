@@ -208,3 +208,9 @@ def test_code_without_vectors_yet_does_not_sink(new_engine, root, monkeypatch):
 
     assert hit.symbol == "mail_receipt"
     assert hit.signals["bodies vector"] > 1
+
+
+def test_a_filter_that_keeps_no_file_is_named_as_the_cause(engine, root):
+    project = engine.add(root, {"src/utils/tax.py": "def rate(): ..."})
+    assert "Nothing is indexed at utils" in engine.search_code(project, "rate", path="utils").render()
+    assert engine.search_code(project, "absent", path="src").empty_filter is None
