@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_references_follow_an_alias_but_not_a_namesake(check):
     check("""
         #- billing/tax.py
