@@ -140,6 +140,7 @@ def test_status_says_how_to_add_the_extra(new_engine, root, monkeypatch):
     assert 'pip install "code-context-mcp[embedding]"' in vector_status(engine, project).detail
 
 
+@pytest.mark.model
 def test_a_folder_without_a_model_is_named(new_embedder, stand_in_model, tmp_path):
     with pytest.raises(EmbeddingFailed, match="nowhere holds no model"):
         new_embedder(model=str(tmp_path / "nowhere")).fetch()
