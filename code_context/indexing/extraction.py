@@ -125,10 +125,10 @@ def _serve(message: tuple[Path, list[Order | TextOrder]], reply: Callable[[objec
     root, orders = message
     for order in orders:
         reply(extract(root, order) if isinstance(order, Order) else _outline(order))
+        gc.collect(0)
 
 
 if __name__ == "__main__":
-    # Parsing makes millions of objects and few cycles, so frequent collections only cost time.
-    gc.freeze()
-    gc.set_threshold(100_000)
+    # A file's objects live until it is done, so one collection after each is all that helps.
+    gc.disable()
     serve_parent(_serve)

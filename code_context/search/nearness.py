@@ -36,7 +36,9 @@ def find_nearest(similarity: Similarity, layout: Layout, allowed: Flags) -> list
         ids = np.array(similarity.nearest(level, NEAREST, among), np.int64)
         if len(ids):
             places = layout.file_places(ids) if level == "files" else layout.chunk_places(ids)
-            found.append(Nearest(level, places, similarity.cosines(level, ids).astype(np.float64)))
+            cosines = similarity.cosines(level, ids).astype(np.float64)
+            order = np.lexsort((places, -cosines))  # Ties go by path and line, as they would in a fresh index.
+            found.append(Nearest(level, places[order], cosines[order]))
     return found
 
 

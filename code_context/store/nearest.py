@@ -21,6 +21,7 @@ CANDIDATES_PER_RESULT = 3
 FEWEST_CANDIDATES = 200
 # The more vectors there are, the more lie within the compression's error of the best.
 VECTORS_PER_CANDIDATE = 1000
+_ROUNDING = 1e-6
 
 
 class StoredVectors:
@@ -47,10 +48,12 @@ class StoredVectors:
 
     def nearest(self, query: Rows, count: int, file_ids: Ids | None = None) -> Ids:
         """Best first; only from these files, if any are given."""
-        candidates = self._candidates(query, count, file_ids)
-        cosines = self.cosines(query, candidates)
-        best = np.lexsort((candidates, -cosines))[:count]
-        return candidates[best[~np.isnan(cosines[best])]]
+        candidates = self._candidates(query, count + 1, file_ids)
+        cosines = np.nan_to_num(self.cosines(query, candidates), nan=-np.inf)
+        best = np.lexsort((candidates, -cosines))
+        # Only ids could split a tie for the last place, and they differ between two indexes of the same files.
+        floor = cosines[best[count]] + _ROUNDING if len(best) > count else -np.inf
+        return candidates[best[cosines[best] > floor]]
 
     def _candidates(self, query: Rows, count: int, file_ids: Ids | None) -> Ids:
         return self.links.ids[_within(self.links.ids, file_ids)]

@@ -1,11 +1,14 @@
 import textwrap
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from code_context import limits
+from code_context.embedding.hashed import HashBackend
 from code_context.errors import LimitExceeded
+from code_context.search import nearness
 from code_context.search.weights import WEIGHTS
 from tests.search.shop import SHOP
 from tests.support import commit, write_files
@@ -214,3 +217,21 @@ def test_a_filter_that_keeps_no_file_is_named_as_the_cause(engine, root):
     project = engine.add(root, {"src/utils/tax.py": "def rate(): ..."})
     assert "Nothing is indexed at utils" in engine.search_code(project, "rate", path="utils").render()
     assert engine.search_code(project, "absent", path="src").empty_filter is None
+
+
+def test_equally_near_vectors_rank_as_in_a_fresh_index(new_engine, root, tmp_path, monkeypatch):
+    monkeypatch.setattr(nearness, "NEAREST", 12)
+    monkeypatch.setattr(nearness, "NOMINATED", 4)
+    # Nominees must be all the candidates, and every text of a kind must get one vector.
+    axes = np.eye(256, dtype=np.float32)
+    monkeypatch.setattr(HashBackend, "_vector", lambda _, text, __: axes[int("near" in text)])
+    files = {f"m{n:02}.py": f"def {'near' if n < 8 else 'far'}(): ..." for n in range(20)}
+    edited, fresh = new_engine(embedder="hash"), new_engine(tmp_path / "fresh", embedder="hash")
+    project = edited.add(root)
+    for path in reversed(files):
+        edited.index_project(str(write_files(root, {path: files[path]})))
+    answers = []
+    for engine in (edited, fresh):
+        finished(engine, engine.add(root))
+        answers.append([hit.path for hit in engine.search_code(project, "what is nearby then").hits])
+    assert answers[0] == answers[1] != []
