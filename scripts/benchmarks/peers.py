@@ -35,6 +35,7 @@ class FirstIndex(NamedTuple):
     seconds: float
     peak_mb: float
     disk_mb: float
+    launch_seconds: float = 0  # The part of `seconds` that a daemon pays only once.
 
 
 def semble(tree: Path) -> FirstIndex:
