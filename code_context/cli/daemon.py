@@ -1,6 +1,7 @@
 """The commands about the daemon itself: `serve`, `stop` and `console`."""
 
 import contextlib
+import gc
 import json
 import os
 import webbrowser
@@ -28,8 +29,12 @@ def serve(
     if detach:
         show(f"The daemon serves MCP at {launch.start(settings).url}/mcp. `code-context stop` ends it.")
         return
-    # This is most of the program, and no other command needs it.
+    # This is most of the program, and no other command needs it. It lives for ever, so collections need not walk it.
+    gc.disable()
     from code_context.server import daemon
+
+    gc.freeze()
+    gc.enable()
 
     with Path(os.devnull).open("w") as nowhere, contextlib.ExitStack() as stack:
         if quiet:

@@ -7,6 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import psutil
+
 from code_context import limits
 from code_context.errors import IndexFailed
 from code_context.processes import Child, ChildFailed, usable_cpus
@@ -20,6 +22,8 @@ EXTRACTOR = f"{EXTRACTOR_VERSION}.{WORDS_VERSION}{'+languages' if find_spec('tre
 # One thread stores what the parsers produce, and keeps up with about this many.
 MOST_PARSERS = 4
 _TEXTS_PER_BATCH = 32
+# Twice a new parser's size. One that has read a large project keeps that memory for as long as it lives.
+_SWOLLEN_BYTES = 80 * 1024 * 1024
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
@@ -63,6 +67,9 @@ class Parsers:
         with self._lock:
             while len(self._idle) > 1:
                 self._idle.pop(0).kill()
+            if self._idle and not self._closed and _is_swollen(self._idle[0]):
+                self._idle.pop().kill()
+                self._idle.append(self._start())
 
     def close(self) -> None:
         with self._lock:
@@ -98,9 +105,7 @@ class Parsers:
         with self._lock:
             if self._closed:
                 raise IndexFailed("The daemon is stopping. Ask again once it is back.")
-            child = (
-                self._idle.pop() if self._idle else Child("code_context.indexing.extraction", self._folder, _ONE_THREAD)
-            )
+            child = self._idle.pop() if self._idle else self._start()
             self._busy.add(child)
             return child
 
@@ -109,3 +114,13 @@ class Parsers:
             self._busy.remove(child)
             if child.alive:
                 self._idle.append(child)
+
+    def _start(self) -> Child:
+        return Child("code_context.indexing.extraction", self._folder, _ONE_THREAD)
+
+
+def _is_swollen(child: Child) -> bool:
+    try:
+        return bool(psutil.Process(child.pid).memory_info().rss > _SWOLLEN_BYTES)
+    except psutil.Error:
+        return False

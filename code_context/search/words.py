@@ -4,7 +4,6 @@ The word index holds one token per chunk, term and field, such as `pars_b3`: "pa
 Ranking thus reads one row per chunk and term, however often the term is repeated, and no other table.
 """
 
-import functools
 import re
 import threading
 from collections import Counter
@@ -35,6 +34,7 @@ _TOKEN = re.compile(r"\w+")
 _PART = re.compile(rf"[{CJK}]+|[A-Z]+s?(?![a-z])\d*|[A-Z]?[^\W_A-Z{CJK}]+")
 _IS_CJK = re.compile(f"[{CJK}]")
 _LONGEST_TERM = 64
+_MOST_KNOWN_RUNS = 80_000
 # Cutting bytes at these is several times quicker than finding words with a pattern.
 _BLANK_PUNCTUATION = bytes(byte if byte > 127 or _TOKEN.match(chr(byte)) else ord(" ") for byte in range(256))
 # A file of this name goes by its folder's.
@@ -121,6 +121,8 @@ def _symbol_tokens(parsed: ParsedFile, chunk: Chunk) -> list[str]:
 
 
 def _tokens(field: Field, text: str) -> list[str]:
+    if not text:
+        return []
     runs = list(map(_terms_of_run, _runs(text)))
     # Of a run's several terms, the last is the whole of the others.
     size = len({part for run in runs for part in run[:-1] or run} - STOP_WORDS)
@@ -136,8 +138,7 @@ def _runs(text: str) -> list[bytes]:
     return text.encode(errors="replace").translate(_BLANK_PUNCTUATION).split()
 
 
-@functools.lru_cache(maxsize=50_000)
-def _terms_of_run(run: bytes) -> tuple[str, ...]:
+def _read_run(run: bytes) -> tuple[str, ...]:
     text = run.decode()
     # Most runs are one plain word.
     if text.isalpha() and text.islower() and 1 < len(text) <= _LONGEST_TERM and max(text) < CJK[0]:
@@ -147,3 +148,16 @@ def _terms_of_run(run: bytes) -> tuple[str, ...]:
         parts, whole = split(token)
         found += (*parts, whole) if whole else parts
     return tuple(found)
+
+
+class _KnownRuns(dict[bytes, tuple[str, ...]]):
+    """Asked for every word of a project, and twice as quick to answer as `functools.lru_cache`."""
+
+    def __missing__(self, run: bytes) -> tuple[str, ...]:
+        if len(self) >= _MOST_KNOWN_RUNS:
+            self.clear()
+        found = self[run] = _read_run(run)
+        return found
+
+
+_terms_of_run = _KnownRuns().__getitem__

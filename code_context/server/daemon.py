@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import gc
 import logging
 import os
 import signal
@@ -87,8 +86,6 @@ def _start_log(settings: Settings) -> None:
 def _tune_process() -> None:
     # SQLite takes the interpreter's lock anew for every row; at the default 5 ms a busy thread starves the others.
     sys.setswitchinterval(0.0005)
-    # What is loaded by now lives for ever, so collections need not walk it.
-    gc.freeze()
     if sys.platform != "win32":
         import resource
 

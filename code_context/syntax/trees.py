@@ -38,11 +38,13 @@ def parse_tree(grammar: Language, source: bytes, deadline: float) -> Node:
     That clock counts only our own work, so a busy machine gets the same answers as an idle one.
     """
     parser = Parser(grammar)
+    # Reading that clock is a system call, and it never runs faster than the cheap one.
+    soonest = time.monotonic() + deadline - time.thread_time()
     try:
         # The callback is ignored unless the source comes from a function.
         tree = parser.parse(
             lambda offset, _: source[offset : offset + _READ_BYTES],
-            progress_callback=lambda *_: time.thread_time() > deadline,
+            progress_callback=lambda *_: time.monotonic() > soonest and time.thread_time() > deadline,
         )
     except ValueError:
         raise Unreadable(f"parsing took more than {limits.PARSE_SECONDS} seconds") from None

@@ -149,6 +149,21 @@ serve_parent(extraction._serve)
     assert any(problem in str(column) for column in bad.file)
 
 
+def test_a_parser_that_has_grown_is_replaced_when_work_ends(root, tmp_path):
+    def parse_and_rest(name):
+        [outcome] = pool.submit(root, [Order(name, 1, None, True)]).result()
+        assert outcome.entry.symbols
+        pool.rest()
+        [kept] = {child.pid for child in psutil.Process().children()} - others
+        return kept
+
+    write_files(root, {"small.js": "function f() {}", "large.js": "function f(a) { g(a, [1, 2]) }\n" * 15_000})
+    others = {child.pid for child in psutil.Process().children()}
+    with contextlib.closing(Parsers(tmp_path)) as pool:
+        first, second, third = map(parse_and_rest, ("small.js", "small.js", "large.js"))
+        assert first == second != third == parse_and_rest("small.js")
+
+
 def test_field_case_14_deep_nesting_beside_a_good_file(engine, root):
     files = {"deep.js": "{" * 16384 + "}" * 16384, "chain.py": "x" + ".f()" * 2000, "good.py": "def good(): ..."}
     status = engine.index_project(project := engine.add(root, files))
