@@ -83,6 +83,8 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Show a project's counts, vectors and skipped files."""
+    if path and Path(path).is_absolute() and not everywhere:
+        project = project or path
     project_id = chosen_project(project, everywhere)
     api = connect()
     ids = [it["project_id"] for it in api.projects()] if project_id == ALL_PROJECTS else project_id

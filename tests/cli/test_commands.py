@@ -87,6 +87,8 @@ def test_paths_are_read_from_the_current_folder_or_else_from_the_root(shop, root
     for typed, wanted in {"tax.py": "billing/tax.py", "../web": "web/views.py", "web": "web/views.py"}.items():
         assert {hit["path"] for hit in shop("grep", "amount", "--path", typed, "--json").json["hits"]} == {wanted}
     assert shop("status", "../.env").out.startswith(".env: not indexed")
+    os.chdir(root.parent)
+    assert shop("status", root / ".env").out.startswith(".env: not indexed")
 
 
 def test_a_cursor_goes_on_where_the_limit_stopped(shop):
