@@ -53,6 +53,8 @@ ENV HOME=/var/lib/code-context \
     USER=code-context \
     CODE_CONTEXT_HOME=/var/lib/code-context/data \
     HF_HOME=/var/lib/code-context/models
+# A first index sorts in temporary files, and /tmp is small.
+ENV SQLITE_TMPDIR=/var/lib/code-context
 # `docker compose exec` skips the entrypoint. What it runs starts no daemon and sees no GPU.
 ENV CODE_CONTEXT_AUTOSTART=0 \
     CODE_CONTEXT_DEVICE=cpu \

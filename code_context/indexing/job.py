@@ -107,6 +107,8 @@ class Job:
 
     def _run(self) -> None:
         try:
+            if not self.complete and not self.stamps:
+                self._database.begin_first_index()
             while self._work_off():
                 pass
         except Exception as error:

@@ -9,7 +9,7 @@ import apsw
 from code_context.records import FileEntry, FileOutcome, id_range
 from code_context.store.database import Database
 from code_context.store.index import Derived, Index
-from code_context.store.schema import PROJECT_SCHEMA
+from code_context.store.schema import LATE_INDEXES, PROJECT_SCHEMA
 
 _TABLES_BY_FILE = ("contents", "trigrams", "facts", "embedded")
 _TABLES_BY_ITEM = ("symbols", "chunks", "uses")
@@ -45,8 +45,19 @@ class ProjectDatabase(Database):
         with self.read() as connection:
             return not connection.execute("SELECT EXISTS (SELECT 1 FROM files WHERE extractor != ?)", (extractor,)).get
 
+    def begin_first_index(self) -> None:
+        """Kept up row by row, a large project's indexes would have most of their pages rewritten by every batch."""
+        with self.write() as connection:
+            for name in LATE_INDEXES:
+                connection.execute(f"DROP INDEX IF EXISTS {name}")
+
     def mark_complete(self) -> None:
         with self.write() as connection:
+            # These are the only sorts that could outgrow memory.
+            connection.pragma("temp_store", "FILE")
+            for name, columns in LATE_INDEXES.items():
+                connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {columns}")
+            connection.pragma("temp_store", "MEMORY")
             connection.execute("INSERT OR IGNORE INTO meta VALUES ('complete', 1)")
 
     def start_from(self, sibling: "ProjectDatabase") -> None:

@@ -82,3 +82,11 @@ CREATE TABLE embedded (
 """
 
 PROJECT_SCHEMA = Schema((FORMAT_1,))
+
+# These are absent until the first index is complete, which a later format's step must allow for.
+LATE_INDEXES = {
+    "symbols_by_name": "symbols (name)",
+    "symbols_by_key": "symbols (key)",
+    "chunks_by_key": "chunks (key)",
+    "uses_by_name": "uses (name)",
+}

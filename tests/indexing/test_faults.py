@@ -51,6 +51,21 @@ def test_field_case_19_kill_9_while_indexing_and_embedding(new_engine, root, tmp
         assert daemon.call("check_index", project_id=project)["problems"] == []
 
 
+def test_a_first_index_that_was_cut_short_ends_with_the_whole_schema(new_engine, root):
+    def schema_of(database):
+        with database.read() as connection:
+            return set(connection.execute("SELECT sql FROM sqlite_schema"))
+
+    engine = new_engine()
+    project = engine.add(root, {"a.py": "def f(): ..."})
+    database = engine.services.projects.find(project).database
+    whole = schema_of(database)
+    database.begin_first_index()
+    assert len(whole - schema_of(database)) == 4
+    assert engine.find_symbol(project, "f").symbols
+    assert schema_of(database) == whole
+
+
 @pytest.mark.parametrize("damage", ["garbage", "cut short", "pages overwritten", "deleted"])
 def test_a_damaged_index_is_rebuilt_without_embedding_again(new_engine, root, damage):
     engine = new_engine(embedder="hash")
