@@ -3,6 +3,7 @@
 import importlib
 import time
 from functools import cache
+from itertools import accumulate
 
 from tree_sitter import Language, Node, Parser
 
@@ -10,6 +11,11 @@ from code_context import limits
 from code_context.syntax.languages import GRAMMARS
 
 _READ_BYTES = 65536
+_TOO_DEEP = f"the syntax is nested more than {limits.SYNTAX_NESTING} levels deep"
+# Far past the limit, since this count takes in the brackets of strings and comments too.
+_MOST_OPEN_BRACKETS = 40 * limits.SYNTAX_NESTING
+_BRACKET_STEPS = bytes.maketrans(b"([{)]}", b"\x01\x01\x01\xff\xff\xff")
+_NO_BRACKETS = bytes(byte for byte in range(256) if byte not in b"([{)]}")
 
 
 class Unreadable(Exception):
@@ -37,6 +43,7 @@ def parse_tree(grammar: Language, source: bytes, deadline: float) -> Node:
 
     That clock counts only our own work, so a busy machine gets the same answers as an idle one.
     """
+    _check_brackets(source)
     parser = Parser(grammar)
     # Reading that clock is a system call, and it never runs faster than the cheap one.
     soonest = time.monotonic() + deadline - time.thread_time()
@@ -52,6 +59,13 @@ def parse_tree(grammar: Language, source: bytes, deadline: float) -> Node:
     return tree.root_node
 
 
+def _check_brackets(source: bytes) -> None:
+    """Recovering from that many takes tree-sitter minutes and a gigabyte, and it cannot be interrupted."""
+    steps = memoryview(source.translate(_BRACKET_STEPS, _NO_BRACKETS)).cast("b")
+    if len(steps) > _MOST_OPEN_BRACKETS and max(accumulate(steps)) > _MOST_OPEN_BRACKETS:
+        raise Unreadable(_TOO_DEEP)
+
+
 def _check_nesting(root: Node) -> None:
     level = [root]
     for room in range(limits.SYNTAX_NESTING, 0, -1):
@@ -59,7 +73,7 @@ def _check_nesting(root: Node) -> None:
         level = [child for node in level for child in node.named_children if child.descendant_count >= room]
         if not level:
             return
-    raise Unreadable(f"the syntax is nested more than {limits.SYNTAX_NESTING} levels deep")
+    raise Unreadable(_TOO_DEEP)
 
 
 def last_row(node: Node) -> int:

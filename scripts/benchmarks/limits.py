@@ -54,7 +54,7 @@ def files(folder: Path) -> Iterator[Trial]:
         ("Largest file", "a.py", filled(functions, size), "indexed as python"),
         ("Largest file, on one line", "a.js", filled(one_line, size), "indexed as"),
         ("Largest file, of blank lines", "a.py", "x\n".rjust(size, "\n"), "indexed as"),
-        ("Largest file, of open brackets", "a.ts", "(<[{" * (size // 4), "indexed as"),
+        ("Largest file, of open brackets", "a.ts", "(<[{" * (size // 4), "as text only"),
         ("File too large", "a.py", "x" * (size + 1), "larger than"),
         ("Deepest nesting", "a.js", "{" * (nesting - 5) + "f()" + "}" * (nesting - 5), "indexed as javascript"),
         ("Nesting too deep", "a.js", "{" * (size // 2) + "}" * (size // 2), "as text only"),

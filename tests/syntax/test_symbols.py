@@ -57,8 +57,9 @@ def test_the_language_comes_from_the_name_and_then_the_text(path, text, language
         ("a.js", "x = " + "{a:" * 16_384 + "1" + "}" * 16_384),
         ("a.py", "x = a" + ".b()" * 2000),
         ("a.c", "void f() " + "{" * 16_384 + "}" * 16_384),
+        ("a.ts", "(<[{" * 500_000),
     ],
-    ids=["objects", "calls", "blocks"],
+    ids=["objects", "calls", "blocks", "never closed"],
 )
 def test_field_case_14_syntax_past_the_nesting_limit_is_named_and_still_chunked(path, text):
     parsed = parse_file(path, text + "\n")
