@@ -4,6 +4,7 @@ A child ends as soon as the daemon's end of its pipe closes, so `kill -9` leaves
 """
 
 import contextlib
+import ctypes
 import math
 import os
 import pickle
@@ -112,6 +113,12 @@ def usable_cpus(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
             if quota > 0:
                 return min(cpus, math.ceil(quota / period))
     return cpus
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what was freed, such as a parsed vocabulary or the page caches of a hundred indexes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _write(pipe: IO[bytes], message: object) -> None:

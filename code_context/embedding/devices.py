@@ -29,12 +29,6 @@ def lower_thread_priority() -> None:
         ctypes.CDLL(None).pthread_set_qos_class_self_np(utility_class, 0)
 
 
-def release_freed_memory() -> None:
-    """glibc keeps what was freed, such as the 190 MB that it takes to parse a large vocabulary."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
-
-
 def _has_cuda_driver() -> bool:
     try:
         ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")

@@ -18,10 +18,11 @@ from tokenizers import Tokenizer
 from code_context.embedding.backend import QUERY_TOKENS, Passage, Vectors
 from code_context.embedding.batches import length_sorted_batches
 from code_context.embedding.checkpoint import Checkpoint
-from code_context.embedding.devices import lower_thread_priority, release_freed_memory
+from code_context.embedding.devices import lower_thread_priority
 from code_context.embedding.models import GRAPH_FILE
 from code_context.embedding.openvino_import import openvino
 from code_context.embedding.prompts import GEMMA
+from code_context.processes import release_freed_memory
 
 # Larger batches fall out of the CPU's cache, and are no faster.
 BATCH_TOKENS = 192

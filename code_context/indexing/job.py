@@ -13,6 +13,7 @@ from code_context import limits
 from code_context.errors import CodeContextError, IndexFailed, LimitExceeded
 from code_context.indexing.backlog import Backlog, Task
 from code_context.indexing.parsers import EXTRACTOR, Order, Parsers
+from code_context.processes import release_freed_memory
 from code_context.records import FileOutcome
 from code_context.store.project_database import ProjectDatabase
 
@@ -135,6 +136,7 @@ class Job:
         if not self._stopping and not self.complete:
             self._database.mark_complete()
             self._database.checkpoint()
+            release_freed_memory()
             log.info("Indexed %s: %d files in %.1f s", self._root, self._done, time.monotonic() - self._started)
             self._on_change()
         with self.state:

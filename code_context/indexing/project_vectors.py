@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from code_context.embedding.backend import Passage, VectorSpace
 from code_context.indexing.passages import PASSAGE_FORMAT, Level
+from code_context.processes import release_freed_memory
 from code_context.records import VectorLevel
 from code_context.store import faiss_files, vector_links
 from code_context.store.faiss_files import Cancelled, FaissFile, VectorsMissing
@@ -163,6 +164,7 @@ class ProjectVectors:
                 links, prefix = vector_links.links_at(index, level), faiss_files.name_prefix(index, level)
             if len(links.ids):
                 faiss_files.write_file(self.database.folder, prefix, links, self._store, lambda: self._abandoned)
+                release_freed_memory()
             else:
                 faiss_files.remove_files(self.database.folder, level)
 

@@ -16,6 +16,7 @@ from code_context.indexing.job import JobQueue
 from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Interrupted, Project
 from code_context.indexing.vectors import VectorScheduler
+from code_context.processes import release_freed_memory
 from code_context.settings import Settings
 from code_context.sources.git import repository_of
 from code_context.sources.text import stamp_of
@@ -127,6 +128,7 @@ class Projects:
         for project in self.all():
             if project not in self._active and not project.progress:
                 project.database.release()
+        release_freed_memory()
 
     def healing(self, work: Callable[[], T]) -> T:
         """Run `work`; if it meets a damaged index, start that index afresh and run it again."""

@@ -48,7 +48,14 @@ class Hit(NamedTuple):
     file: FileRow
     chunk_id: int
     line: int | None  # One that the query points to.
-    signals: dict[str, float]  # They add up to the score.
+    names: tuple[str, ...]
+    points: Floats  # For each of the names.
+    project_loss: float = 0
+
+    @property
+    def signals(self) -> dict[str, float]:
+        """They add up to the score."""
+        return dict(zip(self.names, self.points.tolist(), strict=True)) | {"project": -self.project_loss}
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +118,7 @@ def on_common_scale(rankings: list[Ranking]) -> list[Ranking]:
     for each in rankings:
         behind = max(cosines) - (fmean(cosines) if each.best_cosine is None else each.best_cosine)
         loss = weights.LACKING_WORDS * (1 - each.coverage) + weights.LACKING_NEARNESS * behind
-        hits = [hit._replace(score=hit.score - loss, signals=hit.signals | {"project": -loss}) for hit in each.hits]
+        hits = [hit._replace(score=hit.score - loss, project_loss=loss) for hit in each.hits]
         scaled.append(replace(each, hits=hits))
     return scaled
 
@@ -210,16 +217,12 @@ def _hits(query: Query, candidates: Candidates) -> list[Hit]:
     parts["same file"] = np.empty(len(places))
     parts["same file"][order] = -_same_file_loss(query, layout.file_of[places[order]])
     scores += parts["same file"]
-    rows = np.stack(list(parts.values()), axis=1).tolist()
+    order = np.argsort(-scores, kind="stable")
+    names, points, places = tuple(parts), np.stack(list(parts.values()), axis=1)[order], places[order]
+    columns = (column.tolist() for column in (scores[order], layout.file_of[places], layout.chunk_ids[places], places))
     return [
-        Hit(
-            float(scores[row]),
-            layout.files[layout.file_of[places[row]]],
-            int(layout.chunk_ids[places[row]]),
-            candidates.lines.get(int(places[row])),
-            dict(zip(parts, rows[row], strict=True)),
-        )
-        for row in np.argsort(-scores, kind="stable")
+        Hit(score, layout.files[file], chunk_id, candidates.lines.get(place), names, row)
+        for score, file, chunk_id, place, row in zip(*columns, points, strict=True)
     ]
 
 

@@ -1,6 +1,7 @@
 """Run the daemon: claim the data folder and the port, serve, and stop cleanly."""
 
 import contextlib
+import ctypes
 import errno
 import logging
 import os
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 _HOUSEKEEPING_SECONDS = 3600
 _LOG_BYTES = 2 * 1024 * 1024
 _OPEN_FILES = 8192
+_M_ARENA_MAX = -8
 
 
 def serve(settings: Settings) -> None:
@@ -86,6 +88,9 @@ def _start_log(settings: Settings) -> None:
 def _tune_process() -> None:
     # SQLite takes the interpreter's lock anew for every row; at the default 5 ms a busy thread starves the others.
     sys.setswitchinterval(0.0005)
+    # glibc gives threads separate heaps, each of which keeps what its busiest moment took.
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        set_option(_M_ARENA_MAX, 2)
     if sys.platform != "win32":
         import resource
 

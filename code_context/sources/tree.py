@@ -18,6 +18,7 @@ from code_context.sources.watcher import CannotWatch, Event, WatchBudget, Watche
 class _Folder:
     scope: Scope
     stamp: int | None
+    rules_stamp: int | None  # Of its .gitignore: writing to that in place leaves the folder's times alone.
     listing: Listing
 
 
@@ -126,23 +127,28 @@ class SourceTree:
     def _sweep(self) -> None:
         for path in sorted(self._folders):
             if folder := self._folders.get(path):
-                # Writing to a .gitignore in place leaves its folder's times alone.
-                has_rules = f"{path}/.gitignore".lstrip("/") in folder.listing.files or folder.listing.ignore_file
-                if has_rules or not unchanged(folder.stamp, f"{self.root}/{path}"):
+                absolute = f"{self.root}/{path}"
+                same_rules = folder.rules_stamp is None or unchanged(folder.rules_stamp, f"{absolute}/.gitignore")
+                if not (same_rules and unchanged(folder.stamp, absolute)):
                     self._relist(path, set())
+
+    def _read(self, path: str, scope: Scope) -> _Folder:
+        """The stamps come first, so that a change during the listing makes the next sweep look again."""
+        absolute = f"{self.root}/{path}"
+        stamps = stamp_of(absolute), stamp_of(f"{absolute}/.gitignore")
+        return _Folder(scope, *stamps, self._selection.list(path, scope))
 
     def _relist(self, path: str, replaced: set[str]) -> None:
         """Bring one folder up to date. Subfolders in `replaced` are walked again even if they are still there."""
         if not (folder := self._folders.get(path)):
             return
-        old = folder.listing
-        stamp = stamp_of(self.root / path)
-        new = self._selection.list(path, folder.scope)
+        relisted = self._read(path, folder.scope)
+        old, new = folder.listing, relisted.listing
         if (new.ignore_file, new.refusal, not new.submodule) != (old.ignore_file, old.refusal, not old.submodule):
             self._drop(path)
             self._walk(path, folder.scope)
             return
-        self._record(path, _Folder(folder.scope, stamp, new), old.files)
+        self._record(path, relisted, old.files)
         for child in old.folders:
             if child in replaced or child not in new.folders:
                 self._drop(child)
@@ -160,7 +166,7 @@ class SourceTree:
                     self._watcher.add(path)
                 except CannotWatch as error:
                     self.unwatch(str(error))
-            folder = _Folder(scope, stamp_of(self.root / path), self._selection.list(path, scope))
+            folder = self._read(path, scope)
             self._record(path, folder, set())
             waiting += folder.listing.folders.items()
 

@@ -59,6 +59,15 @@ def test_an_edit_that_keeps_size_and_mtime_is_seen_once_stamps_have_settled(new_
     assert churn.found(engine.search_text(str(root), "mark_").model_dump()["hits"]) == churn.expected()
 
 
+def test_a_sweep_sees_a_gitignore_written_in_place_once_stamps_have_settled(new_engine, root, monkeypatch):
+    monkeypatch.setattr(text, "_SETTLING_NANOSECONDS", 0)
+    engine = new_engine(watch=False)
+    project = engine.add(root, {"src/.gitignore": "", "src/a.py": "mark = 1", "src/b.py": "mark = 2"})
+    assert engine.search_text(project, "mark").total == 2
+    (root / "src/.gitignore").write_text("b.py")
+    assert [hit.path for hit in engine.search_text(project, "mark").hits] == ["src/a.py"]
+
+
 def test_only_changed_files_are_parsed_and_force_redoes_all(engine, root):
     def file_ids():
         with engine.call.open(project) as snapshot:
