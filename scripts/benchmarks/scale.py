@@ -35,7 +35,14 @@ QUESTIONS = (
     "split a huge page",
     "rebalance a red-black tree after insertion",
 )
-NAMES = ("oom_kill_process", "futex_wake", "rb_insert_color", "blk_rq_merge_ok", "load_module")
+DEFINITIONS = (
+    "mm/oom_kill.c:oom_kill_process",
+    "kernel/futex/waitwake.c:futex_wake",
+    "lib/rbtree.c:rb_insert_color",
+    "block/blk-merge.c:blk_rq_merge_ok",
+    "kernel/module/main.c:load_module",
+)
+NAMES = tuple(definition.partition(":")[2] for definition in DEFINITIONS)
 
 
 def linux(folders: tuple[str, ...]) -> Path:
@@ -68,7 +75,7 @@ def measure(tree: Path, level: str) -> dict[str, str]:
             "On disk, without vectors": f"{disk:.0f} MB, {disk / source:.2f} per MB",
             "`search_code`, median": typical("search_code", "query", QUESTIONS),
             "`search_text`, median": typical("search_text", "query", NAMES),
-            "`find_references`, median": typical("find_references", "symbol", NAMES),
+            "`find_references`, median": typical("find_references", "symbol", DEFINITIONS),
             "ripgrep, median": f"{ripgrep_ms(tree, NAMES):.0f} ms",
             "Peak memory": f"{memory.peak:.0f} MB",
         }
