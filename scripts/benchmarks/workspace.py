@@ -42,4 +42,6 @@ def main(arguments: list[str]) -> None:
             row(f"create_checkpoint, {name}", ask_ms("create_checkpoint", range(1), name=name))
         for sql in _STATEMENTS:
             row(f"`{sql}`", ask_ms("query_index", sql=sql))
-        print(f"\nBoth checkpoints take {(daemon.home / 'checkpoints.sqlite3').stat().st_size / MB:.0f} MB.")
+        # With the write-ahead log, which still holds most of it.
+        stored = sum(file.stat().st_size for file in daemon.home.glob("checkpoints.sqlite3*"))
+        print(f"\nBoth checkpoints take {stored / MB:.0f} MB.")
