@@ -66,6 +66,8 @@ class Job:
         self.stamps: dict[str, int] = {}  # Mirrors the database.
         self.complete = False
         self.failure: CodeContextError | None = None
+        # Outlasts `failure`, until a retry stores something new or ends well. Reading stored files again is neither.
+        self.standing_failure: str | None = None
         self.running = False
         self.last_run: Run | None = None
         self._root = root
@@ -80,7 +82,7 @@ class Job:
         self._stopping = False
 
     def load(self) -> None:
-        self.failure = None
+        self.failure = self.standing_failure = None
         self.stamps = self._database.stamps(EXTRACTOR)
         # What another release extracted cannot be answered from, so reading it again counts as a first index.
         self.complete = self._database.complete and self._database.is_all_by(EXTRACTOR)
@@ -95,6 +97,8 @@ class Job:
         if not self.running and (self.backlog or not self.complete):
             self._queued = self._queue.submit(self._run)
             self.running, self._done, self._started = True, 0, time.monotonic()
+        if not self.running:
+            self.standing_failure = None
 
     def stop(self) -> None:
         """Drop the backlog, and return once nothing more will be written."""
@@ -148,8 +152,8 @@ class Job:
     def _end(self) -> None:
         self.backlog.clear()
         self.running = False
-        failure = str(self.failure) if self.failure else None
-        self.last_run = Run(time.time(), self._done, time.monotonic() - self._started, failure)
+        self.standing_failure = str(self.failure) if self.failure else None
+        self.last_run = Run(time.time(), self._done, time.monotonic() - self._started, self.standing_failure)
         self.state.notify_all()
 
     def _take(self) -> list[Task]:
@@ -171,9 +175,12 @@ class Job:
         return self._parsers.submit(self._root, orders)
 
     def _store(self, tasks: list[Task], outcomes: list[FileOutcome]) -> None:
-        if self._database.apply(outcomes) and self.complete:
+        changed = self._database.apply(outcomes)
+        if changed and self.complete:
             self._on_change()
         with self.state:
+            if changed:
+                self.standing_failure = None
             for outcome in outcomes:
                 if outcome.stamp is None:
                     self.stamps.pop(outcome.path, None)

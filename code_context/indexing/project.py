@@ -84,6 +84,10 @@ class Project:
         return self._job.last_run
 
     @property
+    def standing_failure(self) -> str | None:
+        return self._job.standing_failure
+
+    @property
     def ready(self) -> bool:
         """Whether the first index has ended. Meaningful after `refresh`."""
         return self._job.complete

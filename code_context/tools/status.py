@@ -153,10 +153,10 @@ def get_index_status(
     try:
         if not project.started and not (is_path(project_id) and project.registration.automatic):
             return _bare_status(call, project, "not_started")
-        failure, ticket = project.last_run and project.last_run.failure, project.refresh()
+        ticket = project.refresh()
         pending = project.wait(ticket, time.monotonic() + _STATUS_WAIT_SECONDS * (project.ready or path is not None))
-        # Asking starts another try. Until that gets anywhere, the last failure stands.
-        if failure and (progress := project.progress) and not progress.done:
+        # Asking starts another try, which must not hide the failure of the last.
+        if failure := project.standing_failure:
             return _bare_status(call, project, "failed", failure)
     except (DamagedDatabase, Interrupted):
         raise

@@ -1,6 +1,7 @@
 """After any fault, the answers equal a fresh index's."""
 
 import contextlib
+import itertools
 import random
 import shutil
 import threading
@@ -13,6 +14,7 @@ import pytest
 
 from code_context.errors import IndexFailed
 from code_context.indexing import parsers
+from code_context.indexing.backlog import BATCH_FILES
 from code_context.indexing.parsers import Order, Parsers
 from code_context.processes import Child
 from code_context.store import database
@@ -138,6 +140,51 @@ def test_a_first_index_that_fails_shows_as_failed_to_whoever_polls(new_engine, r
             engine.index_project(project)
         assert {engine.get_index_status(project).error for _ in range(5)} == {"The disk is full."}
     eventually(lambda: engine.get_index_status(project).state == "ready")
+
+
+def test_a_failure_is_over_once_the_file_that_caused_it_is_gone(new_engine, root, monkeypatch):
+    def refuse(*_):
+        raise IndexFailed("The disk is full.")
+
+    engine = new_engine()
+    engine.index_project(project := engine.add(root, {"a.py": "x"}))
+    monkeypatch.setattr("code_context.indexing.project.unchanged", lambda stamp, _: stamp is not None)
+    monkeypatch.setattr(ProjectDatabase, "apply", refuse)
+    write_files(root, {"b.py": "y"})
+    with pytest.raises(IndexFailed):
+        engine.find_symbol(project, "y")
+    (root / "b.py").unlink()
+    assert engine.get_index_status(project).state == "ready"
+
+
+def test_a_failure_stands_until_a_retry_gets_further(new_engine, root, monkeypatch):
+    store, batches, may_store = ProjectDatabase.apply, itertools.count(1), threading.Semaphore(0)
+
+    def refuse_the_second_batch(*arguments):
+        if (number := next(batches)) == 2:
+            raise IndexFailed("The disk is full.")
+        if number > 2:
+            may_store.acquire(timeout=60)
+        return store(*arguments)
+
+    def status_once_stored(files):
+        may_store.release()
+        eventually(lambda: engine.services.projects.find(project).progress.done == files)
+        return engine.get_index_status(project).state
+
+    # Files just written are read again by the retry, so its first batch is one that is stored already.
+    monkeypatch.setattr("code_context.indexing.project.unchanged", lambda *_: False)
+    monkeypatch.setattr(ProjectDatabase, "apply", refuse_the_second_batch)
+    engine = new_engine()
+    project = engine.add(root, FILES)
+    with pytest.raises(IndexFailed):
+        engine.index_project(project)
+    try:
+        assert engine.get_index_status(project).state == "failed"
+        assert status_once_stored(BATCH_FILES) == "failed"
+        assert status_once_stored(2 * BATCH_FILES) == "indexing"
+    finally:
+        may_store.release(len(FILES))
 
 
 @pytest.mark.parametrize(("fault", "problem"), [("os.abort()", "ended with status"), ("time.sleep(600)", "no answer")])
