@@ -26,7 +26,7 @@ def trust(
 ) -> None:
     """Let agents run this project's commands and restore its checkpoints."""
     # SQLite would slow the start of every other command.
-    from code_context.store.trust import TrustStore
+    from code_context.workspace.stores.trust import TrustStore
     from code_context.workspace.trust import declared_in
 
     settings = load_settings()

@@ -8,7 +8,6 @@ from pydantic import Field
 from code_context import limits
 from code_context.errors import NotReady
 from code_context.sources.config import FILE_NAME
-from code_context.store.checkpoints import Checkpoint
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -22,6 +21,7 @@ from code_context.tools.call import Call
 from code_context.tools.declare import tool
 from code_context.tools.replies import Paged, Record, Result, counted, listing, moment, paginate
 from code_context.workspace import checkpoints
+from code_context.workspace.stores.checkpoints import Checkpoint
 from code_context.workspace.trust import is_trusted, trusted_pin
 
 _PATHS_SHOWN = 20

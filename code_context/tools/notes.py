@@ -8,7 +8,6 @@ from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 from code_context import limits
 from code_context.errors import InvalidArgument, NotFound
 from code_context.indexing.project import Snapshot
-from code_context.store.notes import Anchor, NoteKind
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -26,6 +25,7 @@ from code_context.tools.targets import one_symbol, path_in
 from code_context.workspace import notes
 from code_context.workspace.evidence import checked_evidence
 from code_context.workspace.notes import AnchorState, Note, Notebook
+from code_context.workspace.stores.notes import Anchor, NoteKind
 
 _LATEST = 10
 _ANCHORS_SHOWN = 12

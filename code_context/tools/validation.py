@@ -10,7 +10,6 @@ from pydantic import Field
 from code_context import limits
 from code_context.errors import CodeContextError, Conflict, NotFound
 from code_context.sources.config import FILE_NAME
-from code_context.store.trust import LastRun
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Name, ProjectId, TokenBudget
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
@@ -18,6 +17,7 @@ from code_context.tools.declare import tool
 from code_context.tools.replies import CHARACTERS_PER_TOKEN, Record, Result, clip
 from code_context.workspace.commands import run_command
 from code_context.workspace.failures import places_in
+from code_context.workspace.stores.trust import LastRun
 from code_context.workspace.trust import trusted_pin
 
 _FAILURES_SHOWN = 15

@@ -13,9 +13,9 @@ from code_context.records import digest_of
 from code_context.sources.checkout import Checkout
 from code_context.sources.git import git, names
 from code_context.sources.text import Skipped, read_bytes
-from code_context.store.checkpoints import ABSENT, Checkpoint, CheckpointStore
 from code_context.workspace import revisions
 from code_context.workspace.revisions import Version
+from code_context.workspace.stores.checkpoints import ABSENT, Checkpoint, CheckpointStore
 from code_context.workspace.visibility import Visibility, showable_text
 
 

@@ -10,9 +10,16 @@ from code_context import limits
 from code_context.errors import CodeContextError, Conflict, InvalidArgument, LimitExceeded, NotFound
 from code_context.indexing.project import Snapshot
 from code_context.records import digest_of
-from code_context.store.checkpoints import ABSENT, AUTOMATIC_PREFIX, Checkpoint, CheckpointStore, Entry, SavedFile
 from code_context.workspace import project_files
 from code_context.workspace.project_files import Identity, Obstructed
+from code_context.workspace.stores.checkpoints import (
+    ABSENT,
+    AUTOMATIC_PREFIX,
+    Checkpoint,
+    CheckpointStore,
+    Entry,
+    SavedFile,
+)
 
 
 @dataclass

@@ -4,9 +4,9 @@ import contextlib
 
 from code_context.errors import InvalidArgument
 from code_context.indexing.project import Snapshot
-from code_context.store.notes import Evidence
-from code_context.store.trust import TrustStore
 from code_context.workspace import revisions
+from code_context.workspace.stores.notes import Evidence
+from code_context.workspace.stores.trust import TrustStore
 from code_context.workspace.visibility import Visibility
 
 

@@ -15,7 +15,7 @@ from code_context.records import digest_of
 from code_context.search.words import terms
 from code_context.sources.git import work_tree_of
 from code_context.store.index import FileRow, Index, SymbolRow
-from code_context.store.notes import Anchor, Evidence, NoteKind, StoredNote
+from code_context.workspace.stores.notes import Anchor, Evidence, NoteKind, StoredNote
 from code_context.workspace.symbol_diff import essence
 from code_context.workspace.workspace import Workspace
 

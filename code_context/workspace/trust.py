@@ -4,7 +4,7 @@ from pathlib import Path
 
 from code_context.errors import InvalidArgument, Untrusted
 from code_context.sources.config import FILE_NAME, load_config
-from code_context.store.trust import Pin, TrustStore
+from code_context.workspace.stores.trust import Pin, TrustStore
 
 
 def declared_in(root: Path) -> Pin:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from code_context.errors import Conflict
 from code_context.indexing.parsers import Parsers
-from code_context.store.checkpoints import CheckpointStore
-from code_context.store.notes import NoteStore
-from code_context.store.trust import TrustStore
+from code_context.workspace.stores.checkpoints import CheckpointStore
+from code_context.workspace.stores.notes import NoteStore
+from code_context.workspace.stores.trust import TrustStore
 
 
 class Workspace:

@@ -17,10 +17,10 @@ import pytest
 from mcp import Client
 
 from code_context.errors import Conflict
-from code_context.store.checkpoints import CheckpointStore
-from code_context.store.notes import NoteStore
-from code_context.store.trust import TrustStore
 from code_context.workspace.project_files import DRAFT_NAME
+from code_context.workspace.stores.checkpoints import CheckpointStore
+from code_context.workspace.stores.notes import NoteStore
+from code_context.workspace.stores.trust import TrustStore
 from code_context.workspace.trust import declared_in
 from tests.support import Daemon, commit, eventually, is_gone, write_files
 
