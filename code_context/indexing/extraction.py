@@ -14,7 +14,7 @@ from code_context.search.trigrams import signature
 from code_context.search.words import file_words
 from code_context.sources import reasons
 from code_context.sources.roles import role_of
-from code_context.sources.text import UNSETTLED, Skipped, decode, is_binary, read_bytes, stamp_of
+from code_context.sources.text import UNSETTLED, Decoded, Skipped, decode_named, is_binary, read_bytes, stamp_of
 from code_context.syntax.parse import parse_as_text, parse_file
 
 
@@ -33,10 +33,10 @@ def extract(root: Path, order: Order) -> FileOutcome:
         return FileOutcome(path, stamp)
     if is_binary(data):
         return FileOutcome(path, stamp, skip_reason=reasons.BINARY)
-    text = decode(data)
-    if reason := reasons.for_text(text):
+    content = decode_named(data)
+    if reason := reasons.for_text(content.text):
         return FileOutcome(path, stamp, skip_reason=reason)
-    return FileOutcome(path, stamp, _entry(order, stamp, digest, text, _parse(order, text)))
+    return FileOutcome(path, stamp, _entry(order, stamp, digest, content, _parse(order, content.text)))
 
 
 def _outline(order: TextOrder) -> ParsedFile:
@@ -48,14 +48,15 @@ def _parse(order: Order | TextOrder, text: str) -> ParsedFile:
     if order.syntax_problem:
         return parse_as_text(order.path, text, order.syntax_problem)
     try:
-        return parse_file(order.path, text)
+        # A grammar takes NUL for the end of the text, even inside a string.
+        return parse_file(order.path, text.replace("\0", " "))
     except Exception as error:
         logging.getLogger(__name__).exception("Could not parse %s", order.path)
         return parse_as_text(order.path, text, f"the parser failed ({type(error).__name__})")
 
 
-def _entry(order: Order, stamp: int, digest: bytes, text: str, parsed: ParsedFile) -> FileEntry:
-    path, file_id = order.path, order.file_id
+def _entry(order: Order, stamp: int, digest: bytes, content: Decoded, parsed: ParsedFile) -> FileEntry:
+    path, file_id, text = order.path, order.file_id, content.text
     lines = text.removesuffix("\n").split("\n")
     first = item_id(file_id, 0)
     symbol_keys = _symbol_keys(path, parsed)
@@ -77,7 +78,10 @@ def _entry(order: Order, stamp: int, digest: bytes, text: str, parsed: ParsedFil
         words.append((chunk_id, tokens))
     role = role_of(path, text)
     return FileEntry(
-        file=(file_id, path, parsed.language, role, len(lines), parsed.problem, parsed.doc, stamp, digest, EXTRACTOR),
+        file=(
+            *(file_id, path, parsed.language, role, len(lines), parsed.problem, parsed.doc),
+            *(stamp, digest, EXTRACTOR, content.legacy_encoding),
+        ),
         text=text,
         trigrams=signature(text),
         facts=parsed.facts,

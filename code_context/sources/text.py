@@ -5,6 +5,7 @@ import os
 import stat
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import chardet
 
@@ -21,21 +22,38 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"),
     *("cp1252", "cp1251", "cp949", "cp932", "gb18030", "big5hkscs", "euc_jis_2004"),
 )
+_UNICODE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# All but NUL, the kinds of white space, and the escape that starts a colour.
+_CONTROL_BYTES = bytes([*range(1, 9), *range(14, 27), *range(28, 32)])
 
 
 class Skipped(Exception):
     """The file is not for the index; the message is the reason."""
 
 
+class Decoded(NamedTuple):
+    text: str
+    legacy_encoding: str | None  # None for ASCII and Unicode. Any other is a guess, which replies name.
+
+
 def decode(data: bytes) -> str:
+    return decode_named(data).text
+
+
+def decode_named(data: bytes) -> Decoded:
     """Line ends become "\\n". A lone "\\r" ends a line only where the file has no other kind, as git counts them."""
-    encoding = chardet.detect(data, max_bytes=limits.FILE_BYTES, include_encodings=_ENCODINGS)["encoding"]
-    text = data.decode(encoding or "utf-8", "replace")
-    return text.replace("\r\n" if "\n" in text else "\r", "\n")
+    encoding = chardet.detect(data, max_bytes=limits.FILE_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    text = data.decode(encoding, "replace")
+    text = text.replace("\r\n" if "\n" in text else "\r", "\n")
+    return Decoded(text, None if encoding.lower().startswith(("ascii", "utf")) else encoding)
 
 
 def is_binary(data: bytes) -> bool:
-    return b"\0" in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+    """Source can have a NUL in a string. Binary formats have runs or crowds of them, or other control bytes too."""
+    if b"\0" not in data or data.startswith(_UNICODE_MARKS):
+        return False
+    controls = len(data) - len(data.translate(None, _CONTROL_BYTES))
+    return b"\0\0\0\0" in data or data.count(0) > len(data) / 8 or controls > len(data) / 25
 
 
 def stamp_of(path: str | Path) -> int | None:

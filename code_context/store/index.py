@@ -108,6 +108,15 @@ class Index:
     def file_doc(self, file_id: int) -> str:
         return str(self.connection.execute("SELECT doc FROM files WHERE id = ?", (file_id,)).get)
 
+    def legacy_encoding(self, file_id: int) -> str | None:
+        encoding: str | None = self.connection.execute("SELECT legacy_encoding FROM files WHERE id = ?", (file_id,)).get
+        return encoding
+
+    def legacy_encodings(self) -> dict[str, str]:
+        """By path, for the files that are neither ASCII nor Unicode."""
+        select = "SELECT path, legacy_encoding FROM files WHERE legacy_encoding IS NOT NULL ORDER BY path"
+        return dict(self.connection.execute(select))
+
     def text(self, file_id: int) -> str:
         return str(self.connection.execute("SELECT text FROM contents WHERE file_id = ?", (file_id,)).get)
 

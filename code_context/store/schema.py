@@ -81,7 +81,13 @@ CREATE TABLE embedded (
 );
 """
 
-PROJECT_SCHEMA = Schema((FORMAT_1,))
+# Rows of format 1 are by an older extractor, so each is read again before any answer.
+FORMAT_2 = """
+-- NULL for ASCII and Unicode.
+ALTER TABLE files ADD COLUMN legacy_encoding TEXT;
+"""
+
+PROJECT_SCHEMA = Schema((FORMAT_1, FORMAT_2))
 
 # These are absent until the first index is complete, which a later format's step must allow for.
 LATE_INDEXES = {

@@ -18,7 +18,7 @@ from code_context.syntax.repairs import repaired
 from code_context.syntax.trees import Unreadable, load_grammar, load_optional_grammar, parse_tree
 
 # Raise this whenever the same text would give a different ParsedFile: stored files are then parsed again.
-EXTRACTOR_VERSION = 9
+EXTRACTOR_VERSION = 10
 
 _MACRO_DEPTH = 4
 

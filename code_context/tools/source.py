@@ -36,14 +36,19 @@ class Source(PagedAnswer):
     symbol: str | None
     text: str
     omitted_characters: int
+    legacy_encoding: str | None
 
     def body(self) -> list[str]:
         heading = f"{self.path}:{self.start_line}-{self.end_line} {self.symbol or ''}".rstrip()
         return [heading, *(SourceLine(*each).render() for each in enumerate(self.text.split("\n"), self.start_line))]
 
     def closing(self) -> list[str]:
-        cut = f"not shown: {counted(self.omitted_characters, 'character')} of very long lines; raise token_budget"
-        return [cut] * bool(self.omitted_characters) + super().closing()
+        lines = []
+        if self.legacy_encoding:
+            lines.append(f"not UTF-8: read as {self.legacy_encoding}, so non-ASCII characters may be misread")
+        if cut := self.omitted_characters:
+            lines.append(f"not shown: {counted(cut, 'character')} of very long lines; raise token_budget")
+        return lines + super().closing()
 
 
 @tool()
@@ -60,6 +65,7 @@ def get_chunk(
         index = snapshot.index
         file, start, end = _find(snapshot, place)
         lines, holder = index.lines(file.id), _holder(index, file, start, end)
+        encoding = index.legacy_encoding(file.id)
     longest = token_budget * CHARACTERS_PER_TOKEN // 2
     page = paginate(
         range(start, end + 1),
@@ -79,6 +85,7 @@ def get_chunk(
         symbol=holder and holder.qualified_name,
         text="\n".join(row.text for row in page.rows),
         omitted_characters=sum(max(0, len(lines[row.number - 1]) - longest) for row in page.rows),
+        legacy_encoding=encoding,
         omitted=page.omitted,
         next_cursor=page.next_cursor,
         pending_files=snapshot.pending_files,

@@ -32,7 +32,7 @@ from code_context.tools.replies import IndexAnswer, PagedAnswer, Record, Result,
 
 # A status is polled, so it waits only for a change that is quickly absorbed.
 _STATUS_WAIT_SECONDS = 1
-_UNPARSED_SHOWN = 50
+_NOTES_LISTED = 50
 # Nobody is surprised by these, so they come last, and the text form only counts them.
 _ROUTINE = (reasons.BINARY, reasons.IGNORED, reasons.LOCK_FILE, reasons.DEPENDENCIES)
 _SHOWN_IN_TEXT = 20
@@ -88,6 +88,8 @@ class IndexStatus(PagedAnswer):
     skipped_counts: dict[str, int] = {}
     unparsed: list[PathNote] = []
     unparsed_count: int = 0
+    legacy_encoded: list[PathNote] = []
+    legacy_encoded_count: int = 0
     file: PathStatus | None = None
 
     def body(self) -> list[str]:
@@ -101,6 +103,9 @@ class IndexStatus(PagedAnswer):
         if self.unparsed:
             lines.append(f"searchable as text, but without symbols: {counted(self.unparsed_count, 'file')}")
             lines += [note.render() for note in self.unparsed[:_SHOWN_IN_TEXT]]
+        if self.legacy_encoded:
+            lines.append(f"not UTF-8, so the encoding is a guess: {counted(self.legacy_encoded_count, 'file')}")
+            lines += [note.render() for note in self.legacy_encoded[:_SHOWN_IN_TEXT]]
         if self.skipped_counts:
             lines.append("skipped: " + "; ".join(f"{count} {why}" for why, count in self.skipped_counts.items()))
             lines += [note.render() for note in self.skipped if note.reason not in _ROUTINE]
@@ -154,7 +159,8 @@ def get_index_status(
         if not project.started and not (is_path(project_id) and project.registration.automatic):
             return _bare_status(call, project, "not_started")
         ticket = project.refresh()
-        pending = project.wait(ticket, time.monotonic() + _STATUS_WAIT_SECONDS * (project.ready or path is not None))
+        patience = _STATUS_WAIT_SECONDS if project.ready or path is not None else 0
+        pending = project.wait(ticket, time.monotonic() + patience)
         # Asking starts another try, which must not hide the failure of the last.
         if failure := project.standing_failure:
             return _bare_status(call, project, "failed", failure)
@@ -177,7 +183,8 @@ def check_index(call: Call, project_id: ProjectId, repair: bool = False) -> Chec
             pass
     vectors = call.projects.vectors.check(project.database, repair) if repair or not damage else []
     free = shutil.disk_usage(call.services.settings.home).free
-    disk = [f"Only {free >> 20} MB are free in the data folder: free some space."] * (free < limits.FILE_BYTES * 50)
+    is_low = free < limits.FILE_BYTES * 50
+    disk = [f"Only {free >> 20} MB are free in the data folder: free some space."] if is_low else []
     problems = damage + vectors + disk
     ok = not problems or (repair and not disk and not call.projects.vectors.check(project.database, False))
     return Checked(project_id=project.id, ok=ok, problems=problems, repaired=repair and bool(damage or vectors))
@@ -217,8 +224,9 @@ def _status(
     state, progress, skipped = project.state, project.progress, project.skipped()
     with project.database.snapshot() as index:
         files, chunks, symbols = index.counts()
-        rows = index.paths
+        rows, encodings = index.paths, index.legacy_encodings()
     unparsed = [PathNote(path=file.path, reason=file.problem) for file in rows.values() if file.problem]
+    legacy = [PathNote(path=name, reason=f"read as {encoding}") for name, encoding in encodings.items()]
     page = paginate(
         sorted(skipped.items(), key=lambda item: (item[1] in _ROUTINE, item[1] == reasons.BINARY, item[0])),
         lambda item: PathNote(path=item[0], reason=item[1]),
@@ -226,7 +234,7 @@ def _status(
         limit=limit,
         token_budget=token_budget,
         cursor=cursor,
-        reserved=600 + sum(len(note.render()) for note in unparsed[:_SHOWN_IN_TEXT]),
+        reserved=600 + sum(len(note.render()) for note in unparsed[:_SHOWN_IN_TEXT] + legacy[:_SHOWN_IN_TEXT]),
     )
     vectors = Vectors(**asdict(call.projects.vectors.status(project.database)))
     if state == "indexing" and vectors.state == "complete":
@@ -244,18 +252,24 @@ def _status(
         vectors=vectors,
         skipped=page.rows,
         skipped_counts=dict(Counter(skipped.values()).most_common()),
-        unparsed=unparsed[:_UNPARSED_SHOWN],
+        unparsed=unparsed[:_NOTES_LISTED],
         unparsed_count=len(unparsed),
-        file=None if path is None else _explain(project, relative_path(project.root, path), rows, skipped),
+        legacy_encoded=legacy[:_NOTES_LISTED],
+        legacy_encoded_count=len(legacy),
+        file=None if path is None else _explain(project, relative_path(project.root, path), rows, encodings, skipped),
         pending_files=pending,
         omitted=page.omitted,
         next_cursor=page.next_cursor,
     )
 
 
-def _explain(project: Project, path: str, rows: Mapping[str, FileRow], skipped: dict[str, str]) -> PathStatus:
+def _explain(
+    project: Project, path: str, rows: Mapping[str, FileRow], encodings: dict[str, str], skipped: dict[str, str]
+) -> PathStatus:
     if file := rows.get(path):
         how = f"as text only: {file.problem}" if file.problem else f"as {file.language}"
+        if path in encodings:
+            how += f", read as {encodings[path]}"
         return PathStatus(path=path, indexed=True, reason=f"indexed {how}")
     if inside := sum(not path or each.startswith(f"{path}/") for each in rows):
         return PathStatus(path=path or ".", indexed=True, reason=f"a folder with {counted(inside, 'indexed file')}")
