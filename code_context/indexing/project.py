@@ -10,7 +10,6 @@ from typing import Literal
 from code_context import limits
 from code_context.errors import Conflict, IndexFailed, NotReady
 from code_context.indexing.job import Job, JobQueue, Progress, Run
-from code_context.indexing.vectors import VectorScheduler
 from code_context.settings import Settings
 from code_context.sources.roles import ROLE_ORDER, role_of
 from code_context.sources.text import unchanged
@@ -20,6 +19,7 @@ from code_context.store.database import DamagedDatabase
 from code_context.store.index import Index
 from code_context.store.project_database import ProjectDatabase
 from code_context.store.registry import Registration
+from code_context.vectors.scheduler import VectorScheduler
 
 State = Literal["not_started", "indexing", "ready", "empty", "failed"]
 Report = Callable[[float, float | None, str], None]

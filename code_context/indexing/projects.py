@@ -15,7 +15,6 @@ from code_context.indexing import roots
 from code_context.indexing.job import JobQueue
 from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Interrupted, Project
-from code_context.indexing.vectors import VectorScheduler
 from code_context.processes import release_freed_memory
 from code_context.settings import Settings
 from code_context.sources.git import repository_of
@@ -24,6 +23,7 @@ from code_context.sources.watcher import WatchBudget
 from code_context.store.database import DamagedDatabase
 from code_context.store.project_database import ProjectDatabase
 from code_context.store.registry import Registration, Registry
+from code_context.vectors.scheduler import VectorScheduler
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

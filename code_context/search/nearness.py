@@ -9,8 +9,8 @@ import numpy as np
 
 from code_context.records import VectorLevel
 from code_context.search.layout import Flags, Floats, Layout
-from code_context.search.semantic import Similarity
 from code_context.store.words import Integers
+from code_context.vectors.semantic import Similarity
 
 NEAREST = 100
 NOMINATED = 30

@@ -19,7 +19,6 @@ from code_context.search.lexical import score_words
 from code_context.search.mentions import Mentions, find_mentions
 from code_context.search.query import Query
 from code_context.search.quotes import Quoter
-from code_context.search.semantic import Similarity
 from code_context.search.text import FileFilter
 from code_context.search.words import message_token
 from code_context.sources.roles import ROLE_ORDER
@@ -27,6 +26,7 @@ from code_context.store import words
 from code_context.store.index import FileRow, Index
 from code_context.store.words import Integers
 from code_context.syntax.kinds import CALLABLE_KINDS
+from code_context.vectors.semantic import Similarity
 
 CANDIDATES = 200
 READ_CLOSELY = 8

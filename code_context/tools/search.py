@@ -12,7 +12,6 @@ from code_context.search.previews import matching_lines
 from code_context.search.query import Query as ParsedQuery
 from code_context.search.query import parse_query
 from code_context.search.ranking import Ranking
-from code_context.search.semantic import Similarity
 from code_context.search.text import FileFilter
 from code_context.store.index import Index, SymbolRow
 from code_context.tools.arguments import (
@@ -30,6 +29,7 @@ from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.replies import ManyProjectsAnswer, Record, clip, paginate
 from code_context.tools.targets import empty_filter
+from code_context.vectors.semantic import Similarity
 
 NO_MATCH = "Nothing matches. Try other words, or search_text; get_index_status lists files that are skipped."
 _PREVIEW_CHARACTERS = 100

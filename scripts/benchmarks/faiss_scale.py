@@ -17,11 +17,11 @@ from unittest import mock
 
 import numpy as np
 
-from code_context.indexing.passages import LEVELS
-from code_context.store import faiss_files
-from code_context.store.nearest import ResidentVectors
-from code_context.store.vector_links import Links
-from code_context.store.vectors import Ids, Rows, VectorStore
+from code_context.vectors import faiss_files
+from code_context.vectors.nearest import ResidentVectors
+from code_context.vectors.passages import LEVELS
+from code_context.vectors.store import Ids, Rows, VectorStore
+from code_context.vectors.vector_links import VectorLinks
 from scripts.benchmarks.embedding import loaded_model, sample_passages
 from scripts.benchmarks.harness import CACHE, MB, django, heading, row, scratch
 from scripts.benchmarks.queries import Cases
@@ -71,7 +71,7 @@ def fill(store: VectorStore, real: Rows, queries: Rows, sizes: list[int]) -> dic
 
 def measure(folder: Path, store: VectorStore, size: int, exact: bool, queries: Rows, truth: Ids) -> tuple[str, ...]:
     """Through the daemon's own code, so a compressed search includes the ranking by exact vectors from SQLite."""
-    links, prefix = Links(np.arange(size), np.arange(size)), "bodies.benchmark"
+    links, prefix = VectorLinks(np.arange(size), np.arange(size)), "bodies.benchmark"
     with mock.patch.object(faiss_files, "LARGEST_EXACT_INDEX", size if exact else 0):
         faiss_files.write_file(folder, prefix, links, store, lambda: False)
     file = faiss_files.find_file(folder, prefix)

@@ -91,7 +91,7 @@ def test_prompts_follow_the_name_of_a_model(model, prompts):
 
 def test_the_daemon_starts_without_the_heavy_libraries(tmp_path):
     script = (
-        "import sys; from code_context.indexing.vectors import *; VectorScheduler(Settings(home=sys.argv[1]));"
+        "import sys; from code_context.vectors.scheduler import *; VectorScheduler(Settings(home=sys.argv[1]));"
         "print(*{'torch', 'transformers', 'openvino', 'faiss', 'huggingface_hub'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).strip() == ""

@@ -14,7 +14,7 @@ import numpy as np
 from code_context.records import POSITION_BITS, Role, VectorLevel
 from code_context.store.database import Database
 from code_context.store.index import FileRow, Index
-from code_context.store.vectors import Ids
+from code_context.vectors.store import Ids
 
 _PAIR_BYTES = 16
 _OWED = (
@@ -24,7 +24,7 @@ _OWED = (
 
 
 @dataclass(frozen=True, slots=True)
-class Links:
+class VectorLinks:
     """One level's links, in order of id. A file's own vector has the id of its first item."""
 
     ids: Ids
@@ -35,7 +35,7 @@ class Links:
     basis: str = ""
 
 
-NO_LINKS = Links(np.empty(0, np.int64), np.empty(0, np.int64))
+NO_LINKS = VectorLinks(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
 def basis_of(index: Index) -> str:
@@ -51,7 +51,7 @@ def computed_for(index: Index) -> int:
     return int(index.meta.get(_computed_name(index.epoch), 0))
 
 
-def links_at(index: Index, level: VectorLevel) -> Links:
+def links_at(index: Index, level: VectorLevel) -> VectorLinks:
     """Reads only the rows that are new since the last call."""
     known = index.cached(_known_links)
     old = known.get(level, NO_LINKS)
@@ -68,7 +68,7 @@ def links_at(index: Index, level: VectorLevel) -> Links:
         live = np.isin(ids >> POSITION_BITS, np.fromiter(index.files, np.int64))
         ids, keys = ids[live], keys[live]
     newest = index.connection.execute("SELECT max(id) FROM embedded").get or 0
-    known[level] = links = Links(
+    known[level] = links = VectorLinks(
         ids, keys, max(newest, old.newest), index.generation, changes_of(index), basis_of(index)
     )
     return links
@@ -143,7 +143,7 @@ def _pairs(rows: Iterable[tuple[bytes]]) -> Ids:
     return np.frombuffer(b"".join(blob for (blob,) in rows), "<i8").reshape(-1, 2)
 
 
-def _known_links(_index: Index, other: dict[VectorLevel, Links] | None) -> dict[VectorLevel, Links]:
+def _known_links(_index: Index, other: dict[VectorLevel, VectorLinks] | None) -> dict[VectorLevel, VectorLinks]:
     # One table serves every generation, since each entry says which it is of.
     return {} if other is None else other
 

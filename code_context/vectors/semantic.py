@@ -22,8 +22,8 @@ from code_context.embedding.embedder import Embedder
 from code_context.errors import CodeContextError
 from code_context.records import POSITION_BITS, VectorLevel
 from code_context.store.index import Index
-from code_context.store.nearest import Residence, StoredVectors
-from code_context.store.vectors import Ids
+from code_context.vectors.nearest import Residence, StoredVectors
+from code_context.vectors.store import Ids
 
 # For each level that is switched on, coarsest first: the share of a project that has its vectors, from 0 to 1.
 Coverage = Mapping[VectorLevel, float]

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from code_context.embedding.backend import Passage, VectorSpace
-from code_context.indexing.passages import PASSAGE_FORMAT, Level
 from code_context.processes import release_freed_memory
 from code_context.records import VectorLevel
-from code_context.store import faiss_files, vector_links
-from code_context.store.faiss_files import Cancelled, FaissFile, VectorsMissing
 from code_context.store.index import Index
 from code_context.store.project_database import ProjectDatabase
-from code_context.store.vectors import VectorStore, vector_key
+from code_context.vectors import faiss_files, vector_links
+from code_context.vectors.faiss_files import FaissFile, ProjectGone, VectorsMissing
+from code_context.vectors.passages import PASSAGE_FORMAT, Level
+from code_context.vectors.store import VectorStore, vector_key
 
 # Bounds on one look through the owed files, which matter when their vectors are all stored already.
 FILES_PER_STEP = 256
@@ -29,7 +29,7 @@ REWRITING_SHARE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class LevelProgress:
     """In lines, counted as `Level` says."""
 
     level: Level
@@ -42,7 +42,7 @@ class Progress:
 
 
 @dataclass(slots=True)
-class Step:
+class EmbeddingStep:
     """Some owed files, and as many of their new passages as the model should take at once."""
 
     epoch: str
@@ -56,13 +56,13 @@ def basis_for(space: VectorSpace, store: VectorStore) -> str:
     return f"{space.name} store {store.epoch} passages {PASSAGE_FORMAT}"
 
 
-def progress_of(index: Index, levels: Sequence[Level], basis: str | None) -> list[Progress]:
+def progress_of(index: Index, levels: Sequence[Level], basis: str | None) -> list[LevelProgress]:
     known, state = index.cached(_known_progress), (basis, vector_links.changes_of(index), len(levels))
     if (progress := known.get(state)) is None:
         linked = basis == vector_links.basis_of(index)
         counts = [vector_links.count_lines(index, level.name, level.roles, level.counted_lines) for level in levels]
         progress = [
-            Progress(level, owed if linked else total, total)
+            LevelProgress(level, owed if linked else total, total)
             for level, (owed, total) in zip(levels, counts, strict=True)
         ]
         known.clear()
@@ -70,12 +70,12 @@ def progress_of(index: Index, levels: Sequence[Level], basis: str | None) -> lis
     return progress
 
 
-def _known_progress(_index: Index, _other: object) -> dict[object, list[Progress]]:
+def _known_progress(_index: Index, _other: object) -> dict[object, list[LevelProgress]]:
     return {}
 
 
 class ProjectVectors:
-    """Every method raises `Cancelled` once `abandon` has been called."""
+    """Every method raises `ProjectGone` once `abandon` has been called."""
 
     def __init__(self, database: ProjectDatabase, store: VectorStore, levels: Sequence[Level]) -> None:
         self.database = database
@@ -91,17 +91,17 @@ class ProjectVectors:
         with self._touching:
             pass
 
-    def progress(self, basis: str | None) -> list[Progress] | None:
+    def progress(self, basis: str | None) -> list[LevelProgress] | None:
         """None until the first index is complete: its parsers need the CPU more."""
         with self._snapshot() as index:
             return progress_of(index, self._levels, basis) if "complete" in index.meta else None
 
-    def plan(self, level: Level, space: VectorSpace, basis: str, token_budget: float) -> Step:
+    def plan(self, level: Level, space: VectorSpace, basis: str, token_budget: float) -> EmbeddingStep:
         with self._snapshot() as index:
             if vector_links.basis_of(index) != basis:
                 vector_links.rebase(self.database, basis)
         with self._snapshot() as index:
-            step, seen = Step(index.epoch, level), 0
+            step, seen = EmbeddingStep(index.epoch, level), 0
             for file in vector_links.owed_files(index, level.name, level.roles, FILES_PER_STEP):
                 passages = level.passages(index, file)
                 keys = {item: vector_key(space.name, str(level.max_tokens), *one) for item, one in passages.items()}
@@ -112,7 +112,7 @@ class ProjectVectors:
                     break
             return step
 
-    def record(self, step: Step) -> None:
+    def record(self, step: EmbeddingStep) -> None:
         """Call it once the step's passages are in the store."""
         with self._touch():
             vector_links.link(self.database, step.epoch, step.level.name, step.keys_by_file, len(step.passages))
@@ -145,7 +145,7 @@ class ProjectVectors:
             files = [self._file(index, level.name) for level in self._levels]
         return [file.path.name for file in files if file and not file.sound]
 
-    def _take(self, step: Step, passages: dict[int, Passage], token_budget: float) -> bool:
+    def _take(self, step: EmbeddingStep, passages: dict[int, Passage], token_budget: float) -> bool:
         """Add those that are new, while the budget lasts. Return whether that was all of them."""
         stored = self._store.claim(list(passages)) if passages else set()
         for key, passage in passages.items():
@@ -194,7 +194,7 @@ class ProjectVectors:
     def _touch(self) -> Iterator[None]:
         with self._touching:
             if self._abandoned:
-                raise Cancelled
+                raise ProjectGone
             yield
 
     @contextlib.contextmanager

@@ -18,17 +18,17 @@ import numpy as np
 from code_context.embedding.backend import EmbeddingFailed
 from code_context.embedding.embedder import Embedder, create_embedder
 from code_context.errors import CodeContextError
-from code_context.indexing.passages import LEVELS
-from code_context.indexing.project_vectors import Progress, ProjectVectors, Step, basis_for, progress_of
 from code_context.records import VECTOR_LEVELS, VectorLevel
-from code_context.search.semantic import Coverage, Semantic, finished_level
 from code_context.settings import Settings
-from code_context.store import vector_links
-from code_context.store.faiss_files import Cancelled
 from code_context.store.index import Index
-from code_context.store.nearest import Residence
 from code_context.store.project_database import ProjectDatabase
-from code_context.store.vectors import VectorStore
+from code_context.vectors import vector_links
+from code_context.vectors.faiss_files import ProjectGone
+from code_context.vectors.nearest import Residence
+from code_context.vectors.passages import LEVELS
+from code_context.vectors.project_vectors import EmbeddingStep, LevelProgress, ProjectVectors, basis_for, progress_of
+from code_context.vectors.semantic import Coverage, Semantic, finished_level
+from code_context.vectors.store import VectorStore
 
 log = logging.getLogger(__name__)
 
@@ -167,7 +167,7 @@ class VectorScheduler:
         with self._changed:
             vectors = self._entry(database).vectors
         problems = [f"the vector store is damaged: {problem}" for problem in self._store.problems(repair)]
-        with contextlib.suppress(Cancelled):
+        with contextlib.suppress(ProjectGone):
             problems += [f"the FAISS file {name} is damaged" for name in vectors.spoilt_files()]
             basis = self._basis()
             with database.snapshot() as index:
@@ -224,7 +224,7 @@ class VectorScheduler:
                 more = self._advance(entry, embedder)
                 entry.failure = ""
                 self._put_back(entry, 0 if more else None)
-            except Cancelled:
+            except ProjectGone:
                 continue
             except EmbeddingFailed:
                 self._put_back(entry, embedder.rest_seconds)
@@ -280,7 +280,7 @@ class VectorScheduler:
             vectors.tidy(finished=False)
         return True
 
-    def _embed(self, step: Step, embedder: Embedder) -> None:
+    def _embed(self, step: EmbeddingStep, embedder: Embedder) -> None:
         if step.passages:
             start = time.monotonic()
             vectors = embedder.embed_passages(list(step.passages.values()), step.level.max_tokens)
@@ -288,5 +288,5 @@ class VectorScheduler:
             self._store.add(list(step.passages), vectors)
 
 
-def _under_way(progress: list[Progress]) -> Progress | None:
+def _under_way(progress: list[LevelProgress]) -> LevelProgress | None:
     return next((one for one in progress if one.owed), None)

@@ -8,11 +8,11 @@ import numpy as np
 import numpy.typing as npt
 
 from code_context.records import POSITION_BITS, VectorLevel
-from code_context.store import faiss_files
-from code_context.store.faiss_files import FaissFile, FaissIndex
 from code_context.store.index import Index
-from code_context.store.vector_links import Links, links_at
-from code_context.store.vectors import Ids, Rows, VectorStore, batches
+from code_context.vectors import faiss_files
+from code_context.vectors.faiss_files import FaissFile, FaissIndex
+from code_context.vectors.store import Ids, Rows, VectorStore, batches
+from code_context.vectors.vector_links import VectorLinks, links_at
 
 # Vectors held in memory beside the file. Any more cannot be found until the file is rebuilt, though they can be scored.
 MOST_RECENT_VECTORS = 30_000
@@ -27,7 +27,7 @@ _ROUNDING = 1e-6
 class StoredVectors:
     """Reads from SQLite, and holds nothing. Ids are item ids."""
 
-    def __init__(self, links: Links, store: VectorStore, on_loss: Callable[[], None]) -> None:
+    def __init__(self, links: VectorLinks, store: VectorStore, on_loss: Callable[[], None]) -> None:
         self.links = links
         self._store = store
         self._on_loss = on_loss
@@ -70,7 +70,7 @@ class ResidentVectors(StoredVectors):
 
     def __init__(
         self,
-        links: Links,
+        links: VectorLinks,
         store: VectorStore,
         on_loss: Callable[[], None],
         base: FaissIndex | None,

@@ -19,8 +19,8 @@ import numpy.typing as npt
 
 from code_context.records import VectorLevel
 from code_context.store.index import Index
-from code_context.store.vector_links import Links, basis_of
-from code_context.store.vectors import Ids, Rows, VectorStore, batches
+from code_context.vectors.store import Ids, Rows, VectorStore, batches
+from code_context.vectors.vector_links import VectorLinks, basis_of
 
 FORMAT = 1
 
@@ -34,8 +34,8 @@ class VectorsMissing(Exception):
     """A project links to vectors that the store has lost."""
 
 
-class Cancelled(Exception):
-    pass
+class ProjectGone(Exception):
+    """The project was removed or reset, or the daemon is stopping."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,12 +102,14 @@ def load(file: FaissFile) -> FaissIndex | None:
         return None
 
 
-def write_file(folder: Path, prefix: str, links: Links, store: VectorStore, cancelled: Callable[[], bool]) -> None:
+def write_file(
+    folder: Path, prefix: str, links: VectorLinks, store: VectorStore, cancelled: Callable[[], bool]
+) -> None:
     """Build the index in batches, and put it in place of that level's other files."""
 
     def fetch(keys: Ids) -> Rows:
         if cancelled():
-            raise Cancelled
+            raise ProjectGone
         vectors = store.fetch(keys)
         if np.isnan(vectors[:, 0]).any():
             raise VectorsMissing

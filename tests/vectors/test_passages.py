@@ -1,6 +1,6 @@
 import pytest
 
-from code_context.indexing.passages import LEVELS
+from code_context.vectors.passages import LEVELS
 
 CART = '''
     #- src/shop/orders/cart.py

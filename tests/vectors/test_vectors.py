@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 from code_context.embedding.hashed import HashBackend
-from code_context.indexing import project_vectors, vectors
-from code_context.store import faiss_files
+from code_context.vectors import faiss_files, project_vectors, scheduler
 from tests.support import commit, eventually, git, write_files
 from tests.vector_support import ask, finished, nearest, vector_status
 
@@ -144,7 +143,7 @@ def test_an_edit_is_owed_at_once_and_embeds_only_what_is_new(model, shop, root):
 
 
 def test_a_large_file_is_embedded_in_steps_and_resumes_after_a_restart(model, new_engine, root, monkeypatch):
-    monkeypatch.setattr(vectors, "MOST_STEP_TOKENS", 200)
+    monkeypatch.setattr(scheduler, "MOST_STEP_TOKENS", 200)
     embed = HashBackend.embed_passages
 
     def stall_on_the_fourth(self, passages, max_tokens):
@@ -188,7 +187,7 @@ def test_unused_vectors_are_collected_after_the_grace_period(shop, root, monkeyp
     finished(shop, "shop")
     shop.services.projects.collect_garbage()
     assert in_store(shop, "SELECT count(*) FROM vectors") == TEXTS_IN_SHOP
-    monkeypatch.setattr(vectors, "UNUSED_GRACE_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "UNUSED_GRACE_SECONDS", 0)
     shop.services.projects.collect_garbage()
     assert in_store(shop, "SELECT count(*) FROM vectors") == 3
     assert shop.check_index("shop").ok
@@ -299,7 +298,7 @@ def test_two_projects_alternating_never_cross(shop, root, tmp_path):
 
 
 def test_the_time_left_does_not_count_the_models_load():
-    pace = vectors._Pace()
+    pace = scheduler._Pace()
     pace.add(1000, start=0, end=90)
     assert pace.seconds_for(10_000) is None
     pace.add(1000, start=90, end=91)
