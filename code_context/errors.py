@@ -51,6 +51,13 @@ class Conflict(CodeContextError):
     code, status = "conflict", 409
 
 
+class CallCancelled(CodeContextError):
+    code, status = "cancelled", 409
+
+    def __init__(self) -> None:
+        super().__init__("The call was cancelled. Ask again if the answer is still wanted.")
+
+
 class NotReady(CodeContextError):
     code, status = "not_ready", 503
 

@@ -13,12 +13,14 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
-from code_context import SETTINGS_PREFIX
+from code_context import SETTINGS_PREFIX, cancellation
 
+T = TypeVar("T")
 _CLOSED = object()
 
 
@@ -56,11 +58,16 @@ class Child:
             _write(self._process.stdin, message)
 
     def receive(self, timeout: float | None = None) -> Any:
+        """If the call is cancelled meanwhile, the child is killed: its answer would reach the next to ask."""
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         try:
-            reply = self._replies.get(timeout=timeout)
+            reply = _before(deadline, lambda seconds: self._replies.get(timeout=seconds), queue.Empty)
         except queue.Empty:
             self.kill()
             raise ChildFailed(f"gave no answer within {timeout:g} s") from None
+        except cancellation.Cancelled:
+            self.kill()
+            raise
         if reply is _CLOSED:
             self._replies.put(_CLOSED)
             self.kill()
@@ -74,6 +81,23 @@ class Child:
         assert self._process.stdin
         with contextlib.suppress(OSError):
             self._process.stdin.close()
+
+
+def run_program(
+    arguments: Sequence[str], stdin: bytes, environment: Mapping[str, str], timeout: float
+) -> subprocess.CompletedProcess[bytes]:
+    """As `subprocess.run` with its output captured, but the program is also killed if the call is cancelled."""
+    cancellation.check()
+    deadline, pipe = time.monotonic() + timeout, subprocess.PIPE
+    with subprocess.Popen(arguments, stdin=pipe, stdout=pipe, stderr=pipe, env=environment) as process:
+        # Once `communicate` has timed out, it sends no more of its input.
+        feed, process.stdin = process.stdin, None
+        threading.Thread(target=_feed, args=(feed, stdin), daemon=True).start()
+        try:
+            output = _before(deadline, lambda seconds: process.communicate(timeout=seconds), subprocess.TimeoutExpired)
+        finally:
+            process.kill()
+    return subprocess.CompletedProcess(arguments, process.returncode, *output)
 
 
 def serve_parent(handle: Callable[[Any, Callable[[object], None]], None]) -> None:
@@ -119,6 +143,24 @@ def release_freed_memory() -> None:
     """glibc keeps what was freed, such as a parsed vocabulary or the page caches of a hundred indexes."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
+
+
+def _before(deadline: float, attempt: Callable[[float], T], timed_out: type[Exception]) -> T:
+    """Repeat a short wait until it gives something, the deadline passes, or the call is cancelled."""
+    while True:
+        left = deadline - time.monotonic()
+        try:
+            return attempt(min(max(left, 0), cancellation.POLL_SECONDS))
+        except timed_out:
+            if left <= cancellation.POLL_SECONDS:
+                raise
+        cancellation.check()
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    # A program may end without reading it all.
+    with contextlib.suppress(OSError), pipe:
+        pipe.write(data)
 
 
 def _write(pipe: IO[bytes], message: object) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from code_context import limits
+from code_context import cancellation, limits
 from code_context.errors import IndexFailed
 from code_context.processes import Child, ChildFailed, usable_cpus
 from code_context.records import FileOutcome, ParsedFile
@@ -60,7 +60,11 @@ class Parsers:
     def outline(self, texts: list[TextOrder]) -> list[ParsedFile]:
         batches = [texts[start : start + _TEXTS_PER_BATCH] for start in range(0, len(texts), _TEXTS_PER_BATCH)]
         parsing = [self._threads.submit(self._run, None, batch) for batch in batches]
-        return [parsed for batch in parsing for parsed in batch.result()]
+        try:
+            return [parsed for batch in parsing for parsed in cancellation.result_of(batch)]
+        finally:
+            for batch in parsing:
+                batch.cancel()
 
     def rest(self) -> None:
         """End the idle processes but one, which keeps the next edit from waiting for a start."""

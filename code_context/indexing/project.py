@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from code_context import limits
+from code_context import cancellation, limits
 from code_context.errors import Conflict, IndexFailed, NotReady
 from code_context.indexing.job import Job, JobQueue, Progress, Run
 from code_context.settings import Settings
@@ -98,7 +98,7 @@ class Project:
 
     def refresh(self, *, sweep: bool = False, force: bool = False) -> int:
         """Compare the index with the disk, start on the difference, and return a ticket to wait for."""
-        with self._checking:
+        with cancellation.holding(self._checking), cancellation.shielded():
             if self._closed:
                 raise Conflict(f"Project {self.id} was removed, or the daemon is stopping. Call list_projects.")
             if not self._loaded:
@@ -127,6 +127,7 @@ class Project:
 
         with job.state:
             while not settled() and (left := deadline - time.monotonic()) > 0:
+                cancellation.check()
                 if report:
                     progress = job.progress()
                     report(progress.done, progress.total, f"Indexing {self.id}")

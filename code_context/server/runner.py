@@ -6,7 +6,8 @@ from typing import Any
 
 import anyio
 
-from code_context.errors import CodeContextError
+from code_context.cancellation import Cancelled
+from code_context.errors import CallCancelled, CodeContextError
 from code_context.server.calls import Caller, RecentCalls
 from code_context.server.instance import LOG_NAME
 from code_context.tools.call import Call
@@ -42,6 +43,8 @@ class Runner:
         except anyio.get_cancelled_exc_class():
             call.abandoned.set()
             raise
+        except Cancelled:
+            raise CallCancelled from None
         except CodeContextError:
             raise
         except Exception as error:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from code_context.errors import InvalidArgument, LimitExceeded
-from code_context.processes import environment_without_settings
+from code_context.processes import environment_without_settings, run_program
 
 # The first to take configuration from the environment, which is how a repository's own is disarmed.
 OLDEST_GIT = (2, 31)
@@ -76,7 +76,7 @@ def git(folder: Path, command: str, *arguments: str, stdin: bytes = b"", timeout
         raise GitFailed(f"git is too old to call safely, or not on the daemon's PATH. {UPGRADE}")
     line = [program, "-C", str(folder), "--no-pager", command, *_SAFE_FLAGS.get(command, ()), *arguments]
     try:
-        done = subprocess.run(line, input=stdin, capture_output=True, env=environment, timeout=timeout, check=False)
+        done = run_program(line, stdin, environment, timeout)
     except subprocess.TimeoutExpired as error:
         raise GitTimedOut(command, timeout, error.stdout or b"") from None
     except ValueError:

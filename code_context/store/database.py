@@ -8,12 +8,15 @@ from pathlib import Path
 
 import apsw
 
+from code_context import cancellation
 from code_context.errors import Conflict, IndexFailed
 
 WAL_BYTES = 32 * 1024 * 1024
 IDLE_CONNECTIONS = 4
 # Rows hold whole files and vectors. With pages this large, storing them takes a quarter less time.
 PAGE_BYTES = 16 * 1024
+# About a millisecond of a statement. Each look at whether it is still wanted takes the interpreter's lock.
+STEPS_BETWEEN_CHECKS = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +52,8 @@ class Database:
 
     @contextlib.contextmanager
     def read(self) -> Iterator[apsw.Connection]:
-        """Every statement inside sees the same committed state."""
-        with self._connection() as connection:
+        """Every statement inside sees the same committed state. A cancelled call's statements raise."""
+        with self._connection() as connection, _cancellable(connection):
             connection.execute("BEGIN")
             yield connection
 
@@ -167,6 +170,25 @@ class Database:
             with connection:
                 connection.execute(step).fetchall()
                 connection.pragma("user_version", version)
+
+
+@contextlib.contextmanager
+def _cancellable(connection: apsw.Connection) -> Iterator[None]:
+    def before_statement(*_: object) -> bool:
+        cancellation.check()
+        return True
+
+    def during_statement() -> bool:
+        cancellation.check()
+        return False
+
+    connection.exec_trace = before_statement
+    connection.set_progress_handler(during_statement, STEPS_BETWEEN_CHECKS)
+    try:
+        yield
+    finally:
+        connection.exec_trace = None
+        connection.set_progress_handler(None)
 
 
 def _truncate_log(connection: apsw.Connection) -> None:

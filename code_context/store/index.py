@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import apsw
 
+from code_context import cancellation
 from code_context.records import POSITION_BITS, Role, id_range
 
 T = TypeVar("T")
@@ -68,7 +69,7 @@ class Derived:
 
 
 class Index:
-    """Valid inside `ProjectDatabase.snapshot` and on one thread. Only `store` modules use `connection`."""
+    """Valid inside `ProjectDatabase.snapshot` and on one thread. Only `store` and `vectors` run SQL."""
 
     def __init__(self, connection: apsw.Connection, folder: Path, root: Path, derived: dict[object, Derived]) -> None:
         self.connection = connection
@@ -88,7 +89,7 @@ class Index:
         """
         if build not in self._used:
             slot = self._derived.setdefault(build, Derived())
-            with slot.lock:
+            with cancellation.holding(slot.lock):
                 if (slot.epoch, slot.generation) != (self.epoch, self.generation):
                     slot.value = build(self, slot.value if slot.epoch == self.epoch else None)
                     slot.epoch, slot.generation = self.epoch, self.generation

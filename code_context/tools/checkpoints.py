@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from code_context import limits
+from code_context import cancellation, limits
 from code_context.errors import NotReady
 from code_context.sources.config import FILE_NAME
 from code_context.tools.arguments import (
@@ -127,7 +127,10 @@ def restore_checkpoint(
     with workspace.occupying(root, "A restore"):
         with call.open(project_id) as snapshot:
             indexed = snapshot.index.paths
-        done = checkpoints.restore(workspace.checkpoints, root, indexed, name.strip(), scope, delete_added=delete_added)
+        with cancellation.shielded():
+            done = checkpoints.restore(
+                workspace.checkpoints, root, indexed, name.strip(), scope, delete_added=delete_added
+            )
     return Restored(name=name.strip(), trusted=is_trusted(workspace.trust, root), **vars(done))
 
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
+from code_context import cancellation
 from code_context.errors import CodeContextError, InvalidArgument, LimitExceeded, NotFound
 from code_context.tools.call import Call
 from code_context.tools.replies import Result
@@ -54,7 +55,9 @@ class Tool:
         except ValidationError as error:
             raise self._refusal(error.errors()) from None
         values = dict(checked)
-        result = call.projects.healing(lambda: self.function(call, **values))
+        with cancellation.ended_by(call.abandoned):
+            cancellation.check()
+            result = call.projects.healing(lambda: self.function(call, **values))
         return result.within(values["token_budget"]) if "token_budget" in values else result
 
     def _refusal(self, problems: list[ErrorDetails]) -> CodeContextError:

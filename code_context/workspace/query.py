@@ -4,7 +4,7 @@ import threading
 import time
 from typing import NamedTuple
 
-from code_context import limits
+from code_context import cancellation, limits
 from code_context.errors import CodeContextError, LimitExceeded
 from code_context.processes import Child, ChildFailed
 from code_context.store.index import Index
@@ -21,7 +21,7 @@ class Table(NamedTuple):
 
 
 def run_query(index: Index, sql: str) -> Table:
-    with _running:
+    with cancellation.holding(_running):
         child = Child("code_context.workspace.query_worker", index.folder)
         started = time.monotonic()
         try:
