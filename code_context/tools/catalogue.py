@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from code_context.tools import (
     changes,
+    check,
     checkpoints,
     context,
     dead_code,
@@ -51,7 +52,7 @@ FULL: tuple[Tool, ...] = (
     changes.get_changes,
     history.search_history,
     query.query_index,
-    status.check_index,
+    check.check_index,
     notes.record_note,
     notes.recall_notes,
     notes.delete_note,

@@ -1,7 +1,6 @@
-"""Index a project, report on its index, and check it."""
+"""Index a project, and report on its index."""
 
 import os
-import shutil
 import time
 from collections import Counter
 from collections.abc import Mapping
@@ -28,7 +27,7 @@ from code_context.tools.arguments import (
 )
 from code_context.tools.call import Call
 from code_context.tools.declare import tool
-from code_context.tools.replies import IndexAnswer, PagedAnswer, Record, Result, counted, paginate
+from code_context.tools.replies import IndexAnswer, PagedAnswer, Record, counted, paginate
 
 # A status is polled, so it waits only for a change that is quickly absorbed.
 _STATUS_WAIT_SECONDS = 1
@@ -116,21 +115,6 @@ class IndexStatus(PagedAnswer):
         return super().closing() if more_to_name else IndexAnswer.closing(self)
 
 
-class Checked(Result):
-    project_id: str
-    ok: bool  # As things stand now, after any repair.
-    problems: list[str]
-    repaired: bool
-
-    def body(self) -> list[str]:
-        if not self.problems:
-            return [f"{self.project_id}: no problem in SQLite, the word index, vectors, FAISS or disk space."]
-        ending = (
-            "All mended." if self.ok else "Not all could be mended." if self.repaired else "repair=true mends these."
-        )
-        return [f"{self.project_id}: {counted(len(self.problems), 'problem')}", *self.problems, ending]
-
-
 @tool("adds")
 def index_project(call: Call, project_id: ProjectId, force: bool = False) -> IndexStatus:
     """Index now, and wait up to 45 s. Needless after edits: every answer checks the disk first. force redoes all."""
@@ -169,25 +153,6 @@ def get_index_status(
     except CodeContextError as error:
         return _bare_status(call, project, "failed", str(error))
     return _status(call, project, pending, path, limit, token_budget, cursor)
-
-
-@tool("adds")
-def check_index(call: Call, project_id: ProjectId, repair: bool = False) -> Checked:
-    """Validate a project's index: SQLite, the word index, vectors, FAISS and disk space. repair=true mends it."""
-    project = call.projects.find(project_id)
-    damage = project.database.problems() if project.started else []
-    if damage and repair:
-        project.rebuild()
-    if repair or not damage:
-        with call.open(project.id):
-            pass
-    vectors = call.projects.vectors.check(project.database, repair) if repair or not damage else []
-    free = shutil.disk_usage(call.services.settings.home).free
-    is_low = free < limits.FILE_BYTES * 50
-    disk = [f"Only {free >> 20} MB are free in the data folder: free some space."] if is_low else []
-    problems = damage + vectors + disk
-    ok = not problems or (repair and not disk and not call.projects.vectors.check(project.database, False))
-    return Checked(project_id=project.id, ok=ok, problems=problems, repaired=repair and bool(damage or vectors))
 
 
 def time_left(seconds: float | None) -> str:
