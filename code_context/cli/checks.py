@@ -25,10 +25,11 @@ from code_context.embedding.devices import choose_device
 from code_context.embedding.local import REQUIRED_PACKAGES
 from code_context.embedding.models import ModelShelf
 from code_context.errors import CodeContextError
+from code_context.languages.catalogue import LANGUAGES
+from code_context.languages.plain import OPTIONAL_GRAMMARS
+from code_context.parsing.trees import load_grammar
 from code_context.settings import PREFIX, Settings, is_loopback
 from code_context.sources.git import UPGRADE, installed_git
-from code_context.syntax.languages import GRAMMARS, OPTIONAL_GRAMMARS
-from code_context.syntax.trees import load_grammar
 
 _LOW_DISK_BYTES = 500 * 1024 * 1024
 _FEW_WATCHES = 32_768
@@ -91,18 +92,18 @@ def _git(_settings: Settings, _api: Api | None) -> Findings:
 
 def _grammars(_settings: Settings, _api: Api | None) -> Findings:
     broken = {}
-    for language, grammar in GRAMMARS.items():
+    for name, language in LANGUAGES.items():
         try:
-            load_grammar(language)
+            load_grammar(language.syntax.grammar)
         except (ImportError, AttributeError, ValueError):
-            broken[language] = grammar.module.replace("_", "-")
+            broken[name] = language.syntax.grammar.module.replace("_", "-")
     if broken:
         remedy = f"Reinstall code-context-mcp, which brings the right {', '.join(sorted(set(broken.values())))}."
         yield Finding("failure", f"cannot load {', '.join(broken)}", remedy)
     elif find_spec("tree_sitter_language_pack"):
-        yield Finding("ok", f"{len(GRAMMARS)} with symbols, and {len(OPTIONAL_GRAMMARS)} more for chunks")
+        yield Finding("ok", f"{len(LANGUAGES)} with symbols, and {len(OPTIONAL_GRAMMARS)} more for chunks")
     else:
-        detail = f"{len(GRAMMARS)} with symbols; other languages are cut into chunks as plain text"
+        detail = f"{len(LANGUAGES)} with symbols; other languages are cut into chunks as plain text"
         yield Finding("warning", detail, 'Run `pip install "code-context-mcp[languages]"`.')
 
 

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from code_context.indexing.parsers import EXTRACTOR, Order, TextOrder
+from code_context.indexing.parsers import Order, TextOrder, extractor_of
+from code_context.languages.reading import parse_as_text, parse_file
 from code_context.processes import serve_parent
 from code_context.records import KEY_SPACE, FileEntry, FileOutcome, ParsedFile, digest_of, item_id
 from code_context.search.trigrams import signature
@@ -15,7 +16,6 @@ from code_context.search.words import file_words
 from code_context.sources import reasons
 from code_context.sources.roles import role_of
 from code_context.sources.text import UNSETTLED, Decoded, Skipped, decode_named, is_binary, read_bytes, stamp_of
-from code_context.syntax.parse import parse_as_text, parse_file
 
 
 def extract(root: Path, order: Order) -> FileOutcome:
@@ -76,11 +76,11 @@ def _entry(order: Order, stamp: int, digest: bytes, content: Decoded, parsed: Pa
         symbol_id = None if chunk.symbol is None else first + chunk.symbol
         chunks.append((chunk_id, key, chunk.start_line, chunk.end_line, symbol_id, chunk.title, word_count))
         words.append((chunk_id, tokens))
-    role = role_of(path, text)
+    role, extractor = role_of(path, text), extractor_of(parsed.language)
     return FileEntry(
         file=(
             *(file_id, path, parsed.language, role, len(lines), parsed.problem, parsed.doc),
-            *(stamp, digest, EXTRACTOR, content.legacy_encoding),
+            *(stamp, digest, extractor, content.legacy_encoding),
         ),
         text=text,
         trigrams=signature(text),

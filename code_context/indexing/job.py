@@ -12,7 +12,7 @@ from pathlib import Path
 from code_context import limits
 from code_context.errors import CodeContextError, IndexFailed, LimitExceeded
 from code_context.indexing.backlog import Backlog, Task
-from code_context.indexing.parsers import EXTRACTOR, Order, Parsers
+from code_context.indexing.parsers import EXTRACTORS, Order, Parsers
 from code_context.processes import release_freed_memory
 from code_context.records import FileOutcome
 from code_context.store.project_database import ProjectDatabase
@@ -83,9 +83,9 @@ class Job:
 
     def load(self) -> None:
         self.failure = self.standing_failure = None
-        self.stamps = self._database.stamps(EXTRACTOR)
+        self.stamps = self._database.stamps(EXTRACTORS)
         # What another release extracted cannot be answered from, so reading it again counts as a first index.
-        self.complete = self._database.complete and self._database.is_all_by(EXTRACTOR)
+        self.complete = self._database.complete and self._database.is_all_by(EXTRACTORS)
         self._last_file_id = self._database.last_file_id()
 
     def progress(self) -> Progress:
@@ -167,7 +167,7 @@ class Job:
             return 0
 
     def _send(self, tasks: list[Task]) -> Future[list[FileOutcome]]:
-        digests = self._database.digests((task.path for task in tasks if task.ticket is not None), EXTRACTOR)
+        digests = self._database.digests((task.path for task in tasks if task.ticket is not None), EXTRACTORS)
         first, self._last_file_id = self._last_file_id + 1, self._last_file_id + len(tasks)
         orders = [
             Order(task.path, file_id, digests.get(task.path), task.wanted) for file_id, task in enumerate(tasks, first)

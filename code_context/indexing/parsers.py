@@ -11,13 +11,21 @@ import psutil
 
 from code_context import cancellation, limits
 from code_context.errors import IndexFailed
+from code_context.languages.catalogue import LANGUAGES
+from code_context.languages.reading import extractor_version
 from code_context.processes import Child, ChildFailed, usable_cpus
 from code_context.records import FileOutcome, ParsedFile
 from code_context.search.words import WORDS_VERSION
-from code_context.syntax.parse import EXTRACTOR_VERSION
+
+_EXTRA = "+languages" if find_spec("tree_sitter_language_pack") else ""
+
+
+def extractor_of(language: str) -> str:
+    return f"{extractor_version(language)}.{WORDS_VERSION}{_EXTRA}"
+
 
 # Files that another extractor stored are parsed again.
-EXTRACTOR = f"{EXTRACTOR_VERSION}.{WORDS_VERSION}{'+languages' if find_spec('tree_sitter_language_pack') else ''}"
+EXTRACTORS = tuple(map(extractor_of, (*LANGUAGES, "text")))
 
 # One thread stores what the parsers produce, and keeps up with about this many.
 MOST_PARSERS = 4

@@ -4,12 +4,12 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from code_context.graph import lookup
+from code_context.facts.kinds import VARIABLE_KINDS
+from code_context.search import lookup
 from code_context.search.frames import Frame
 from code_context.search.layout import Layout
 from code_context.search.query import Query
 from code_context.store.index import FileRow, Index, SymbolRow
-from code_context.syntax.kinds import VARIABLE_KINDS
 
 MOST_NAMESAKES = 300
 MOST_FILES_OF_A_PATH = 8

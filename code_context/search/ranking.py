@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.records import Role
 from code_context.search import nearness, text, weights
 from code_context.search.layout import Flags, Floats, Layout, earlier_alike, highest
@@ -25,7 +26,6 @@ from code_context.sources.roles import ROLE_ORDER
 from code_context.store import words
 from code_context.store.index import FileRow, Index
 from code_context.store.words import Integers
-from code_context.syntax.kinds import CALLABLE_KINDS
 from code_context.vectors.semantic import Similarity
 
 CANDIDATES = 200

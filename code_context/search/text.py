@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from code_context import limits
-from code_context.graph import lookup
-from code_context.search import text_patterns, trigrams
+from code_context.search import lookup, text_patterns, trigrams
 from code_context.search.text_patterns import Pattern
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import FileRow, Index

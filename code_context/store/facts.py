@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable
 
+from code_context.facts.facts import DECLARATION_KEYS
 from code_context.records import POSITION_BITS, id_range
 from code_context.store.index import Index
-from code_context.syntax.facts import DECLARATION_KEYS
 
 
 def facts_of(index: Index, file_id: int) -> bytes:

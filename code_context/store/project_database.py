@@ -1,7 +1,8 @@
 """One project's index on disk: snapshots for readers, and each file replaced as a whole."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import apsw
@@ -13,6 +14,8 @@ from code_context.store.schema import LATE_INDEXES, PROJECT_SCHEMA
 
 _TABLES_BY_FILE = ("contents", "trigrams", "facts", "embedded")
 _TABLES_BY_ITEM = ("symbols", "chunks", "uses")
+
+_IS_CURRENT = "extractor IN (SELECT value FROM json_each(?))"
 
 
 class ProjectDatabase(Database):
@@ -41,9 +44,10 @@ class ProjectDatabase(Database):
         with self.read() as connection:
             return not connection.execute("SELECT EXISTS (SELECT 1 FROM files)").get
 
-    def is_all_by(self, extractor: str) -> bool:
+    def is_all_by(self, extractors: Sequence[str]) -> bool:
         with self.read() as connection:
-            return not connection.execute("SELECT EXISTS (SELECT 1 FROM files WHERE extractor != ?)", (extractor,)).get
+            select = f"SELECT EXISTS (SELECT 1 FROM files WHERE NOT {_IS_CURRENT})"
+            return not connection.execute(select, (json.dumps(extractors),)).get
 
     def begin_first_index(self) -> None:
         """Kept up row by row, a large project's indexes would have most of their pages rewritten by every batch."""
@@ -69,20 +73,21 @@ class ProjectDatabase(Database):
                 "UPDATE meta SET value = lower(hex(randomblob(8))) WHERE name = 'epoch'"
             )
 
-    def stamps(self, extractor: str) -> dict[str, int]:
+    def stamps(self, extractors: Sequence[str]) -> dict[str, int]:
         """How each known path looked on disk when it was read; 0, which matches nothing, if by another extractor."""
         with self.read() as connection:
             return dict(
                 connection.execute(
-                    "SELECT path, iif(extractor = ?, stamp, 0) FROM files UNION ALL SELECT path, stamp FROM rejected",
-                    (extractor,),
+                    f"SELECT path, iif({_IS_CURRENT}, stamp, 0) FROM files UNION ALL SELECT path, stamp FROM rejected",
+                    (json.dumps(extractors),),
                 )
             )
 
-    def digests(self, paths: Iterable[str], extractor: str) -> dict[str, bytes]:
+    def digests(self, paths: Iterable[str], extractors: Sequence[str]) -> dict[str, bytes]:
         with self.read() as connection:
-            select = "SELECT path, digest FROM files WHERE path = ? AND extractor = ?"
-            return dict(connection.executemany(select, ((path, extractor) for path in paths)))
+            select = f"SELECT path, digest FROM files WHERE path = ? AND {_IS_CURRENT}"
+            current = json.dumps(extractors)
+            return dict(connection.executemany(select, ((path, current) for path in paths)))
 
     def last_file_id(self) -> int:
         with self.read() as connection:

@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from code_context.graph.calls import Walk, is_test
+from code_context.analysis import context
+from code_context.analysis.calls import Walk, is_test
+from code_context.analysis.context import Neighbour, Reading, Relation
+from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.indexing.project import Snapshot
 from code_context.records import VectorLevel
-from code_context.search import context
-from code_context.search.context import Neighbour, Reading, Relation
 from code_context.search.intent import without_task_verb
 from code_context.search.previews import excerpt, long_doc, matching_lines
 from code_context.search.query import parse_query
 from code_context.search.ranking import Ranking
 from code_context.store.index import SymbolRow
-from code_context.syntax.kinds import CALLABLE_KINDS
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, ProjectId, Query, TokenBudget
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from code_context.analysis import dead_code
+from code_context.analysis.folders import is_production
+from code_context.analysis.names_in_text import NamesInText
 from code_context.errors import NotFound
-from code_context.graph import dead_code
-from code_context.graph.folders import is_production
-from code_context.search.names_in_text import NamesInText
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,

@@ -4,14 +4,14 @@ import posixpath
 from collections import Counter
 from collections.abc import Callable
 
-from code_context.graph import modules
-from code_context.graph.calls import is_test
-from code_context.graph.folders import folder_tree, is_production
-from code_context.graph.links import Links
-from code_context.graph.modules import Dependency, Edges, Layering, Module
+from code_context.analysis import modules
+from code_context.analysis.calls import is_test
+from code_context.analysis.folders import folder_tree, is_production
+from code_context.analysis.links import Links
+from code_context.analysis.modules import Dependency, Edges, Layering, Module
+from code_context.languages.catalogue import LANGUAGES
 from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index
-from code_context.syntax.languages import GRAMMARS
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Limit, ProjectId, ProjectPath, TokenBudget
 from code_context.tools.call import Call
 from code_context.tools.declare import tool
@@ -163,7 +163,7 @@ def get_dependencies(
     """What a file or folder imports, what imports it, and the layers and import cycles of its parts."""
     with call.open(project_id) as snapshot:
         index, typed = snapshot.index, path_in(snapshot, path or "")
-        code = [file for file in index.files.values() if file.language in GRAMMARS]
+        code = [file for file in index.files.values() if file.language in LANGUAGES]
         asked = [file for file in code if is_under(file.path, typed)]
         # Whoever asks about tests or examples by their path wants them.
         is_shown: Callable[[FileRow], bool] = (

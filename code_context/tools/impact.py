@@ -8,18 +8,18 @@ from pydantic import Field
 from rapidfuzz.distance import Prefix
 
 from code_context import limits
+from code_context.analysis import impact
+from code_context.analysis.calls import Walk, is_test
+from code_context.analysis.impact import REASONS, Cause, Change, Impact, Reason, Site
+from code_context.analysis.links import Certainty
+from code_context.analysis.loose_names import Gone
+from code_context.analysis.names_in_text import NamesInText
 from code_context.errors import InvalidArgument
-from code_context.graph import impact
-from code_context.graph.calls import Walk, is_test
-from code_context.graph.impact import REASONS, Cause, Change, Impact, Reason, Site
-from code_context.graph.links import Certainty
-from code_context.graph.loose_names import Gone
+from code_context.facts.kinds import CALLABLE_KINDS, LABEL_KINDS
 from code_context.indexing.project import Snapshot
-from code_context.search.names_in_text import NamesInText
+from code_context.languages.catalogue import LANGUAGES
 from code_context.sources.globs import is_under
 from code_context.store.index import SymbolRow
-from code_context.syntax.kinds import CALLABLE_KINDS, LABEL_KINDS
-from code_context.syntax.languages import GRAMMARS
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -217,7 +217,7 @@ def _subject(call: Call, snapshot: Snapshot, symbol: str | None, path: str | Non
     if not (path and (inside := path_in(snapshot, path))):
         raise InvalidArgument('Give a symbol, the path of a file or folder, or since="HEAD" for uncommitted changes.')
     files = [it for it in snapshot.index.files.values() if is_under(it.path, inside)]
-    code = [file for file in files if file.language in GRAMMARS]
+    code = [file for file in files if file.language in LANGUAGES]
     symbols = [it for file in code[: limits.COMPARED_FILES] for it in _nameable(snapshot, file.id)]
     change = Change(symbols, file_ids={file.id for file in code}, is_whole_files=True)
     return _Subject(inside, change, not_analyzed=[it.path for it in (code[limits.COMPARED_FILES :] if code else files)])
@@ -234,7 +234,7 @@ def _of_changes(snapshot: Snapshot, changes: Changes) -> _Subject:
     change, changed, not_analyzed = Change(is_made=True), list[str](), list[str]()
     for file in changes.files:
         indexed = snapshot.index.paths.get(file.path)
-        if indexed and indexed.language in GRAMMARS:
+        if indexed and indexed.language in LANGUAGES:
             if file.not_compared:
                 change.bodies += _nameable(snapshot, indexed.id)
             if file.not_compared or file.outside_symbols or file.old_path:

@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from code_context.graph.folders import Folder, folder_tree, main_symbols, opened_folders, parts_of
-from code_context.graph.links import Links
+from code_context.analysis.folders import Folder, folder_tree, main_symbols, opened_folders, parts_of
+from code_context.analysis.links import Links
+from code_context.facts.kinds import CALLABLE_KINDS, VARIABLE_KINDS
 from code_context.indexing.project import Snapshot
+from code_context.parsing.docs import first_sentence
 from code_context.store.index import FileRow, Index, SymbolRow
-from code_context.syntax.docs import first_sentence
-from code_context.syntax.kinds import CALLABLE_KINDS, VARIABLE_KINDS
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Limit, ProjectId, ProjectPath, TokenBudget
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id

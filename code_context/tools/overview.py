@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from code_context.graph import manifests, modules, overview, routes
-from code_context.graph.calls import is_test
-from code_context.graph.folders import is_production
-from code_context.graph.modules import Cluster
-from code_context.graph.overview import KeySymbol
+from code_context.analysis import manifests, modules, overview, routes
+from code_context.analysis.calls import is_test
+from code_context.analysis.folders import is_production
+from code_context.analysis.modules import Cluster
+from code_context.analysis.overview import KeySymbol
+from code_context.parsing.docs import first_sentence
 from code_context.store.index import Index
-from code_context.syntax.docs import first_sentence
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Limit, ProjectId, TokenBudget
 from code_context.tools.call import Call
 from code_context.tools.declare import tool

@@ -4,12 +4,12 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-from code_context.graph import lookup
-from code_context.graph.links import Certainty, Links, Reference, References
+from code_context.analysis.links import Certainty, Links, Reference, References
+from code_context.facts.facts import UseKind
 from code_context.indexing.project import Snapshot
+from code_context.search import lookup
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import Index, SymbolRow
-from code_context.syntax.facts import UseKind
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -142,7 +142,7 @@ def find_references(
             possible=counts["possible"],
             omitted_in_tests=sum(files[each.reference.file_id].role == "test" for each in later),
             namesakes=len(lookup.definitions(index, target.name)) - 1,
-            bound_elsewhere=uses.elsewhere,
+            bound_elsewhere=len(uses.elsewhere),
             unexamined_files=uses.unexamined,
             unparsed_files=_unparsed(index, target),
             empty_filter=None if found else empty_filter([snapshot], path),

@@ -2,11 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from code_context.graph import lookup
-from code_context.graph.calls import Walk, is_test
+from code_context.analysis.calls import Walk, is_test
+from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.indexing.project import Snapshot
+from code_context.search import lookup
 from code_context.store.index import SymbolRow
-from code_context.syntax.kinds import CALLABLE_KINDS
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Limit, ProjectIds, SymbolName, TokenBudget
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id

@@ -8,11 +8,11 @@ from typing import Self
 
 from rapidfuzz import fuzz, process
 
+from code_context.analysis.links import Links
+from code_context.analysis.routes import Route
 from code_context.errors import Ambiguous, InvalidArgument, NotFound
-from code_context.graph import lookup
-from code_context.graph.links import Links
-from code_context.graph.routes import Route
 from code_context.indexing.project import Snapshot
+from code_context.search import lookup
 from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index, SymbolRow
 from code_context.tools.arguments import file_filter, relative_path

@@ -6,10 +6,10 @@ from typing import Annotated
 from pydantic import Field
 
 from code_context import limits
-from code_context.graph import call_paths, call_tree
-from code_context.graph.call_tree import Direction, Node
-from code_context.graph.calls import How, Step, Walk
-from code_context.graph.links import Certainty
+from code_context.analysis import call_paths, call_tree
+from code_context.analysis.call_tree import Direction, Node
+from code_context.analysis.calls import How, Step, Walk
+from code_context.analysis.links import Certainty
 from code_context.indexing.project import Snapshot
 from code_context.store.index import SymbolRow
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Limit, Name, ProjectId, SymbolName, TokenBudget

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from code_context.embedding.backend import Passage
+from code_context.facts.kinds import CALLABLE_KINDS
+from code_context.parsing.docs import first_sentence
 from code_context.records import Role, VectorLevel, item_id
 from code_context.store.index import ChunkRow, FileRow, Index, SymbolRow
-from code_context.syntax.docs import first_sentence
-from code_context.syntax.kinds import CALLABLE_KINDS
 
 # Raise it with any change to the passages. Projects are then linked afresh, and only new texts are embedded.
 PASSAGE_FORMAT = 1

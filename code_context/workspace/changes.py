@@ -11,10 +11,10 @@ from rapidfuzz.distance import LCSseq
 from code_context import limits
 from code_context.indexing.parsers import Parsers, TextOrder
 from code_context.indexing.project import Snapshot
+from code_context.languages.catalogue import LANGUAGES, language_of
 from code_context.sources.globs import is_under
 from code_context.sources.roles import ROLE_ORDER, role_of
 from code_context.store.index import Index
-from code_context.syntax.languages import GRAMMARS, language_of
 from code_context.workspace import symbol_diff
 from code_context.workspace.baselines import Suspect, baseline_named
 from code_context.workspace.symbol_diff import NO_OUTLINE, Outline, SymbolChange
@@ -155,7 +155,7 @@ def lines_of(text: str) -> list[str]:
 
 def outlines_of(parsers: Parsers, versions: list[tuple[str, str]]) -> list[Outline | None]:
     """The outline of each path and text, or None where it defeats the parser."""
-    code = [TextOrder(path, text) for path, text in dict.fromkeys(versions) if language_of(path, text) in GRAMMARS]
+    code = [TextOrder(path, text) for path, text in dict.fromkeys(versions) if language_of(path, text) in LANGUAGES]
     parsed = {(order.path, order.text): each for order, each in zip(code, parsers.outline(code), strict=True)}
     outlines: list[Outline | None] = []
     for path, text in versions:

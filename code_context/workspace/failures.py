@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from code_context.graph import lookup
 from code_context.indexing.project import Snapshot
+from code_context.search import lookup
 from code_context.search.frames import read_trace
 from code_context.store.index import FileRow, SymbolRow
 

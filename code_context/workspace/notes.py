@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from code_context.analysis.modules import Cluster, clusters
 from code_context.errors import NotFound
-from code_context.graph.modules import Cluster, clusters
 from code_context.indexing.project import Project, Snapshot
 from code_context.records import digest_of
 from code_context.search.words import terms

@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from code_context import limits
+from code_context.analysis.links import Link, Links
 from code_context.errors import CodeContextError, LimitExceeded
-from code_context.graph.links import Link, Links
 from code_context.processes import serve_parent
 from code_context.records import POSITION_BITS
 from code_context.store.facts import files_listing

@@ -67,8 +67,8 @@ def test_a_missing_or_old_git(cli, root, monkeypatch):
 
 
 def test_a_broken_grammar(cli, monkeypatch):
-    def load(language):
-        if language == "go":
+    def load(grammar):
+        if grammar.module == "tree_sitter_go":
             raise ImportError
 
     monkeypatch.setattr(checks, "load_grammar", load)

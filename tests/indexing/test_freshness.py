@@ -9,7 +9,7 @@ import pytest
 
 from code_context import limits
 from code_context.errors import LimitExceeded, NotFound, NotReady
-from code_context.indexing import job, parsers, projects
+from code_context.indexing import job, projects
 from code_context.sources import text, watcher
 from code_context.store.project_database import ProjectDatabase
 from tests.churn import Churn
@@ -89,9 +89,7 @@ def test_another_extractors_rows_are_parsed_again_and_never_answered_from(new_en
     project = engine.add(root, {"a.py": "def real(): ..."})
     engine.index_project(project)
     with engine.services.projects.find(project).database.write() as connection:
-        connection.execute(
-            "UPDATE symbols SET name = 'wrong'; UPDATE files SET extractor = ?", (f"not {parsers.EXTRACTOR}",)
-        )
+        connection.execute("UPDATE symbols SET name = 'wrong'; UPDATE files SET extractor = ?", ("older",))
     engine.close()
     slow_store.clear()
     engine = new_engine()

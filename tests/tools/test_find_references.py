@@ -2,7 +2,7 @@ import pytest
 
 from code_context import limits
 from code_context.errors import Ambiguous, NotFound
-from tests.graph.markers import listed
+from tests.binding.markers import listed
 
 SHOP = """
     #- shop/models.py

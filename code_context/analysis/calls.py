@@ -1,0 +1,271 @@
+"""One step along the call graph, in either direction, within a budget of work."""
+
+import functools
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from code_context.analysis import statements
+from code_context.analysis.links import Certainty, Link, Links, Reference
+from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
+from code_context.sources.roles import ROLE_ORDER
+from code_context.store.index import FileRow, Index, SymbolRow
+
+# How one symbol leads to another. "value": it is passed on, to be called later. "override": it may run instead.
+# "stored": a variable that is called was given this function. "route": a router was given this handler.
+How = Literal["call", "value", "override", "stored", "route"]
+FileFilter = Callable[[FileRow], bool] | None
+
+RUNNABLE_KINDS = CALLABLE_KINDS | {"prototype", "macro"}
+# With more namesakes than this, a call on an unknown receiver says nothing about where it goes.
+FEW_CANDIDATES = 3
+# What else costs about as much as binding one name in one file.
+_QUESTION_COST = 3
+_BODY_COST = 4
+_LINES_PER_FILE = 12
+# How far a use is in doubt. LIKELY: it goes through a base method, the name is rare, or the receiver is named after
+# the symbol's type, as in `self.storage.save()`. UNLIKELY: the receiver is named after a namesake's type.
+CERTAIN, LIKELY, NAME_ONLY, UNLIKELY = range(4)
+COMPOUND_NAME = re.compile(r"[a-z0-9](?:_[a-z]|[A-Z])|[A-Z]_[A-Z]")
+_FEW_GUESSES = 10
+# Past these, telling guesses apart costs more than finding them did.
+_MOST_NAMESAKES = 60
+_MOST_READ_GUESSES = 1000
+_RECEIVER_WORD = re.compile(rb"([A-Za-z][a-z]{2,}+)(?:\(\))?[?!]?(?:\.|->)$")
+_SETS_ATTRIBUTE = re.compile(rb"\w+\.\w+ = ")
+_NOT_VIRTUAL = re.compile(rb"(?:\bsuper(?:\(.*\))?\.|\bbase\.|::|\b[A-Z]\w*[a-z]\.)$")
+
+
+class Use(NamedTuple):
+    reference: Reference
+    through: SymbolRow | None = None  # The base method that it names, if not the symbol itself.
+    doubt: int = 0
+
+
+class Step(NamedTuple):
+    """A neighbour in the call graph. `file_id` and `lines` are where the calls are written."""
+
+    symbol: SymbolRow | None  # None for code outside any definition.
+    file_id: int
+    lines: tuple[int, ...]
+    certainty: Certainty
+    how: How
+    through: SymbolRow | None = None
+    doubt: int = 0
+
+
+def is_constructor(symbol: SymbolRow) -> bool:
+    return symbol.kind == "constructor" or symbol.name == "__init__"
+
+
+def is_test(file: FileRow) -> bool:
+    return file.role == "test"
+
+
+def is_not_test(file: FileRow) -> bool:
+    return file.role != "test"
+
+
+class Walk:
+    """The budget counts files bound, not seconds, so a question has the same answer on any machine."""
+
+    def __init__(self, index: Index, budget: int) -> None:
+        self.index, self.links = index, Links(index)
+        self.budget = budget
+        self.unexamined = 0  # Files that hold a name that was asked about, left out for lack of budget.
+        self.symbol = functools.cache(index.symbol)
+        self.symbols_in = functools.lru_cache(64)(index.symbols_in)
+        self.lines = functools.lru_cache(64)(index.lines)
+
+    def file_of(self, symbol: SymbolRow) -> FileRow:
+        return self.index.files[symbol.file_id]
+
+    def holder(self, symbol: SymbolRow) -> SymbolRow | None:
+        return self.symbol(symbol.parent_id) if symbol.parent_id else None
+
+    def place(self, file_id: int, line: int) -> tuple[int, str, int]:
+        """A sort key that puts production code first."""
+        file = self.index.files[file_id]
+        return ROLE_ORDER[file.role], file.path, line
+
+    def uses(
+        self,
+        symbol: SymbolRow,
+        keeps: FileFilter,
+        most_files: int,
+        *,
+        of_overrides: bool = False,
+        misfits: bool = False,
+    ) -> list[Use]:
+        """What may run or read a symbol: its own uses, and calls that name a method that it overrides."""
+        references = self.links.uses_of(symbol, keeps=keeps, most_files=max(0, min(most_files, self.budget)))
+        self.budget -= references.examined + _QUESTION_COST
+        self.unexamined += references.unexamined
+        uses = [Use(each) for each in references.found if each.certainty == "resolved"]
+        possible = [each for each in references.found if each.certainty == "possible"]
+        uses += self._guesses(symbol, possible + references.misfits if misfits else possible)
+        if is_constructor(symbol):
+            return uses  # A subclass's constructor need not agree with it.
+        if dispatched := [it for it in references.inherited if self._may_dispatch(it.file_id, it.line, it.column)]:
+            base = next(iter(self.links.overridden(symbol)), None)
+            uses += [Use(each, base, LIKELY) for each in dispatched]
+        if of_overrides:
+            uses += [Use(each._replace(certainty="resolved")) for each in references.overriding]
+        return uses
+
+    def _guesses(self, symbol: SymbolRow, references: list[Reference]) -> Iterator[Use]:
+        namesakes = self.index.symbols_named(symbol.name) if references else []
+        # A plain word that is used everywhere, such as `items`, mostly means a library's.
+        is_telling = COMPOUND_NAME.search(symbol.name) or (len(references) <= _FEW_GUESSES and symbol.name[:2] != "__")
+        if len(namesakes) <= FEW_CANDIDATES and (is_telling or not references):
+            yield from (Use(each, None, LIKELY) for each in references)
+            return
+        overrides = self.links.overrides(symbol) if len(namesakes) <= _MOST_NAMESAKES else []
+        own = [_holder_name(it) for it in (symbol, *overrides)]
+        others = tuple(_holder_name(it) for it in namesakes if not is_test(self.file_of(it)))
+        for each in references:
+            if len(references) > _MOST_READ_GUESSES and is_test(self.index.files[each.file_id]):
+                yield Use(each, None, NAME_ONLY)
+                continue
+            word = self._receiver_word(each.file_id, each.line, each.column)
+            kin = any(it.endswith(word) for it in own)
+            yield Use(each, None, LIKELY if kin else UNLIKELY if any(it.endswith(word) for it in others) else NAME_ONLY)
+
+    def callers(self, symbol: SymbolRow, keeps: FileFilter, most_files: int) -> list[Step]:
+        """Production code first, and within it what is certain."""
+        steps = [
+            Step(self.owner(use), use.file_id, (use.line,), use.certainty, how, through, doubt)
+            for use, through, doubt in self.uses(symbol, keeps, most_files)
+            if (how := _how(use.kind, symbol)) and (how == "call" or not self.sets_attribute(use))
+        ]
+        return sorted(_merged(steps), key=self._caller_order)
+
+    def owner(self, use: Reference) -> SymbolRow | None:
+        return self.symbol(use.owner_id) if use.owner_id else None
+
+    def callees(self, symbol: SymbolRow) -> tuple[list[Step], list[str]]:
+        """In the order written; and the names of calls that could go to too many places to follow."""
+        steps: list[Step] = []
+        unknown: list[str] = []
+        self.budget -= _BODY_COST
+        for body in self.bodies(symbol):
+            self.budget -= (body.end_line - body.line) // _LINES_PER_FILE
+            for link in self.links.uses_in(body):
+                if link.certainty == "resolved" or link.candidates <= FEW_CANDIDATES:
+                    steps += self._steps_from(body, link)
+                elif link.kind == "call":
+                    unknown.append(link.name)
+        return _merged(steps), list(dict.fromkeys(unknown))
+
+    def bodies(self, symbol: SymbolRow) -> list[SymbolRow]:
+        """The code that runs when a symbol is called: for a class, its own or its nearest base's constructors."""
+        if symbol.kind not in TYPE_KINDS:
+            return [symbol, *self.links.counterparts(symbol)]
+        lineage = [symbol]
+        for each in lineage:
+            members = (it for it in self.symbols_in(each.file_id) if it.parent_id == each.id)
+            if constructors := [it for it in members if is_constructor(it)]:
+                return constructors
+            lineage += [base for base in self.links.bases(each) if base not in lineage]
+        return []
+
+    def _steps_from(self, body: SymbolRow, link: Link) -> Iterator[Step]:
+        # A getter and its setter, or a function and its stubs, are one callee.
+        targets = {(it.file_id, it.qualified_name): it for it in map(self.symbol, reversed(link.target_ids))}
+        for target in reversed(targets.values()):
+            if link.line < body.line or link.kind == "decorator" or not (how := _how(link.kind, target)):
+                continue
+            step = Step(target, body.file_id, (link.line,), link.certainty, how)
+            if link.certainty == "possible":
+                yield from self._guessed_callee(body, link, step, target)
+            elif target.kind in VARIABLE_KINDS:
+                guess = step._replace(certainty="possible", how="stored", through=target, doubt=LIKELY)
+                if how == "call":
+                    yield from [guess._replace(symbol=it) for it in self._stored_in(target)] or [step]
+            else:
+                yield step
+                yield from self._overriding_callees(link, step, target)
+
+    def _guessed_callee(self, body: SymbolRow, link: Link, step: Step, target: SymbolRow) -> Iterator[Step]:
+        # Production code does not call into tests or examples.
+        if link.kind != "call" or ROLE_ORDER[self.file_of(target).role] > ROLE_ORDER[self.file_of(body).role]:
+            return
+        word = self._receiver_word(body.file_id, link.line, link.column)
+        is_telling = link.candidates == 1 and COMPOUND_NAME.search(link.name)
+        if is_telling or _holder_name(target).endswith(word):
+            yield step._replace(doubt=LIKELY)
+        elif "." in target.qualified_name or COMPOUND_NAME.search(link.name):
+            yield step._replace(doubt=NAME_ONLY)
+
+    def _overriding_callees(self, link: Link, step: Step, target: SymbolRow) -> Iterator[Step]:
+        is_virtual = target.kind == "method" and not is_constructor(target)
+        if is_virtual and self._may_dispatch(step.file_id, link.line, link.column):
+            for override in self.links.overrides(target):
+                if not is_test(self.file_of(override)) or override.file_id == step.file_id:
+                    yield Step(override, step.file_id, step.lines, "possible", "override", target, LIKELY)
+
+    def _stored_in(self, variable: SymbolRow) -> list[SymbolRow]:
+        """The functions that are named where the variable's own file assigns it, or in the locals that feed that."""
+        lines = self.lines(variable.file_id)
+        naming = {number for number, text in enumerate(lines, 1) if variable.name in text and "=" in text}
+        links = self.links.uses_in_file(variable.file_id, naming)
+        writes = {it.line for it in links if it.kind == "write" and variable.id in it.target_ids} | {variable.line}
+        fed: set[int] = set()
+        for line in writes:
+            statement = statements.statement_at(lines, line)
+            fed.update(statement)
+            if function := self.function_at(variable.file_id, line):
+                value = " ".join(statements.code_of(lines[it - 1]) for it in statement).partition("=")[2]
+                fed |= statements.feeding(lines, range(function.line + 1, line), statements.free_names(value))[0]
+        links = self.links.uses_in_file(variable.file_id, fed)
+        named = [it.target_ids[0] for it in links if (it.kind, it.certainty) == ("value", "resolved")]
+        return [it for it in map(self.symbol, dict.fromkeys(named)) if it.kind in RUNNABLE_KINDS]
+
+    def function_at(self, file_id: int, line: int) -> SymbolRow | None:
+        around = (it for it in reversed(self.symbols_in(file_id)) if it.start_line <= line <= it.end_line)
+        return next((it for it in around if it.kind in CALLABLE_KINDS), None)
+
+    def _may_dispatch(self, file_id: int, line: int, column: int) -> bool:
+        """`super().save()` and `Base.save(self)` run the very method that they name."""
+        return not _NOT_VIRTUAL.search(self._before(file_id, line, column))
+
+    def sets_attribute(self, use: Reference) -> bool:
+        """`save.alters_data = True` hands the function to nobody."""
+        return bool(_SETS_ATTRIBUTE.match(self.lines(use.file_id)[use.line - 1].encode(), use.column))
+
+    def _receiver_word(self, file_id: int, line: int, column: int) -> str:
+        """The last word of what a member is taken from, or else something that ends no name."""
+        match = _RECEIVER_WORD.search(self._before(file_id, line, column))
+        return match[1].decode().lower() if match else "\0"
+
+    def _before(self, file_id: int, line: int, column: int) -> bytes:
+        return self.lines(file_id)[line - 1].encode()[max(0, column - 60) : column]
+
+    def _caller_order(self, step: Step) -> tuple[object, ...]:
+        role, *place = self.place(step.file_id, step.lines[0])
+        return role, step.doubt, step.how != "call", *place
+
+
+def _holder_name(symbol: SymbolRow) -> str:
+    return symbol.qualified_name.rpartition(".")[0].lower()
+
+
+def _how(kind: str, target: SymbolRow) -> How | None:
+    """None for a use that runs nothing, such as an import or a type's name."""
+    if kind in ("call", "decorator") or (target.kind == "property" and kind in ("value", "write")):
+        return "call"
+    is_read = kind in ("value", "write") and target.kind in VARIABLE_KINDS
+    return "value" if is_read or (kind == "value" and target.kind in RUNNABLE_KINDS) else None
+
+
+def _merged(steps: Iterable[Step]) -> list[Step]:
+    """One step for each neighbour: the surest way to it, with every line that leads there as surely."""
+    groups: dict[object, list[Step]] = {}
+    for step in steps:
+        groups.setdefault((step.symbol and step.symbol.id, step.file_id), []).append(step)
+    merged = []
+    for group in groups.values():
+        best = min(group, key=lambda it: (it.certainty != "resolved", it.doubt, it.how != "call"))
+        lines = {line for it in group if (it.certainty, it.doubt) == (best.certainty, best.doubt) for line in it.lines}
+        merged.append(best._replace(lines=tuple(sorted(lines))))
+    return merged

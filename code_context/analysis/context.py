@@ -1,0 +1,144 @@
+"""Choose the code that a task needs: definitions to read, their neighbours, and their tests."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
+from typing import Literal, NamedTuple
+
+from code_context.analysis.calls import Walk, is_not_test, is_test
+from code_context.analysis.flow import Stop, call_order
+from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
+from code_context.search.query import Query
+from code_context.search.ranking import Hit, Ranking
+from code_context.store.index import ChunkRow, Index, SymbolRow
+
+CONSIDERED_HITS = 60
+# A hit this far below the best is not worth its tokens, though there be room.
+WEAKEST_READ = 7.0
+WEAKEST_NAMED = 3.5
+MOST_NAMED = 10
+WITH_NEIGHBOURS = 4
+NEIGHBOURS_OF_A_KIND = 4
+MEMBERS = 12
+FILES_PER_SYMBOL = 20
+WALKED_FILES = 600
+
+Relation = Literal["called by", "calls", "overridden by", "base of", "member of", "tests", "matches"]
+
+
+class Reading(NamedTuple):
+    """Something to show as source."""
+
+    chunk: ChunkRow  # The part that matched.
+    symbol: SymbolRow | None
+    line: int | None  # One that must be shown.
+    step: int | None = None  # Its place in a flow, from 1.
+    called_from: str | None = None  # The step and line that lead to it.
+
+
+class Neighbour(NamedTuple):
+    """Something to show as a signature. It reads "symbol, relation, anchor": `open`, called by `load`."""
+
+    symbol: SymbolRow
+    relation: Relation
+    anchor: SymbolRow | None
+    is_certain: bool = True
+
+
+def readings(walk: Walk, query: Query, ranking: Ranking) -> list[Reading]:
+    """Best first; but a flow comes first, in call order."""
+    index, hits = walk.index, ranking.hits[:CONSIDERED_HITS]
+    strong = [hit for hit in hits if hit.score >= hits[0].score - WEAKEST_READ]
+    # Tests have a list of their own.
+    found = [_reading(index, hit) for hit in strong if is_not_test(hit.file) or is_test(hits[0].file)]
+    stops = call_order(walk, _relevance(index, ranking.hits)) if query.asks_for_flow else []
+    return [*_flow(index, stops), *found]
+
+
+def neighbours(walk: Walk, shown: Sequence[SymbolRow], ranking: Ranking) -> list[Neighbour]:
+    """The likeliest to matter first: those of the best definitions in turn with the hits that were not read."""
+    scores = _relevance(walk.index, ranking.hits[: 2 * CONSIDERED_HITS])
+    around = [_around(walk, symbol, scores) for symbol in shown[:WITH_NEIGHBOURS]]
+    matches = _matches(walk, scores, CALLABLE_KINDS | TYPE_KINDS)
+    others = [it for it in matches if it.symbol not in shown and is_not_test(walk.file_of(it.symbol))]
+    return _in_turn(*around, others[:MOST_NAMED])
+
+
+def tests(walk: Walk, shown: Sequence[SymbolRow], among_tests: Ranking) -> list[Neighbour]:
+    """Tests that use the best definitions, and then those that match the task."""
+    scores = _relevance(walk.index, among_tests.hits[:CONSIDERED_HITS])
+    using = []
+    for symbol in shown[:WITH_NEIGHBOURS]:
+        owners = [
+            Neighbour(_outermost_function(walk, step.symbol), "tests", symbol, step.certainty == "resolved")
+            for step in walk.callers(symbol, is_test, FILES_PER_SYMBOL)
+            if step.symbol and (step.certainty == "resolved" or step.symbol.id in scores)
+        ]
+        using.append(sorted(owners, key=lambda it: -scores.get(it.symbol.id, 0))[:NEIGHBOURS_OF_A_KIND])
+    return _in_turn(*using, _matches(walk, scores, CALLABLE_KINDS | {"test"})[:NEIGHBOURS_OF_A_KIND])
+
+
+def _matches(walk: Walk, scores: dict[int, float], kinds: frozenset[str]) -> list[Neighbour]:
+    symbols = (walk.symbol(symbol_id) for symbol_id, score in scores.items() if score > math.exp(-WEAKEST_NAMED))
+    return [Neighbour(symbol, "matches", None) for symbol in symbols if symbol.kind in kinds]
+
+
+def _in_turn(*groups: list[Neighbour]) -> list[Neighbour]:
+    return list(filter(None, chain.from_iterable(zip_longest(*groups))))
+
+
+def _outermost_function(walk: Walk, symbol: SymbolRow) -> SymbolRow:
+    """A test, rather than a helper or a class that is defined inside it."""
+    outermost, holder = symbol, walk.holder(symbol)
+    while holder:
+        outermost, holder = holder if holder.kind in CALLABLE_KINDS else outermost, walk.holder(holder)
+    return outermost
+
+
+def _flow(index: Index, stops: list[Stop]) -> Iterator[Reading]:
+    numbers = {stop.symbol.id: number for number, stop in enumerate(stops, 1)}
+    first_calls = {it.caller.symbol.id: it.step.lines[0] for it in reversed(stops) if it.caller and it.step}
+    for symbol, caller, step in stops:
+        origin = None
+        if caller and step:
+            doubt = "" if step.certainty == "resolved" else "possibly "
+            origin = f"{doubt}step {numbers[caller.symbol.id]}, line {step.lines[0]}"
+        if chunk := index.chunk_at(symbol.file_id, symbol.line):
+            yield Reading(chunk, symbol, first_calls.get(symbol.id), numbers[symbol.id], origin)
+
+
+def _reading(index: Index, hit: Hit) -> Reading:
+    chunk = index.chunk(hit.chunk_id)
+    symbol = index.symbol(chunk.symbol_id) if chunk.symbol_id else None
+    return Reading(chunk, symbol if symbol and symbol.kind != "namespace" else None, hit.line)
+
+
+def _relevance(index: Index, hits: Sequence[Hit]) -> dict[int, float]:
+    """By symbol id, from 1 down, in that order. Here a file may have many."""
+    plain = sorted(((hit.score - hit.signals["same file"], hit.chunk_id) for hit in hits), key=lambda it: -it[0])
+    found: dict[int, float] = {}
+    for score, chunk_id in plain:
+        if symbol_id := index.chunk(chunk_id).symbol_id:
+            found.setdefault(symbol_id, math.exp(score - plain[0][0]))
+    return found
+
+
+def _around(walk: Walk, symbol: SymbolRow, scores: dict[int, float]) -> list[Neighbour]:
+    def best(relation: Relation, found: list[SymbolRow], count: int = NEIGHBOURS_OF_A_KIND) -> list[Neighbour]:
+        return [Neighbour(it, relation, symbol) for it in sorted(found, key=lambda it: -scores.get(it.id, 0))[:count]]
+
+    callers = [
+        Neighbour(step.symbol, "calls", symbol, step.certainty == "resolved")
+        for step in walk.callers(symbol, is_not_test, FILES_PER_SYMBOL)
+        if step.symbol and (step.certainty == "resolved" or step.through or step.symbol.id in scores)
+    ]
+    groups = [sorted(callers, key=lambda it: -scores.get(it.symbol.id, 0))[:NEIGHBOURS_OF_A_KIND]]
+    if symbol.kind in CALLABLE_KINDS:
+        callees = [step.symbol for step in walk.callees(symbol)[0] if step.symbol and step.certainty == "resolved"]
+        callees = [it for it in callees if it.kind not in VARIABLE_KINDS]
+        groups += [best("called by", callees), best("overridden by", walk.links.overridden(symbol), 1)]
+    else:
+        members = [it for it in walk.index.symbols_in(symbol.file_id) if it.parent_id == symbol.id]
+        methods = [it for it in members if it.kind in CALLABLE_KINDS]
+        groups = [best("member of", methods, MEMBERS), best("base of", walk.links.bases(symbol)), *groups]
+    return _in_turn(*groups)

@@ -1,0 +1,99 @@
+"""Put the functions that answer "how does X flow" in the order in which they are called."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from code_context.analysis.calls import Step, Walk, is_not_test
+from code_context.facts.kinds import CALLABLE_KINDS
+from code_context.store.index import SymbolRow
+
+STARTS = 8
+DEEPEST = 5
+OPENED_PER_START = 25
+STOPS = 8
+HIGHEST_CLIMB = 4
+FILES_PER_CALLER = 20
+# Each call on the way makes a function count for less, so a flow starts no further up than it must.
+PER_CALL = 0.9
+# What a function that the search did not find is worth: a flow passes through it, or is filled up with it.
+UNMATCHED = 0.01
+FEWEST_STOPS = 4
+
+
+class Stop(NamedTuple):
+    symbol: SymbolRow
+    caller: "Stop | None" = None
+    step: Step | None = None  # The call that leads here.
+
+    @property
+    def trail(self) -> list["Stop"]:
+        return [*(self.caller.trail if self.caller else []), self]
+
+
+def call_order(walk: Walk, relevance: Mapping[int, float]) -> list[Stop]:
+    """The tree of calls that joins the most relevant functions, in reading order; empty if none calls another.
+
+    `relevance` is by symbol id, from 1 down.
+    """
+    functions = (symbol for symbol in map(walk.symbol, relevance) if symbol.kind in CALLABLE_KINDS)
+    callees: dict[int, list[Step]] = {}
+
+    def worth(stop: Stop) -> float:
+        return math.sqrt(relevance.get(stop.symbol.id, 0) + UNMATCHED**2) * PER_CALL ** len(stop.trail)
+
+    trees = [
+        sorted(_reached(walk, start, relevance, callees), key=worth, reverse=True)[:STOPS]
+        for start, _ in zip(functions, range(STARTS), strict=False)
+    ]
+    if not (best := max(trees, key=lambda tree: sum(map(worth, tree)), default=None)):
+        return []
+    root = _climbed(walk, best[0].trail[0].symbol, relevance, {it.symbol.id for stop in best for it in stop.trail})
+    kept = [stop for place, stop in enumerate(best) if place < FEWEST_STOPS or stop.symbol.id in relevance]
+    stops = {each.symbol.id: each for stop in kept for each in _grafted(stop, root).trail}
+    if len(stops) == 1:
+        return []
+    return sorted(stops.values(), key=lambda stop: [(it.step.lines[0], it.symbol.line) for it in stop.trail if it.step])
+
+
+def _climbed(
+    walk: Walk, symbol: SymbolRow, relevance: Mapping[int, float], below: set[int], levels: int = HIGHEST_CLIMB
+) -> Stop:
+    """A function with the calls that lead down to it, for as long as there is one evident caller."""
+    callers = [
+        (step.symbol, step)
+        for step in (walk.callers(symbol, is_not_test, FILES_PER_CALLER) if levels else ())
+        if step.symbol and step.symbol.kind in CALLABLE_KINDS and step.symbol.id not in below | {symbol.id}
+    ]
+    matching = sorted((it for it in callers if it[0].id in relevance), key=lambda it: -relevance[it[0].id])
+    certain = [it for it in callers if it[1].certainty == "resolved"] or callers
+    if not matching and len(certain) != 1:
+        return Stop(symbol)
+    caller, step = (matching or certain)[0]
+    return Stop(symbol, _climbed(walk, caller, relevance, below | {symbol.id}, levels - 1), step)
+
+
+def _grafted(stop: Stop, root: Stop) -> Stop:
+    return stop._replace(caller=_grafted(stop.caller, root)) if stop.caller else root
+
+
+def _reached(
+    walk: Walk, start: SymbolRow, relevance: Mapping[int, float], callees: dict[int, list[Step]]
+) -> Iterator[Stop]:
+    waiting, seen, opened = deque([Stop(start)]), {start.id}, 0
+    while waiting:
+        yield (stop := waiting.popleft())
+        if (opened := opened + 1) > OPENED_PER_START or len(stop.trail) > DEEPEST:
+            continue
+        if stop.symbol.id not in callees:
+            callees[stop.symbol.id] = walk.callees(stop.symbol)[0]
+        steps = callees[stop.symbol.id]
+        for step in sorted(steps, key=lambda it: -relevance.get(it.symbol.id if it.symbol else 0, 0)):
+            callee = step.symbol
+            if not callee or callee.kind not in CALLABLE_KINDS or callee.id in seen:
+                continue
+            # A guess must be vouched for by the search.
+            if step.certainty == "resolved" or callee.id in relevance:
+                seen.add(callee.id)
+                waiting.append(Stop(callee, stop, step))

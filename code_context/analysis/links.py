@@ -1,0 +1,199 @@
+"""What uses what. This is the only door to the resolver.
+
+Links are worked out from each file's facts when they are asked for, so they cannot be stale. Symbols and files are
+named by their ids in the index. Every list is in order of path, line and column.
+"""
+
+import time
+from collections.abc import Callable, Container, Iterable, Mapping
+from typing import NamedTuple, TypeVar
+
+from code_context import limits
+from code_context.analysis.project_sources import ProjectSources
+from code_context.binding import outgoing, relatives, types
+from code_context.binding import values as v
+from code_context.binding.incoming import Search
+from code_context.binding.kept import Kept
+from code_context.binding.resolver import Resolver
+from code_context.binding.results import Certainty, ImportLink, Link, Reference, References
+from code_context.binding.rules import Rules
+from code_context.binding.sources import Sources
+from code_context.binding.units import Decl
+from code_context.facts import facts as f
+from code_context.facts.kinds import LABEL_KINDS, TYPE_KINDS
+from code_context.languages.catalogue import LANGUAGES
+from code_context.sources.roles import ROLE_ORDER
+from code_context.store import facts as stored
+from code_context.store.index import FileRow, Index, SymbolRow
+
+__all__ = ["Certainty", "ImportLink", "Link", "Links", "Reference", "References", "Traits"]
+
+T = TypeVar("T")
+
+
+class Traits(NamedTuple):
+    is_exported: bool  # Code outside the project may use it: `export`, `pub`, `public`, `__all__`, a capital in Go.
+    is_private: bool
+    decorators: tuple[str, ...]  # Dotted names as written, without `@` or arguments. Annotations and attributes too.
+    has_library_base: bool  # It, or the type that holds it, extends something outside the project.
+
+
+class _RuleBook(dict[str, Rules]):
+    """By language, for one generation of an index. Languages without symbols have the plainest rules."""
+
+    def __init__(self, _sources: Sources, _earlier: object) -> None:
+        super().__init__()
+
+    def __missing__(self, name: str) -> Rules:
+        return self.setdefault(name, LANGUAGES[name].rules() if name in LANGUAGES else Rules())
+
+
+class _KeptLinks(Kept[T]):
+    def book(self, sources: Sources) -> Mapping[str, Rules]:
+        return sources.cached(_RuleBook)
+
+
+class _Imports(_KeptLinks[list[ImportLink]]):
+    pass
+
+
+class _Edges(_KeptLinks[dict[int, dict[int, int]]]):
+    pass
+
+
+class Links:
+    """Cheap to make; what is worth keeping is cached with the index. Valid for as long as `index` is."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._sources = ProjectSources(index)
+        self._r = self._new_resolver()
+
+    def uses_of(
+        self,
+        symbol: SymbolRow,
+        *,
+        keeps: Callable[[FileRow], bool] | None = None,
+        most_files: int = limits.REFERENCE_FILES,
+    ) -> References:
+        """Uses of this very definition, in the files that `keeps` accepts. Production files are examined first."""
+        if self._declaration(symbol) is None or symbol.kind in LABEL_KINDS:
+            return References([], [], 0, 0, [], [], [])
+        return Search(self._resolver, symbol, keeps, most_files).run()
+
+    def _declaration(self, symbol: SymbolRow) -> Decl | None:
+        return relatives.declaration_of(self._resolver(), symbol.id)
+
+    def _resolver(self) -> Resolver:
+        if self._r.is_full:
+            self._r = self._new_resolver()
+        return self._r
+
+    def _new_resolver(self) -> Resolver:
+        return Resolver(self._sources, self._sources.cached(_RuleBook))
+
+    def uses_in(self, symbol: SymbolRow) -> list[Link]:
+        """The project's symbols that a definition uses, its nested definitions included."""
+        return self.uses_in_file(symbol.file_id, range(symbol.start_line, symbol.end_line + 1))
+
+    def uses_in_file(self, file_id: int, lines: Container[int] | None = None) -> list[Link]:
+        return outgoing.links(self._resolver(), file_id, lines)
+
+    def counterparts(self, symbol: SymbolRow) -> list[SymbolRow]:
+        """Other declarations of the same thing: a C prototype, an overload's signature, a setter, a partial class."""
+        declaration = self._declaration(symbol)
+        return self._in_order(relatives.counterparts(self._r, declaration)) if declaration else []
+
+    def overrides(self, symbol: SymbolRow) -> list[SymbolRow]:
+        """The members of subtypes, at any depth, that override or implement this one."""
+        member, r = self._declaration(symbol), self._r
+        if member is None or types.holder_of(r, member) is None:
+            return []
+        namesakes = relatives.namesakes(r, symbol.name, r.family(symbol.file_id))
+        return self._in_order(each for each in namesakes if relatives.overrides(r, each, member))
+
+    def overridden(self, symbol: SymbolRow) -> list[SymbolRow]:
+        """The members of bases and interfaces that this one overrides or implements, the nearest first."""
+        member = self._declaration(symbol)
+        return self._symbols(relatives.overridden(self._r, member)) if member else []
+
+    def bases(self, symbol: SymbolRow) -> list[SymbolRow]:
+        """A type's direct bases, interfaces and traits in the project, as written."""
+        declaration = self._declaration(symbol)
+        bases = types.direct_bases(self._r, declaration) if declaration and symbol.kind in TYPE_KINDS else []
+        return self._symbols(dict.fromkeys(each.what for each in bases if each.tag == v.INSTANCE))
+
+    def subtypes(self, symbol: SymbolRow) -> list[SymbolRow]:
+        """The types that name this one as a direct base, or in Go have its methods."""
+        if symbol.kind not in TYPE_KINDS:
+            return []
+        file_ids = {symbol.file_id, *(each.file_id for each in self.uses_of(symbol).found if each.kind != "import")}
+        base, r = self._declaration(symbol), self._r
+        if base is None:
+            return []
+        found: list[Decl | str | None] = []
+        for each in (it for file_id in file_ids for it in r.unit(file_id).declarations if it.bases):
+            if any(it.what is base for it in types.written_bases(r, each)):
+                found += types.owners_of(r, each) if each.kind == "impl" else [each]
+        if r.rules(base).is_structural and base.kind == "interface":
+            for method in relatives.required_methods(r, base)[:1]:
+                holders = (types.holder_of(r, it) for it in relatives.namesakes(r, method.name, r.rules(base).family))
+                found += [it for it in holders if it and it is not base and relatives.is_kind_of(r, it, base)]
+        return self._in_order({each for each in found if isinstance(each, Decl)})
+
+    def traits(self, symbol: SymbolRow) -> Traits:
+        declaration, r = self._declaration(symbol), self._r
+        if declaration is None:
+            return Traits(False, False, (), False)
+        is_exported, is_private = r.rules(declaration).is_exported(r, declaration), bool(declaration.flags & f.PRIVATE)
+        return Traits(is_exported, is_private, declaration.decorators, relatives.has_library_base(r, declaration))
+
+    def imports(self, file_id: int) -> list[ImportLink]:
+        """Cached."""
+        return self._sources.cached(_Imports).get(self._sources, file_id, outgoing.imports)
+
+    def import_graph(self) -> Mapping[int, frozenset[int]]:
+        """For each file that imports any, the project's files that it imports. Cached."""
+        return self.index.cached(_import_graph)
+
+    def importers(self, file_id: int) -> list[int]:
+        return [importer for importer, imported in self.import_graph().items() if file_id in imported]
+
+    def files_using(self, names: Iterable[str]) -> dict[str, int]:
+        """How many files use each name, whatever it is bound to there. Unused names are left out. Binds nothing."""
+        return stored.file_counts(self.index, names)
+
+    def symbol_graph(
+        self, seconds: float, keeps: Callable[[FileRow], bool] | None = None
+    ) -> tuple[Mapping[int, Mapping[int, int]], int]:
+        """For each symbol, how often it has a resolved use of each other one; and how many files are missing.
+
+        Production files come first, and the work stops after `seconds` of CPU time. What is done is kept, so a
+        later call goes further, and after an edit only the files that depend on it are bound again.
+        """
+        kept, deadline = self._sources.cached(_Edges), time.thread_time() + seconds
+        graph: dict[int, Mapping[int, int]] = {}
+        missing = 0
+        for file in sorted(self.index.paths.values(), key=lambda file: ROLE_ORDER[file.role]):
+            if self._r.family(file.id) and (keeps is None or keeps(file)):
+                if file.id in kept or time.thread_time() < deadline:
+                    graph.update(kept.get(self._sources, file.id, outgoing.edges))
+                else:
+                    missing += 1
+        return graph, missing
+
+    def _symbols(self, declarations: Iterable[Decl]) -> list[SymbolRow]:
+        return [self.index.symbol(each.symbol_id) for each in declarations if each.symbol_id]
+
+    def _in_order(self, declarations: Iterable[Decl]) -> list[SymbolRow]:
+        return sorted(self._symbols(declarations), key=lambda it: (self.index.files[it.file_id].path, it.line, it.name))
+
+
+def _import_graph(index: Index, _other: object) -> dict[int, frozenset[int]]:
+    links = Links(index)
+    graph = {
+        file_id: frozenset(each for link in links.imports(file_id) for each in link.file_ids)
+        for file_id, file in index.files.items()
+        if file.language in LANGUAGES
+    }
+    return {file_id: imported for file_id, imported in graph.items() if imported}

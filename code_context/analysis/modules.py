@@ -1,0 +1,219 @@
+"""Imports between the parts of a project: their layers, their cycles, and the clusters that they form."""
+
+import posixpath
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from code_context.analysis import statements
+from code_context.analysis.folders import Folder, code_lines, folder_tree, is_production
+from code_context.analysis.links import Links
+from code_context.store.index import FileRow, Index
+
+_FLAT_SHARE = 1 / 4  # Where a folder's own files hold this much, they are clustered one by one.
+_RESOLUTION = 1.5
+_LARGE_SHARE = 1 / 12  # A folder with more than this share of the code is taken apart before clustering.
+_MOST_UNITS = 400
+_NAMED_PARTS = 3
+_BETWEENNESS_STARTS = 100
+_PATH_LIBRARY = re.compile(r"(?!node:)(?:@[\w.-]+/)?\w[\w.:+-]*")
+_DOTTED_LIBRARY = re.compile(r"(?!(?:javax?|kotlin|System)\b)(?:(?:com|org|io|net)\.\w+\.|\w+\.)?\w+")
+_LIBRARY = {
+    **dict.fromkeys(("python", "php"), re.compile(r"(?!(?:_typeshed|__main__)\b)\w+")),
+    **dict.fromkeys(("java", "kotlin", "csharp"), _DOTTED_LIBRARY),
+    "rust": re.compile(r"(?!(?:crate|self|super|std|core|alloc)\b)[a-z_]\w*"),
+    "go": re.compile(r"[\w-]+\.[\w.-]+(?:/[\w.-]+){0,2}"),
+}
+
+
+class Module(NamedTuple):
+    """A folder or a file."""
+
+    path: str
+    files: list[FileRow]
+    is_folder: bool
+
+    @property
+    def lines(self) -> int:
+        return sum(file.line_count for file in self.files)
+
+
+@dataclass(slots=True)
+class Dependency:
+    """All that one module imports from another. Its weight is the number of files that do the importing."""
+
+    example: tuple[int, int]  # A file and a line.
+    importers: set[int] = field(default_factory=set)
+    is_deferred: bool = True  # None of them runs when its file is loaded, so it closes no cycle.
+
+
+Edges = dict[tuple[str, str], Dependency]
+
+
+class Layering(NamedTuple):
+    layers: dict[str, int]
+    against: set[tuple[str, str]]  # The light edges that were set aside to get layers.
+
+
+class Cluster(NamedTuple):
+    name: str
+    paths: list[str]  # Folders or files, the largest first. Folders below one may belong to other clusters.
+    file_ids: frozenset[int]
+    lines: int
+
+
+def _networkx() -> Any:
+    """Importing it takes a tenth of a second and 20 MB, which a daemon that is never asked should not pay."""
+    import networkx
+
+    return networkx
+
+
+def _digraph(edges: Iterable[tuple[object, object]]) -> Any:
+    return _networkx().DiGraph(list(edges))
+
+
+def betweenness(edges: list[tuple[int, int]]) -> dict[int, float]:
+    """For each node, the share of shortest paths that pass through it, from a seeded sample of starts."""
+    graph = _digraph(edges)
+    return dict(_networkx().betweenness_centrality(graph, k=min(len(graph), _BETWEENNESS_STARTS), seed=0))
+
+
+def modules_of(folder: Folder) -> list[Module]:
+    """A folder's parts, the largest first."""
+    parts = [Module(it.path, it.all_files, True) for it in folder.folders]
+    if parts and folder.files and all(file.language == "go" for file in folder.files):
+        parts.append(Module(folder.path or ".", folder.files, True))  # Go imports a package whole.
+    else:
+        parts += [Module(file.path, [file], False) for file in folder.files]
+    return sorted(parts, key=lambda it: (-it.lines, it.path))
+
+
+def past_wrappers(folder: Folder) -> Folder:
+    """The folder where the code is: `src/shop`, if next to nothing stands beside it."""
+    total = sum(file.line_count for file in folder.all_files)
+    for inner in folder.folders:
+        if sum(file.line_count for file in inner.all_files) > 0.95 * total:
+            return past_wrappers(inner)
+    return folder
+
+
+def imports_between(index: Index, modules: Iterable[Module]) -> Edges:
+    links, deferred = Links(index), index.cached(_deferred_lines)
+    module_of = {file.id: module.path for module in modules for file in module.files}
+    edges: Edges = {}
+    for file_id, source in module_of.items():
+        imports = links.imports(file_id)
+        if file_id not in deferred:
+            lines, language = index.lines(file_id), index.files[file_id].language
+            deferred[file_id] = frozenset(it.line for it in imports if statements.is_deferred(lines, it.line, language))
+        for each in imports:
+            for target in {module_of.get(imported, source) for imported in each.file_ids} - {source}:
+                dependency = edges.setdefault((source, target), Dependency((file_id, each.line)))
+                dependency.importers.add(file_id)
+                if dependency.is_deferred and each.line not in deferred[file_id]:
+                    dependency.example, dependency.is_deferred = (file_id, each.line), False
+    return edges
+
+
+def _deferred_lines(index: Index, other: dict[int, frozenset[int]] | None) -> dict[int, frozenset[int]]:
+    """Filled as files are asked about."""
+    return {file_id: lines for file_id, lines in (other or {}).copy().items() if file_id in index.files}
+
+
+def at_load(edges: Edges) -> Edges:
+    return {edge: dependency for edge, dependency in edges.items() if not dependency.is_deferred}
+
+
+def library_of(imported: str, language: str) -> str:
+    """The package that an import names, or nothing for the standard library and for a path that leads nowhere."""
+    match = _LIBRARY.get(language, _PATH_LIBRARY).match(imported.strip("<>\"'"))
+    is_standard = match and language == "python" and match[0] in sys.stdlib_module_names
+    return match[0] if match and not is_standard else ""
+
+
+def heaviest_first(edges: Edges) -> list[tuple[str, str]]:
+    return sorted(edges, key=lambda edge: (-len(edges[edge].importers), edge))
+
+
+def layering(paths: list[str], edges: Edges) -> Layering:
+    """Take edges from the heaviest, setting aside each one that would close a cycle. Layer 0 then imports nothing."""
+    below: dict[str, set[str]] = {path: {path} for path in paths}
+    kept, against = _digraph(()), set()
+    for source, target in (edge for edge in heaviest_first(edges) if edge[0] in below and edge[1] in below):
+        if source in below[target]:
+            against.add((source, target))
+            continue
+        kept.add_edge(target, source)
+        if target not in below[source]:
+            for reach in (it for it in below.values() if source in it):
+                reach |= below[target]
+    generations = enumerate(_networkx().topological_generations(kept))
+    return Layering(dict.fromkeys(paths, 0) | {it: layer for layer, each in generations for it in each}, against)
+
+
+def cycles(edges: Edges) -> list[list[str]]:
+    """The groups in which every module imports every other, directly or not. The largest comes first."""
+    groups = (sorted(it) for it in _networkx().strongly_connected_components(_digraph(edges)) if len(it) > 1)
+    return sorted(groups, key=lambda group: (-len(group), group))
+
+
+def shortest_loop(edges: Edges, start: str, through: str | None = None) -> list[tuple[str, str]]:
+    """From a module that is in a cycle back to itself, leaving by way of `through` if that is given."""
+    ways = _networkx().single_target_shortest_path(_digraph(sorted(edges)), start)
+    first = through or min((len(ways[to]), to) for source, to in edges if source == start and to in ways)[1]
+    return list(zip([start, *ways[first]], ways[first], strict=False))
+
+
+def clusters(index: Index) -> list[Cluster]:
+    """Production code in groups that import each other more than the rest, the largest first."""
+    return index.cached(_clusters)
+
+
+def _clusters(index: Index, _other: object) -> list[Cluster]:
+    root = folder_tree(filter(is_production, index.files.values()))
+    units = {unit.path: unit for unit in _units(root, code_lines(root.all_files))}
+    edges = imports_between(index, units.values())
+    # What everything imports says little about who belongs together.
+    popularity = Counter(target for _, target in edges)
+    weights = defaultdict[tuple[str, ...], float](float)
+    for (source, target), dependency in edges.items():
+        weights[tuple(sorted((source, target)))] += len(dependency.importers) / popularity[target]
+    graph = _networkx().Graph()
+    graph.add_nodes_from(range(len(paths := sorted(units))))
+    numbers = {path: number for number, path in enumerate(paths)}
+    graph.add_weighted_edges_from(sorted((numbers[a], numbers[b], weight) for (a, b), weight in weights.items()))
+    groups: dict[object, list[Module]] = {}
+    for position, community in enumerate(
+        _networkx().community.louvain_communities(graph, resolution=_RESOLUTION, seed=0)
+    ):
+        for unit in (units[paths[number]] for number in community):
+            # A unit that imports tie to nothing stays with the others of its folder.
+            groups.setdefault(position if len(community) > 1 else posixpath.dirname(unit.path), []).append(unit)
+    base = past_wrappers(root).path
+    return sorted((_cluster(group, base) for group in groups.values()), key=lambda it: (-it.lines, it.name))
+
+
+def _units(folder: Folder, total_lines: int) -> Iterator[Module]:
+    """Folders that are small enough, and the parts of those that are not."""
+    for inner in folder.folders:
+        if code_lines(inner.all_files) > total_lines * _LARGE_SHARE and len(inner.folders) <= _MOST_UNITS:
+            yield from _units(inner, total_lines)
+        else:
+            yield Module(inner.path, inner.all_files, True)
+    if code_lines(folder.files) > total_lines * _FLAT_SHARE and len(folder.files) <= _MOST_UNITS:
+        yield from (Module(file.path, [file], False) for file in folder.files)
+    elif folder.files:
+        yield Module(folder.path or ".", folder.files, True)
+
+
+def _cluster(units: list[Module], base: str) -> Cluster:
+    units = sorted(units, key=lambda it: (-it.lines, it.path))
+    lines = sum(unit.lines for unit in units)
+    named = [it for it in units[:_NAMED_PARTS] if it.lines * 10 >= units[0].lines]
+    stems = (it.path if it.is_folder else posixpath.splitext(it.path)[0] for it in named)
+    name = " + ".join(dict.fromkeys(stem.removeprefix(f"{base}/") for stem in stems))
+    return Cluster(name, [it.path for it in units], frozenset(file.id for it in units for file in it.files), lines)

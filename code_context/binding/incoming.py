@@ -1,0 +1,120 @@
+"""Find the uses of one symbol: every use of its name, and of each alias found on the way, is judged."""
+
+from collections.abc import Callable, Iterable
+
+from code_context.binding import relatives
+from code_context.binding.resolver import Resolver
+from code_context.binding.results import Certainty, Reference, References, RuledOut, owner_id
+from code_context.binding.units import Unit, decode_uses
+from code_context.binding.verdicts import Target, Verdict
+from code_context.facts import facts as f
+from code_context.facts.facts import USE_KINDS
+from code_context.sources.roles import ROLE_ORDER
+from code_context.store.index import FileRow, SymbolRow
+
+
+class Search:
+    def __init__(
+        self,
+        resolver: Callable[[], Resolver],
+        symbol: SymbolRow,
+        keeps: Callable[[FileRow], bool] | None,
+        most_files: int,
+    ) -> None:
+        """`resolver` gives the current resolver, which is replaced when it is full."""
+        self._resolver, self._symbol, self._most_files = resolver, symbol, most_files
+        self._keeps = keeps or (lambda _: True)
+        self.target = self._aim(resolver())
+        self._sources = self.target.r.sources
+        self._names = [symbol.name]
+        self._sought = {symbol.name}
+        self._scanned: set[int] = set()
+        self._examined: set[int] = set()
+        self._left_out: set[int] = set()
+        self._judged: dict[Verdict, list[Reference]] = {verdict: [] for verdict in Verdict}
+        self._elsewhere: list[RuledOut] = []
+
+    def _aim(self, r: Resolver) -> Target:
+        declaration = relatives.declaration_of(r, self._symbol.id)
+        assert declaration
+        return Target(r, declaration)
+
+    def run(self) -> References:
+        target, home = self.target, self._symbol.file_id
+        is_constructor = target.is_constructor and target.holder is not None
+        if is_constructor and target.holder:
+            self._seek([target.holder.name])
+        elif target.holder:
+            self._seek(target.rules.accessor_names(target.r, self._symbol.name))
+        for name in self._names.copy():
+            self._seek(self._new_aliases(target.r.unit(home), name))
+        for name in self._names:  # It grows as aliases and heirs are found.
+            self._search(name, {home} if target.declaration.flags & f.LOCAL else None)
+        # Only a file that names the type can call its constructor as `super` or `this`.
+        for word in target.rules.constructor_words if is_constructor else ():
+            self._search(word, {home, *self._examined})
+        found = [*self._judged[Verdict.RESOLVED], *self._judged[Verdict.POSSIBLE], *self._announcements()]
+        found, *others = (
+            sorted(each, key=lambda it: (self._sources.files[it.file_id].path, it.line, it.column))
+            for each in (found, *(self._judged[it] for it in (Verdict.INHERITED, Verdict.OVERRIDING, Verdict.MISFIT)))
+        )
+        return References(found, self._elsewhere, len(self._left_out), len(self._examined), *others)
+
+    def _seek(self, names: Iterable[str]) -> None:
+        new = [each for each in dict.fromkeys(names) if each not in self._sought]
+        self._names += new
+        self._sought.update(new)
+
+    def _search(self, name: str, only: set[int] | None) -> None:
+        rows, r = self._sources.listed_under(name), self.target.r
+        wanted = [it for it in rows if r.family(it) == self.target.rules.family and (only is None or it in only)]
+        for file in sorted((self._sources.files[it] for it in wanted), key=lambda it: (ROLE_ORDER[it.role], it.path)):
+            # A file that is not asked about may still give the symbol an alias that one of the others uses.
+            if not self._keeps(file) and file.role != "source":
+                continue
+            if len(self._examined) >= self._most_files and file.id not in self._examined:
+                self._left_out.add(file.id)
+            else:
+                self._examine(file, name, rows[file.id])
+
+    def _examine(self, file: FileRow, name: str, data: bytes) -> None:
+        r = self._resolver()
+        if r is not self.target.r:
+            self.target = self._aim(r)
+        target, symbol, unit, is_kept = self.target, self._symbol, r.unit(file.id), self._keeps(file)
+        if file.id not in self._scanned:
+            self._scanned.add(file.id)
+            self._seek(target.heirs_in(unit))
+        aliases = self._new_aliases(unit, name)
+        if not is_kept and not aliases:
+            return
+        self._examined.add(file.id)
+        for use in decode_uses(data):
+            verdict = target.judge(unit, use, name)
+            if aliases and target.is_named_by(unit, use):
+                self._seek(aliases)
+                aliases = []
+            is_its_own = (file.id, use.line) == (symbol.file_id, symbol.line) and use.kind in (f.WRITES, f.KEYS)
+            if not is_kept or is_its_own:
+                continue
+            if verdict is Verdict.ELSEWHERE:
+                if name == symbol.name and (meaning := target.other_meaning(unit, use)):
+                    self._elsewhere.append(RuledOut(file.id, use.line, use.column, meaning))
+            else:
+                certainty: Certainty = "resolved" if verdict is Verdict.RESOLVED else "possible"
+                found = Reference(file.id, use.line, use.column, USE_KINDS[use.kind], certainty, owner_id(file.id, use))
+                self._judged[verdict].append(found)
+
+    def _new_aliases(self, unit: Unit, name: str) -> list[str]:
+        r = self.target.r
+        spellings = (it for alias in unit.aliases.get(name, ()) for it in r.rules(unit).spellings(r, unit, alias))
+        return [each for each in spellings if each not in self._sought]
+
+    def _announcements(self) -> list[Reference]:
+        """A prototype must change with its definition, so each counts as a use of the other."""
+        flags = self.target.declaration.flags
+        others = [
+            self._sources.symbol(it.symbol_id) for it in self.target.counterparts if (flags | it.flags) & f.BODILESS
+        ]
+        kept = [each for each in others if self._keeps(self._sources.files[each.file_id])]
+        return [Reference(each.file_id, each.line, 0, "declaration", "resolved", each.parent_id) for each in kept]

@@ -1,0 +1,112 @@
+"""The little that the resolver must know of a standard library: how values of the project pass through it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from code_context.binding import values as v
+from code_context.binding.values import Value
+
+
+class Gives(Enum):
+    """What a method makes of its receiver, or a function of its first argument."""
+
+    SAME = auto()
+    TYPE = auto()
+    ITEM = auto()  # What a subscript would give.
+    OPTIONAL_ITEM = auto()
+    CONTENT = auto()  # Of an optional.
+    ELEMENT = auto()  # What a loop would give.
+    ELEMENTS = auto()
+    KEYS = auto()
+    VALUES = auto()
+    PAIRS = auto()
+    NUMBERED = auto()
+    MAPPED = auto()  # The same container, holding what the callback returns.
+    GUARD = auto()  # A pointer to the content, of the type "guard".
+    TYPE_ARGUMENT = auto()  # A pointer to the type that the call names, of the type "pointer".
+    HOLDER = auto()  # An instance of the type that the function belongs to.
+    WRAPPED = auto()  # The type that the function belongs to, or an optional, around the argument.
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def results(table: Mapping[Gives | str, str]) -> dict[str, Gives | str]:
+    """Turn `{result: "name name"}` around. A string names a library's type; with "<>" it has the same elements."""
+    return {name: gives for gives, names in table.items() for name in names.split()}
+
+
+@dataclass(frozen=True)
+class Library:
+    methods: Mapping[str, Gives | str] = field(default_factory=dict)
+    functions: Mapping[str, Gives | str] = field(default_factory=dict)
+    visitors: frozenset[str] = frozenset()  # Methods that pass each element to a callback.
+
+    derived: frozenset[str] = frozenset()  # Generated methods, which give an instance of their own type.
+
+    # Types, by name.
+    transparent: frozenset[str] = frozenset()  # The same as their first argument.
+    unions: frozenset[str] = frozenset()
+    metatypes: frozenset[str] = frozenset()  # Their instance is the type in their argument.
+    any_types: frozenset[str] = frozenset()  # They say nothing of a value.
+    empty_bases: frozenset[str] = frozenset()  # They add no members to a subtype.
+    optionals: tuple[str, ...] = ("optional",)
+    futures: frozenset[str] = frozenset()
+    callables: frozenset[str] = frozenset()  # Their arguments are the parameters, then the result.
+    records: frozenset[str] = frozenset()  # Any member has the type of their last argument.
+    pointers: frozenset[str] = frozenset()  # They have the members of their first argument,
+    pointer_methods: frozenset[str] = frozenset()  # except these.
+
+    # Members with a meaning in the language.
+    type_member: str = ""
+    call_method: str = ""
+    dereference: str = ""
+    subscripts: tuple[str, ...] = ()
+    iterators: tuple[str, ...] = ()
+
+    is_typed: bool = False  # Whether a library can return only those of the project's types that it was given.
+    calls_construct: bool = False  # Whether a call of a capitalised name makes an instance of it.
+    maps_yield_pairs: bool = False
+    indexes_pointers: bool = False
+
+    # For overloads.
+    string: str = "string"
+    numbers: tuple[str, ...] = ("byte", "char", "short", "int", "long", "float", "double")  # Each widens to the next.
+    primitives: frozenset[str] = frozenset()
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    boxes: Mapping[str, str] = field(default_factory=dict)
+    top_types: frozenset[str] = frozenset()
+    supertypes: Mapping[str, str] = field(default_factory=dict)  # All of them, the nearest first.
+    converts: bool = False  # Whether conversions can be user-defined, and narrowing is implicit.
+
+    def instance(self, spelled: Value) -> Value:
+        name = spelled.what
+        if name in self.transparent:
+            return spelled.argument(0)
+        if name in self.unions:
+            return v.union(spelled.arguments or (v.UNKNOWN,))
+        if name in self.metatypes:
+            return v.type_of(spelled.argument(0))
+        return v.UNKNOWN if name in self.any_types else v.make(v.OBJECT, name, spelled.arguments)
+
+    def keeps_out(self, value: Value) -> bool:
+        """Whether nothing of the project can come out of this."""
+        return self.is_typed and v.is_foreign(value)
+
+    def constructs(self, name: str) -> bool:
+        return self.calls_construct and name[:1].isupper()
+
+    def plain(self, name: str, unbox: bool = True) -> str:
+        name = self.synonyms.get(name, name)
+        return self.boxes.get(name, name) if unbox else name
+
+    def is_final(self, name: object) -> bool:
+        return name in self.primitives or name in self.boxes or name in ("array", self.string)
+
+    def ancestors(self, name: str) -> list[str]:
+        return self.supertypes.get(self.plain(name), "").split()
+
+    def is_known(self, name: str) -> bool:
+        return name in self.supertypes

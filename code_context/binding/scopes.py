@@ -1,0 +1,199 @@
+"""Find a name in the scopes around a use, in a module, or in a namespace."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from code_context.binding import members, types
+from code_context.binding import values as v
+from code_context.binding.values import UNBOUND, Binding, Hit, Value
+from code_context.facts import facts as f
+from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
+
+if TYPE_CHECKING:
+    from code_context.binding.resolver import Resolver
+    from code_context.binding.units import Decl, Unit
+
+_NAMES_A_TYPE = TYPE_KINDS | {"namespace", "file", "type_parameter"}
+_HAS_NO_VALUE = frozenset({"interface", "type", "trait", "namespace", "file"})
+_HAS_MEMBERS = TYPE_KINDS | {"variant"}
+# With more equally near definitions than this, none is likelier than the others.
+_MOST_ALTERNATIVES = 12
+
+
+def look_up(r: Resolver, unit: Unit, scope: Decl, name: str, space: int) -> Binding:
+    rules = r.rules(unit)
+    while True:
+        if scope.kind in ("file", "namespace"):
+            found = _in_module_scope(r, unit, scope, name, space)
+            if found is not UNBOUND:
+                return found
+            if scope.kind == "file" or not rules.nests_modules:
+                return rules.global_name(r, unit, name, space)
+        elif rules.implicit_this and (found := _through_this(r, unit, scope, name, space)) is not UNBOUND:
+            return found
+        scope = unit.declarations[scope.parent]
+
+
+def _through_this(r: Resolver, unit: Unit, scope: Decl, name: str, space: int) -> Binding:
+    if scope.kind in _HAS_MEMBERS:
+        return members.declared(r, unit, types.own_instance(unit, scope, v.SELF), name, space)
+    if not scope.owner:
+        return UNBOUND
+    # A function that is defined outside its type or its namespace.
+    for owner in r.evaluate(unit, scope.owner).options:
+        if owner.tag == v.NAMESPACE:
+            return in_namespaces(r, unit, owner.what, name, space)
+        instance = types.instance_of(r, unit, owner)
+        if instance.tag == v.INSTANCE and (found := members.declared(r, unit, instance, name, space)) is not UNBOUND:
+            return found
+        if instance.tag == v.INSTANCE and r.rules(unit).sees_outer_namespaces:
+            return in_namespaces(r, unit, instance.what.path.rpartition(".")[0], name, space)
+    return UNBOUND
+
+
+def _in_module_scope(r: Resolver, unit: Unit, scope: Decl, name: str, space: int) -> Binding:
+    rules = r.rules(unit)
+    own = [each for each in unit.children(scope, name) if not each.flags & f.UNSCOPED]
+    found = among(r, unit, own, space)
+    if rules.publishes:
+        # Imports hide the namespace. A definition of the file's own may be one part, or one overload, of several.
+        if found is not UNBOUND and not rules.is_spread(r, unit, own):
+            return found
+        if rules.sees_outer_namespaces and scope.path:
+            outer = unit.declarations[scope.parent].path if scope.kind == "namespace" else ""
+            published = in_namespaces(r, unit, scope.path, name, space, outer)
+        else:
+            published = _published(r, unit, scope.path, name, space)
+        found = published if published is not UNBOUND else found
+    if found is not UNBOUND:
+        return found
+    stars = [each for each in unit.children(scope, "*") if not each.flags & f.UNSCOPED]
+    return through_wildcards(r, unit, stars, name, space)
+
+
+def in_namespaces(r: Resolver, unit: Unit, path: str, name: str, space: int, outer: str = "") -> Binding:
+    """Look in a namespace and in those around it, up to `outer` but not in it."""
+    while path and path != outer:
+        if (found := _published(r, unit, path, name, space)) is not UNBOUND:
+            return found
+        path = path.rpartition(".")[0]
+    return UNBOUND
+
+
+def through_wildcards(r: Resolver, unit: Unit, stars: Sequence[Decl], name: str, space: int) -> Binding:
+    rules, found = r.rules(unit), []
+    for star in stars:
+        for source in r.evaluate_at(star, star.value).options:
+            if source.tag in (v.MODULE, v.NAMESPACE):
+                if rules.wildcard_passes(r, source, name):
+                    found.append(inside(r, unit, source, name, space))
+            elif (instance := types.instance_of(r, unit, source)).tag == v.INSTANCE:
+                found.append(members.declared(r, unit, v.type_of(instance), name, space))
+    found = [each for each in found if each.is_found]
+    in_project = [each for each in found if each.hits or any(it.tag != v.FOREIGN for it in each.values)]
+    return v.merged(in_project or found)
+
+
+def inside(r: Resolver, unit: Unit, holder: Value, name: str, space: int) -> Binding:
+    """A member of a module, a folder or a namespace, as `unit` sees it."""
+    if holder.tag == v.NAMESPACE:
+        return _published(r, unit, holder.what, name, space)
+    if holder.tag == v.FOLDER:
+        return r.rules(unit).submodule(r, holder, name)
+    return r.once((holder.what, name, space), UNBOUND, _in_module, r, holder, name, space)
+
+
+def _in_module(r: Resolver, module: Value, name: str, space: int) -> Binding:
+    scope = module.what
+    unit = r.unit(scope.file_id)
+    rules = r.rules(unit)
+    found = among(r, unit, rules.offered(unit.children(scope, name)), space)
+    if not found.is_found:
+        stars = rules.offered(unit.children(scope, "*"))
+        found = v.merged((found, through_wildcards(r, unit, stars, name, space)))
+        if not found.hits and (other := rules.submodule(r, module, name)) is not UNBOUND:
+            return other
+    return found
+
+
+def _published(r: Resolver, unit: Unit, namespace: str, name: str, space: int) -> Binding:
+    path = f"{namespace}.{name}" if namespace else name
+    return r.once((unit, path, space), UNBOUND, _choose_published, r, unit, path, space)
+
+
+def _choose_published(r: Resolver, unit: Unit, path: str, space: int) -> Binding:
+    rules = r.rules(unit)
+    sure, doubtful = rules.visible(r, unit, select(r, unit, r.listed(f.PUBLISHED + path, rules.family), space))
+    if not sure and not doubtful:
+        is_namespace = space != f.CALLED and r.files_listing(f.OPENED + path, rules.family)
+        return v.to_value(Value(v.NAMESPACE, path)) if is_namespace else UNBOUND
+    if rules.overloads and any(each.kind in CALLABLE_KINDS or each.kind == "prototype" for each in sure):
+        return v.to_declarations(sure)
+    sure, farther = (sure, []) if rules.merges_types else nearest(r, unit, sure)
+    return Binding(_hits(sure), doubtful=_hits([*farther, *doubtful]))
+
+
+def nearest(r: Resolver, unit: Unit, declarations: Sequence[Decl]) -> tuple[list[Decl], list[Decl]]:
+    """Split definitions of one name, as of several programs or platforms, into the nearest and the others."""
+    definitions = [each for each in declarations if not each.flags & f.BODILESS]
+    if len({each.file_id for each in definitions}) < 2:
+        return list(declarations), []
+    here = unit.path.split("/")
+    shared = {each: shared_length(here, r.unit(each.file_id).path.split("/")) for each in definitions}
+    best = max(shared.values())
+    if best == len(here):
+        return [each for each in declarations if shared.get(each, best) == best], []
+    if sum(length == best for length in shared.values()) > _MOST_ALTERNATIVES:
+        best += 1
+    near = [each for each in declarations if shared.get(each, best) == best]
+    return near, [each for each in definitions if shared[each] != best]
+
+
+def shared_length(one: Sequence[str], other: Sequence[str]) -> int:
+    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+def _hits(declarations: Sequence[Decl]) -> tuple[Hit, ...]:
+    return (Hit(tuple(declarations)),) if declarations else ()
+
+
+def among(r: Resolver, unit: Unit, declarations: Sequence[Decl], space: int) -> Binding:
+    """What declarations of one name mean, with each import replaced by what it imports."""
+    own = [each for each in declarations if each.kind != "import"]
+    chosen = select(r, unit, own, space)
+    if len(own) == len(declarations) or (chosen and space == f.TYPE):
+        return v.to_declarations(chosen)
+    imported = [r.bind(r.unit(each.file_id), each.value) for each in declarations if each.kind == "import"]
+    found = v.merged([v.to_declarations(own), *imported])
+    if found.open:  # Imported from a module that we could not find.
+        found = found._replace(open=found.open | v.TOP_LEVEL)
+    every = found.declarations
+    chosen = select(r, unit, every, space)
+    if len(chosen) < len(every):
+        hits = [hit._replace(declarations=tuple(it for it in hit.declarations if it in chosen)) for hit in found.hits]
+        found = found._replace(hits=tuple(hit for hit in hits if hit.declarations))
+    return found if found.is_found or found.open else UNBOUND
+
+
+def select(r: Resolver, unit: Unit, declarations: Sequence[Decl], space: int) -> Sequence[Decl]:
+    """Those of several namesakes that can stand in this position."""
+    if space == f.ANY or not declarations:
+        return declarations
+    if space in (f.VALUE, f.CALLED):
+        without = TYPE_KINDS if r.rules(unit).has_tags else _HAS_NO_VALUE
+        return [each for each in declarations if each.kind not in without] or declarations
+    found = [each for each in declarations if each.kind in _NAMES_A_TYPE or each.kind in r.rules(unit).also_types]
+    if len(found) > 1 and r.rules(unit).has_tags:
+        return [each for each in found if (each.kind in ("type", "macro")) == (space == f.TYPE)] or found
+    return found
+
+
+def required(r: Resolver, module: Value) -> Binding:
+    """What `require` returns: the module, which is also whatever was assigned to `module.exports`."""
+    if module.tag != v.MODULE:
+        return v.to_value(module) if module.tag else v.ANY_TOP_LEVEL
+    unit = r.unit(module.what.file_id)
+    whole = [each for each in unit.children(module.what, "default") if each.flags & f.COMMONJS]
+    return v.merged((v.to_value(module), among(r, unit, whole, f.ANY)))

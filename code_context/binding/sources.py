@@ -1,0 +1,46 @@
+"""Where the evaluator reads from: a body of files with their facts, such as one project."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Protocol, TypeVar
+
+from code_context.store.index import FileRow, SymbolRow
+
+T = TypeVar("T")
+
+
+class Sources(Protocol):
+    """Nothing in it changes while a question is answered, and a file's id never stands for other content."""
+
+    @property
+    def name(self) -> str:
+        """The name of the folder that its paths start from."""
+
+    @property
+    def files(self) -> Mapping[int, FileRow]: ...
+
+    @property
+    def paths(self) -> Mapping[str, FileRow]:
+        """Every file, in order of path."""
+
+    def text(self, file_id: int) -> str: ...
+
+    def facts(self, file_id: int) -> bytes:
+        """A file's packed facts; empty if it has none."""
+
+    def listed_under(self, key: str) -> Mapping[int, bytes]:
+        """What each file lists under a name or another key, packed."""
+
+    def files_listing(self, key: str) -> Iterable[int]: ...
+
+    def uses_in(self, file_id: int) -> Iterable[tuple[str, bytes]]:
+        """A file's packed uses, by the name that they are listed under."""
+
+    def keys_listed_after(self, file_id: int) -> set[str]:
+        """The keys of declarations in files that are newer than this one."""
+
+    def symbol(self, symbol_id: int) -> SymbolRow: ...
+
+    def symbols_named(self, name: str) -> list[SymbolRow]: ...
+
+    def cached(self, build: "Callable[[Sources, T | None], T]") -> T:
+        """`build(sources, earlier)`, computed once for these files. `earlier` is its value for other ones, if any."""

@@ -1,0 +1,1 @@
+"""What one file declares and uses, in the form that is stored."""

@@ -1,0 +1,1 @@
+"""What web frameworks add to their languages."""

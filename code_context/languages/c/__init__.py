@@ -1,0 +1,29 @@
+"""C."""
+
+from pathlib import Path
+
+from code_context.languages.c.outline import COutline
+from code_context.languages.c.repairs import repair
+from code_context.languages.c.rules import CRules
+from code_context.languages.c.walker import CWalker
+from code_context.languages.language import Language
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+
+C = Language(
+    name="c",
+    version=1,
+    file_names=(".c", ".h"),
+    interpreters=(),
+    claims=None,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_c"),
+        queries=(_HERE / "definitions.scm",),
+        outline=COutline,
+        walker=CWalker,
+        repair=repair,
+    ),
+    rules=CRules,
+)

@@ -1,0 +1,318 @@
+"""C and C++: declarators, namespaces, classes and templates."""
+
+from tree_sitter import Node
+
+from code_context.facts import facts as f
+from code_context.facts.facts import Declaration
+from code_context.languages.c.expressions import CExpressions
+from code_context.languages.c.outline import declared_name
+from code_context.parsing.walker import child_of_type, first_part, parts
+
+_SPECIFIERS = ("struct_specifier", "union_specifier", "enum_specifier", "class_specifier")
+
+
+class CWalker(CExpressions):
+    PUBLISHES = True
+
+    is_internal = False  # Inside a namespace without a name.
+    template: Node | None = None  # The parameters of the template whose declaration comes next.
+
+    # Types
+
+    def on_sized_type_specifier(self, node: Node) -> int:
+        self.children(node)
+        words = self.text(node).split()
+        return self.named(
+            f.BUILTIN, next((w for w in ("double", "char", "long", "short") if w.encode() in words), "int")
+        )
+
+    def on_type_descriptor(self, node: Node) -> int:
+        self.field(node, "declarator")
+        return self.field(node, "type")
+
+    def on_decltype(self, node: Node) -> int:
+        return self.last_value(node)
+
+    def on_struct_specifier(self, node: Node, typedef: Node | None = None) -> int:
+        spelled, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        if body is None:
+            is_plain = spelled is not None and spelled.type == "type_identifier"
+            return self.type_name(spelled, f.TAG) if spelled and is_plain else self.visit(spelled)
+        name = declared_name(spelled)[0] if spelled else typedef
+        position = self.declare(name, "struct")
+        saved = self.enter(position)
+        self._template_parameters(position)
+        if spelled and spelled.type != "type_identifier":
+            self.visit(spelled)
+        for base in parts(child_of_type(node, "base_class_clause")):
+            self.base(position, base)
+        if node.type == "enum_specifier":
+            self._enumerators(body, position, is_scoped=child_of_type(node, "class", "struct") is not None)
+        else:
+            self.members(position, body)
+        self.leave(saved)
+        return self.expression(f.DECLARED, position)
+
+    on_union_specifier = on_enum_specifier = on_class_specifier = on_struct_specifier
+
+    def _enumerators(self, body: Node, enum: int, is_scoped: bool) -> None:
+        for each in parts(body):
+            if each.type.startswith("preproc_"):
+                self._enumerators(each, enum, is_scoped)
+            elif each.type == "enumerator":
+                name = each.child_by_field_name("name")
+                # The constants of a plain enum are in the scope around it.
+                position = self.adopt(name, "variant", enum if is_scoped else self.scope)
+                self.declarations[position].value = self.expression(f.INSTANCE, self.expression(f.DECLARED, enum))
+                if not is_scoped and name:
+                    self.add(Declaration(self.string(name), "import", enum, 0, self.expression(f.DECLARED, position)))
+                self.inside(name, lambda each=each: self.field(each, "value"))  # type: ignore[misc]
+            else:
+                self.visit(each)
+
+    def on_type_definition(self, node: Node) -> int:
+        declarators, shape = node.children_by_field_name("declarator"), node.child_by_field_name("type")
+        names = [declared_name(each)[0] for each in declarators]
+        first = self.symbol(names[0]) if names else None
+        if shape and shape.type in _SPECIFIERS and first is not None and self.declarations[first].kind != "type":
+            aliased, names = self.on_struct_specifier(shape, names[0]), names[1:]
+        else:
+            aliased = self.inside(names[0] if names else None, lambda: self.type(shape))
+        for name, declarator in zip(reversed(names), reversed(declarators), strict=False):
+            value = self.inside(name, lambda each=declarator: self._declared(each, aliased))  # type: ignore[misc]
+            self.declarations[self.declare(name, "type")].value = value
+        return f.UNKNOWN
+
+    def on_alias_declaration(self, node: Node) -> int:
+        position = self.declare(node.child_by_field_name("name"), "type")
+        saved = self.enter(position)
+        self._template_parameters(position)
+        self.declarations[position].value = self.expression(f.INSTANCE, self.visit(node.named_children[-1]))
+        self.leave(saved)
+        return f.UNKNOWN
+
+    on_concept_definition = on_alias_declaration
+
+    def _declared(self, declarator: Node | None, base: int) -> int:
+        """Visit the sizes and parameters in a declarator, and return the type that it gives to its name."""
+        while declarator is not None and declarator.type.endswith("declarator"):
+            self.field(declarator, "size")
+            if parameters := declarator.child_by_field_name("parameters"):
+                saved, self.frame = self.enter(len(self.definitions)), None
+                self.children(parameters)
+                self.leave(saved)
+                base = self.function_type((), self.derived(f.INSTANCE, base))
+            declarator = _inner(declarator)
+        return base
+
+    # Declarations
+
+    def on_declaration(self, node: Node) -> int:
+        declarators = node.children_by_field_name("declarator")
+        first = declared_name(declarators[0])[0] if declarators else None
+        shape = node.child_by_field_name("type")
+        if first is not None and self.symbol(first) is not None and declared_name(declarators[0])[2]:
+            return self.on_function_definition(node)
+        base = self.inside(first, lambda: self.type(shape))
+        is_anonymous = not declarators and shape is not None and not shape.child_by_field_name("name")
+        if is_anonymous and node.type == "field_declaration" and self.scope != f.FILE:
+            # An anonymous union's members are those of the struct around it.
+            self.declarations[self.scope].bases += (base,)
+        for declarator in declarators:
+            self.inside(declared_name(declarator)[0], lambda each=declarator: self._variable(node, each, base))  # type: ignore[misc]
+        return f.UNKNOWN
+
+    on_field_declaration = on_declaration
+
+    def _variable(self, node: Node, declarator: Node, base: int) -> int:
+        name, scopes, is_function = declared_name(declarator)
+        declared = self.derived(f.INSTANCE, self._declared(declarator, base))
+        initial = declarator.child_by_field_name("value") or node.child_by_field_name("default_value")
+        initial = initial or node.child_by_field_name("value")
+        if initial and initial.type == "argument_list":
+            self.last_use = next(reversed(self.uses.get(self.head_name(base).encode(), ())), None)
+            value = self.call(base, parts(initial), f.NEW)
+        else:
+            value = self.expecting(initial, declared)
+        self.visit(child_of_type(node, "bitfield_clause"))
+        if name.type == "structured_binding_declarator" or (name.parent and "structured" in name.parent.type):
+            for position, part in enumerate(parts(name.parent)):
+                self.bind_node(part, self.derived(f.PART, value, position))
+        elif self.frame and (self.source.startswith(b"extern ", node.start_byte) or (is_function and not base)):
+            self.name(name)
+        elif node.type == "field_declaration" and self.symbol(name) is None:
+            self.declarations[self.adopt(name, "field", self.scope)].value = declared
+        else:
+            self.variable(name, declared or value, self._storage(node))
+            if (symbol := self.symbol(name)) is not None:
+                self._place(symbol, scopes)
+                if self.declarations[symbol].kind == "prototype":  # `extern`
+                    self.declarations[symbol].kind = "variable"
+        return f.UNKNOWN
+
+    def _storage(self, node: Node) -> int:
+        is_static = any(
+            self.text(each) == b"static" for each in node.children if each.type == "storage_class_specifier"
+        )
+        in_class = self.scope != f.FILE and self.declarations[self.scope].kind != "namespace"
+        return f.STATIC * is_static if in_class else f.PRIVATE * (is_static or self.is_internal)
+
+    def _place(self, position: int, scopes: list[Node]) -> None:
+        """Attach `A::b` to `A`, and record a declaration without a body as a use of what it declares."""
+        declaration = self.declarations[position]
+        if scopes:
+            owner = self.visit(scopes[0])
+            for scope in scopes[1:]:
+                owner = self.qualified(owner, scope, f.TYPE)
+            self.attach(position, owner, self.head_name(owner))
+            declaration.flags |= f.UNSCOPED
+            # If `A` is a namespace, not a class, this is how the definition is found.
+            self.listed[f.PUBLISHED + self.path_of(position)].append(position)
+        elif declaration.kind == "prototype" or (
+            declaration.kind in ("method", "constructor") and not self.definitions[position].has_body
+        ):
+            declaration.flags |= f.BODILESS
+
+    def on_function_definition(self, node: Node) -> int:
+        declarator = node.child_by_field_name("declarator")
+        if declarator is None:
+            return self.children(node)
+        name, scopes, _ = declared_name(declarator)
+        position = self.declare(name, "function")
+        saved = self.enter(position)
+        self._template_parameters(position)
+        self.declarations[position].flags |= self._storage(node)
+        result = self.typed(node.child_by_field_name("type"))
+        if self.symbol(name) is not None:
+            self._place(position, scopes)
+        if scopes:
+            self.scope, self.this = position, self.derived(f.INSTANCE, self.declarations[position].owner)
+        frame = self.begin_function(node, position)
+        self._signature(declarator)
+        frame.declaration.value = frame.declaration.value or result
+        for child in node.named_children:
+            if child.type in ("field_initializer_list", "compound_statement", "try_statement", "ERROR"):
+                self.visit(child)
+        self.end_function(frame)
+        self.leave(saved)
+        return f.UNKNOWN
+
+    def _signature(self, declarator: Node | None) -> None:
+        while declarator is not None and declarator.type.endswith("declarator"):
+            parameters = declarator.child_by_field_name("parameters")
+            if parameters and self.frame and self.text(parameters) != b"(void)":
+                self.children(parameters)
+                if child_of_type(parameters, "...", "variadic_parameter"):
+                    self.parameter(f.UNKNOWN, variadic=True)
+            if (trailing := child_of_type(declarator, "trailing_return_type")) and self.frame:
+                self.frame.declaration.value = self.typed(first_part(trailing))
+            declarator = _inner(declarator)
+
+    def on_parameter_declaration(self, node: Node) -> int:
+        declarator = node.child_by_field_name("declarator")
+        declared = self.derived(f.INSTANCE, self._declared(declarator, self.field(node, "type")))
+        self.field(node, "default_value")
+        is_catch = (
+            self.frame is not None
+            and (holder := node.parent)
+            and holder.parent
+            and holder.parent.type == "catch_clause"
+        )
+        if not is_catch:
+            self.parameter(declared, node.type.startswith("optional"), node.type.startswith("variadic"))
+        if declarator:
+            self.bind_node(declared_name(declarator)[0], declared)
+        return f.UNKNOWN
+
+    on_optional_parameter_declaration = on_variadic_parameter_declaration = on_parameter_declaration
+
+    def on_lambda_expression(self, node: Node) -> int:
+        position = self.declare(None, "function")
+        saved = self.enter(position)
+        self.field(node, "captures")
+        frame = self.begin_function(node, position)
+        self._signature(node.child_by_field_name("declarator"))
+        self.field(node, "body")
+        self.end_function(frame)
+        self.leave(saved)
+        return self.expression(f.DECLARED, position)
+
+    def on_return_statement(self, node: Node) -> int:
+        for value in parts(node):
+            self.returns(self.expecting(value, self.frame.declaration.value if self.frame else f.UNKNOWN))
+        return f.UNKNOWN
+
+    def on_for_range_loop(self, node: Node) -> int:
+        mark = len(self.undo)
+        element = self.derived(f.ELEMENT, self.field(node, "right"))
+        declarator = node.child_by_field_name("declarator")
+        self.bind_node(
+            declarator and declared_name(declarator)[0], self.typed(node.child_by_field_name("type")) or element
+        )
+        self.field(node, "body")
+        self.unbind(mark)
+        return f.UNKNOWN
+
+    # Namespaces and templates
+
+    def on_namespace_definition(self, node: Node) -> int:
+        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        if name is None or child_of_type(node, "inline"):
+            outer, self.is_internal = self.is_internal, self.is_internal or name is None
+            self.visit(body)
+            self.is_internal = outer
+            return f.UNKNOWN
+        position = self.declare(name, "namespace")
+        saved = self.enter(position)
+        self.scope = position
+        self.visit(body)
+        self.leave(saved)
+        return f.UNKNOWN
+
+    def on_using_declaration(self, node: Node) -> int:
+        name = node.named_children[-1]
+        is_wildcard = child_of_type(node, "namespace", "enum") is not None
+        space = f.TYPE if is_wildcard else f.ANY
+        imported = self.type_name(name) if name.type == "identifier" else self.on_qualified_identifier(name, space)
+        self.mark(imported, f.IMPORTS)
+        if is_wildcard:
+            self.import_all(imported)
+        else:
+            self.import_as(self.head_name(imported).encode(), imported)
+        return f.UNKNOWN
+
+    def on_namespace_alias_definition(self, node: Node) -> int:
+        first, *rest = self.text(node.named_children[-1]).split(b"::")
+        value = self.lookup(first, f.TYPE)
+        for name in rest:
+            value = self.member_of(value, name, f.TYPE)
+        self.import_as(self.text(node.named_children[0]), value)
+        return f.UNKNOWN
+
+    def on_template_declaration(self, node: Node) -> int:
+        self.template = node.child_by_field_name("parameters")
+        for child in parts(node)[1:]:
+            self.visit(child)
+        self.template = None
+        return f.UNKNOWN
+
+    def _template_parameters(self, position: int) -> None:
+        template, self.template = self.template, None
+        for each in parts(template):
+            inner = each.named_children[-1] if each.type == "template_template_parameter_declaration" else each
+            if declarator := inner.child_by_field_name("declarator"):
+                self.field(inner, "type")
+                self.bind_node(declared_name(declarator)[0], f.UNKNOWN)
+                self.type_parameter(position, declared_name(declarator)[0])
+            elif "type_parameter" in inner.type:
+                has_default = inner.type.startswith("optional")
+                self.type_parameter(position, inner.child_by_field_name("name") if has_default else first_part(inner))
+            else:
+                self.field(inner, "type")
+            self.visit(inner.child_by_field_name("default_type") or inner.child_by_field_name("default_value"))
+
+
+def _inner(declarator: Node) -> Node | None:
+    if declarator.type in ("parenthesized_declarator", "reference_declarator", "attributed_declarator"):
+        return first_part(declarator)
+    return declarator.child_by_field_name("declarator")

@@ -1,0 +1,46 @@
+"""All the languages, and which one a file is written in."""
+
+import re
+
+from code_context.languages import plain
+from code_context.languages.c import C
+from code_context.languages.cpp import CPP
+from code_context.languages.csharp import CSHARP
+from code_context.languages.go import GO
+from code_context.languages.java import JAVA
+from code_context.languages.javascript import JAVASCRIPT
+from code_context.languages.kotlin import KOTLIN
+from code_context.languages.php import PHP
+from code_context.languages.python import PYTHON
+from code_context.languages.ruby import RUBY
+from code_context.languages.rust import RUST
+from code_context.languages.typescript import TSX, TYPESCRIPT
+
+LANGUAGES = {
+    language.name: language
+    for language in (PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, JAVA, GO, RUST, C, CPP, CSHARP, PHP, RUBY, KOTLIN)
+}
+
+_BY_FILE_NAME = {
+    name: language
+    for table in (plain.OPTIONAL_GRAMMARS, plain.READ_AS_TEXT)
+    for language, names in table.items()
+    for name in names.split()
+} | {name: language.name for language in LANGUAGES.values() for name in language.file_names}
+_BY_INTERPRETER = plain.INTERPRETERS | {
+    program: language.name for language in LANGUAGES.values() for program in language.interpreters
+}
+_SHEBANG = re.compile(rf"#!.{{0,100}}?[/ ]({'|'.join(_BY_INTERPRETER)})[\d.]*(?:\s|$)")
+
+
+def language_of(path: str, text: str = "") -> str:
+    """Name the language by the file's name. The text settles scripts without a suffix, and shared suffixes."""
+    name = path.rpartition("/")[2].lower()
+    suffix = name[name.rfind(".") :] if "." in name else ""
+    for language in LANGUAGES.values():
+        if language.claims and language.claims(suffix, text):
+            return language.name
+    if named := _BY_FILE_NAME.get(name) or _BY_FILE_NAME.get(suffix):
+        return named
+    shebang = _SHEBANG.match(text)
+    return _BY_INTERPRETER[shebang[1]] if shebang else "text"

@@ -1,0 +1,39 @@
+"""C++."""
+
+import re
+from pathlib import Path
+
+from code_context.languages.c.outline import COutline
+from code_context.languages.c.repairs import repair
+from code_context.languages.c.walker import CWalker
+from code_context.languages.cpp.rules import CppRules
+from code_context.languages.language import Language
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+_CPP_ONLY = re.compile(
+    r"^[ \t]*(?:class \w[\w ]*(?:[:{;]|$)|namespace(?: [\w:]+)? ?(?:\{|$)|template ?<|(?:public|private):|using \w+ )",
+    re.MULTILINE,
+)
+
+
+def _is_its_header(suffix: str, text: str) -> bool:
+    return suffix == ".h" and _CPP_ONLY.search(text) is not None
+
+
+CPP = Language(
+    name="cpp",
+    version=1,
+    file_names=(".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tpp", ".cu", ".cuh"),
+    interpreters=(),
+    claims=_is_its_header,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_cpp"),
+        queries=(_HERE / "definitions.scm", _HERE.parent / "c" / "definitions.scm"),
+        outline=COutline,
+        walker=CWalker,
+        repair=repair,
+    ),
+    rules=CppRules,
+)

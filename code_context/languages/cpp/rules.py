@@ -1,0 +1,61 @@
+"""C++: C's includes and linkage, with namespaces, overloads and the standard library."""
+
+from code_context.binding import scopes
+from code_context.binding import values as v
+from code_context.binding.library import Gives, Library, results, words
+from code_context.binding.resolver import Resolver
+from code_context.binding.units import Unit
+from code_context.binding.values import Binding, Value
+from code_context.languages.c.rules import CRules
+
+
+class CppRules(CRules):
+    builtins = words(
+        """std string string_view vector array list deque map unordered_map set unordered_set pair tuple optional
+        unique_ptr shared_ptr weak_ptr make_unique make_shared move"""
+    )
+    sees_outer_namespaces = implicit_this = overloads = attaches = True
+    library = Library(
+        methods=results(
+            {
+                Gives.SAME: "begin end cbegin cend rbegin find lock",
+                Gives.ITEM: "at front back top get value release data",
+                "int": "size length count",
+                "string": "c_str str substr",
+                "bool": "empty",
+            }
+        ),
+        functions=results(
+            {
+                Gives.SAME: "move forward ref cref addressof as_const",
+                Gives.TYPE_ARGUMENT: "make_shared make_unique static_pointer_cast dynamic_pointer_cast",
+                "string": "string to_string",
+            }
+        ),
+        any_types=words("auto"),
+        call_method="operator()",
+        subscripts=("operator[]",),
+        iterators=("begin",),
+        is_typed=True,
+        maps_yield_pairs=True,
+        indexes_pointers=True,
+        numbers=("bool", "char", "short", "int", "long", "float", "double"),
+        primitives=words("bool char short int long float double"),
+        synonyms={
+            **dict.fromkeys(("size_t", "ssize_t", "int64_t", "uint64_t", "ptrdiff_t"), "long"),
+            **dict.fromkeys(("int32_t", "uint32_t", "unsigned"), "int"),
+            "string_view": "string",
+        },
+        converts=True,
+    )
+
+    def missing_from(self, r: Resolver, unit: Unit, holder: Value, name: str, space: int) -> Binding:
+        """Macros often open a library's outer namespace, and then we see its members at the root."""
+        if holder.what == "std" or name == "std":
+            return super().missing_from(r, unit, holder, name, space)
+        found = scopes.inside(r, unit, Value(v.NAMESPACE, ""), name, space)
+        return found._replace(hits=(), doubtful=found.hits + found.doubtful, open=v.TOP_LEVEL)
+
+    def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
+        """It may be found through its arguments' namespaces, or in a base that is a template's parameter."""
+        return 0 if name in self.builtins else v.TOP_LEVEL | v.MEMBERS

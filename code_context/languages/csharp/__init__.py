@@ -1,0 +1,29 @@
+"""C#."""
+
+from pathlib import Path
+
+from code_context.languages.csharp.outline import CSharpOutline
+from code_context.languages.csharp.repairs import repair
+from code_context.languages.csharp.rules import CSharpRules
+from code_context.languages.csharp.walker import CSharpWalker
+from code_context.languages.language import Language
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+
+CSHARP = Language(
+    name="csharp",
+    version=1,
+    file_names=(".cs", ".csx"),
+    interpreters=(),
+    claims=None,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_c_sharp"),
+        queries=(_HERE / "definitions.scm",),
+        outline=CSharpOutline,
+        walker=CSharpWalker,
+        repair=repair,
+    ),
+    rules=CSharpRules,
+)

@@ -1,0 +1,28 @@
+"""Go."""
+
+from pathlib import Path
+
+from code_context.languages.go.outline import GoOutline
+from code_context.languages.go.rules import GoRules
+from code_context.languages.go.walker import GoWalker
+from code_context.languages.language import Language
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+
+GO = Language(
+    name="go",
+    version=1,
+    file_names=(".go",),
+    interpreters=(),
+    claims=None,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_go"),
+        queries=(_HERE / "definitions.scm",),
+        outline=GoOutline,
+        walker=GoWalker,
+        repair=None,
+    ),
+    rules=GoRules,
+)

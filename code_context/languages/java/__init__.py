@@ -1,0 +1,28 @@
+"""Java."""
+
+from pathlib import Path
+
+from code_context.languages.java.rules import JavaRules
+from code_context.languages.java.walker import JavaWalker
+from code_context.languages.language import Language
+from code_context.parsing.outline import OutlineReader
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+
+JAVA = Language(
+    name="java",
+    version=1,
+    file_names=(".java",),
+    interpreters=(),
+    claims=None,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_java"),
+        queries=(_HERE / "definitions.scm",),
+        outline=OutlineReader,
+        walker=JavaWalker,
+        repair=None,
+    ),
+    rules=JavaRules,
+)

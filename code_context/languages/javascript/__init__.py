@@ -1,0 +1,28 @@
+"""JavaScript."""
+
+from pathlib import Path
+
+from code_context.languages.javascript.outline import JavaScriptOutline
+from code_context.languages.javascript.rules import JavaScriptRules
+from code_context.languages.javascript.walker import JavaScriptWalker
+from code_context.languages.language import Language
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+
+JAVASCRIPT = Language(
+    name="javascript",
+    version=1,
+    file_names=(".js", ".jsx", ".mjs", ".cjs"),
+    interpreters=("node",),
+    claims=None,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_javascript"),
+        queries=(_HERE / "definitions.scm", _HERE / "ecmascript.scm"),
+        outline=JavaScriptOutline,
+        walker=JavaScriptWalker,
+        repair=None,
+    ),
+    rules=JavaScriptRules,
+)

@@ -1,0 +1,112 @@
+"""JavaScript and TypeScript: ES modules, CommonJS, and the globals of scripts."""
+
+from collections.abc import Sequence
+
+from code_context.binding import members, scopes
+from code_context.binding import values as v
+from code_context.binding.library import Gives, Library, results, words
+from code_context.binding.resolver import Resolver
+from code_context.binding.rules import Rules, folders_up, module_at
+from code_context.binding.units import Decl, Unit
+from code_context.binding.values import UNBOUND, UNKNOWN, Binding, Value
+from code_context.facts import facts as f
+from code_context.languages.javascript.modules import NodeModules
+from code_context.languages.javascript.walker import last_word
+
+
+class JavaScriptRules(Rules):
+    family = "javascript"
+    builtins = words(
+        """Array ArrayBuffer BigInt Blob Boolean Buffer Date Error Event File FormData Function Headers JSON Map Math
+        Number Object Omit Partial Pick Promise Proxy Readonly Record Reflect RegExp Request Required Response Set
+        String Symbol TypeError URL WeakMap afterEach arguments beforeEach clearTimeout console describe document
+        expect exports fetch globalThis isNaN it module parseFloat parseInt process require setTimeout test window"""
+    )
+    manifests = (".json",)
+    constructor = "constructor"
+    constructor_words = ("super",)
+    statics_apart = attaches = merges_types = modules_are_values = True
+    library = Library(
+        methods=results(
+            {
+                Gives.SAME: "filter slice concat sort reverse toSorted toReversed splice catch finally",
+                Gives.ITEM: "get pop shift at find findLast",
+                Gives.KEYS: "keys",
+                Gives.VALUES: "values",
+                Gives.PAIRS: "entries",
+                Gives.MAPPED: "map then",
+                "string": "trim toLowerCase toUpperCase replace substring join toString",
+                "Array": "split",
+            }
+        ),
+        functions=results(
+            {
+                Gives.SAME: "freeze seal assign create structuredClone",
+                Gives.ELEMENTS: "from",
+                Gives.VALUES: "values",
+                Gives.PAIRS: "entries",
+                "Array": "keys",
+                "string": "String stringify",
+            }
+        ),
+        visitors=words("forEach filter find findLast findIndex some every flatMap"),
+        transparent=words("Partial Required Readonly NonNullable Omit Pick Awaited Exclude Extract NoInfer"),
+        any_types=words("ReturnType Parameters InstanceType Function Object"),
+        futures=words("Promise PromiseLike"),
+        records=words("Record"),
+        type_member="constructor",
+        maps_yield_pairs=True,
+    )
+
+    def module(self, r: Resolver, unit: Unit, specifier: str) -> Value:
+        modules = r.sources.cached(NodeModules)
+        path = modules.resolve(r.sources, unit.folder, specifier)
+        if path is not None:
+            return module_at(r, path) or UNKNOWN
+        # A bundler's alias that we cannot read still means something in the project.
+        is_own = specifier.startswith((".", "/", "@/", "~", "#", "$")) or modules.resembles_a_path(r.sources, specifier)
+        return UNKNOWN if is_own else Value(v.FOREIGN, specifier)
+
+    def offered(self, declarations: Sequence[Decl]) -> Sequence[Decl]:
+        exported = [each for each in declarations if each.flags & f.EXPORTED]
+        # A declaration file or an ambient namespace exports without saying so.
+        return exported or [each for each in declarations if each.kind != "import" and each.parent != f.FILE]
+
+    def wildcard_passes(self, r: Resolver, source: Value, name: str) -> bool:
+        return name != "default"
+
+    def missing_from(self, r: Resolver, unit: Unit, holder: Value, name: str, space: int) -> Binding:
+        if name == "default":  # A CommonJS module is its own default.
+            return v.to_value(holder)
+        whole = scopes.required(r, holder)
+        options = members.value_of(r, whole).options
+        found = v.merged(members.member(r, unit, each, name, space, 1) for each in options if each.tag != v.MODULE)
+        return found if found.is_found else Binding(open=found.open | v.TOP_LEVEL)
+
+    def global_name(self, r: Resolver, unit: Unit, name: str, space: int) -> Binding:
+        found = scopes.select(r, unit, r.listed(f.PUBLISHED + name, self.family), space)
+        declared = [each for each in found if r.unit(each.file_id).path.endswith(".d.ts")]
+        if name in self.builtins or not found:
+            return super().global_name(r, unit, name, space)
+        # Which scripts a page loads together is not written in them.
+        if len({each.file_id for each in declared or found}) == 1:
+            return v.to_declarations(declared or found)
+        return UNBOUND._replace(doubtful=v.to_declarations(found).hits)
+
+    def spellings(self, r: Resolver, unit: Unit, alias: str) -> list[str]:
+        if alias != f.DEFAULT_EXPORT:
+            return [alias]
+        # Any folder around the file may be a package whose entry point it is.
+        paths = [unit.path, *folders_up(unit.folder), *r.sources.cached(NodeModules).nicknames(r.sources, unit.folder)]
+        return ["default", *dict.fromkeys(alias + last_word(path) for path in paths)]
+
+    def may_reach(self, r: Resolver, unit: Unit, declaration: Decl) -> bool:
+        if declaration.file_id == unit.id:
+            return True
+        if declaration.parent == f.FILE and not declaration.owner:
+            return bool(declaration.path) or self.is_exported(r, declaration)
+        return not declaration.flags & f.PRIVATE
+
+    def imported_files(self, r: Resolver, unit: Unit, expression: int) -> list[int]:
+        path = r.sources.cached(NodeModules).resolve(r.sources, unit.folder, unit.names[unit.row(expression)[1]])
+        return [] if path is None else [r.sources.paths[path].id]

@@ -1,0 +1,216 @@
+"""JavaScript's JSX, ES modules and CommonJS. TypeScript adds its types in `typescript`."""
+
+import posixpath
+from bisect import bisect_left
+
+from tree_sitter import Node
+
+from code_context.facts import facts as f
+from code_context.facts.facts import Declaration
+from code_context.languages.javascript.expressions import FUNCTIONS, ScriptWalker
+from code_context.parsing.walker import child_of_type, first_part, parts
+
+_EXPORTS = (b"exports", b"module.exports")
+
+
+def last_word(path: str) -> str:
+    """The word that a path to a module most likely shares with the module's own path."""
+    folder, _, name = posixpath.normpath(path).rpartition("/")
+    word = name.partition(".")[0]
+    return folder.rpartition("/")[2].partition(".")[0] if word == "index" else word
+
+
+class JavaScriptWalker(ScriptWalker):
+    is_module = False
+
+    def walk(self, root: Node) -> None:
+        self.symbol_starts = sorted(self.symbol_at)
+        super().walk(root)
+        if not self.is_module:  # A script's top level is the global scope.
+            self.publish_all()
+
+    # JSX
+
+    def on_jsx_opening_element(self, node: Node) -> int:
+        name = node.child_by_field_name("name")
+        if name and not (name.type == "identifier" and self.text(name)[:1].islower()):
+            self.call(self.visit(name), ())
+        for attribute in node.children_by_field_name("attribute"):
+            self.visit(attribute)
+        return self.field(node, "type_arguments")
+
+    on_jsx_self_closing_element = on_jsx_opening_element
+
+    def on_jsx_closing_element(self, node: Node) -> int:
+        name = node.child_by_field_name("name")
+        return self.visit(name) if name and (name.type != "identifier" or self.text(name)[:1].isupper()) else f.UNKNOWN
+
+    # Expressions that import or export
+
+    def _is_exports(self, node: Node | None) -> bool:
+        return node is not None and node.end_byte - node.start_byte <= len(_EXPORTS[1]) and self.text(node) in _EXPORTS
+
+    def on_member_expression(self, node: Node) -> int:
+        if self._is_exports(node.child_by_field_name("object")):
+            return self.member(self.expression(f.DECLARED, f.FILE), node.child_by_field_name("property"))
+        return super().on_member_expression(node)
+
+    def on_call_expression(self, node: Node) -> int:
+        if self.source.startswith((b"require(", b"import("), node.start_byte):
+            function, *_, arguments = node.children
+            specifier = first_part(arguments)
+            if function.child_count <= 1 and specifier and specifier.type == "string":
+                self.take_expected()
+                module = self._module(specifier)
+                return module if function.type == "import" else self._require(node, module)
+        return super().on_call_expression(node)
+
+    def on_variable_declarator(self, node: Node) -> int:
+        name, initial = node.child_by_field_name("name"), node.child_by_field_name("value")
+        if name and initial and self.source.startswith((b"require(", b"await import("), initial.start_byte):
+            self.field(node, "type")
+            self.import_pattern(name, self.visit(initial))
+            return f.UNKNOWN
+        return super().on_variable_declarator(node)
+
+    def on_assignment_expression(self, node: Node) -> int:
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if right and self._is_exports(left):
+            return self._export_whole(right)
+        name = left and left.child_by_field_name("property")
+        if left and right and name and self._is_exports(left.child_by_field_name("object")):
+            return self._export_member(name, right)
+        return super().on_assignment_expression(node)
+
+    # Imports and exports
+
+    def _module(self, specifier: Node) -> int:
+        text = self.string(specifier).strip("\"'")
+        return self.note_import(specifier, text, self.named(f.MODULE, text))
+
+    def _default_key(self, module: int) -> str:
+        specifier = self.spelling(self.rows[module][1])
+        is_relative = specifier.startswith(".")
+        return f.DEFAULT_EXPORT + last_word(posixpath.join(self.path, "..", specifier) if is_relative else specifier)
+
+    def _require(self, node: Node, module: int) -> int:
+        return self.use(node, self._default_key(module).encode(), self.expression(f.REQUIRED, module), f.IMPORTS)
+
+    def _key_of(self, value: int) -> str:
+        """The name that the use of a value is listed under."""
+        operation, module, _ = self.rows[value]
+        return self._default_key(module) if operation == f.REQUIRED else self.head_name(value)
+
+    def on_import_statement(self, node: Node) -> int:
+        self.is_module = True
+        required = child_of_type(node, "import_require_clause")
+        source = (required or node).child_by_field_name("source")
+        if source is None:
+            return f.UNKNOWN
+        module = self._module(source)
+        if required:
+            self.import_pattern(required.named_children[0], self._require(node, module))
+        for clause in parts(child_of_type(node, "import_clause")):
+            if clause.type == "identifier":
+                self._import(clause, b"default", clause, module)
+            elif clause.type == "namespace_import":
+                self.import_as(self.text(clause.named_children[-1]), module)
+            for specifier in parts(clause) if clause.type == "named_imports" else ():
+                name = specifier.child_by_field_name("name") or specifier
+                self._import(name, self.text(name), specifier.child_by_field_name("alias") or name, module)
+        return f.UNKNOWN
+
+    def _import(self, node: Node, name: bytes, alias: Node, module: int) -> None:
+        is_default = name == b"default" and self.rows[module][0] == f.MODULE
+        key = self._default_key(module).encode() if is_default else name
+        self.import_as(self.text(alias), self.use(node, key, self.member_of(module, name, f.ANY), f.IMPORTS))
+        self.alias(key.decode(errors="replace"), self.string(alias))
+
+    def import_pattern(self, pattern: Node, imported: int) -> None:
+        self.is_module = True
+        operation = self.rows[imported][0]
+        if pattern.type == "identifier" and operation != f.CALL:
+            self.mark(imported, f.IMPORTS)
+            self.import_as(self.text(pattern), imported)
+            self.alias(self._key_of(imported), self.string(pattern))
+        elif pattern.type == "object_pattern" and operation != f.CALL:
+            for child in parts(pattern):
+                key = child.child_by_field_name("key") or child
+                self._import(key, self.text(key), child.child_by_field_name("value") or key, imported)
+        else:
+            self.pattern(pattern, imported, is_var=True)
+
+    def on_export_statement(self, node: Node) -> int:
+        self.is_module = True
+        source = node.child_by_field_name("source")
+        module = self._module(source) if source else f.UNKNOWN
+        if clause := child_of_type(node, "export_clause"):
+            for specifier in parts(clause):
+                name = specifier.child_by_field_name("name") or specifier
+                value = self.member(module, name, f.ANY) if source else self.name(name, f.ANY)
+                alias = self.string(specifier.child_by_field_name("alias") or name)
+                self._export_as(alias, self.mark(value, f.IMPORTS))
+        elif namespace := child_of_type(node, "namespace_export"):
+            self._export_as(self.string(namespace.children[-1]), module)
+        elif source:
+            self.import_all(module, f.EXPORTED | f.UNSCOPED)
+        else:
+            self._export_declaration(node)
+        return f.UNKNOWN
+
+    def _export_declaration(self, node: Node) -> None:
+        declaration = node.child_by_field_name("declaration")
+        name = declaration.child_by_field_name("name") if declaration else None
+        if not child_of_type(node, "default", "="):
+            self.children(node)
+            starts = self.symbol_starts
+            for start in starts[bisect_left(starts, node.start_byte) : bisect_left(starts, node.end_byte)]:
+                exported_symbol = self.declarations[self.symbol_at[start]]
+                if exported_symbol.parent == self.scope and not exported_symbol.flags & f.LOCAL:
+                    exported_symbol.flags |= f.EXPORTED
+        elif name:
+            self.children(node)
+            self._export_as("default", self.lookup(self.text(name), f.ANY))
+        else:
+            exported = node.child_by_field_name("value") or declaration or first_part(node)
+            for decorator in node.children_by_field_name("decorator"):
+                self.visit(decorator)
+            value = self.name(exported, f.ANY) if exported and exported.type == "identifier" else self.visit(exported)
+            self._export_as("default", self.mark(value, f.IMPORTS), f.COMMONJS * bool(child_of_type(node, "=")))
+
+    def _export_as(self, name: str, value: int, flags: int = 0) -> None:
+        self.add(Declaration(name, "import", self.scope, f.EXPORTED | f.UNSCOPED | flags, value))
+        if original := self._key_of(value):
+            self.alias(original, f.DEFAULT_EXPORT if name == "default" else name)
+            if declaration := self.top_level.get(original):
+                declaration.flags |= f.SHARED
+
+    def _export_whole(self, right: Node) -> int:
+        """`module.exports = right`."""
+        self.is_module = True
+        value = self.visit(right)
+        if right.type != "assignment_expression":
+            self._export_as("default", value, f.COMMONJS)
+        for child in parts(right) if right.type == "object" else ():
+            key, original = child.child_by_field_name("key") or child, child.child_by_field_name("value") or child
+            if original.type in self.NAMES:
+                self._export_as(self.string(key), self.lookup(self.text(original)))
+        # In `var app = module.exports = {}`, whatever is attached to `app` is exported.
+        holder = self.declarations[self.owner] if self.owner != f.FILE else None
+        if holder and holder.kind == "variable":
+            self._export_as("default", self.expression(f.DECLARED, self.owner), f.COMMONJS)
+        return value
+
+    def _export_member(self, name: Node, right: Node) -> int:
+        """`exports.name = right`."""
+        self.is_module = True
+        position = self.symbol(name)
+        if position is None:
+            value = self.visit(right)
+            self._export_as(self.string(name), self.mark(value, f.IMPORTS))
+            return value
+        self.declarations[position].flags |= f.EXPORTED | f.UNSCOPED
+        if right.type in FUNCTIONS:
+            return self.function(right, position, self.expression(f.DECLARED, f.FILE))
+        self.declarations[position].value = self.inside(name, lambda: self.visit(right))
+        return self.declarations[position].value

@@ -1,0 +1,28 @@
+"""Kotlin."""
+
+from pathlib import Path
+
+from code_context.languages.kotlin.rules import KotlinRules
+from code_context.languages.kotlin.walker import KotlinWalker
+from code_context.languages.language import Language
+from code_context.parsing.outline import OutlineReader
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+
+KOTLIN = Language(
+    name="kotlin",
+    version=1,
+    file_names=(".kt", ".kts"),
+    interpreters=(),
+    claims=None,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_kotlin"),
+        queries=(_HERE / "definitions.scm",),
+        outline=OutlineReader,
+        walker=KotlinWalker,
+        repair=None,
+    ),
+    rules=KotlinRules,
+)

@@ -1,0 +1,65 @@
+"""Kotlin: Java's packages and library, with extensions and its own collections."""
+
+from dataclasses import replace
+
+from code_context.binding import scopes
+from code_context.binding.library import Gives, results, words
+from code_context.binding.resolver import Resolver
+from code_context.binding.units import Unit
+from code_context.binding.values import Binding, Hit
+from code_context.facts import facts as f
+from code_context.languages.java.rules import JDK, JavaRules
+
+_FILTERS = "filterNot sortedBy sortedByDescending distinctBy takeWhile dropWhile onEach"
+_PICKERS = "first firstOrNull last lastOrNull single singleOrNull find minByOrNull maxByOrNull"
+_VISITORS = "any all none count sumOf groupBy associateBy associate partition joinToString"
+
+_STANDARD = replace(
+    JDK,
+    methods={
+        **JDK.methods,
+        **results(
+            {
+                Gives.SAME: f"{_FILTERS} filterNotNull drop take plus minus asSequence orEmpty",
+                "List<>": "toMutableList",
+                "Set<>": "toSet toMutableSet",
+                Gives.ELEMENT: _PICKERS,
+                Gives.ITEM: "getOrNull getOrPut getOrElse getOrThrow await",
+                Gives.MAPPED: "mapNotNull",
+                "int": "toInt",
+                "long": "toLong",
+                "double": "toDouble",
+                "float": "toFloat",
+            }
+        ),
+    },
+    functions={**JDK.functions, **results({Gives.SAME: "requireNotNull checkNotNull"})},
+    visitors=JDK.visitors | words(f"{_FILTERS} {_PICKERS} {_VISITORS}"),
+    records=words("Any"),  # A smart cast may have made it anything.
+    derived=words("copy"),
+    call_method="invoke",
+    subscripts=("get",),
+    calls_construct=True,
+    maps_yield_pairs=True,
+    synonyms={
+        **{name.title(): name for name in JDK.primitives},
+        **{f"Mutable{name}": name for name in ("List", "Set", "Map", "Collection", "Iterable")},
+        "bool": "boolean",
+        "Any": "Object",
+        "Array": "array",
+    },
+)
+
+
+class KotlinRules(JavaRules):
+    constructor = "constructor"
+    has_extensions = True
+    library = _STANDARD
+
+    def extensions(self, r: Resolver, unit: Unit, name: str) -> Binding:
+        """A top-level one is in scope like any function. One inside a class is, wherever that class is a receiver."""
+        imported = scopes.look_up(r, unit, unit.root, name, f.ANY).declarations
+        inner = [it for it in r.listed(f.EXTENSION + name, self.family) if it.parent != f.FILE or it.flags & f.LOCAL]
+        sure = [each for each in imported if each.flags & f.RECEIVER] + [it for it in inner if it.file_id == unit.id]
+        others = [each for each in inner if each not in sure and not each.flags & (f.PRIVATE | f.LOCAL)]
+        return Binding((Hit(tuple(sure)),) * bool(sure), doubtful=(Hit(tuple(others)),) * bool(others))

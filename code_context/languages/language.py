@@ -1,0 +1,22 @@
+"""The record that stands for one language."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from code_context.binding.rules import Rules
+from code_context.parsing.parse import Syntax
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Language:
+    """A language with symbols and references. No field has a default, so that a new one answers each question."""
+
+    name: str
+    # Raise it whenever the same text would be read differently: this language's files are then parsed again.
+    version: int
+    file_names: tuple[str, ...]  # Suffixes and whole names, in lower case.
+    interpreters: tuple[str, ...]  # The programs that a script's first line may name.
+    # Given the suffix and the text of a file that is named as another language's, whether it is in this one.
+    claims: Callable[[str, str], bool] | None
+    syntax: Syntax
+    rules: type[Rules]

@@ -1,0 +1,28 @@
+"""PHP."""
+
+from pathlib import Path
+
+from code_context.languages.language import Language
+from code_context.languages.php.outline import PhpOutline
+from code_context.languages.php.rules import PhpRules
+from code_context.languages.php.walker import PhpWalker
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+
+PHP = Language(
+    name="php",
+    version=1,
+    file_names=(".php", ".phtml"),
+    interpreters=("php",),
+    claims=None,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_php", "language_php"),
+        queries=(_HERE / "definitions.scm",),
+        outline=PhpOutline,
+        walker=PhpWalker,
+        repair=None,
+    ),
+    rules=PhpRules,
+)

@@ -1,0 +1,29 @@
+"""PHP: namespaces, traits, and arrays that pass their elements through."""
+
+from code_context.binding.library import Gives, Library, results
+from code_context.binding.resolver import Resolver
+from code_context.binding.rules import Rules
+from code_context.binding.units import Unit
+
+
+class PhpRules(Rules):
+    family = "php"
+    constructor = "__construct"
+    constructor_words = ("self", "static")
+    publishes = methods_apart = mixes_in = True
+    library = Library(
+        functions=results(
+            {
+                Gives.SAME: "array_values array_filter array_reverse array_slice array_merge array_unique",
+                Gives.ITEM: "reset end current next array_pop array_shift",
+                Gives.TYPE: "get_class",
+            }
+        ),
+        call_method="__invoke",
+        subscripts=("offsetGet",),
+        iterators=("getIterator",),
+    )
+
+    def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
+        """Every function and constant of the project is found by its full name, so the rest are PHP's own."""
+        return 0

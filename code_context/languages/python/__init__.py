@@ -1,0 +1,29 @@
+"""Python."""
+
+from pathlib import Path
+
+from code_context.languages.language import Language
+from code_context.languages.python.outline import PythonOutline
+from code_context.languages.python.repairs import repair
+from code_context.languages.python.rules import PythonRules
+from code_context.languages.python.walker import PythonWalker
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+
+PYTHON = Language(
+    name="python",
+    version=1,
+    file_names=(".py", ".pyi", ".pyw"),
+    interpreters=("python",),
+    claims=None,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_python"),
+        queries=(_HERE / "definitions.scm",),
+        outline=PythonOutline,
+        walker=PythonWalker,
+        repair=repair,
+    ),
+    rules=PythonRules,
+)

@@ -1,0 +1,65 @@
+"""Read a file in whichever language it is written."""
+
+import time
+from dataclasses import replace
+
+from code_context import limits
+from code_context.languages.catalogue import LANGUAGES, language_of
+from code_context.languages.plain import OPTIONAL_GRAMMARS
+from code_context.parsing.chunks import text_chunks
+from code_context.parsing.docs import DOC_CHARACTERS, first_paragraph
+from code_context.parsing.headings import markdown_headings, rst_headings
+from code_context.parsing.parse import parse_code
+from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_tree
+from code_context.records import ParsedFile
+
+# Raise this when a change outside a language's package would give a different ParsedFile for the same text.
+_SHARED_VERSION = 10
+
+
+def extractor_version(language: str) -> str:
+    """A stored file is parsed again when this changes."""
+    if language in LANGUAGES:
+        return f"{_SHARED_VERSION}.{language}{LANGUAGES[language].version}"
+    return str(_SHARED_VERSION)
+
+
+def parse_file(path: str, text: str) -> ParsedFile:
+    """Read `text`, whose lines end in "\\n". Broken syntax yields what can be read."""
+    language = language_of(path, text)
+    deadline = time.thread_time() + limits.PARSE_SECONDS
+    try:
+        if language in LANGUAGES:
+            return parse_code(language, LANGUAGES[language].syntax, path, text, deadline)
+        if language in OPTIONAL_GRAMMARS and (grammar := load_optional_grammar(language)):
+            root = parse_tree(grammar, text.encode(errors="replace"), deadline)
+            return ParsedFile(language, text_chunks(text.split("\n"), root=root))
+    except Unreadable as problem:
+        return parse_as_text(path, text, str(problem))
+    return _parse_prose(path, language, text)
+
+
+def parse_as_text(path: str, text: str, problem: str) -> ParsedFile:
+    """Chunk `text` without running any grammar on it."""
+    return replace(_parse_prose(path, language_of(path, text), text), problem=problem)
+
+
+def _parse_prose(path: str, language: str, text: str) -> ParsedFile:
+    lines = text.split("\n")
+    if language == "markdown":
+        headings = markdown_headings(lines)
+    elif language == "rst" or (language == "text" and path.lower().endswith(".txt")):
+        headings = rst_headings(lines)
+    else:
+        headings = []
+    return ParsedFile(language, text_chunks(lines, headings), doc=_opening(lines, headings))
+
+
+def _opening(lines: list[str], headings: list[tuple[int, str]]) -> str:
+    """A document's title and its first paragraph of prose."""
+    if not headings:
+        return ""
+    line, title = headings[0]
+    paragraphs = "\n".join(lines[line : line + 40]).split("\n\n")
+    prose = next((each for each in paragraphs if each.lstrip("\n")[:1].isalpha() and not each.startswith(title)), "")
+    return f"{title}. {first_paragraph(prose)}"[:DOC_CHARACTERS] if prose else title

@@ -1,0 +1,28 @@
+"""Ruby."""
+
+from pathlib import Path
+
+from code_context.languages.language import Language
+from code_context.languages.ruby.outline import RubyOutline
+from code_context.languages.ruby.rules import RubyRules
+from code_context.languages.ruby.walker import RubyWalker
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+
+RUBY = Language(
+    name="ruby",
+    version=1,
+    file_names=(".rb", ".rake", ".gemspec", ".ru", "gemfile", "rakefile"),
+    interpreters=("ruby",),
+    claims=None,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_ruby"),
+        queries=(_HERE / "definitions.scm",),
+        outline=RubyOutline,
+        walker=RubyWalker,
+        repair=None,
+    ),
+    rules=RubyRules,
+)

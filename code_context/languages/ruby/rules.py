@@ -1,0 +1,59 @@
+"""Ruby: constants by nesting and ancestry, reopened classes, and the load path."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from code_context.binding import values as v
+from code_context.binding.library import Gives, Library, results, words
+from code_context.binding.resolver import Resolver
+from code_context.binding.rules import Rules, joined, module_at, nearest_path
+from code_context.binding.sources import Sources
+from code_context.binding.units import Decl, Unit
+from code_context.binding.values import Value
+
+
+def _by_feature(sources: Sources, _other: object) -> dict[str, list[str]]:
+    """The files that `require` can mean by each name. The project's root may be a package's own folder."""
+    found = defaultdict(list)
+    for path in (path for path in sources.paths if path.endswith(".rb")):
+        feature = path.removesuffix(".rb")
+        first, _, rest = feature.partition("/")
+        inside = [f"/{feature}".rpartition("/lib/")[2].lstrip("/"), *[rest] * (first in ("test", "spec", "app"))]
+        for name in {feature, f"{sources.name}/{feature}", *inside}:
+            found[name].append(path)
+    return dict(found)
+
+
+class RubyRules(Rules):
+    family = "ruby"
+    constructor = "initialize"
+    constructor_words = ("new",)
+    builtins = words("puts print p pp raise fail require loop lambda proc format sprintf private public protected warn")
+    publishes = publishes_nested = implicit_this = merges_types = statics_apart = mixes_in = True
+    library = Library(
+        methods=results(
+            {
+                Gives.SAME: "select reject filter sort sort_by reverse uniq compact take drop to_a each",
+                Gives.ELEMENT: "first last find detect min_by max_by sample shift pop",
+                Gives.MAPPED: "map collect filter_map",
+                "String": "to_s join strip downcase upcase gsub sub chomp inspect",
+            }
+        ),
+        visitors=words("each each_with_index select reject filter find detect sort_by min_by max_by any? all? sum"),
+        empty_bases=words("Comparable"),
+        subscripts=("[]",),
+    )
+
+    def module(self, r: Resolver, unit: Unit, specifier: str) -> Value:
+        feature = specifier.removesuffix(".rb")
+        if feature.startswith("./"):
+            return module_at(r, joined(unit.folder, f"{feature}.rb")) or v.UNKNOWN
+        paths = r.sources.cached(_by_feature).get(feature)
+        return (paths and module_at(r, nearest_path(paths, unit.path))) or Value(v.FOREIGN, specifier)
+
+    def is_spread(self, r: Resolver, unit: Unit, own: Sequence[Decl]) -> bool:
+        return own[0].kind in ("class", "module")
+
+    def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
+        """A method that `self` is not seen to have can come from a sibling mixin, or from `instance_eval`."""
+        return 0 if name in self.builtins or name[:1].isupper() else v.MEMBERS

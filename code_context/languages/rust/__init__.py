@@ -1,0 +1,29 @@
+"""Rust."""
+
+from pathlib import Path
+
+from code_context.languages.language import Language
+from code_context.languages.rust.macros import repair
+from code_context.languages.rust.outline import RustOutline
+from code_context.languages.rust.rules import RustRules
+from code_context.languages.rust.walker import RustWalker
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+
+RUST = Language(
+    name="rust",
+    version=1,
+    file_names=(".rs",),
+    interpreters=(),
+    claims=None,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_rust"),
+        queries=(_HERE / "definitions.scm",),
+        outline=RustOutline,
+        walker=RustWalker,
+        repair=repair,
+    ),
+    rules=RustRules,
+)

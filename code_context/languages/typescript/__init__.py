@@ -1,0 +1,39 @@
+"""TypeScript."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from code_context.languages.javascript.outline import JavaScriptOutline
+from code_context.languages.javascript.rules import JavaScriptRules
+from code_context.languages.language import Language
+from code_context.languages.typescript.repairs import repair
+from code_context.languages.typescript.walker import TypeScriptWalker
+from code_context.parsing.parse import Syntax
+from code_context.parsing.trees import Grammar
+
+_HERE = Path(__file__).parent
+
+TYPESCRIPT = Language(
+    name="typescript",
+    version=1,
+    file_names=(".ts", ".mts", ".cts"),
+    interpreters=("deno",),
+    claims=None,
+    syntax=Syntax(
+        grammar=Grammar("tree_sitter_typescript", "language_typescript"),
+        queries=(_HERE / "definitions.scm", _HERE.parent / "javascript" / "ecmascript.scm"),
+        outline=JavaScriptOutline,
+        walker=TypeScriptWalker,
+        repair=repair,
+    ),
+    rules=JavaScriptRules,
+)
+
+# JSX and casts in angle brackets rule each other out, so there are two grammars.
+TSX = replace(
+    TYPESCRIPT,
+    name="tsx",
+    file_names=(".tsx",),
+    interpreters=(),
+    syntax=replace(TYPESCRIPT.syntax, grammar=Grammar("tree_sitter_typescript", "language_tsx")),
+)

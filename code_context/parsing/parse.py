@@ -1,0 +1,62 @@
+"""From the text of a file in a given syntax to all that it says by itself."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tree_sitter import Node
+
+from code_context import limits
+from code_context.parsing.chunks import code_chunks
+from code_context.parsing.outline import OutlineReader
+from code_context.parsing.repairs import ErasedName, Repair
+from code_context.parsing.trees import Grammar, load_grammar, parse_tree
+from code_context.parsing.walker import Walker
+from code_context.records import ParsedFile
+
+# One repair may uncover the need for another, as with a macro inside a macro.
+_MOST_REPAIRS = 4
+
+# The walkers recurse, a few calls for each level of syntax.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 10 * limits.SYNTAX_NESTING))
+
+
+@dataclass(frozen=True, slots=True)
+class Syntax:
+    """How one language is read."""
+
+    grammar: Grammar
+    queries: tuple[Path, ...]  # They capture its definitions. Where two patterns match one name, the first wins.
+    outline: type[OutlineReader]
+    walker: type[Walker]
+    # Given a tree and its source, a source that would parse better, or None if there is nothing more to mend.
+    repair: Callable[[Node, bytes], Repair | None] | None
+
+
+def parse_code(language: str, syntax: Syntax, path: str, text: str, deadline: float) -> ParsedFile:
+    grammar = load_grammar(syntax.grammar)
+    root, source, erased = repaired_tree(syntax, text.encode(errors="replace"), deadline)
+    outline = syntax.outline(grammar, syntax.queries, root, source).read()
+    walker = syntax.walker(path, grammar, source, outline)
+    walker.walk(root)
+    walker.salvage(root)
+    for name in erased:
+        walker.use_erased(name)
+    facts, uses = walker.pack()
+    return ParsedFile(language, code_chunks(text.split("\n"), root, outline), outline.symbols, outline.doc, facts, uses)
+
+
+def repaired_tree(syntax: Syntax, source: bytes, deadline: float) -> tuple[Node, bytes, list[ErasedName]]:
+    """The best tree that can be had, the source that it was made from, and the names that repairs took out."""
+    grammar = load_grammar(syntax.grammar)
+    root = parse_tree(grammar, source, deadline)
+    erased: list[ErasedName] = []
+    for _ in range(_MOST_REPAIRS):
+        repair = syntax.repair(root, source) if syntax.repair else None
+        if repair is None:
+            break
+        erased += repair.erased
+        source = repair.source
+        root = parse_tree(grammar, source, deadline)
+    return root, source, erased
