@@ -1,6 +1,6 @@
 """The record that stands for one language."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from code_context.binding.rules import Rules
@@ -18,5 +18,7 @@ class Language:
     interpreters: tuple[str, ...]  # The programs that a script's first line may name.
     # Given the suffix and the text of a file that is named as another language's, whether it is in this one.
     claims: Callable[[str, str], bool] | None
+    # A glob for the end of a path, and the reader of such a manifest's text. It raises ValueError or SyntaxError.
+    manifests: Mapping[str, Callable[[str], object]]
     syntax: Syntax
     rules: type[Rules]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from code_context import limits
 from code_context.languages.catalogue import LANGUAGES, language_of
+from code_context.languages.manifests import manifest_problem
 from code_context.languages.plain import OPTIONAL_GRAMMARS
 from code_context.parsing.chunks import text_chunks
 from code_context.parsing.docs import DOC_CHARACTERS, first_paragraph
@@ -36,7 +37,7 @@ def parse_file(path: str, text: str) -> ParsedFile:
             return ParsedFile(language, text_chunks(text.split("\n"), root=root))
     except Unreadable as problem:
         return parse_as_text(path, text, str(problem))
-    return _parse_prose(path, language, text)
+    return replace(_parse_prose(path, language, text), problem=manifest_problem(path, text))
 
 
 def parse_as_text(path: str, text: str, problem: str) -> ParsedFile:

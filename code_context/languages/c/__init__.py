@@ -18,6 +18,7 @@ C = Language(
     file_names=(".c", ".h"),
     interpreters=(),
     claims=None,
+    manifests={},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_c"),
         queries=(_HERE / "definitions.scm",),

@@ -28,6 +28,7 @@ CPP = Language(
     file_names=(".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tpp", ".cu", ".cuh"),
     interpreters=(),
     claims=_is_its_header,
+    manifests={},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_cpp"),
         queries=(_HERE / "definitions.scm", _HERE.parent / "c" / "definitions.scm"),

@@ -18,6 +18,7 @@ CSHARP = Language(
     file_names=(".cs", ".csx"),
     interpreters=(),
     claims=None,
+    manifests={},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_c_sharp"),
         queries=(_HERE / "definitions.scm",),

@@ -17,6 +17,7 @@ GO = Language(
     file_names=(".go",),
     interpreters=(),
     claims=None,
+    manifests={},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_go"),
         queries=(_HERE / "definitions.scm",),

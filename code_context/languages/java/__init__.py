@@ -17,6 +17,7 @@ JAVA = Language(
     file_names=(".java",),
     interpreters=(),
     claims=None,
+    manifests={},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_java"),
         queries=(_HERE / "definitions.scm",),

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from code_context.languages.javascript.manifests import MANIFESTS
 from code_context.languages.javascript.outline import JavaScriptOutline
 from code_context.languages.javascript.rules import JavaScriptRules
 from code_context.languages.javascript.walker import JavaScriptWalker
@@ -17,6 +18,7 @@ JAVASCRIPT = Language(
     file_names=(".js", ".jsx", ".mjs", ".cjs"),
     interpreters=("node",),
     claims=None,
+    manifests=MANIFESTS,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_javascript"),
         queries=(_HERE / "definitions.scm", _HERE / "ecmascript.scm"),

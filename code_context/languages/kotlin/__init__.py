@@ -17,6 +17,7 @@ KOTLIN = Language(
     file_names=(".kt", ".kts"),
     interpreters=(),
     claims=None,
+    manifests={},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_kotlin"),
         queries=(_HERE / "definitions.scm",),

@@ -17,6 +17,7 @@ PHP = Language(
     file_names=(".php", ".phtml"),
     interpreters=("php",),
     claims=None,
+    manifests={},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_php", "language_php"),
         queries=(_HERE / "definitions.scm",),

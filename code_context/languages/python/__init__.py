@@ -18,6 +18,7 @@ PYTHON = Language(
     file_names=(".py", ".pyi", ".pyw"),
     interpreters=("python",),
     claims=None,
+    manifests={},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_python"),
         queries=(_HERE / "definitions.scm",),

@@ -17,6 +17,7 @@ RUBY = Language(
     file_names=(".rb", ".rake", ".gemspec", ".ru", "gemfile", "rakefile"),
     interpreters=("ruby",),
     claims=None,
+    manifests={},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_ruby"),
         queries=(_HERE / "definitions.scm",),

@@ -18,6 +18,7 @@ RUST = Language(
     file_names=(".rs",),
     interpreters=(),
     claims=None,
+    manifests={},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_rust"),
         queries=(_HERE / "definitions.scm",),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from code_context.languages.javascript.manifests import MANIFESTS
 from code_context.languages.javascript.outline import JavaScriptOutline
 from code_context.languages.javascript.rules import JavaScriptRules
 from code_context.languages.language import Language
@@ -19,6 +20,7 @@ TYPESCRIPT = Language(
     file_names=(".ts", ".mts", ".cts"),
     interpreters=("deno",),
     claims=None,
+    manifests=MANIFESTS,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_typescript", "language_typescript"),
         queries=(_HERE / "definitions.scm", _HERE.parent / "javascript" / "ecmascript.scm"),
