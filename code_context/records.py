@@ -45,6 +45,8 @@ class ParsedFile:
     facts: bytes = b""  # Imports, bases and declared types, packed for the resolver.
     uses: dict[str, bytes] = field(default_factory=dict)  # For each name, its uses here, packed for the resolver.
     problem: str | None = None  # Why the syntax could not be read. The text is still chunked.
+    zones: bytes = b""  # Where it is not code, packed by `parsing.zones`.
+    error_lines: str | None = None  # Where the grammar met syntax errors, and went on.
 
 
 # A symbol's or chunk's id is its file's id, shifted, plus its position in the file.
@@ -74,6 +76,7 @@ class FileEntry:
     text: str
     trigrams: bytes
     facts: bytes
+    zones: bytes
     symbols: list[tuple[object, ...]]
     chunks: list[tuple[object, ...]]
     words: list[tuple[object, ...]]

@@ -80,11 +80,12 @@ def _entry(order: Order, stamp: int, digest: bytes, content: Decoded, parsed: Pa
     return FileEntry(
         file=(
             *(file_id, path, parsed.language, role, len(lines), parsed.problem, parsed.doc),
-            *(stamp, digest, extractor, content.legacy_encoding),
+            *(stamp, digest, extractor, content.legacy_encoding, parsed.error_lines),
         ),
         text=text,
         trigrams=signature(text),
         facts=parsed.facts,
+        zones=parsed.zones,
         symbols=symbols,
         chunks=chunks,
         words=words,

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -35,6 +35,7 @@ class Snapshot:
     project: "Project"
     index: Index
     pending_files: int  # Changes on disk that `index` lacks.
+    left_out: Mapping[str, str]  # As `SourceTree.left_out`.
 
 
 class Project:
@@ -54,6 +55,7 @@ class Project:
         self._tree = SourceTree(self.root, settings.home)
         self._job = Job(self.root, self.database, jobs, lambda: vectors.wake(self.database))
         self._checking = threading.RLock()
+        self._left_out: Mapping[str, str] = {}
         self._loaded = False
         self._trust_events = False
         self._closed = False
@@ -106,6 +108,7 @@ class Project:
             job = self._job
             trusted, self._trust_events = self._trust_events, False
             suspects = self._tree.refresh(sweep=sweep or not trusted)
+            self._left_out = self._tree.left_out()
             with job.state:
                 if isinstance(job.failure, DamagedDatabase):
                     raise job.failure
@@ -158,7 +161,7 @@ class Project:
                 if not self._loaded:
                     raise Interrupted(f"The index of {self.id} was reset meanwhile. Ask again.")
                 raise DamagedDatabase(self.database.path, IndexFailed("it was deleted or replaced"))
-            yield Snapshot(self, index, pending_files)
+            yield Snapshot(self, index, pending_files, self._left_out)
 
     def skipped(self) -> dict[str, str]:
         """The reason for each path that is left out; a folder stands for all in it. Call outside any snapshot."""

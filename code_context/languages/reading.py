@@ -15,7 +15,7 @@ from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_
 from code_context.records import ParsedFile
 
 # Raise this when a change outside a language's package would give a different ParsedFile for the same text.
-_SHARED_VERSION = 10
+_SHARED_VERSION = 11
 
 
 def extractor_version(language: str) -> str:

@@ -23,6 +23,7 @@ from typing import ClassVar
 from tree_sitter import Language, Node, Query, QueryCursor
 
 from code_context.facts.kinds import CALLABLE_KINDS, LABEL_KINDS, TYPE_KINDS, VARIABLE_KINDS
+from code_context.parsing import zones
 from code_context.parsing.docs import comment_doc, is_boilerplate, is_licence
 from code_context.parsing.trees import last_row
 from code_context.records import Symbol
@@ -69,7 +70,7 @@ class Outline:
 
 @cache
 def _query(grammar: Language, files: tuple[Path, ...]) -> Query:
-    return Query(grammar, "\n".join(each.read_text("utf-8") for each in files))
+    return Query(grammar, "\n".join([*(each.read_text("utf-8") for each in files), zones.patterns(grammar)]))
 
 
 class OutlineReader:
@@ -84,6 +85,8 @@ class OutlineReader:
         self.source = source
         self.comments: list[Node] = []
         self.decorators: list[Node] = []
+        self.quoted: list[Node] = []
+        self.markup: list[Node] = []
         self.candidates = self._match()
         self.comment_starts = [node.start_byte for node in self.comments]
         self.decorator_starts = [node.start_byte for node in self.decorators]
@@ -142,10 +145,15 @@ class OutlineReader:
         named: dict[int, Definition] = {}
         unnamed: list[Definition] = []
         for _, captures in sorted(QueryCursor(self.query).matches(self.root), key=lambda match: match[0]):
+            if "quoted" in captures:
+                self.quoted += captures["quoted"]
+                continue
             label = next(label for label in captures if label not in _PARTS and label[0] != "_")
             node = captures[label][0]
             if label == "comment":
                 self.comments.append(node)
+            elif label == "markup":
+                self.markup.append(node)
             elif label == "decorator":
                 self.decorators.append(node)
             elif label in ("closure", "anonymous"):

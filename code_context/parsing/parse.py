@@ -8,6 +8,7 @@ from pathlib import Path
 from tree_sitter import Node
 
 from code_context import limits
+from code_context.parsing import zones
 from code_context.parsing.chunks import code_chunks
 from code_context.parsing.outline import OutlineReader
 from code_context.parsing.repairs import ErasedName, Repair
@@ -37,14 +38,27 @@ class Syntax:
 def parse_code(language: str, syntax: Syntax, path: str, text: str, deadline: float) -> ParsedFile:
     grammar = load_grammar(syntax.grammar)
     root, source, erased = repaired_tree(syntax, text.encode(errors="replace"), deadline)
-    outline = syntax.outline(grammar, syntax.queries, root, source).read()
+    reader = syntax.outline(grammar, syntax.queries, root, source)
+    outline = reader.read()
     walker = syntax.walker(path, grammar, source, outline)
     walker.walk(root)
     walker.salvage(root)
     for name in erased:
         walker.use_erased(name)
     facts, uses = walker.pack()
-    return ParsedFile(language, code_chunks(text.split("\n"), root, outline), outline.symbols, outline.doc, facts, uses)
+    errors = zones.syntax_errors(root)
+    return ParsedFile(
+        language,
+        code_chunks(text.split("\n"), root, outline),
+        outline.symbols,
+        outline.doc,
+        facts,
+        uses,
+        zones=zones.pack(
+            {"comment": reader.comments, "string": reader.quoted, "template": reader.markup, "unparsed": errors}
+        ),
+        error_lines=zones.error_lines(errors),
+    )
 
 
 def repaired_tree(syntax: Syntax, source: bytes, deadline: float) -> tuple[Node, bytes, list[ErasedName]]:

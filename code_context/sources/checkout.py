@@ -1,6 +1,7 @@
 """What git knows about a folder: the files it tracks there, and the ignore rules that come from outside it."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from code_context.sources.globs import Globs
 from code_context.sources.text import decode, read_if_present
 
 _SUBMODULE_MODE = "160000"
+_SKIPS_WORK_TREE = "S"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,7 @@ class Checkout:
     rules: IgnoreRules | None = None
     tracked: frozenset[str] = frozenset()  # Files, and the folders above them.
     submodules: frozenset[str] = frozenset()
+    sparse: frozenset[str] = frozenset()  # The outermost files and folders that git need not check out.
     _work_tree: Path | None = None
     _rule_files: dict[Path, bytes] = field(default_factory=dict)
     _index: Path | None = None
@@ -71,17 +74,17 @@ class Checkout:
         if stamp == self._index_stamp:
             return frozenset()
         try:
-            entries = [line.split("\t", 1) for line in names(git(self.folder, "ls-files", "-z", "--stage"))]
+            entries = [line.split("\t", 1) for line in names(git(self.folder, "ls-files", "-z", "-t", "--stage"))]
         except GitFailed:
             entries = []
-        tracked: set[str] = set()
-        for _, path in entries:
-            while path and path not in tracked:
-                tracked.add(path)
-                path = path.rpartition("/")[0]
+        tracked = _with_folders(path for _, path in entries)
         difference = self.tracked ^ tracked
         self.tracked, self._index_stamp = frozenset(tracked), stamp
-        self.submodules = frozenset(path for details, path in entries if details.startswith(_SUBMODULE_MODE))
+        self.submodules = frozenset(path for details, path in entries if details[2:].startswith(_SUBMODULE_MODE))
+        spared = _with_folders(path for details, path in entries if details.startswith(_SKIPS_WORK_TREE))
+        if spared:
+            spared -= _with_folders(path for details, path in entries if not details.startswith(_SKIPS_WORK_TREE))
+        self.sparse = frozenset(path for path in spared if path.rpartition("/")[0] not in spared)
         return difference
 
     def _stamp_of_index(self) -> tuple[int, ...]:
@@ -105,6 +108,15 @@ class Checkout:
     def _add_rules(self, folder: Path, path: Path) -> None:
         self._rule_files[path] = read_if_present(path)
         self.rules = with_rules(self.rules, folder, self._rule_files[path])
+
+
+def _with_folders(paths: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for path in paths:
+        while path and path not in found:
+            found.add(path)
+            path = path.rpartition("/")[0]
+    return found
 
 
 def _global_rules(folder: Path) -> Path:

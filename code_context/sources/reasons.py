@@ -18,6 +18,8 @@ DEPENDENCIES = "dependency or cache folder"
 NESTED_REPOSITORY = "another repository or worktree"
 OWN_DATA = "the daemon's data folder"
 VERSION_CONTROL = "version control data"
+SPARSE = "outside the sparse checkout"
+EMPTY_SUBMODULE = "submodule not checked out"
 
 VERSION_CONTROL_FOLDERS = frozenset({".git", ".hg", ".svn", ".jj"})
 # A folder that holds one of these is a virtual environment, whatever it is called.

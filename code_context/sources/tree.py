@@ -7,6 +7,7 @@ from pathlib import Path
 
 from code_context import limits
 from code_context.errors import LimitExceeded, NotFound
+from code_context.sources import reasons
 from code_context.sources.checkout import Checkout
 from code_context.sources.config import FILE_NAME, ProjectConfig, load_config
 from code_context.sources.selection import Listing, Scope, Selection
@@ -33,6 +34,7 @@ class SourceTree:
         self._folders: dict[str, _Folder] = {}
         self._submodules: dict[str, Checkout] = {}
         self._suspects: set[str] = set()
+        self._skipped_text: dict[str, str] | None = None
         self._watcher: Watcher | None = None
         self._selection = Selection(root, ProjectConfig(), data_folder)
         self._loaded_with: tuple[object, ...] | None = None
@@ -78,6 +80,36 @@ class SourceTree:
             found.update({path: folder.listing.refusal} if folder.listing.refusal else folder.listing.skipped)
         return found
 
+    def left_out(self) -> dict[str, str]:
+        """The reason for each path that is not listed, though it may hold text that is the project's own."""
+        if self._skipped_text is None:
+            self._skipped_text = {path: why for path, why in self.skipped().items() if self._may_be_own(path, why)}
+        found = dict(self._skipped_text)
+        for prefix, checkout in self._checkouts().items():
+            found |= {prefix + it: reasons.EMPTY_SUBMODULE for it in checkout.submodules if self._is_empty(prefix + it)}
+            found |= {prefix + it: reasons.SPARSE for it in checkout.sparse if self._is_absent(prefix + it)}
+        return found
+
+    def _may_be_own(self, path: str, reason: str) -> bool:
+        if reason == reasons.DEPENDENCIES:
+            return any(path.removeprefix(prefix) in it.tracked for prefix, it in self._checkouts().items())
+        if reason == reasons.LINK:
+            return os.path.exists(self.root / path) and not (self.root / path).resolve().is_relative_to(self.root)
+        return reason not in (reasons.IGNORED, reasons.BINARY, reasons.SPECIAL, reasons.OWN_DATA)
+
+    def _is_empty(self, submodule: str) -> bool:
+        folder = self._folders.get(submodule)
+        return not (folder.listing.files or folder.listing.folders) if folder else self._is_absent(submodule)
+
+    def _is_absent(self, path: str) -> bool:
+        holder = self._folders.get(path.rpartition("/")[0])
+        is_listed = path in self.files or path in self._folders
+        return not is_listed and not (holder and path in holder.listing.skipped)
+
+    def _checkouts(self) -> dict[str, Checkout]:
+        """By the prefix of their paths in the project."""
+        return {"": self._folders[""].scope.checkout, **{f"{path}/": it for path, it in self._submodules.items()}}
+
     def _root_identity(self) -> tuple[int, int]:
         try:
             status = self.root.stat()
@@ -92,8 +124,7 @@ class SourceTree:
         )
 
     def _git_changed(self) -> bool:
-        checkouts = {"": self._folders[""].scope.checkout, **{f"{path}/": it for path, it in self._submodules.items()}}
-        for prefix, checkout in checkouts.items():
+        for prefix, checkout in self._checkouts().items():
             if checkout.rules_changed():
                 return True
             for path in checkout.reread_tracked():
@@ -171,7 +202,7 @@ class SourceTree:
             waiting += folder.listing.folders.items()
 
     def _record(self, path: str, folder: _Folder, old_files: set[str]) -> None:
-        self._folders[path] = folder
+        self._folders[path], self._skipped_text = folder, None
         if folder.listing.submodule:
             self._submodules[path] = folder.listing.submodule
         self._suspects |= old_files ^ folder.listing.files
@@ -183,7 +214,7 @@ class SourceTree:
             )
 
     def _drop(self, top: str) -> None:
-        waiting = [top]
+        waiting, self._skipped_text = [top], None
         while waiting:
             path = waiting.pop()
             if folder := self._folders.pop(path, None):

@@ -118,6 +118,16 @@ class Index:
         select = "SELECT path, legacy_encoding FROM files WHERE legacy_encoding IS NOT NULL ORDER BY path"
         return dict(self.connection.execute(select))
 
+    @property
+    def error_lines(self) -> Mapping[int, str]:
+        """For each file whose grammar met syntax errors and went on, their lines."""
+        return self.cached(_error_lines)
+
+    def zones(self, file_id: int) -> bytes | None:
+        """Packed by `parsing.zones`. None unless the file's syntax was read."""
+        data: bytes | None = self.connection.execute("SELECT data FROM zones WHERE file_id = ?", (file_id,)).get
+        return data
+
     def text(self, file_id: int) -> str:
         return str(self.connection.execute("SELECT text FROM contents WHERE file_id = ?", (file_id,)).get)
 
@@ -207,6 +217,10 @@ def _files_by_id(index: Index, other: dict[int, FileRow] | None) -> dict[int, Fi
     if not rows.keys() >= set(live):
         return _files_by_id(index, None)
     return {file_id: rows[file_id] for file_id in live}
+
+
+def _error_lines(index: Index, _other: object) -> dict[int, str]:
+    return dict(index.connection.execute("SELECT id, error_lines FROM files WHERE error_lines IS NOT NULL"))
 
 
 def _files_by_path(index: Index, _other: object) -> dict[str, FileRow]:

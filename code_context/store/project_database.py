@@ -12,7 +12,7 @@ from code_context.store.database import Database
 from code_context.store.index import Derived, Index
 from code_context.store.schema import LATE_INDEXES, PROJECT_SCHEMA
 
-_TABLES_BY_FILE = ("contents", "trigrams", "facts", "embedded")
+_TABLES_BY_FILE = ("contents", "trigrams", "facts", "zones", "embedded")
 _TABLES_BY_ITEM = ("symbols", "chunks", "uses")
 
 _IS_CURRENT = "extractor IN (SELECT value FROM json_each(?))"
@@ -155,6 +155,7 @@ def _insert(connection: apsw.Connection, entry: FileEntry) -> None:
         "contents": [(file_id, entry.text)],
         "trigrams": [(file_id, entry.trigrams)],
         "facts": [(file_id, entry.facts)],
+        "zones": [(file_id, entry.zones)] if entry.zones else [],
         "symbols": entry.symbols,
         "chunks": entry.chunks,
         "chunk_words (rowid, tokens)": entry.words,

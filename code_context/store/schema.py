@@ -85,6 +85,10 @@ CREATE TABLE embedded (
 FORMAT_2 = """
 -- NULL for ASCII and Unicode.
 ALTER TABLE files ADD COLUMN legacy_encoding TEXT;
+-- NULL unless the grammar met syntax errors, and went on.
+ALTER TABLE files ADD COLUMN error_lines TEXT;
+-- Only for files whose syntax was read.
+CREATE TABLE zones (file_id INTEGER PRIMARY KEY, data BLOB NOT NULL);
 """
 
 PROJECT_SCHEMA = Schema((FORMAT_1, FORMAT_2))

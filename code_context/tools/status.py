@@ -87,6 +87,8 @@ class IndexStatus(PagedAnswer):
     skipped_counts: dict[str, int] = {}
     unparsed: list[PathNote] = []
     unparsed_count: int = 0
+    syntax_errors: list[PathNote] = []
+    syntax_errors_count: int = 0
     legacy_encoded: list[PathNote] = []
     legacy_encoded_count: int = 0
     file: PathStatus | None = None
@@ -102,6 +104,9 @@ class IndexStatus(PagedAnswer):
         if self.unparsed:
             lines.append(f"searchable as text, but without symbols: {counted(self.unparsed_count, 'file')}")
             lines += [note.render() for note in self.unparsed[:_SHOWN_IN_TEXT]]
+        if self.syntax_errors:
+            lines.append(f"syntax errors may hide definitions: {counted(self.syntax_errors_count, 'file')}")
+            lines += [note.render() for note in self.syntax_errors[:_SHOWN_IN_TEXT]]
         if self.legacy_encoded:
             lines.append(f"not UTF-8, so the encoding is a guess: {counted(self.legacy_encoded_count, 'file')}")
             lines += [note.render() for note in self.legacy_encoded[:_SHOWN_IN_TEXT]]
@@ -190,6 +195,8 @@ def _status(
     with project.database.snapshot() as index:
         files, chunks, symbols = index.counts()
         rows, encodings = index.paths, index.legacy_encodings()
+        errors = {index.files[file_id].path: lines for file_id, lines in index.error_lines.items()}
+    broken = [PathNote(path=name, reason=f"line {lines}") for name, lines in sorted(errors.items())]
     unparsed = [PathNote(path=file.path, reason=file.problem) for file in rows.values() if file.problem]
     legacy = [PathNote(path=name, reason=f"read as {encoding}") for name, encoding in encodings.items()]
     page = paginate(
@@ -199,8 +206,12 @@ def _status(
         limit=limit,
         token_budget=token_budget,
         cursor=cursor,
-        reserved=600 + sum(len(note.render()) for note in unparsed[:_SHOWN_IN_TEXT] + legacy[:_SHOWN_IN_TEXT]),
+        reserved=600
+        + sum(len(note.render()) for notes in (unparsed, broken, legacy) for note in notes[:_SHOWN_IN_TEXT]),
     )
+    file = None if path is None else _explain(project, relative_path(project.root, path), rows, encodings, skipped)
+    if file and file.path in errors:
+        file.reason += f"; syntax errors may hide definitions at line {errors[file.path]}"
     vectors = Vectors(**asdict(call.projects.vectors.status(project.database)))
     if state == "indexing" and vectors.state == "complete":
         vectors.state = "running"
@@ -219,9 +230,11 @@ def _status(
         skipped_counts=dict(Counter(skipped.values()).most_common()),
         unparsed=unparsed[:_NOTES_LISTED],
         unparsed_count=len(unparsed),
+        syntax_errors=broken[:_NOTES_LISTED],
+        syntax_errors_count=len(broken),
         legacy_encoded=legacy[:_NOTES_LISTED],
         legacy_encoded_count=len(legacy),
-        file=None if path is None else _explain(project, relative_path(project.root, path), rows, encodings, skipped),
+        file=file,
         pending_files=pending,
         omitted=page.omitted,
         next_cursor=page.next_cursor,
