@@ -51,12 +51,12 @@ def search(
         read = text_patterns.regex if method == "regex" else text_patterns.literal
         patterns = [read(query, ignore_case=ignore_case or method == "any_case")]
         required = patterns[0].required
-    candidates = _candidates(index, required, keeps)
-    definitions = _definition_lines(index, required) if candidates else {}
+    files = candidates(index, required, keeps)
+    definitions = _definition_lines(index, required) if files else {}
     found = Matches()
-    for position, file in enumerate(candidates):
+    for position, file in enumerate(files):
         if time.monotonic() > deadline:
-            found.unsearched_files = len(candidates) - position
+            found.unsearched_files = len(files) - position
             break
         data, defined, role = index.utf8(file.id), definitions.get(file.id, {}), ROLE_ORDER[file.role]
         places = _all_words(index, file, data, patterns) if len(patterns) > 1 else _lines(data, patterns[0])
@@ -120,7 +120,7 @@ class _Filtered(NamedTuple):
     bits: int
 
 
-def _candidates(index: Index, required: list[list[str]], keeps: FileFilter) -> list[FileRow]:
+def candidates(index: Index, required: list[list[str]], keeps: FileFilter) -> list[FileRow]:
     testers = [trigrams.tester(strings) for strings in required]
     filters = index.cached(_filters)
     if len(testers) == 1:

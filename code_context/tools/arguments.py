@@ -71,20 +71,27 @@ def file_filter(root: Path, path: str | None, language: str | None = None) -> Ca
     languages = {wanted, "tsx"} if wanted == "typescript" else {wanted}
     if not prefix and not wanted:
         return None
-    glob = prefix.removeprefix("!")
-    is_negated = glob != prefix
-    globs = Globs(map(tidy_glob, _expanded(glob))) if is_negated or set(glob) & set("*?[{") else None
+    keeps = path_filter(prefix)
+    return lambda file: (not wanted or file.language in languages) and keeps(file.path)
+
+
+def path_filter(prefix: str) -> Callable[[str], bool]:
+    """Which paths a folder, a file or a glob keeps, once it is spelt as `relative_path` does."""
+    is_negated = prefix.startswith("!")
+    globs = Globs(map(tidy_glob, _expanded(prefix.removeprefix("!")))) if is_glob(prefix) else None
     lines = parse_lines(prefix)
 
-    def keeps(file: FileRow) -> bool:
-        if wanted and file.language not in languages:
-            return False
+    def keeps(path: str) -> bool:
         # Taken literally first: `app/[id]/page.tsx` is a path, though it looks like a glob.
-        if not prefix or f"{file.path}/".startswith(f"{prefix}/") or (lines and lines.path == file.path):
+        if not prefix or f"{path}/".startswith(f"{prefix}/") or (lines and lines.path == path):
             return True
-        return globs is not None and globs.covers(file.path) != is_negated
+        return globs is not None and globs.covers(path) != is_negated
 
     return keeps
+
+
+def is_glob(path: str) -> bool:
+    return path.startswith("!") or bool(set(path) & set("*?[{"))
 
 
 def _expanded(glob: str) -> list[str]:

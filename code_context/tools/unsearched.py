@@ -1,0 +1,58 @@
+"""What an answer could not look at, in a few words for each cause."""
+
+from collections.abc import Sequence
+
+from code_context.indexing.project import Snapshot
+from code_context.languages.catalogue import language_of
+from code_context.sources import reasons
+from code_context.sources.globs import is_under
+from code_context.tools.arguments import is_glob, path_filter, relative_path
+from code_context.tools.replies import counted, listing
+
+_NAMED_PATHS = 3
+# These may stand for a whole folder.
+_OF_FOLDERS = (
+    reasons.SPARSE,
+    reasons.EMPTY_SUBMODULE,
+    reasons.DEPENDENCIES,
+    reasons.NESTED_REPOSITORY,
+    reasons.EXCLUDED,
+    reasons.LINK,
+)
+
+
+def unsearched(snapshot: Snapshot, path: str | None = None) -> list[str]:
+    """The project's text that is not in the index, as far as the `path` argument keeps it."""
+    # A picture holds no names. Source with stray control bytes does.
+    rejected = {
+        name: why
+        for name, why in snapshot.index.rejected().items()
+        if why != reasons.BINARY or language_of(name) != "text"
+    }
+    prefix = relative_path(snapshot.project.root, path or "")
+    keeps = path_filter(prefix)
+    by_reason: dict[str, list[str]] = {}
+    for name, why in {**snapshot.left_out, **rejected}.items():
+        if keeps(name) or (why in _OF_FOLDERS and (is_glob(prefix) or is_under(prefix, name))):
+            by_reason.setdefault(why, []).append(name)
+    found = [_described(why, sorted(names, key=lambda it: (len(it), it))) for why, names in sorted(by_reason.items())]
+    if snapshot.pending_files:
+        found.append(f"the latest changes to {counted(snapshot.pending_files, 'file')}")
+    return found
+
+
+def unsearched_in_each(snapshots: Sequence[Snapshot], path: str | None = None) -> list[str]:
+    if len(snapshots) == 1:
+        return unsearched(snapshots[0], path)
+    return [f"{each.project.id}: {cause}" for each in snapshots for cause in unsearched(each, path)]
+
+
+def not_searched(causes: Sequence[str]) -> str:
+    """The sentence for a reply, or nothing."""
+    return f"Not searched: {'; '.join(causes)}" if causes else ""
+
+
+def _described(reason: str, paths: list[str]) -> str:
+    if reason == reasons.LOCK_FILE:
+        return paths[0] if len(paths) == 1 else counted(len(paths), reason)
+    return f"{listing(paths, _NAMED_PATHS)} ({'secret' if reason == reasons.SECRET else reason})"
