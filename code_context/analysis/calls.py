@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from code_context.analysis import statements
-from code_context.analysis.links import Certainty, Link, Links, Reference
+from code_context.analysis.links import Certainty, Link, Links, Reference, References
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
+from code_context.languages.catalogue import ALL_CONVENTIONS, conventions_of
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import FileRow, Index, SymbolRow
 
@@ -33,7 +34,7 @@ _MOST_NAMESAKES = 60
 _MOST_READ_GUESSES = 1000
 _RECEIVER_WORD = re.compile(rb"([A-Za-z][a-z]{2,}+)(?:\(\))?[?!]?(?:\.|->)$")
 _SETS_ATTRIBUTE = re.compile(rb"\w+\.\w+ = ")
-_NOT_VIRTUAL = re.compile(rb"(?:\bsuper(?:\(.*\))?\.|\bbase\.|::|\b[A-Z]\w*[a-z]\.)$")
+_CONSTRUCTOR_NAMES = frozenset(name for each in ALL_CONVENTIONS for name in each.code.constructor_names)
 
 
 class Use(NamedTuple):
@@ -55,7 +56,7 @@ class Step(NamedTuple):
 
 
 def is_constructor(symbol: SymbolRow) -> bool:
-    return symbol.kind == "constructor" or symbol.name == "__init__"
+    return symbol.kind == "constructor" or symbol.name in _CONSTRUCTOR_NAMES
 
 
 def is_test(file: FileRow) -> bool:
@@ -88,19 +89,20 @@ class Walk:
         file = self.index.files[file_id]
         return ROLE_ORDER[file.role], file.path, line
 
-    def uses(
-        self,
-        symbol: SymbolRow,
-        keeps: FileFilter,
-        most_files: int,
-        *,
-        of_overrides: bool = False,
-        misfits: bool = False,
-    ) -> list[Use]:
-        """What may run or read a symbol: its own uses, and calls that name a method that it overrides."""
+    def references(self, symbol: SymbolRow, keeps: FileFilter, most_files: int) -> References:
+        """Paid for from the budget."""
         references = self.links.uses_of(symbol, keeps=keeps, most_files=max(0, min(most_files, self.budget)))
         self.budget -= references.examined + _QUESTION_COST
         self.unexamined += references.unexamined
+        return references
+
+    def uses(self, symbol: SymbolRow, keeps: FileFilter, most_files: int) -> list[Use]:
+        return self.weighed(symbol, self.references(symbol, keeps, most_files))
+
+    def weighed(
+        self, symbol: SymbolRow, references: References, *, of_overrides: bool = False, misfits: bool = False
+    ) -> list[Use]:
+        """What may run or read a symbol: its own uses, and calls that name a method that it overrides."""
         uses = [Use(each) for each in references.found if each.certainty == "resolved"]
         possible = [each for each in references.found if each.certainty == "possible"]
         uses += self._guesses(symbol, possible + references.misfits if misfits else possible)
@@ -227,7 +229,8 @@ class Walk:
 
     def _may_dispatch(self, file_id: int, line: int, column: int) -> bool:
         """`super().save()` and `Base.save(self)` run the very method that they name."""
-        return not _NOT_VIRTUAL.search(self._before(file_id, line, column))
+        base_receiver = conventions_of(self.index.files[file_id].language).code.base_receiver
+        return not base_receiver.search(self._before(file_id, line, column).decode(errors="replace"))
 
     def sets_attribute(self, use: Reference) -> bool:
         """`save.alters_data = True` hands the function to nobody."""

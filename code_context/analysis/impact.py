@@ -163,7 +163,8 @@ class _Analysis:
         for reason, others in related.items():
             for other in others:
                 self._edit(other.file_id, other.line, reason, CERTAIN, name, other)
-        uses = self.walk.uses(symbol, None, self.walk.budget, of_overrides=True, misfits=self.change.is_made)
+        references = self.walk.references(symbol, None, self.walk.budget)
+        uses = self.walk.weighed(symbol, references, of_overrides=True, misfits=self.change.is_made)
         for use, _, doubt in sorted(uses, key=lambda it: it.doubt):
             # Of many symbols at once, every namesake of every method would bury the rest.
             if doubt <= LIKELY or not self.change.is_whole_files:

@@ -1,8 +1,6 @@
 """Imports between the parts of a project: their layers, their cycles, and the clusters that they form."""
 
 import posixpath
-import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +9,7 @@ from typing import Any, NamedTuple
 from code_context.analysis import statements
 from code_context.analysis.folders import Folder, code_lines, folder_tree, is_production
 from code_context.analysis.links import Links
+from code_context.languages.catalogue import conventions_of
 from code_context.store.index import FileRow, Index
 
 _FLAT_SHARE = 1 / 4  # Where a folder's own files hold this much, they are clustered one by one.
@@ -19,14 +18,6 @@ _LARGE_SHARE = 1 / 12  # A folder with more than this share of the code is taken
 _MOST_UNITS = 400
 _NAMED_PARTS = 3
 _BETWEENNESS_STARTS = 100
-_PATH_LIBRARY = re.compile(r"(?!node:)(?:@[\w.-]+/)?\w[\w.:+-]*")
-_DOTTED_LIBRARY = re.compile(r"(?!(?:javax?|kotlin|System)\b)(?:(?:com|org|io|net)\.\w+\.|\w+\.)?\w+")
-_LIBRARY = {
-    **dict.fromkeys(("python", "php"), re.compile(r"(?!(?:_typeshed|__main__)\b)\w+")),
-    **dict.fromkeys(("java", "kotlin", "csharp"), _DOTTED_LIBRARY),
-    "rust": re.compile(r"(?!(?:crate|self|super|std|core|alloc)\b)[a-z_]\w*"),
-    "go": re.compile(r"[\w-]+\.[\w.-]+(?:/[\w.-]+){0,2}"),
-}
 
 
 class Module(NamedTuple):
@@ -85,8 +76,12 @@ def betweenness(edges: list[tuple[int, int]]) -> dict[int, float]:
 def modules_of(folder: Folder) -> list[Module]:
     """A folder's parts, the largest first."""
     parts = [Module(it.path, it.all_files, True) for it in folder.folders]
-    if parts and folder.files and all(file.language == "go" for file in folder.files):
-        parts.append(Module(folder.path or ".", folder.files, True))  # Go imports a package whole.
+    if (
+        parts
+        and folder.files
+        and all(conventions_of(file.language).imports.imports_whole_folders for file in folder.files)
+    ):
+        parts.append(Module(folder.path or ".", folder.files, True))
     else:
         parts += [Module(file.path, [file], False) for file in folder.files]
     return sorted(parts, key=lambda it: (-it.lines, it.path))
@@ -126,13 +121,6 @@ def _deferred_lines(index: Index, other: dict[int, frozenset[int]] | None) -> di
 
 def at_load(edges: Edges) -> Edges:
     return {edge: dependency for edge, dependency in edges.items() if not dependency.is_deferred}
-
-
-def library_of(imported: str, language: str) -> str:
-    """The package that an import names, or nothing for the standard library and for a path that leads nowhere."""
-    match = _LIBRARY.get(language, _PATH_LIBRARY).match(imported.strip("<>\"'"))
-    is_standard = match and language == "python" and match[0] in sys.stdlib_module_names
-    return match[0] if match and not is_standard else ""
 
 
 def heaviest_first(edges: Edges) -> list[tuple[str, str]]:

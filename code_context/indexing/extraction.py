@@ -9,12 +9,12 @@ from pathlib import Path
 
 from code_context.indexing.parsers import Order, TextOrder, extractor_of
 from code_context.languages.reading import parse_as_text, parse_file
+from code_context.languages.roles import role_of
 from code_context.processes import serve_parent
 from code_context.records import KEY_SPACE, FileEntry, FileOutcome, ParsedFile, digest_of, item_id
 from code_context.search.trigrams import signature
 from code_context.search.words import file_words
 from code_context.sources import reasons
-from code_context.sources.roles import role_of
 from code_context.sources.text import UNSETTLED, Decoded, Skipped, decode_named, is_binary, read_bytes, stamp_of
 
 

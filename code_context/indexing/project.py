@@ -10,8 +10,9 @@ from typing import Literal
 from code_context import cancellation, limits
 from code_context.errors import Conflict, IndexFailed, NotReady
 from code_context.indexing.job import Job, JobQueue, Progress, Run
+from code_context.languages.roles import role_of
 from code_context.settings import Settings
-from code_context.sources.roles import ROLE_ORDER, role_of
+from code_context.sources.roles import ROLE_ORDER
 from code_context.sources.text import unchanged
 from code_context.sources.tree import SourceTree
 from code_context.sources.watcher import WatchBudget

@@ -1,9 +1,11 @@
 """All the languages, and which one a file is written in."""
 
 import re
+from collections.abc import Iterable
 
 from code_context.languages import plain
 from code_context.languages.c import C
+from code_context.languages.conventions import NOTHING, Conventions
 from code_context.languages.cpp import CPP
 from code_context.languages.csharp import CSHARP
 from code_context.languages.go import GO
@@ -20,6 +22,9 @@ LANGUAGES = {
     language.name: language
     for language in (PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, JAVA, GO, RUST, C, CPP, CSHARP, PHP, RUBY, KOTLIN)
 }
+# For text whose language is not known, such as a query or a command's output.
+ALL_CONVENTIONS = (*(language.conventions for language in LANGUAGES.values()), plain.CONVENTIONS)
+FOLDER_STEMS = tuple(dict.fromkeys(stem for each in ALL_CONVENTIONS for stem in each.files.folder_stems))
 
 _BY_FILE_NAME = {
     name: language
@@ -44,3 +49,18 @@ def language_of(path: str, text: str = "") -> str:
         return named
     shebang = _SHEBANG.match(text)
     return _BY_INTERPRETER[shebang[1]] if shebang else "text"
+
+
+def conventions_of(language: str) -> Conventions:
+    return LANGUAGES[language].conventions if language in LANGUAGES else plain.CONVENTIONS
+
+
+def languages_called(word: str) -> set[str]:
+    """The languages that a user means by a name or a nickname, in lower case."""
+    nicknamed = {name for name, language in LANGUAGES.items() if word in language.conventions.nicknames}
+    return nicknamed | {plain.NICKNAMES.get(word, word)}
+
+
+def any_of(patterns: Iterable[re.Pattern[str]]) -> re.Pattern[str]:
+    """One pattern for those of several languages. They must have no flags; `lastindex` is the group that matched."""
+    return re.compile("|".join(dict.fromkeys(it.pattern for it in patterns if it is not NOTHING)) or NOTHING.pattern)

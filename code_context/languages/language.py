@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from code_context.binding.rules import Rules
+from code_context.languages.conventions import Conventions
 from code_context.parsing.parse import Syntax
 
 
@@ -22,3 +23,4 @@ class Language:
     manifests: Mapping[str, Callable[[str], object]]
     syntax: Syntax
     rules: type[Rules]
+    conventions: Conventions

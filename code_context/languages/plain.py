@@ -1,5 +1,19 @@
 """The languages that are searched, but have no symbols: their suffixes and whole file names, in lower case."""
 
+import re
+
+from code_context.languages.build_files import BuildFile
+from code_context.languages.conventions import (
+    NOTHING,
+    BuildConventions,
+    CodeConventions,
+    Conventions,
+    FileConventions,
+    ImportConventions,
+    TestConventions,
+    TraceConventions,
+)
+
 # The `languages` extra has a grammar for each of these, under the same name.
 OPTIONAL_GRAMMARS = {
     "bash": ".sh .bash .zsh",
@@ -47,3 +61,67 @@ READ_AS_TEXT = {
     "yaml": ".yaml .yml",
 }
 INTERPRETERS = {"perl": "perl", "lua": "lua", "sh": "bash", "bash": "bash", "zsh": "bash"}
+NICKNAMES = {"md": "markdown"}
+
+# What holds for all of them.
+CONVENTIONS = Conventions(
+    nicknames=(),
+    files=FileConventions(
+        source_roots=(),
+        generated=re.compile(r"[.-]min\.css$"),
+        declaration_suffixes=(),
+        folder_stems=(),
+        root_stems=(),
+    ),
+    imports=ImportConventions(
+        library_of=lambda _specifier: "",
+        shares_package_scope=False,
+        imports_whole_folders=False,
+    ),
+    code=CodeConventions(
+        keywords=(),
+        receiver=NOTHING,
+        own_qualifiers=(),
+        docstring_quotes="",
+        constructor_names=(),
+        needs_receiver=False,
+        base_receiver=NOTHING,
+        exports_unmarked="nothing",
+        private_prefixes=(),
+        called_by_name=NOTHING,
+        plain_decorators=(),
+        extension_signature=NOTHING,
+        implementing_signature=NOTHING,
+        pasted_prefix=NOTHING,
+    ),
+    tests=TestConventions(
+        paths=NOTHING,
+        functions=NOTHING,
+        classes=NOTHING,
+        marks=NOTHING,
+        stand_beside_code=False,
+        failed=NOTHING,
+        failure_lines=NOTHING,
+    ),
+    traces=TraceConventions(
+        read_frame=None,
+        function_beside=NOTHING,
+        function_above=NOTHING,
+        innermost_last=False,
+        headings=NOTHING,
+        cause=NOTHING,
+        anonymous=NOTHING,
+    ),
+    builds=BuildConventions(
+        files=(
+            BuildFile("Makefile", "Make"),
+            BuildFile("MODULE.bazel", "Bazel"),
+            BuildFile("Dockerfile", "Docker"),
+            BuildFile("compose.yaml", "Compose"),
+            BuildFile("docker-compose.yml", "Compose"),
+        ),
+        main_functions=(),
+        starting_paths=NOTHING,
+        starting_variables=(),
+    ),
+)

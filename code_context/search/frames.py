@@ -3,82 +3,65 @@
 import re
 from typing import NamedTuple
 
+from code_context.languages.catalogue import ALL_CONVENTIONS, any_of
+from code_context.languages.conventions import StackFrame
+
 _LONGEST_FRAME = 600
 _PATH = r"(?P<path>(?:[A-Za-z]:)?[^\s:()\[\]\"'`,<>=]+\.[A-Za-z]\w{0,5})"
-
-_PYTHON = (
-    re.compile(r'File "(?P<path>[^"]+)"(?:, line (?P<line>[0-9]{1,9}))?(?:,? in (?P<function>\S+))?'),
-    re.compile(r"^\s*(?P<path>\S+\.py):(?P<line>[0-9]{1,9}):(?: in (?P<function>\S+)| \w*$|$)"),
-)
-_JVM = re.compile(r"\bat (?:\S*/)?(?P<function>[\w$.<>]+)\((?P<path>[\w$]+\.\w+):(?P<line>[0-9]{1,9})\)")
-# Every other runtime prints a path and a line, with the function before them, after them, or on the line above.
+# Most runtimes print a path and a line, with the function before them, after them, or on the line above.
 _PLACE = re.compile(rf"(?<![^\s:()\[\]\"'`,<>=]){_PATH}(?::line |:|\(|#L| on line )(?P<line>[0-9]{{1,9}})")
-_FUNCTION_BESIDE = re.compile(
-    r""":in\ [`'](?:.*\ in\ )?([^']+)'  # Ruby
-      | ^\s*at\ (?:async\ |new\ )?([\w$.<>`]+)(?:\ \[as\ \w+\])?\ ?\(  # JavaScript, C#
-      | ^\s*\#[0-9]+\ +(?:0x\w+\ in\ )?([\w:~]+)\ # gdb, sanitizers
-    """,
-    re.VERBOSE,
-)
-_FUNCTION_ABOVE = re.compile(r"^\s*[0-9]+: +(?:0x\w+ - )?(.+?)(?:::h[0-9a-f]{16})?$|^(\S+)\([^()]*\)$")
-_HEADING = re.compile(
-    r"\s*(?:Traceback \(most|During handling of|The above exception|goroutine \d|[Ss]tack (?:back)?trace:)"
-)
-_ANONYMOUS = re.compile(r"anonymous|closure|module|locals|lambda|listcomp|genexpr|func[0-9]+|[0-9]+")
+
+_TRACES = tuple(dict.fromkeys(each.traces for each in ALL_CONVENTIONS))
+_FUNCTION_BESIDE = any_of(each.function_beside for each in _TRACES)
+_FUNCTION_ABOVE = any_of(each.function_above for each in _TRACES)
+_HEADING = any_of(each.headings for each in _TRACES)
+_CAUSE = any_of(each.cause for each in _TRACES)
+_ANONYMOUS = any_of([re.compile("[0-9]+"), *(each.anonymous for each in _TRACES)])
 
 
-class Frame(NamedTuple):
-    path: str
-    line: int | None
-    function: str | None  # Without its class or module.
-
-
-class Trace(NamedTuple):
-    frames: list[Frame]  # The innermost first.
+class StackTrace(NamedTuple):
+    frames: list[StackFrame]  # The innermost first. A function is named without its class or module.
     prose: str  # The other lines, without the source that the trace repeats.
 
 
-def read_trace(text: str) -> Trace:
-    frames: list[Frame] = []
+def read_trace(text: str) -> StackTrace:
+    frames: list[StackFrame] = []
     prose: list[str] = []
     position = 0
     above, was_frame = "", False
     for line in text.split("\n"):
         short = line[:_LONGEST_FRAME]
-        if frame := _python_frame(short):
-            frames.insert(0, frame)
-        elif frame := _other_frame(short, above):
-            frames.insert(position, frame)
+        frame, is_innermost_last = _read_frame(short, above)
+        if frame and is_innermost_last:
+            frames.insert(0, _tidied(frame))
+        elif frame:
+            frames.insert(position, _tidied(frame))
             position += 1
-        elif short.lstrip().startswith("Caused by"):
+        elif _CAUSE.match(short.lstrip()):
             position = 0
         # A sentence that points to one line is still a sentence.
         is_sentence = frame and (len(short.split()) > 8 or short == text)
-        is_echo = (was_frame and line[:1].isspace()) or _HEADING.match(short)
+        is_echo = (was_frame and line[:1].isspace()) or _HEADING.match(short.lstrip())
         if is_sentence or not (frame or is_echo):
             prose.append(line)
         above, was_frame = short, bool(frame)
-    return Trace(frames, "\n".join(prose))
+    return StackTrace(frames, "\n".join(prose))
 
 
-def _python_frame(line: str) -> Frame | None:
-    match = _PYTHON[0].search(line) or _PYTHON[1].search(line)
-    return match and _frame(match["path"], match["line"], match["function"])
-
-
-def _other_frame(line: str, above: str) -> Frame | None:
-    if match := _JVM.search(line):
-        *holders, method = match["function"].split(".")
-        return _frame(
-            "/".join([*holders[:-1], match["path"]]), match["line"], method.removeprefix("lambda$").split("$")[0]
-        )
+def _read_frame(line: str, above: str) -> tuple[StackFrame | None, bool]:
+    """The frame on a line, and whether its runtime prints the innermost one last."""
+    for traces in _TRACES:
+        if traces.read_frame and (frame := traces.read_frame(line)):
+            return frame, traces.innermost_last
     if not (match := _PLACE.search(line)):
-        return None
-    named = _FUNCTION_BESIDE.search(line) or (line[:1].isspace() and _FUNCTION_ABOVE.search(above))
-    return _frame(match["path"], match["line"], named[named.lastindex or 0] if named else None)
+        return None, False
+    named = _FUNCTION_BESIDE.search(line)
+    if not named and line[:1].isspace():
+        named = _FUNCTION_ABOVE.search(above)
+    function = named[named.lastindex] if named and named.lastindex else None
+    return StackFrame(match["path"], int(match["line"]), function), False
 
 
-def _frame(path: str, line: str | None, function: str | None) -> Frame:
-    names = [name for name in re.findall(r"\w+", function or "") if not _ANONYMOUS.fullmatch(name)]
-    is_named = names and not (function or "").startswith("<module")
-    return Frame(path.replace("\\", "/"), int(line) if line else None, names[-1] if is_named else None)
+def _tidied(frame: StackFrame) -> StackFrame:
+    names = [name for name in re.findall(r"\w+", frame.function or "") if not _ANONYMOUS.fullmatch(name)]
+    return StackFrame(frame.path.replace("\\", "/"), frame.line, names[-1] if names else None)

@@ -10,7 +10,6 @@ SHOWN_LINES = 2
 _LONGEST_READ = 400
 _KEPT_DOC_LINES = 2
 _COMMENT = re.compile(r"\s*(?://|/?\*|#(?!\[))")
-_DOCSTRING_OPENING = re.compile(r'\s*[ru]?"""(?!.*""").*')
 
 
 def matching_lines(lines: Mapping[int, str], term_weights: Mapping[str, float], pointed: int | None) -> list[int]:
@@ -38,10 +37,18 @@ def excerpt(lines: Mapping[int, str], wanted: Sequence[int], characters: int) ->
     return sorted(number for number, total in zip(nearest, spent, strict=True) if total <= characters)
 
 
-def long_doc(lines: Mapping[int, str], name_line: int) -> list[int]:
+def long_doc(lines: Mapping[int, str], name_line: int, docstring_quotes: str) -> list[int]:
     """The lines of a definition's doc comment or docstring, but for its opening and its close."""
-    doc = [number for number, line in lines.items() if number < name_line and _COMMENT.match(line)]
-    below = [(number, line) for number, line in lines.items() if number > name_line and '"""' in line][:2]
-    if len(below) == 2 and _DOCSTRING_OPENING.fullmatch(below[0][1]) and lines.get(below[0][0] - 1, "").endswith(":"):
-        doc = list(range(below[0][0], below[1][0] + 1))
+    doc = _docstring(lines, name_line, docstring_quotes) if docstring_quotes else []
+    doc = doc or [number for number, line in lines.items() if number < name_line and _COMMENT.match(line)]
     return doc[_KEPT_DOC_LINES:-1]
+
+
+def _docstring(lines: Mapping[int, str], name_line: int, quotes: str) -> list[int]:
+    """The lines of a string of several lines that opens a definition's body."""
+    quoted = [number for number, line in lines.items() if number > name_line and quotes in line]
+    if len(quoted) < 2 or not lines.get(quoted[0] - 1, "").endswith(":"):
+        return []
+    before, _, after = lines[quoted[0]].partition(quotes)
+    # One letter may say what kind of string it is.
+    return list(range(quoted[0], quoted[1] + 1)) if len(before.strip()) <= 1 and quotes not in after else []

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
+from code_context.languages.conventions import StackFrame
 from code_context.records import Role
 from code_context.search import intent, words
-from code_context.search.frames import Frame, read_trace
+from code_context.search.frames import read_trace
 
 # A name is one identifier, perhaps qualified. A topic ("session handling", "how routing works") is spread over files.
 # A sentence ("send the file to a client") tells what one piece of code does. A report is longer than either.
@@ -57,7 +58,7 @@ class Query:
     joined: dict[str, float]  # Neighbouring words as one term: "url map" may be spelt urlmap.
     names: dict[str, float]  # What may be symbols or modules, as typed.
     paths: list[str]
-    frames: list[Frame]  # The innermost first.
+    frames: list[StackFrame]  # The innermost first.
     trace_weight: float  # 1 for a stack trace by itself, and less the more is said beside it.
     roles: frozenset[Role]  # The kinds of file that it asks for.
     mentioned_roles: frozenset[Role]  # Those that it may be about: "test runner", "the docs say".

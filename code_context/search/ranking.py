@@ -17,7 +17,7 @@ from code_context.records import Role
 from code_context.search import nearness, text, weights
 from code_context.search.layout import Flags, Floats, Layout, earlier_alike, highest
 from code_context.search.lexical import score_words
-from code_context.search.mentions import Mentions, find_mentions
+from code_context.search.pointers import Pointers, find_pointers
 from code_context.search.query import Query
 from code_context.search.quotes import Quoter
 from code_context.search.text import FileFilter
@@ -80,20 +80,20 @@ def rank(index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Si
     """`similar` is called as late as can be, so that the model works while the words are scored."""
     layout = index.cached(Layout)
     allowed = np.fromiter(map(keeps, layout.files), bool) if keeps else np.ones(len(layout.files), bool)
-    mentions = find_mentions(index, layout, query)
-    role_points = _role_points(layout, query, mentions)
+    pointers = find_pointers(index, layout, query)
+    role_points = _role_points(layout, query, pointers)
     wanted = allowed * np.exp((role_points - (weights.ASKED_FOR_ROLE if query.roles else 0)) / POINTS_PER_DISCOUNT)
 
     word_scores = score_words(index, layout, query, wanted)
-    signals = word_scores.signals | _pointed_to(layout, query, mentions)
-    if not mentions.definitions and (query.is_fragment or (query.shape == "name" and not word_scores.weights)):
-        signals["literal"] = _literal(index, layout, query, keeps, mentions)
+    signals = word_scores.signals | _pointed_to(layout, query, pointers)
+    if not pointers.definitions and (query.is_fragment or (query.shape == "name" and not word_scores.weights)):
+        signals["literal"] = _literal(index, layout, query, keeps, pointers)
     own = _sum(query, signals, weights.OF_CHUNKS)
     matches = _matching(layout, own, _sum(query, signals, weights.OF_FILES)) & allowed[layout.file_of]
     signals |= _of_files(layout, own * wanted[layout.file_of])
     scores = own + (_sum(query, signals, weights.OF_FILES) + role_points)[layout.file_of]
     standing = np.where(matches, scores - scores.min(initial=0) + 1, 0)
-    quotations = _quotations(index, layout, query, standing, signals["coverage"] * wanted[layout.file_of], mentions)
+    quotations = _quotations(index, layout, query, standing, signals["coverage"] * wanted[layout.file_of], pointers)
     nominees = [_leaders(layout, query, standing), *(np.fromiter(found, np.int64) for found in quotations.values())]
 
     similarity = similar()
@@ -106,7 +106,7 @@ def rank(index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Si
     for near in nearest:
         signals |= nearness.vector_signals(similarity, near, layout, places, scores[places])
 
-    hits = _hits(query, Candidates(layout, places, signals, role_points[owners], mentions.lines))
+    hits = _hits(query, Candidates(layout, places, signals, role_points[owners], pointers.lines))
     best_cosine = float(nearest[0].cosines[0]) if nearest else None
     return Ranking(hits, similarity, word_scores.weights, word_scores.coverage, best_cosine)
 
@@ -123,7 +123,7 @@ def on_common_scale(rankings: list[Ranking]) -> list[Ranking]:
     return scaled
 
 
-def _role_points(layout: Layout, query: Query, mentions: Mentions) -> Floats:
+def _role_points(layout: Layout, query: Query, pointers: Pointers) -> Floats:
     def points(role: Role) -> float:
         if role in query.roles:
             return weights.ASKED_FOR_ROLE
@@ -132,29 +132,29 @@ def _role_points(layout: Layout, query: Query, mentions: Mentions) -> Floats:
     by_file: Floats = np.array(list(map(points, ROLE_ORDER)), np.float64)[layout.roles]
     # A file that is asked for by path, or by a trace, is wanted whatever its kind. A report names many in passing.
     if query.shape != "report" or (query.frames and query.trace_weight == 1):
-        named = list(mentions.files)
+        named = list(pointers.files)
         by_file[named] = np.maximum(0, by_file[named])
     return by_file
 
 
-def _pointed_to(layout: Layout, query: Query, mentions: Mentions) -> Signals:
+def _pointed_to(layout: Layout, query: Query, pointers: Pointers) -> Signals:
     chunks = len(layout.chunk_ids)
-    definitions = _dense(mentions.definitions, chunks)
+    definitions = _dense(pointers.definitions, chunks)
     return {
         "exact name" if query.shape == "name" else "definition": np.minimum(definitions, 1),
         # A trace in a long report often shows only where the fault came to light.
-        "stack frame": _dense(mentions.frames, chunks) * max(FAINTEST_TRACE, query.trace_weight),
-        "named file": _dense(mentions.files, len(layout.files)),
+        "stack frame": _dense(pointers.frames, chunks) * max(FAINTEST_TRACE, query.trace_weight),
+        "named file": _dense(pointers.files, len(layout.files)),
     }
 
 
-def _literal(index: Index, layout: Layout, query: Query, keeps: FileFilter, mentions: Mentions) -> Floats:
+def _literal(index: Index, layout: Layout, query: Query, keeps: FileFilter, pointers: Pointers) -> Floats:
     values, deadline = np.zeros(len(layout.chunk_ids)), time.monotonic() + LITERAL_SECONDS
     found = text.search(index, query.text, "literal", ignore_case=False, keeps=keeps, deadline=deadline)
     for match in found.listed[:CANDIDATES]:
         if (place := layout.chunk_at(match.file_id, match.start_line)) is not None:
             values[place] = max(values[place], 1 if match.kind < text.MENTIONS else LITERAL_USE)
-            mentions.lines.setdefault(place, match.start_line)
+            pointers.lines.setdefault(place, match.start_line)
     return values
 
 
@@ -180,7 +180,7 @@ def _leaders(layout: Layout, query: Query, scores: Floats) -> Integers:
 
 
 def _quotations(
-    index: Index, layout: Layout, query: Query, scores: Floats, coverage: Floats, mentions: Mentions
+    index: Index, layout: Layout, query: Query, scores: Floats, coverage: Floats, pointers: Pointers
 ) -> dict[str, dict[int, float]]:
     """Read the chunks that have most of the query's words, or the key of a message in it."""
     quoter, lines_of = Quoter(query.text), functools.cache(index.lines)
@@ -195,8 +195,8 @@ def _quotations(
         for name, quote in (("quote", quoter.quote(lines)), ("message", quoter.message(lines))):
             if quote:
                 found[name][place] = quote.strength
-                if quote.strength > _SHOWN_QUOTE and place not in mentions.frames:
-                    mentions.lines[place] = chunk.start_line + quote.line
+                if quote.strength > _SHOWN_QUOTE and place not in pointers.frames:
+                    pointers.lines[place] = chunk.start_line + quote.line
     return found
 
 

@@ -14,9 +14,10 @@ from typing import NamedTuple
 
 import Stemmer
 
+from code_context.languages.catalogue import ALL_CONVENTIONS, FOLDER_STEMS
+from code_context.languages.roles import role_of
 from code_context.records import Chunk, ParsedFile
 from code_context.search.quotes import message_keys
-from code_context.sources.roles import role_of
 
 # Stored words depend on this module: raise this when it changes them, and every file is indexed again.
 WORDS_VERSION = 4
@@ -37,8 +38,7 @@ _LONGEST_TERM = 64
 _MOST_KNOWN_RUNS = 80_000
 # Cutting bytes at these is several times quicker than finding words with a pattern.
 _BLANK_PUNCTUATION = bytes(byte if byte > 127 or _TOKEN.match(chr(byte)) else ord(" ") for byte in range(256))
-# A file of this name goes by its folder's.
-_FOLDER_FILES = frozenset({"__init__", "index", "mod", "lib", "main"})
+_ROOT_STEMS = frozenset(stem for each in ALL_CONVENTIONS for stem in each.files.root_stems)
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
@@ -104,8 +104,10 @@ def message_token(key: str) -> str:
 def _file_tokens(path: str) -> list[str]:
     *folders, name = path.split("/")
     name = name.rpartition(".")[0] or name
-    if name in _FOLDER_FILES and folders:
-        name = f"{folders[-1]} {name}" if name in ("lib", "main") else folders[-1]
+    if folders and name in FOLDER_STEMS:
+        name = folders[-1]
+    elif folders and name in _ROOT_STEMS:
+        name = f"{folders[-1]} {name}"
     return _tokens(Field.FILE_NAME, name) + _tokens(Field.FOLDER, " ".join(folders))
 
 

@@ -8,6 +8,7 @@ from code_context.analysis.calls import Walk, is_test
 from code_context.analysis.context import Neighbour, Reading, Relation
 from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.indexing.project import Snapshot
+from code_context.languages.catalogue import conventions_of
 from code_context.records import VectorLevel
 from code_context.search.intent import without_task_verb
 from code_context.search.previews import excerpt, long_doc, matching_lines
@@ -220,7 +221,8 @@ class _Pack:
         lines = {number: SourceLine(number, clip(line, _LINE_CHARACTERS)).render() for number, line in source.items()}
         if sum(len(line) + 1 for line in lines.values()) <= characters:
             return lines
-        for number in long_doc(source, symbol.line) if symbol else ():
+        quotes = conventions_of(self._index.files[chunk.file_id].language).code.docstring_quotes
+        for number in long_doc(source, symbol.line, quotes) if symbol else ():
             if number != reading.line:
                 lines.pop(number, None)
         matched = {number: source[number] for number in lines if chunk.start_line <= number <= chunk.end_line}

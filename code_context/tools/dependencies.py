@@ -9,7 +9,7 @@ from code_context.analysis.calls import is_test
 from code_context.analysis.folders import folder_tree, is_production
 from code_context.analysis.links import Links
 from code_context.analysis.modules import Dependency, Edges, Layering, Module
-from code_context.languages.catalogue import LANGUAGES
+from code_context.languages.catalogue import LANGUAGES, conventions_of
 from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Limit, ProjectId, ProjectPath, TokenBudget
@@ -19,7 +19,6 @@ from code_context.tools.replies import IndexAnswer, Record, counted, listing
 from code_context.tools.sections import Line, Section, fitted
 from code_context.tools.targets import path_in
 
-_PACKAGE_SCOPED = ("go", "java", "kotlin", "csharp", "php")
 _SHOWN_TARGETS = 8
 _SHOWN_STEPS = 6
 _SHOWN_BACK_EDGES = 8
@@ -218,7 +217,9 @@ class _View:
             total_imported_by=len(imported_by),
             total_external=len(libraries),
             test_importers=self._hidden_tests() if self.others else 0,
-            shares_scope=any(not it.is_folder and it.files[0].language in _PACKAGE_SCOPED for it in listed),
+            shares_scope=any(
+                not it.is_folder and conventions_of(it.files[0].language).imports.shares_package_scope for it in listed
+            ),
             omitted=sum(max(0, len(it) - self.limit) for it in (self.parts, groups, imports, imported_by, libraries)),
             pending_files=pending_files,
         )
@@ -237,7 +238,9 @@ class _View:
             name
             for file in self.whole.files
             for name in {
-                modules.library_of(it.text, file.language) for it in self.links.imports(file.id) if not it.file_ids
+                conventions_of(file.language).imports.library_of(it.text)
+                for it in self.links.imports(file.id)
+                if not it.file_ids
             }
             if name
         )

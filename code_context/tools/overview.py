@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from code_context.analysis import manifests, modules, overview, routes
+from code_context.analysis import builds, modules, overview, routes
 from code_context.analysis.calls import is_test
 from code_context.analysis.folders import is_production
 from code_context.analysis.modules import Cluster
@@ -147,8 +147,8 @@ def get_overview(
         )
 
 
-def _build(index: Index, _other: object) -> manifests.Build:
-    return manifests.read_build(index)
+def _build(index: Index, _other: object) -> builds.Build:
+    return builds.read_build(index)
 
 
 def _languages(index: Index) -> list[LanguageShare]:

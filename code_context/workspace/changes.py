@@ -12,8 +12,9 @@ from code_context import limits
 from code_context.indexing.parsers import Parsers, TextOrder
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import LANGUAGES, language_of
+from code_context.languages.roles import role_of
 from code_context.sources.globs import is_under
-from code_context.sources.roles import ROLE_ORDER, role_of
+from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import Index
 from code_context.workspace import symbol_diff
 from code_context.workspace.baselines import Suspect, baseline_named

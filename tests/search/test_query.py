@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from code_context.languages.conventions import StackFrame
 from code_context.search import query as parser
-from code_context.search.frames import Frame, read_trace
+from code_context.search.frames import read_trace
 from code_context.search.intent import without_task_verb
 from code_context.search.query import parse_query
 from code_context.search.quotes import Quoter, message_keys
@@ -102,20 +103,20 @@ def test_only_a_request_asks_for_a_kind_of_file(text, roles):
         (
             'Traceback (most recent call last):\n  File "/a/main.py", line 9, in run\n    pay()\n'
             '  File "C:\\b\\pay.py", line 4, in pay\n    1 / 0\nZeroDivisionError: division by zero',
-            Frame("C:/b/pay.py", 4, "pay"),
+            StackFrame("C:/b/pay.py", 4, "pay"),
         ),
-        ("Error: x\n    at Cart.pay (/a/pay.js:4:11)\n    at run (/a/main.js:9:3)", Frame("/a/pay.js", 4, "pay")),
+        ("Error: x\n    at Cart.pay (/a/pay.js:4:11)\n    at run (/a/main.js:9:3)", StackFrame("/a/pay.js", 4, "pay")),
         (
             "a.Failed: x\n\tat shop.Main.run(Main.java:9)\nCaused by: a.Worse\n\tat shop.Cart.pay(Cart.java:4)",
-            Frame("shop/Cart.java", 4, "pay"),
+            StackFrame("shop/Cart.java", 4, "pay"),
         ),
         (
             "panic: x\n\ngoroutine 1 [running]:\nshop.(*Cart).Pay(0x0)\n\t/a/pay.go:4 +0x1d\nmain.main()\n\t/a/m.go:9",
-            Frame("/a/pay.go", 4, "Pay"),
+            StackFrame("/a/pay.go", 4, "Pay"),
         ),
-        ("   3: shop::cart::pay\n             at ./src/cart.rs:4:5", Frame("./src/cart.rs", 4, "pay")),
-        ("/a/pay.rb:4:in `pay': x (RuntimeError)\n\tfrom /a/main.rb:9:in `run'", Frame("/a/pay.rb", 4, "pay")),
-        ("System.Exception: x\n   at Shop.Cart.Pay() in C:\\a\\Cart.cs:line 4", Frame("C:/a/Cart.cs", 4, "Pay")),
+        ("   3: shop::cart::pay\n             at ./src/cart.rs:4:5", StackFrame("./src/cart.rs", 4, "pay")),
+        ("/a/pay.rb:4:in `pay': x (RuntimeError)\n\tfrom /a/main.rb:9:in `run'", StackFrame("/a/pay.rb", 4, "pay")),
+        ("System.Exception: x\n   at Shop.Cart.Pay() in C:\\a\\Cart.cs:line 4", StackFrame("C:/a/Cart.cs", 4, "Pay")),
     ],
 )
 def test_the_innermost_frame_comes_first_in_every_runtime(trace, innermost):

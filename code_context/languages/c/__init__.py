@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from code_context.languages.c.conventions import CONVENTIONS
 from code_context.languages.c.outline import COutline
 from code_context.languages.c.repairs import repair
 from code_context.languages.c.rules import CRules
@@ -27,4 +28,5 @@ C = Language(
         repair=repair,
     ),
     rules=CRules,
+    conventions=CONVENTIONS,
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 from code_context.languages.c.outline import COutline
 from code_context.languages.c.repairs import repair
 from code_context.languages.c.walker import CWalker
+from code_context.languages.cpp.conventions import CONVENTIONS
 from code_context.languages.cpp.rules import CppRules
 from code_context.languages.language import Language
 from code_context.parsing.parse import Syntax
@@ -37,4 +38,5 @@ CPP = Language(
         repair=repair,
     ),
     rules=CppRules,
+    conventions=CONVENTIONS,
 )

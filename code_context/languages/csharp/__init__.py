@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from code_context.languages.csharp.conventions import CONVENTIONS
 from code_context.languages.csharp.outline import CSharpOutline
 from code_context.languages.csharp.repairs import repair
 from code_context.languages.csharp.rules import CSharpRules
@@ -27,4 +28,5 @@ CSHARP = Language(
         repair=repair,
     ),
     rules=CSharpRules,
+    conventions=CONVENTIONS,
 )

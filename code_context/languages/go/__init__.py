@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from code_context.languages.go.conventions import CONVENTIONS
 from code_context.languages.go.outline import GoOutline
 from code_context.languages.go.rules import GoRules
 from code_context.languages.go.walker import GoWalker
@@ -26,4 +27,5 @@ GO = Language(
         repair=None,
     ),
     rules=GoRules,
+    conventions=CONVENTIONS,
 )

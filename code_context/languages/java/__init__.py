@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from code_context.languages.java.conventions import CONVENTIONS
 from code_context.languages.java.rules import JavaRules
 from code_context.languages.java.walker import JavaWalker
 from code_context.languages.language import Language
@@ -26,4 +27,5 @@ JAVA = Language(
         repair=None,
     ),
     rules=JavaRules,
+    conventions=CONVENTIONS,
 )

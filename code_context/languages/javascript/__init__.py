@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from code_context.languages.javascript.conventions import CONVENTIONS
 from code_context.languages.javascript.manifests import MANIFESTS
 from code_context.languages.javascript.outline import JavaScriptOutline
 from code_context.languages.javascript.rules import JavaScriptRules
@@ -27,4 +28,5 @@ JAVASCRIPT = Language(
         repair=None,
     ),
     rules=JavaScriptRules,
+    conventions=CONVENTIONS,
 )

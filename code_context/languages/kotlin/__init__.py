@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from code_context.languages.kotlin.conventions import CONVENTIONS
 from code_context.languages.kotlin.rules import KotlinRules
 from code_context.languages.kotlin.walker import KotlinWalker
 from code_context.languages.language import Language
@@ -26,4 +27,5 @@ KOTLIN = Language(
         repair=None,
     ),
     rules=KotlinRules,
+    conventions=CONVENTIONS,
 )

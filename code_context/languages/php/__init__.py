@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from code_context.languages.language import Language
+from code_context.languages.php.conventions import CONVENTIONS
 from code_context.languages.php.outline import PhpOutline
 from code_context.languages.php.rules import PhpRules
 from code_context.languages.php.walker import PhpWalker
@@ -26,4 +27,5 @@ PHP = Language(
         repair=None,
     ),
     rules=PhpRules,
+    conventions=CONVENTIONS,
 )

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from code_context.languages.language import Language
+from code_context.languages.python.conventions import CONVENTIONS
 from code_context.languages.python.outline import PythonOutline
 from code_context.languages.python.repairs import repair
 from code_context.languages.python.rules import PythonRules
@@ -27,4 +28,5 @@ PYTHON = Language(
         repair=repair,
     ),
     rules=PythonRules,
+    conventions=CONVENTIONS,
 )

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from code_context.languages.language import Language
+from code_context.languages.ruby.conventions import CONVENTIONS
 from code_context.languages.ruby.outline import RubyOutline
 from code_context.languages.ruby.rules import RubyRules
 from code_context.languages.ruby.walker import RubyWalker
@@ -26,4 +27,5 @@ RUBY = Language(
         repair=None,
     ),
     rules=RubyRules,
+    conventions=CONVENTIONS,
 )

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from code_context.languages.language import Language
+from code_context.languages.rust.conventions import CONVENTIONS
 from code_context.languages.rust.macros import repair
 from code_context.languages.rust.outline import RustOutline
 from code_context.languages.rust.rules import RustRules
@@ -27,4 +28,5 @@ RUST = Language(
         repair=repair,
     ),
     rules=RustRules,
+    conventions=CONVENTIONS,
 )

@@ -7,6 +7,7 @@ from code_context.languages.javascript.manifests import MANIFESTS
 from code_context.languages.javascript.outline import JavaScriptOutline
 from code_context.languages.javascript.rules import JavaScriptRules
 from code_context.languages.language import Language
+from code_context.languages.typescript.conventions import CONVENTIONS, TSX_CONVENTIONS
 from code_context.languages.typescript.repairs import repair
 from code_context.languages.typescript.walker import TypeScriptWalker
 from code_context.parsing.parse import Syntax
@@ -29,12 +30,14 @@ TYPESCRIPT = Language(
         repair=repair,
     ),
     rules=JavaScriptRules,
+    conventions=CONVENTIONS,
 )
 
 # JSX and casts in angle brackets rule each other out, so there are two grammars.
 TSX = replace(
     TYPESCRIPT,
     name="tsx",
+    conventions=TSX_CONVENTIONS,
     file_names=(".tsx",),
     interpreters=(),
     syntax=replace(TYPESCRIPT.syntax, grammar=Grammar("tree_sitter_typescript", "language_tsx")),

@@ -5,8 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from code_context.facts.kinds import VARIABLE_KINDS
+from code_context.languages.catalogue import FOLDER_STEMS
+from code_context.languages.conventions import StackFrame
 from code_context.search import lookup
-from code_context.search.frames import Frame
 from code_context.search.layout import Layout
 from code_context.search.query import Query
 from code_context.store.index import FileRow, Index, SymbolRow
@@ -19,11 +20,10 @@ OUTER_FRAME = 0.45
 # A fault often lies beside a frame, in the same file.
 FILE_OF_A_FRAME = 0.7
 _BRIEF_KINDS = VARIABLE_KINDS | {"prototype", "impl", "namespace"}
-_PACKAGE_FILES = ("__init__", "index", "mod")
 
 
 @dataclass(slots=True)
-class Mentions:
+class Pointers:
     """Strengths, by the place of a chunk or file."""
 
     definitions: dict[int, float] = field(default_factory=lambda: defaultdict(float))
@@ -32,8 +32,8 @@ class Mentions:
     lines: dict[int, int] = field(default_factory=dict)  # In a chunk, the line that is pointed to.
 
 
-def find_mentions(index: Index, layout: Layout, query: Query) -> Mentions:
-    found = Mentions()
+def find_pointers(index: Index, layout: Layout, query: Query) -> Pointers:
+    found = Pointers()
     for name, weight in query.names.items():
         _add_definitions(found, index, layout, name, weight, is_shared=query.shape != "name")
     modules = [name.replace("::", "/").replace(".", "/").replace("\\", "/") for name in query.names]
@@ -52,7 +52,7 @@ def find_mentions(index: Index, layout: Layout, query: Query) -> Mentions:
 
 
 def _add_definitions(
-    found: Mentions, index: Index, layout: Layout, name: str, weight: float, *, is_shared: bool
+    found: Pointers, index: Index, layout: Layout, name: str, weight: float, *, is_shared: bool
 ) -> None:
     """With `is_shared`, namesakes share the weight: a common name says little about a longer query."""
     symbols = lookup.definitions(index, name)
@@ -85,7 +85,7 @@ def _modules(layout: Layout, name: str) -> list[FileRow]:
     """The files of the longest module path that a qualified name starts with."""
     parts = name.split("/")
     for end in range(min(len(parts), 8), 1, -1):
-        endings = [[*parts[:end]], *([*parts[:end], package] for package in _PACKAGE_FILES)]
+        endings = [[*parts[:end]], *([*parts[:end], stem] for stem in FOLDER_STEMS)]
         if files := [
             file
             for ending in endings
@@ -101,7 +101,7 @@ def _shared_end(first: list[str], second: list[str]) -> int:
     return next((count for count, (one, other) in enumerate(pairs) if one != other), len(pairs))
 
 
-def _locate(index: Index, layout: Layout, frame: Frame) -> tuple[int, int] | None:
+def _locate(index: Index, layout: Layout, frame: StackFrame) -> tuple[int, int] | None:
     """The file id and line that a frame means here, or None if it is a library's."""
     files = _files_at(layout, frame.path)
     ids = {file.id for file in files}
