@@ -15,6 +15,7 @@ from code_context.records import KEY_SPACE, FileEntry, FileOutcome, ParsedFile, 
 from code_context.search.trigrams import signature
 from code_context.search.words import file_words
 from code_context.sources import reasons
+from code_context.sources.secrets.masking import masked
 from code_context.sources.text import UNSETTLED, Decoded, Skipped, decode_named, is_binary, read_bytes, stamp_of
 
 
@@ -36,6 +37,8 @@ def extract(root: Path, order: Order) -> FileOutcome:
     content = decode_named(data)
     if reason := reasons.for_text(content.text):
         return FileOutcome(path, stamp, skip_reason=reason)
+    # Before anything is derived from it, so that no row, word or vector knows a secret.
+    content = content._replace(text=masked(path, content.text))
     return FileOutcome(path, stamp, _entry(order, stamp, digest, content, _parse(order, content.text)))
 
 

@@ -16,12 +16,13 @@ from code_context.languages.reading import extractor_version
 from code_context.processes import Child, ChildFailed, usable_cpus
 from code_context.records import FileOutcome, ParsedFile
 from code_context.search.words import WORDS_VERSION
+from code_context.sources.secrets.masking import MASKING_VERSION
 
 _EXTRA = "+languages" if find_spec("tree_sitter_language_pack") else ""
 
 
 def extractor_of(language: str) -> str:
-    return f"{extractor_version(language)}.{WORDS_VERSION}{_EXTRA}"
+    return f"{extractor_version(language)}.{WORDS_VERSION}.{MASKING_VERSION}{_EXTRA}"
 
 
 # Files that another extractor stored are parsed again.

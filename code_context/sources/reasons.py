@@ -40,27 +40,39 @@ _DEPENDENCY_FOLDERS_WITHOUT_GIT = frozenset(
 VENDOR_MARKERS = frozenset({"modules.txt", "autoload.php", "bundle"})
 
 _SECRET_FOLDERS = frozenset({".ssh", ".gnupg", ".aws", ".kube"})
+# Files that are secret as a whole, whatever they hold. In any other, secret values are masked by their content.
 _SECRET_NAME = re.compile(
-    r"""\.env([.-].*)? (?<!\.example)(?<!\.sample)(?<!\.template)(?<!\.dist)(?<!-example)(?<!-sample)
-      | .*\.env | \.envrc | id_(rsa|dsa|ecdsa|ed25519)([_-][^.]*)?(\.(bak|old))?
-      | .*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate|tfstate\.backup)
+    r"""\.env(rc)?([._-].*)? | .*\.env(\.local)? | \.dev\.vars | id_(rsa|dsa|ecdsa|ed25519)([_-][^.]*)?
+      | .*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfvars\.json|tfstate)
       | [._]netrc | \.npmrc | \.pypirc | \.pgpass | \.htpasswd | \.git-credentials | \.dockercfg
-      | \.?(credentials|secrets?)\.(json|ya?ml|toml|ini) | (client_secret|service[-_]account).*\.json""",
+      | \.vault[-_](token|pass\w*)(\.txt)?""",
     re.VERBOSE,
+)
+# What editors and people add to the name of a copy.
+_COPY_MARKS = re.compile(r"^#|([~#]|\.(bak|backup|old|orig|save|sw[op]|tmp|~?\d{1,12})| copy( \d)?| \(\d\)){1,4}$")
+# An environment's file that is meant to be read, or code that only has such a name.
+_FOR_READERS = re.compile(
+    r"(^|[._-])(example|sample|template|tmpl|tpl|dist|schema)s?([._-]|$)|\.([cm]?[jt]s|py|rb|php|go|md)$"
 )
 # Only a file that starts with the header: code and docs that mention it are kept.
 _PRIVATE_KEY = re.compile(r"\A\s*-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----")
-_LOCK_NAME = re.compile(r".*\.(lock|lockb|lockfile)|.*[-.]lock\.(json|ya?ml|hcl)|npm-shrinkwrap\.json|go(\.work)?\.sum")
+_LOCK_NAME = re.compile(
+    r""".*\.(lock|lockb|lockfile) | .*\.lock\.(json|hcl) | \.?(package|pnpm|conda)-lock\.(json|ya?ml)
+      | npm-shrinkwrap\.json | go(\.work)?\.sum""",
+    re.VERBOSE,
+)
+# These are not even opened. A suffix that some language has for source too is left to the content.
 _BINARY_SUFFIXES = frozenset(
     """.png .jpg .jpeg .gif .bmp .ico .webp .tif .tiff .pdf .woff .woff2 .ttf .otf .eot .mp3 .mp4 .wav .ogg .mov .webm
-    .zip .gz .tgz .bz2 .xz .zst .7z .tar .jar .whl .so .dylib .dll .exe .o .a .class .pyc .wasm .mo .sqlite3
+    .zip .gz .tgz .bz2 .xz .zst .7z .tar .jar .whl .so .dylib .dll .exe .o .a .class .pyc .wasm .sqlite3
     .safetensors .onnx .npy .parquet""".split()  # noqa: SIM905
 )
 
 
 def for_file_name(name: str) -> str | None:
     name = name.lower()
-    if _SECRET_NAME.fullmatch(name):
+    original = _COPY_MARKS.sub("", name)
+    if _SECRET_NAME.fullmatch(original) and not (".env" in original and _FOR_READERS.search(original)):
         return SECRET
     if _LOCK_NAME.fullmatch(name):
         return LOCK_FILE

@@ -68,7 +68,7 @@ class FoundCommit(Record):
             lines += [f"{it.path} {'+' if it.change == 'added' else '-'} {it.text}" for it in self.lines]
         elif self.files:
             more = self.file_count - _FILES_SHOWN
-            lines.append(", ".join(self.files[:_FILES_SHOWN]) + f" and {more} more" * (more > 0))
+            lines.append(", ".join(self.files[:_FILES_SHOWN]) + (f" and {more} more" if more > 0 else ""))
         return "\n  ".join(lines)
 
 
@@ -88,13 +88,15 @@ class History(PagedAnswer):
         if self.history in _STATES:
             return [_STATES[self.history]]
         together = [f"{it.path} ({it.commits} of {it.of})" for it in self.changes_with]
-        opening = [f"most often changes with: {listing(together, _COMPANIONS)}"] * bool(together)
+        opening = [f"most often changes with: {listing(together, _COMPANIONS)}"] if together else []
         return opening + (
             [each.render() for each in self.commits] or ["No commit matches. get_changes has uncommitted work."]
         )
 
     def closing(self) -> list[str]:
-        shallow = ["what this shallow clone lacks; `git fetch --unshallow` gets it"] * (self.history == "shallow")
+        shallow = (
+            ["what this shallow clone lacks; `git fetch --unshallow` gets it"] if self.history == "shallow" else []
+        )
         return super().closing() + [f"not searched: {each}" for each in (*shallow, *self.not_searched)]
 
 
@@ -132,7 +134,7 @@ def search_history(
         if query:
             hits = _narrowed(log, query, mode, path, hits, is_symbol=bool(name))
         elif not (hits or name):
-            hits = history.latest(log, [path] * bool(path))
+            hits = history.latest(log, [path] if path else [])
         if path and not (hits or query or log.gaps or log.state == "shallow"):
             with call.open(project_id) as snapshot:
                 refuse_unknown(snapshot, path)

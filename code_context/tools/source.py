@@ -9,6 +9,7 @@ from pydantic import Field
 from code_context.errors import Ambiguous, InvalidArgument, NotFound
 from code_context.indexing.project import Snapshot
 from code_context.indexing.roots import is_path, real_path
+from code_context.sources.secrets.masking import MASK
 from code_context.store.index import ChunkRow, FileRow, Index, SymbolRow
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Name, TokenBudget, relative_path
 from code_context.tools.call import Call
@@ -44,6 +45,8 @@ class Source(PagedAnswer):
 
     def closing(self) -> list[str]:
         lines = []
+        if MASK.search(self.text):
+            lines.append("MASKED___ stands for a secret that is masked here; the file on disk has the real value")
         if self.legacy_encoding:
             lines.append(f"not UTF-8: read as {self.legacy_encoding}, so non-ASCII characters may be misread")
         if cut := self.omitted_characters:

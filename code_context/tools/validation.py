@@ -10,6 +10,7 @@ from pydantic import Field
 from code_context import limits
 from code_context.errors import CodeContextError, Conflict, NotFound
 from code_context.sources.config import FILE_NAME
+from code_context.sources.secrets.masking import masked_words
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Name, ProjectId, TokenBudget
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
@@ -76,7 +77,7 @@ def run_validation(
         workspace.trust.record_run(root, name, LastRun(time.time(), passed))
     result = Validation(
         name=name,
-        command=pin.commands[name],
+        command=masked_words(pin.commands[name]),
         passed=passed,
         exit_code=run.exit_code,
         timed_out=run.exit_code is None,

@@ -75,7 +75,7 @@ class _CheckpointBaseline:
         texts, room = {}, limits.COMPARED_BYTES
         for path in paths:
             digest = self._entries[path].digest
-            if digest and room > 0 and (text := showable_text(self._store.content(digest))) is not None:
+            if digest and room > 0 and (text := showable_text(path, self._store.content(digest))) is not None:
                 texts[path] = text
                 room -= len(text)
         return texts
@@ -95,14 +95,14 @@ class _GitBaseline:
         self._compare(checkout, commit, "")
 
     def texts(self, paths: list[str]) -> dict[str, str]:
-        blobs_by_folder: dict[Path, dict[str, str]] = defaultdict(dict)
+        versions_by_folder: dict[Path, list[Version]] = defaultdict(list)
         for path in paths:
             if (old := self._old[path]).version.is_file:
-                blobs_by_folder[old.folder][path] = old.version.blob
+                versions_by_folder[old.folder].append(old.version._replace(path=path))
         found: dict[str, str] = {}
-        for folder, blobs in blobs_by_folder.items():
-            texts = revisions.texts_of(folder, blobs.values())
-            found |= {path: text for path, blob in blobs.items() if (text := texts.get(blob)) is not None}
+        for folder, versions in versions_by_folder.items():
+            texts = revisions.texts_of(folder, versions)
+            found |= {version.path: text for version, text in texts.items() if text is not None}
         return found
 
     def _compare(self, checkout: Checkout, commit: str, prefix: str) -> None:

@@ -58,8 +58,11 @@ def matching(log: Log, query: str, mode: Mode, paths: list[str]) -> list[Hit]:
     """Commits whose message has all of the words, then the others that add or remove a line with the text."""
     hits: dict[str, Hit] = {}
     if mode != "text":
-        words = ("--fixed-strings", "-i", "--all-match", *(f"--grep={_root_of(word)}" for word in query.split()))
-        found = log.commits(*words, paths=paths, most=limits.HISTORY_COMMITS)
+        roots = [_root_of(word) for word in query.split()]
+        options = ("--fixed-strings", "-i", "--all-match", *(f"--grep={root}" for root in roots))
+        found = log.commits(*options, paths=paths, most=limits.HISTORY_COMMITS)
+        # git also matches inside a secret, and a hit would confirm a guess at it.
+        found = [it for it in found if all(root.casefold() in it.message.casefold() for root in roots)]
         # The sort is stable, so the newest stay first within each kind.
         found.sort(key=lambda commit: query.casefold() not in commit.message.casefold())
         hits = {commit.hash: Hit(commit) for commit in found}
@@ -67,7 +70,7 @@ def matching(log: Log, query: str, mode: Mode, paths: list[str]) -> list[Hit]:
         text = max(map(str.strip, query.split("\n")), key=len)
         pattern = re.sub(r"[\\.\[(){}*+?|^$]", r"\\\g<0>", text)
         found = log.commits("-i", f"-G{pattern}", *FIND_RENAMES, paths=paths, most=limits.HISTORY_COMMITS, share=0.8)
-        # git also matches in files that may not be shown, so a commit counts only for lines that can be.
+        # git also matches in secrets and in hidden files, so a commit counts only for text that can be shown.
         allowed = ((it, [each for each in it.deltas if log.visibility.allows(each.new.path)]) for it in found)
         candidates = ((commit, delta) for commit, deltas in allowed for delta in deltas[:_FILES_EXAMINED])
         for commit, delta, old, new in log.with_texts(candidates):

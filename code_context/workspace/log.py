@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from code_context import limits
 from code_context.sources.git import GitFailed, GitTimedOut, git
+from code_context.sources.secrets.masking import masked
 from code_context.workspace import revisions
 from code_context.workspace.revisions import Delta, Version
 from code_context.workspace.visibility import Visibility
@@ -86,12 +87,12 @@ class Log:
         """Add the text before and after. An item is dropped unless both can be shown."""
         items = (it for it in items if all(self._is_readable(version) for version in it[1]))
         while (batch := list(islice(items, _BATCH))) and self.has_time():
-            blobs = [version.blob for _, delta in batch for version in delta if version.exists]
-            texts = revisions.texts_of(self._folder, blobs)
-            if not texts.keys() >= set(blobs):
+            versions = {version for _, delta in batch for version in delta if version.exists}
+            texts = revisions.texts_of(self._folder, versions)
+            if not texts.keys() >= versions:
                 self.gaps["old versions that git does not have, as in a partial clone"] = None
             for item, delta in batch:
-                old, new = (texts.get(version.blob) if version.exists else "" for version in delta)
+                old, new = (texts.get(version) if version.exists else "" for version in delta)
                 if old is not None and new is not None:
                     yield item, delta, old, new
 
@@ -133,7 +134,8 @@ class Log:
                 else:
                     parents, seconds, author, message = next(fields), next(fields), next(fields), next(fields)
                     when = min(int(seconds), _LATEST_TIME) if seconds.isdigit() else 0
-                    commits.append(Commit(field.strip(), parents.split(), when, author, message.strip(), []))
+                    message = masked("", message.strip())
+                    commits.append(Commit(field.strip(), parents.split(), when, author, message, []))
         except StopIteration:
             pass
         return commits

@@ -1,7 +1,7 @@
 """Read commits, trees and old contents from git. Paths are relative to the folder asked about."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,23 +76,32 @@ def read_delta(header: str, fields: Iterator[str]) -> Delta:
     return Delta(Version(old_path, old_mode, old_blob), Version(new_path, new_mode, new_blob))
 
 
-def texts_of(folder: Path, blobs: Iterable[str]) -> dict[str, str | None]:
-    """The text of each blob that git has. None if it may not be shown, or is past the bound on their total size."""
-    texts: dict[str, str | None] = {}
+def texts_of(folder: Path, versions: Collection[Version]) -> dict[Version, str | None]:
+    """The text of each version that git has. None if it may not be shown, or is past the bound on their total size."""
+    contents = _contents_of(folder, (version.blob for version in versions))
+    return {
+        version: None if (data := contents[version.blob]) is None else showable_text(version.path, data)
+        for version in set(versions)
+        if version.blob in contents
+    }
+
+
+def _contents_of(folder: Path, blobs: Iterable[str]) -> dict[str, bytes | None]:
+    contents: dict[str, bytes | None] = {}
     wanted, room = [], limits.COMPARED_BYTES
     for line in _cat_file(folder, "--batch-check", dict.fromkeys(blobs)).decode().splitlines():
         blob, kind, *rest = line.split()
         if kind == "blob":
-            texts[blob], size = None, int(rest[0])
+            contents[blob], size = None, int(rest[0])
             if size <= min(room, limits.FILE_BYTES):
                 wanted.append((blob, size))
                 room -= size
     output, start = _cat_file(folder, "--batch", (blob for blob, _ in wanted)), 0
     for blob, size in wanted if output else ():
         start = output.index(b"\n", start) + 1
-        texts[blob] = showable_text(output[start : start + size])
+        contents[blob] = output[start : start + size]
         start += size + 1
-    return texts
+    return contents
 
 
 def _cat_file(folder: Path, mode: str, blobs: Iterable[str]) -> bytes:

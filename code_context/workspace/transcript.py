@@ -5,6 +5,8 @@ import re
 from collections import deque
 from itertools import chain
 
+from code_context.sources.secrets.masking import LineMasker
+
 _LINE_CHARACTERS = 1000
 _HEAD_LINES = 2000
 _TAIL_LINES = 2000
@@ -29,13 +31,15 @@ class Transcript:
         self.line_count = 0
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         self._unfinished = ""
+        self._masker = LineMasker()
         self._kept: dict[int, str] = {}  # By line number, from 0.
         self._tail: deque[str] = deque(maxlen=_TAIL_LINES)
         self._failures: list[int] = []
 
     @property
     def last_line(self) -> str:
-        return _as_seen(self._unfinished) or (self._tail[-1] if self._tail else "")
+        unfinished = self._masker.peek(_as_seen(self._unfinished))
+        return _shortened(unfinished, _LINE_CHARACTERS) or (self._tail[-1] if self._tail else "")
 
     @property
     def failures(self) -> list[str]:
@@ -45,8 +49,9 @@ class Transcript:
         *lines, rest = (self._unfinished + self._decoder.decode(data)).split("\n")
         redrawn = rest.rfind("\r", 0, -1) + 1
         self._unfinished = rest[redrawn : redrawn + 2 * _LINE_CHARACTERS]
-        for line in map(_as_seen, lines):
-            self._add(line)
+        # Masked first: a secret that is cut short may no longer be known for one.
+        for line in self._masker.take([_as_seen(line) for line in lines]):
+            self._add(_shortened(line, _LINE_CHARACTERS))
 
     def finish(self) -> None:
         if self._unfinished:
@@ -67,14 +72,16 @@ class Transcript:
         for number in wanted:
             if number in known and number not in chosen:
                 line = _shortened(known[number], longest)
-                neighbours = (number - 1 in chosen) + (number + 1 in chosen)
+                neighbours = len(chosen.keys() & {number - 1, number + 1})
                 characters -= len(line) + 1 + (1 - neighbours) * _GAP_CHARACTERS
                 if characters < 0:
                     break
                 chosen[number] = line
         lines, expected = [], 0
         for number in sorted(chosen):
-            lines += [f"[… {number - expected} more]"] * (number > expected) + [chosen[number]]
+            if number > expected:
+                lines.append(f"[… {number - expected} more]")
+            lines.append(chosen[number])
             expected = number + 1
         return "\n".join(lines), self.line_count - len(chosen)
 
@@ -92,7 +99,7 @@ class Transcript:
 
 def _as_seen(line: str) -> str:
     """A progress bar redraws its line, and only the last drawing counts."""
-    return _shortened(_ESCAPE.sub("", line).rstrip().rpartition("\r")[2], _LINE_CHARACTERS)
+    return _ESCAPE.sub("", line).rstrip().rpartition("\r")[2]
 
 
 def _shortened(line: str, length: int) -> str:

@@ -9,6 +9,7 @@ from code_context.sources import reasons
 from code_context.sources.checkout import Checkout, IgnoreRules, with_rules
 from code_context.sources.config import load_config
 from code_context.sources.globs import Globs
+from code_context.sources.secrets.masking import masked
 from code_context.sources.text import decode, is_binary, read_if_present
 
 
@@ -61,12 +62,12 @@ class Visibility:
         return self._rules_by_folder[folder]
 
 
-def showable_text(data: bytes) -> str | None:
-    """None for content that the index skips whatever its name."""
+def showable_text(path: str, data: bytes) -> str | None:
+    """The text as the index would hold it, secrets masked. None for content that it skips whatever its name."""
     if len(data) > limits.FILE_BYTES or is_binary(data):
         return None
     text = decode(data)
-    return None if reasons.for_text(text) else text
+    return None if reasons.for_text(text) else masked(path, text)
 
 
 def is_utf8(path: str) -> bool:
