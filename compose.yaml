@@ -39,9 +39,10 @@ services:
       - /tmp:size=256m,mode=1777
 
     environment:
-      # A published port arrives on the container's own interface. The Host and Origin checks stay on.
+      # A published port arrives on the container's own interface.
       CODE_CONTEXT_HOST: 0.0.0.0
-      CODE_CONTEXT_ALLOW_REMOTE: "1"
+      # It also hides who connects, so without this or a token of yours, the container generates a token.
+      CODE_CONTEXT_ALLOW_REMOTE: ${CODE_CONTEXT_ALLOW_REMOTE:-0}
       CODE_CONTEXT_PORT: ${CODE_CONTEXT_PORT:-7438}
       CODE_CONTEXT_DEVICE: ${CODE_CONTEXT_DEVICE:-cpu}
       # Passed on where they are set.

@@ -21,8 +21,12 @@ class Settings(BaseSettings):
     home: Path = Field(Path("~/.code-context-mcp"), description="The data folder.")
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(7438, ge=1, le=65535, description="The port to listen on.")
-    token: SecretStr | None = Field(None, description="When set, every request but `/health` needs this bearer token.")
-    allow_remote: bool = Field(False, description="Permit a non-loopback `HOST` without a token, as in a container.")
+    token: SecretStr | None = Field(
+        None, description="When set, every request but `/health` needs this bearer token, yours too."
+    )
+    allow_remote: bool = Field(
+        False, description="Trust whoever is at the other end of the port, on any `HOST`, with no token."
+    )
     projects_root: Path | None = Field(None, description="When set, only folders under it can be registered.")
     autostart: bool = Field(True, description="Commands start the daemon if it is not running.")
     watch: bool = Field(True, description="Use inotify where it is reliable. With `0`, every answer sweeps the folder.")

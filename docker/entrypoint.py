@@ -9,6 +9,8 @@ from pathlib import Path
 import gate
 
 from code_context.errors import CodeContextError
+from code_context.platform.private_files import make_private_folder
+from code_context.server.access import generated_token
 from code_context.server.instance import claim
 from code_context.settings import Settings, load_settings
 
@@ -31,6 +33,9 @@ def main(image: str, *command: str) -> None:
     if problems:
         sys.exit("\n".join(f"Refusing to start. {problem}" for problem in problems))
 
+    # A published port hides who connects, so every client needs a token.
+    if not (settings.token or settings.allow_remote):
+        os.environ["CODE_CONTEXT_TOKEN"] = generated_token(settings.home)
     if image == "gpu":
         # Holding the data folder keeps `docker exec` from starting a daemon meanwhile, on any port.
         with claim(settings.home, settings.url):
@@ -76,7 +81,7 @@ def unusable_folders(settings: Settings) -> Iterator[str]:
     if root and not os.access(root, os.R_OK | os.X_OK):
         yield f"The projects root {root} is not mounted, or uid {os.getuid()} cannot read it. {remedy}."
     try:
-        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private_folder(settings.home)
         tempfile.TemporaryFile(dir=settings.home).close()
     except OSError as error:
         yield (

@@ -11,9 +11,10 @@ from urllib.parse import quote, urlsplit
 
 from code_context import limits
 from code_context.cli.output import Unreachable
-from code_context.errors import CodeContextError, RequestTooLarge, Unauthorized
+from code_context.errors import CodeContextError, Forbidden, RequestTooLarge, Unauthorized
+from code_context.platform.socket_owners import Owner, owner_of_listener, owner_of_peer, owners_can_be_learnt
 from code_context.server.instance import LOG_NAME
-from code_context.settings import PREFIX
+from code_context.settings import PREFIX, is_loopback
 
 Json = dict[str, Any]
 Profile = Literal["core", "full", "minimal"]
@@ -29,6 +30,7 @@ class Answer(NamedTuple):
 class Api:
     url: str
     token: str | None = field(default=None, repr=False)
+    trusts_anyone: bool = False  # Whether to talk to a port that another user holds.
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Json:
         """The tool's typed result."""
@@ -59,6 +61,13 @@ class Api:
                     return version
         return None
 
+    def wants_token(self) -> bool:
+        """Whether the daemon refuses this user's requests that have none."""
+        with self._connection(timeout=10) as connection:
+            # The guard answers before any route is looked for.
+            connection.request("GET", "/api")
+            return connection.getresponse().status == Unauthorized.status
+
     @contextlib.contextmanager
     def post(
         self,
@@ -81,9 +90,25 @@ class Api:
     def _connection(self, timeout: float | None) -> Iterator[HTTPConnection]:
         try:
             with contextlib.closing(HTTPConnection(urlsplit(self.url).netloc, timeout=timeout)) as connection:
+                connection.connect()
+                self._check_holder(connection.sock)
                 yield connection
         except (OSError, HTTPException) as error:
             raise self.lost() from error
+
+    def _check_holder(self, connection: socket.socket) -> None:
+        """Anyone can take a free port, and would then read the token and the questions, and make up the answers."""
+        if self.trusts_anyone or not owners_can_be_learnt():
+            return
+        near, far = connection.getsockname()[:2], connection.getpeername()[:2]
+        if near[0] != far[0] and not is_loopback(far[0]):
+            return  # It is on another machine.
+        # A connection has no user until it is accepted, and a listener can be closed once it is. Hence this order.
+        if Owner.OTHER_USER in (owner_of_listener(far), owner_of_peer(near, far)):
+            raise Forbidden(
+                f"Another user of this machine holds {self.url}, so nothing was sent there. "
+                f"Set {PREFIX}PORT to a free port, or {PREFIX}ALLOW_REMOTE=1 if you share that user's daemon."
+            )
 
     def lost(self) -> Unreachable:
         return Unreachable(
@@ -99,5 +124,8 @@ def refusal(status: int, reply: bytes) -> CodeContextError:
     except (ValueError, LookupError, TypeError):
         return CodeContextError(f"The daemon answered with HTTP {status}. {LOG_NAME} in its data folder says why.")
     if code == Unauthorized.code:
-        return Unauthorized(f"The daemon wants its token. Set {PREFIX}TOKEN to the one that it was started with.")
+        return Unauthorized(
+            f"The daemon wants its token. Set {PREFIX}TOKEN to the one that it was started with, "
+            "or to what `code-context token` prints where it runs."
+        )
     return next((kind for kind in CodeContextError.__subclasses__() if kind.code == code), CodeContextError)(message)

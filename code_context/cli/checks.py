@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import shlex
 import shutil
 import socket
@@ -16,7 +17,7 @@ from urllib.parse import urlsplit
 
 from code_context import __version__
 from code_context.cli.api import MCP_ROUTES, Api, Json
-from code_context.cli.launch import token_of
+from code_context.cli.launch import token_for_clients, token_of
 from code_context.cli.setup.clients import CLIENTS, SERVER_NAME, TOKEN_VARIABLE, Client, Scope
 from code_context.cli.setup.commands import daemon_url, project_root
 from code_context.cli.setup.entries import credentials_in, entry_in, is_switched_off
@@ -28,6 +29,8 @@ from code_context.errors import CodeContextError
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.plain import OPTIONAL_GRAMMARS
 from code_context.parsing.trees import load_grammar
+from code_context.platform.private_files import is_anothers
+from code_context.server.access import owner_needs_token
 from code_context.settings import PREFIX, Settings, is_loopback
 from code_context.sources.git import UPGRADE, installed_git
 
@@ -60,6 +63,17 @@ def _port(settings: Settings, api: Api | None) -> Findings:
         yield Finding("warning", f"{settings.port} is free, and the daemon is not running", remedy)
 
 
+def _access(settings: Settings, api: Api | None) -> Findings:
+    if api:
+        api.call("list_projects", {"limit": 1})
+    if api.wants_token() if api else owner_needs_token(settings):
+        yield Finding("ok", "every client needs the token")
+    elif settings.allow_remote:
+        yield Finding("ok", f"no token is needed, and {PREFIX}ALLOW_REMOTE lets any user in")
+    else:
+        yield Finding("ok", "your clients need no token")
+
+
 def _cannot_listen(settings: Settings) -> str | None:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
@@ -77,6 +91,8 @@ def _data_folder(settings: Settings, _api: Api | None) -> Findings:
     nearest = next(folder for folder in (home, *home.parents) if os.path.lexists(folder))
     if not (nearest.is_dir() and os.access(nearest, os.R_OK | os.W_OK | os.X_OK)):
         yield Finding("failure", f"{nearest} is not a folder that you can write", f"Set {PREFIX}HOME to one that is.")
+    elif nearest == home and is_anothers(home):
+        yield Finding("failure", f"{home} belongs to another user", f"Set {PREFIX}HOME to a folder of your own.")
     elif (free := shutil.disk_usage(nearest).free) < _LOW_DISK_BYTES:
         yield Finding("failure", f"{home} has only {free >> 20} MB free", f"Free some space, or set {PREFIX}HOME.")
     else:
@@ -222,10 +238,11 @@ def _index(api: Api, project: Json) -> Findings:
 
 def _clients(settings: Settings, api: Api | None) -> Findings:
     url, findings = api.url if api else daemon_url(settings), []
+    token = token_for_clients(settings, api) if api else token_of(settings)
     for (name, client), scope in product(CLIENTS.items(), get_args(Scope)):
         for path in client.files(scope, project_root()):
-            command = f"`code-context install {name}{' --scope project' * (scope == 'project')}`"
-            if finding := _client_file(path, client, url, token_of(settings), command):
+            command = f"`code-context install {name}{' --scope project' if scope == 'project' else ''}`"
+            if finding := _client_file(path, client, url, token, command):
                 findings.append(finding)
     nobody = Finding("warning", "none is set up", f"Run `code-context install CLIENT`: {', '.join(CLIENTS)}.")
     yield from dict.fromkeys(findings) or [nobody]
@@ -253,9 +270,11 @@ def _entry_problem(entry: Json, client: Client, url: str, token: str | None) -> 
     same = {url, url.replace(host, "localhost")} if host == "127.0.0.1" else {url}
     if address.rstrip("/") not in {base + route for base in same for route in MCP_ROUTES.values()}:
         return f"does not point at {url}"
+    credentials = json.dumps(credentials_in(entry))
     if token and not credentials_in(entry):
         return "sends no token"
-    if token and client.token is None and json.dumps(token)[1:-1] not in json.dumps(credentials_in(entry)):
+    is_spelt_out = client.token is None or re.search(r'"Bearer [^"${]+"', credentials)
+    if token and is_spelt_out and json.dumps(token)[1:-1] not in credentials:
         return "holds another token"
     if client.required.get("type", entry.get("type")) != entry.get("type"):
         return f"is not of the type {client.required['type']}"
@@ -264,6 +283,7 @@ def _entry_problem(entry: Json, client: Client, url: str, token: str | None) -> 
 
 CHECKS: dict[str, Callable[[Settings, Api | None], Findings]] = {
     "port": _port,
+    "access": _access,
     "data folder": _data_folder,
     "git": _git,
     "grammars": _grammars,

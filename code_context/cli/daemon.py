@@ -1,4 +1,4 @@
-"""The commands about the daemon itself: `serve`, `stop` and `console`."""
+"""The commands about the daemon itself: `serve`, `stop`, `token` and `console`."""
 
 import contextlib
 import gc
@@ -48,6 +48,12 @@ def stop(as_json: AsJson = False) -> None:
     pid = launch.stop(settings)
     text = f"Stopped the daemon (process {pid})." if pid else f"No daemon is running on {settings.home}."
     show_answer({"stopped": pid is not None, "pid": pid}, text, as_json)
+
+
+def token() -> None:
+    """Print the token that lets a client in where the daemon cannot see that it is yours."""
+    settings = load_settings()
+    show(launch.any_token(settings, launch.find(settings)))
 
 
 def console(only_print: Annotated[bool, typer.Option("--print", help="Open no browser.")] = False) -> None:

@@ -46,7 +46,7 @@ def _findings() -> Iterator[tuple[str, "Finding"]]:
         settings = launch.anchored(load_settings())
         api = launch.find(settings)
     except CodeContextError as error:
-        yield "port" if error.code == "unreachable" else "settings", failure(error)
+        yield "port" if error.code in ("unreachable", "forbidden") else "settings", failure(error)
         return
     for name, check in CHECKS.items():
         try:

@@ -4,6 +4,7 @@ import contextlib
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -11,8 +12,11 @@ from filelock import FileLock
 from pydantic import SecretStr
 
 from code_context.cli.api import Api
+from code_context.cli.container import container_token
 from code_context.cli.output import Unreachable
+from code_context.platform.private_files import make_private_folder
 from code_context.processes import environment_without_settings
+from code_context.server.access import generated_token, owner_needs_token, stored_token
 from code_context.server.instance import LOG_NAME, running_instance, unusable_home
 from code_context.settings import PREFIX, Settings, load_settings
 
@@ -44,14 +48,16 @@ def find(settings: Settings) -> Api | None:
     # A container's daemon has a data folder out of our sight. But whoever names a folder means that folder's daemon.
     if settings.autostart and "home" in settings.model_fields_set:
         return None
-    other = Api(settings.url, token_of(settings))
-    return other if other.version() else None
+    other = Api(settings.url, token_of(settings), settings.allow_remote)
+    if not other.version():
+        return None
+    return replace(other, token=container_token(other.url)) if not other.token and other.wants_token() else other
 
 
 def start(settings: Settings) -> Api:
     """Return once a daemon answers, whoever started it."""
     try:
-        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private_folder(settings.home)
         with FileLock(settings.home / "start.lock"):
             return _own_daemon(settings) or _await_start(settings, _spawn(settings))
     except OSError as error:
@@ -65,7 +71,7 @@ def stop(settings: Settings) -> int | None:
     if not process:
         if other := find(settings):
             raise Unreachable(
-                f"The daemon at {other.url} runs in a container, as another user or on another data folder. "
+                f"The daemon at {other.url} runs in a container, or on another data folder. "
                 "Stop it where it was started."
             )
         return None
@@ -92,13 +98,38 @@ def token_of(settings: Settings) -> str | None:
     return settings.token.get_secret_value() if settings.token else None
 
 
+def token_for_clients(settings: Settings, api: Api | None) -> str | None:
+    """What this user's clients have to send to that daemon, or to the one that these settings would start."""
+    if settings.token:
+        return token_of(settings)
+    if not (api.wants_token() if api else owner_needs_token(settings)):
+        return None
+    return any_token(settings, api)
+
+
+def any_token(settings: Settings, api: Api | None) -> str:
+    """One that the daemon accepts, whether or not this user's clients need it."""
+    if api:
+        token = api.token or container_token(api.url)
+        # A daemon that was started with a token of the user's choosing accepts no other.
+        replace(api, token=token).call("list_projects", {"limit": 1})
+        if not token:
+            raise Unreachable(f"The daemon at {api.url} has another data folder. Ask for its token where it runs.")
+        return token
+    try:
+        make_private_folder(settings.home)
+        return token_of(settings) or generated_token(settings.home)
+    except OSError as error:
+        raise unusable_home(settings.home, error) from None
+
+
 def _own_daemon(settings: Settings) -> Api | None:
     """A daemon holds its folder a little before it listens and a little after, so this waits for either outcome."""
     deadline = time.monotonic() + _START_SECONDS
     while instance := running_instance(settings.home):
-        api = Api(instance.url, token_of(settings))
+        api = Api(instance.url, token_of(settings), settings.allow_remote)
         if api.version():
-            return api
+            return replace(api, token=api.token or stored_token(settings.home))
         if time.monotonic() > deadline:
             raise Unreachable(
                 f"The daemon at {api.url} (process {instance.pid}) does not answer. End it with `code-context stop`."

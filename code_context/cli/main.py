@@ -31,7 +31,13 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "trust": trust.trust,
     },
     "Agents": {"install": setup.install, "uninstall": setup.uninstall, "stdio": stdio.stdio},
-    "Daemon": {"serve": daemon.serve, "stop": daemon.stop, "console": daemon.console, "doctor": doctor.doctor},
+    "Daemon": {
+        "serve": daemon.serve,
+        "stop": daemon.stop,
+        "console": daemon.console,
+        "token": daemon.token,
+        "doctor": doctor.doctor,
+    },
 }
 
 app = typer.Typer(

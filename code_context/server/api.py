@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from code_context import __version__, limits
-from code_context.errors import InvalidArgument, RequestTooLarge
+from code_context.errors import CallCancelled, InvalidArgument, RequestTooLarge
 from code_context.server.calls import Caller
-from code_context.server.runner import Runner
+from code_context.server.runner import Asker, Runner
 from code_context.tools.call import Call, Services
 from code_context.tools.catalogue import ALL
 from code_context.tools.declare import named
@@ -26,12 +26,12 @@ def api_routes(services: Services, runner: Runner) -> list[Route]:
         tool = named(request.path_params["name"], ALL)
         caller: Caller = "console" if "x-console" in request.headers else "json"
         media_type, form = _form(request)
-        call, arguments = Call(services), await _arguments(request)
+        arguments = _arguments(await body_of(request))
         # After the body, all that is left to receive is that the client has hung up.
         hang_up = asyncio.ensure_future(request.receive())
-        hang_up.add_done_callback(lambda _: call.abandoned.set())
         try:
-            return Response(await runner.reply(tool, call, arguments, caller, form), media_type=media_type)
+            reply = await runner.reply(tool, Call(services), arguments, Asker(caller, gave_up=hang_up), form)
+            return Response(reply, media_type=media_type)
         finally:
             hang_up.cancel()
 
@@ -50,12 +50,19 @@ def _form(request: Request) -> tuple[str, Callable[[Result], str]]:
     return "application/json", lambda it: it.model_dump_json()
 
 
-async def _arguments(request: Request) -> dict[str, Any]:
+async def body_of(request: Request) -> bytes:
     body = bytearray()
-    async for part in request.stream():
-        body += part
-        if len(body) > limits.REQUEST_BYTES:
-            raise RequestTooLarge
+    try:
+        async for part in request.stream():
+            body += part
+            if len(body) > limits.REQUEST_BYTES:
+                raise RequestTooLarge
+    except ClientDisconnect:
+        raise CallCancelled from None
+    return bytes(body)
+
+
+def _arguments(body: bytes) -> dict[str, Any]:
     try:
         return _JSON_OBJECT.validate_json(body.removeprefix(b"\xef\xbb\xbf") or b"{}")
     except ValidationError as error:

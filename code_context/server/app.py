@@ -12,9 +12,11 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from code_context.errors import CodeContextError, InvalidArgument, NotFound
+from code_context.server.access import Access
 from code_context.server.api import api_routes
 from code_context.server.console import console_routes
 from code_context.server.guard import Guard, error_response
+from code_context.server.mcp_requests import McpRequests
 from code_context.server.mcp_server import mcp_endpoint
 from code_context.server.passes import Passes
 from code_context.server.runner import Runner
@@ -23,24 +25,25 @@ from code_context.tools.catalogue import PROFILES
 
 
 def build_app(services: Services) -> ASGIApp:
-    runner, passes = Runner(), Passes()
+    runner, access, passes = Runner(), Access(services.settings), Passes()
     endpoints = {profile.route: mcp_endpoint(profile, services, runner) for profile in PROFILES.values()}
 
     @contextlib.asynccontextmanager
     async def lifespan(_app: Starlette) -> AsyncIterator[None]:
         async with contextlib.AsyncExitStack() as stack:
+            stack.push_async_callback(runner.close)
             for endpoint in endpoints.values():
                 await stack.enter_async_context(endpoint.run())
             yield
 
     routes = [
-        *(Route(route, StreamableHTTPASGIApp(endpoint)) for route, endpoint in endpoints.items()),
+        *(Route(route, McpRequests(StreamableHTTPASGIApp(endpoint))) for route, endpoint in endpoints.items()),
         *api_routes(services, runner),
-        *console_routes(services, runner.calls, passes),
+        *console_routes(services, runner.calls, access, passes),
     ]
     handlers = {CodeContextError: _answer_error, HTTPException: _answer_error}
     app = Starlette(routes=routes, lifespan=lifespan, exception_handlers=handlers)
-    return Guard(app, services.settings, passes)
+    return Guard(app, services.settings, access, passes)
 
 
 async def _answer_error(request: Request, error: Exception) -> Response:

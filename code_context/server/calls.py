@@ -16,7 +16,7 @@ _PROJECT_CHARACTERS = 200
 
 
 @dataclass(slots=True)
-class Entry:
+class RecentCall:
     tool: str
     caller: Caller
     project: str
@@ -31,15 +31,15 @@ class RecentCalls:
 
     def __init__(self) -> None:
         # The console polls, and must not push agents' calls out.
-        self._of_console: deque[Entry] = deque(maxlen=limits.RECENT_CALLS)
-        self._of_others: deque[Entry] = deque(maxlen=limits.RECENT_CALLS)
+        self._of_console: deque[RecentCall] = deque(maxlen=limits.RECENT_CALLS)
+        self._of_others: deque[RecentCall] = deque(maxlen=limits.RECENT_CALLS)
 
-    def newest_first(self) -> list[Entry]:
+    def newest_first(self) -> list[RecentCall]:
         return sorted([*self._of_others, *self._of_console], key=lambda entry: -entry.started_at)
 
     @contextlib.contextmanager
-    def recording(self, tool: str, caller: Caller, arguments: Mapping[str, Any]) -> Iterator[Entry]:
-        entry, started = Entry(tool, caller, _project(arguments)), time.perf_counter()
+    def recording(self, tool: str, caller: Caller, arguments: Mapping[str, Any]) -> Iterator[RecentCall]:
+        entry, started = RecentCall(tool, caller, project_of(arguments)), time.perf_counter()
         (self._of_console if caller == "console" else self._of_others).append(entry)
         outcome = "cancelled"
         try:
@@ -52,10 +52,13 @@ class RecentCalls:
             entry.outcome, entry.milliseconds = outcome, round((time.perf_counter() - started) * 1000, 1)
 
 
-def _project(arguments: Mapping[str, Any]) -> str:
+def project_of(arguments: Mapping[str, Any]) -> str:
+    """As the call spells it, unchecked."""
     match arguments:
         case {"project_id": str(name)}:
             return clip(name, _PROJECT_CHARACTERS)
         case {"chunk_id": str(chunk_id)} if ":" in chunk_id:
             return clip(chunk_id.partition(":")[0], _PROJECT_CHARACTERS)
+        case {"arguments": {"project_id": str(name)}}:
+            return clip(name, _PROJECT_CHARACTERS)
     return ""

@@ -11,22 +11,23 @@ from starlette.routing import BaseRoute, Mount, Route
 
 from code_context import __version__
 from code_context.server import activity, page
+from code_context.server.access import Access
 from code_context.server.calls import RecentCalls
 from code_context.server.passes import ACTIVITY_ROUTE, SIGN_IN_ROUTE, TICKET_ROUTE, Passes
 from code_context.tools.call import Services
 
 
-def console_routes(services: Services, calls: RecentCalls, passes: Passes) -> list[BaseRoute]:
+def console_routes(services: Services, calls: RecentCalls, access: Access, passes: Passes) -> list[BaseRoute]:
     started_at = time.time()
 
     async def index(_request: Request) -> Response:
         return page.page()
 
     async def ticket(_request: Request) -> Response:
-        return _json(ticket=passes.tickets.issue() if services.settings.token else None)
+        return _json(ticket=passes.tickets.issue() if access.owner_needs_token else None)
 
     async def sign_in(_request: Request) -> Response:
-        """The guard has seen the token, or spent a ticket."""
+        """The guard has let the client in, or spent a ticket."""
         return _json(key=passes.keys.issue())
 
     def look() -> dict[str, object]:

@@ -15,6 +15,7 @@ import uvicorn
 
 from code_context.errors import Conflict, Forbidden, InvalidArgument
 from code_context.indexing.projects import Projects
+from code_context.platform.private_files import make_private_folder
 from code_context.server.app import build_app
 from code_context.server.instance import LOG_NAME, claim, unusable_home
 from code_context.settings import Settings, is_loopback
@@ -41,7 +42,13 @@ def serve(settings: Settings) -> None:
         _tune_process()
         with contextlib.closing(Services(settings)) as services:
             config = uvicorn.Config(
-                build_app(services), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2
+                build_app(services),
+                log_config=None,
+                access_log=False,
+                ws="none",
+                timeout_graceful_shutdown=2,
+                # The guard judges by the connection's address, which no header may stand in for.
+                proxy_headers=False,
             )
             server = uvicorn.Server(config)
             # uvicorn raises the signal again when it is done, which by default would skip our own clean-up.
@@ -57,9 +64,7 @@ def serve(settings: Settings) -> None:
 
 def _enter_data_folder(settings: Settings) -> None:
     try:
-        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if settings.home.stat().st_mode & 0o077:
-            settings.home.chmod(0o700)
+        make_private_folder(settings.home)
         os.chdir(settings.home)
     except OSError as error:
         raise unusable_home(settings.home, error) from None

@@ -1,6 +1,5 @@
-"""The one check in front of every route: Host, Origin, token, and the type and size of a body."""
+"""The one check in front of every route: Host, Origin, who asks, and the type and size of a body."""
 
-import hmac
 import re
 
 from starlette.datastructures import Headers
@@ -9,6 +8,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from code_context import limits
 from code_context.errors import CodeContextError, Forbidden, InvalidArgument, RequestTooLarge, Unauthorized
+from code_context.server.access import Access
 from code_context.server.page import FILES_ROUTE, page
 from code_context.server.passes import Passes
 from code_context.settings import Settings, is_loopback
@@ -18,12 +18,12 @@ _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings, passes: Passes | None = None) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, access: Access, passes: Passes) -> None:
         self._app = app
-        self._passes = passes or Passes()
-        self._token = settings.token.get_secret_value().encode() if settings.token else None
+        self._access = access
+        self._passes = passes
         # Without a token, only the Host shows that a request is not a web page's, sent through a rebound name.
-        self._any_host = bool(self._token) and not is_loopback(settings.host)
+        self._any_host = bool(settings.token) and not is_loopback(settings.host)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and (refusal := self._refusal(scope, Headers(scope=scope))):
@@ -39,7 +39,10 @@ class Guard:
         if "origin" in headers and headers["origin"].lower() not in (f"http://{host}", f"https://{host}"):
             return Forbidden("Requests from other web origins are refused. Use the daemon's own console.")
         if not self._is_authorized(scope, _offered(headers)):
-            return Unauthorized("This daemon needs a token. Send `Authorization: Bearer <CODE_CONTEXT_TOKEN>`.")
+            return Unauthorized(
+                "This request needs the daemon's token, which `code-context token` prints for the daemon's own user. "
+                "Send `Authorization: Bearer <token>`, or run `code-context install` again."
+            )
         if scope["method"] != "POST":
             return None
         if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
@@ -49,9 +52,9 @@ class Guard:
     def _is_authorized(self, scope: Scope, offered: bytes) -> bool:
         route = scope["path"]
         # A browser cannot add a header when it fetches a page's scripts and styles. They hold no data.
-        if not self._token or route == "/health" or (scope["method"] == "GET" and route.startswith(f"{FILES_ROUTE}/")):
+        if route == "/health" or (scope["method"] == "GET" and route.startswith(f"{FILES_ROUTE}/")):
             return True
-        return hmac.compare_digest(offered, self._token) or self._passes.admit(offered, route)
+        return self._passes.admit(offered, route) or self._access.admits(offered, scope["server"], scope["client"])
 
 
 def error_response(error: CodeContextError) -> JSONResponse:

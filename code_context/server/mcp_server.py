@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from mcp import MCPError, types
@@ -13,12 +13,12 @@ from mcp.server.transport_security import TransportSecuritySettings
 from code_context import __version__, limits
 from code_context.errors import CodeContextError
 from code_context.server import resources
+from code_context.server.mcp_requests import asker_of
 from code_context.server.prompts import PROMPTS, Prompt, prompt_named
 from code_context.server.runner import Runner
 from code_context.tools.call import Call, Services
 from code_context.tools.catalogue import ALL, Profile
 from code_context.tools.declare import Tool, named
-from code_context.tools.replies import Result
 
 Context = ServerRequestContext[Any]
 
@@ -59,8 +59,8 @@ class _Handlers:
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             tool = named(params.name, self._profile.tools)
-            call = Call(self._services, _Reporter(context))
-            return _text(await self._runner.reply(tool, call, params.arguments or {}, "mcp", lambda it: it.render()))
+            call, asker = Call(self._services, _Reporter(context)), asker_of(context.request)
+            return _text(await self._runner.reply(tool, call, params.arguments or {}, asker, lambda it: it.render()))
         except CodeContextError as error:
             return _text(f"{error.code}: {error}", is_error=True)
 
@@ -75,28 +75,31 @@ class _Handlers:
         return types.GetPromptResult(description=prompt.description, messages=[message])
 
     async def list_resources(
-        self, _context: Context, params: types.PaginatedRequestParams | None
+        self, context: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListResourcesResult:
         with _as_protocol_error():
-            return await resources.listed(self._ask, params.cursor if params else None)
+            return await resources.listed(self._asking(context), params.cursor if params else None)
 
     async def list_templates(self, _context: Context, _params: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=resources.TEMPLATES)
 
     async def read_resource(
-        self, _context: Context, params: types.ReadResourceRequestParams
+        self, context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         with _as_protocol_error({"uri": params.uri}):
-            return types.ReadResourceResult(contents=[await resources.read(self._ask, self._profile, params.uri)])
+            content = await resources.read(self._asking(context), self._profile, params.uri)
+        return types.ReadResourceResult(contents=[content])
 
-    async def complete(self, _context: Context, params: types.CompleteRequestParams) -> types.CompleteResult:
+    async def complete(self, context: Context, params: types.CompleteRequestParams) -> types.CompleteResult:
         if params.argument.name != "project_id":
             return types.CompleteResult(completion=types.Completion(values=[]))
         with _as_protocol_error():
-            return types.CompleteResult(completion=await resources.project_ids(self._ask, params.argument.value))
+            completion = await resources.project_ids(self._asking(context), params.argument.value)
+        return types.CompleteResult(completion=completion)
 
-    async def _ask(self, name: str, arguments: Mapping[str, Any]) -> Result:
-        return await self._runner.run(named(name, ALL), Call(self._services), arguments)
+    def _asking(self, context: Context) -> resources.Ask:
+        asker = asker_of(context.request)
+        return lambda name, arguments: self._runner.run(named(name, ALL), Call(self._services), arguments, asker)
 
 
 @contextlib.contextmanager

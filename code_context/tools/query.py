@@ -28,7 +28,8 @@ class Rows(PagedAnswer):
         return [" | ".join(self.columns), *([_Row(row).render() for row in self.rows] or ["no rows"])]
 
     def closing(self) -> list[str]:
-        return super().closing() + ["and further rows that were not counted; narrow the statement"] * self.truncated
+        uncounted = ["and further rows that were not counted; narrow the statement"] if self.truncated else []
+        return super().closing() + uncounted
 
 
 @tool()

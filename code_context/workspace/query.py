@@ -2,6 +2,8 @@
 
 import threading
 import time
+from collections import defaultdict
+from pathlib import Path
 from typing import NamedTuple
 
 from code_context import cancellation, limits
@@ -11,7 +13,9 @@ from code_context.store.index import Index
 from code_context.store.views import FILTERS, Value
 
 _START_SECONDS = 60
-_running = threading.Semaphore(4)
+_running = threading.Semaphore(6)
+# So that one project's slow statements leave room for another's.
+_running_in: defaultdict[Path, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(2))
 
 
 class Table(NamedTuple):
@@ -21,7 +25,7 @@ class Table(NamedTuple):
 
 
 def run_query(index: Index, sql: str) -> Table:
-    with cancellation.holding(_running):
+    with cancellation.holding(_running_in[index.folder]), cancellation.holding(_running):
         child = Child("code_context.workspace.query_worker", index.folder)
         started = time.monotonic()
         try:

@@ -6,9 +6,11 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx2
 import psutil
 import pytest
 
+from code_context.server.access import stored_token
 from tests.containers.sandbox import Container, compile_library, free_port, kill_group, service
 from tests.support import Daemon, commit, eventually, git, write_files
 
@@ -33,6 +35,8 @@ class ContainedDaemon(Daemon):
     def start(self):
         self.process = self.container.start()
         eventually(self._answers)
+        if token := stored_token(self.home):
+            self.http.headers["Authorization"] = f"Bearer {token}"
         return self
 
     def stop(self):
@@ -138,9 +142,17 @@ def test_a_folder_outside_the_projects_root_is_refused(daemon):
 
 
 @pytest.mark.parametrize("route", ["/api/v1/tools/list_projects", "/mcp"])
-@pytest.mark.parametrize("headers", [{"Host": "example.com"}, {"Origin": "http://example.com"}], ids=str)
-def test_host_and_origin_checks_stay_on(daemon, route, headers):
-    assert daemon.http.post(route, json={}, headers=headers).status_code == 403
+def test_it_wants_its_generated_token_and_its_own_origin(daemon, route):
+    assert httpx2.post(daemon.url + route, json={}, trust_env=False).status_code == 401
+    assert daemon.http.post(route, json={}, headers={"Origin": "http://example.com"}).status_code == 403
+    assert daemon.container.exec("code-context", "token").stdout == f"{stored_token(daemon.home)}\n"
+
+
+def test_one_setting_restores_the_plain_url_and_keeps_the_host_check(tmp_path):
+    with ContainedDaemon(tmp_path, EMBEDDER="none", ALLOW_REMOTE=1) as daemon:
+        assert "Authorization" not in daemon.http.headers
+        assert daemon.call("list_projects")["projects"] == []
+        assert daemon.http.post("/mcp", json={}, headers={"Host": "example.com"}).status_code == 403
 
 
 def test_a_command_run_by_exec_talks_to_this_daemon(daemon):

@@ -4,9 +4,11 @@ import re
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
+from code_context.cli import container
 from code_context.settings import Settings
 from tests.containers.sandbox import REPOSITORY, image
 
@@ -73,3 +75,5 @@ def test_the_data_and_the_model_cache_are_on_the_volume(target):
     environment = image(target)["ENV"]
     assert all(environment[name].startswith(f"{volume}/") for name in ("CODE_CONTEXT_HOME", "HF_HOME"))
     assert found(r"--mode=1777 (\S+)", "docker/Dockerfile") == {volume}
+    assert Path(container.TOKEN_PATH).parent == Path(environment["CODE_CONTEXT_HOME"])
+    assert found(r"^    name: (.+)", *COMPOSE_FILES) == {container.VOLUME}

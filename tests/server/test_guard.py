@@ -5,16 +5,23 @@ from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
 from code_context import limits
+from code_context.server.access import Access
 from code_context.server.guard import Guard
+from code_context.server.passes import Passes
 from code_context.settings import Settings
 
 ROUTES = ["/mcp", "/mcp/full", "/mcp/minimal", "/api/v1/tools/list_projects", "/health", "/", "/missing"]
 JSON = {"Content-Type": "application/json"}
 
 
-def status(path="/mcp", headers=None, **settings):
-    client = TestClient(Guard(PlainTextResponse("in"), Settings(**settings)), base_url="http://127.0.0.1:7438")
-    return client.post(path, json={}, headers=headers).status_code
+@pytest.fixture
+def status(tmp_path):
+    def of(path="/mcp", headers=None, **chosen):
+        settings = Settings(home=tmp_path, allow_remote=True, **chosen)
+        guard = Guard(PlainTextResponse("in"), settings, Access(settings), Passes())
+        return TestClient(guard, base_url="http://127.0.0.1:7438").post(path, json={}, headers=headers).status_code
+
+    return of
 
 
 @pytest.mark.parametrize("route", ROUTES)
@@ -38,20 +45,20 @@ def test_every_route_is_behind_the_guard(daemon, route, headers):
         ({"Content-Type": "Application/JSON; charset=utf-8"}, 200),
     ],
 )
-def test_host_origin_and_content_type(headers, expected):
+def test_host_origin_and_content_type(status, headers, expected):
     assert status(headers=headers) == expected
 
 
-def test_a_token_is_needed_everywhere_but_health():
+def test_a_token_is_needed_everywhere_but_health(status):
     offers = {"": 401, "Bearer wrong": 401, "sesame": 401, "Bearer sesame": 200, "bearer sesame": 200}
     assert {offer: status(headers={"Authorization": offer}, token="sesame") for offer in offers} == offers
     assert (status("/health", token="sesame"), status("/health/../mcp", token="sesame")) == (200, 401)
 
 
-def test_any_host_passes_only_beyond_loopback_with_a_token():
+def test_any_host_passes_only_beyond_loopback_with_a_token(status):
     headers = {"Host": "build.example", "Authorization": "Bearer sesame"}
     assert status(headers=headers, host="0.0.0.0", token="sesame") == 200
-    assert status(headers=headers, host="0.0.0.0", allow_remote=True) == 403
+    assert status(headers=headers, host="0.0.0.0") == 403
     assert status(headers=headers, token="sesame") == 403
 
 

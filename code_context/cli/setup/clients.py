@@ -40,6 +40,7 @@ class Client:
     required: Json = field(default_factory=dict)
     preferred: Json = field(default_factory=dict)  # Written only where the user has not chosen otherwise.
     token: Json | None  # How its file names the token. None if it takes only the token itself.
+    headers_key: str = "headers"
     prompts_for_token: bool = False
     next_step: str
     project_step: str = ""
@@ -47,8 +48,12 @@ class Client:
     def files(self, scope: Scope, root: Path) -> list[Path]:
         return self.user_files() if scope == "user" else [root / name for name in self.project_files]
 
-    def credentials(self, token: str | None) -> Json:
-        return {} if token is None else self.token or _bearer(token)
+    def credentials(self, token: str | None, *, spelt_out: bool) -> Json:
+        if token is None:
+            return {}
+        if spelt_out or self.token is None:
+            return {self.headers_key: {"Authorization": f"Bearer {token}"}}
+        return self.token
 
 
 def _folder(variable: str, default: str = "") -> Path:
@@ -93,6 +98,7 @@ CLIENTS: dict[ClientName, Client] = {
         # A deferred tool is one that the model has to search for.
         preferred={"tool_timeout_sec": _TIMEOUT_SECONDS, "omit_tools_from": ["deferred"]},
         token={"bearer_token_env_var": TOKEN_VARIABLE},
+        headers_key="http_headers",
         next_step="Start a new session; /mcp shows the tools.",
         project_step="It reads this file once you trust the project.",
     ),

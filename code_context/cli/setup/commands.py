@@ -33,10 +33,15 @@ def install(
     client, settings = CLIENTS[name], load_settings()
     candidates = _files(client, scope)
     path = next((each for each in candidates if each.exists()), candidates[0])
-    url, token = daemon_url(settings) + MCP_ROUTES[profile], launch.token_of(settings)
-    fresh = fresh_file(path, client, url, client.credentials(token and f"<the value of {TOKEN_VARIABLE}>"))
+    api = launch.find(settings)
+    url, token = daemon_url(settings) + MCP_ROUTES[profile], launch.token_for_clients(settings, api)
+    # No client has a generated token in its environment. But a project's file may be committed, so it never holds one.
+    spelt_out = not settings.token and scope == "user"
+    credentials = client.credentials(token, spelt_out=spelt_out)
+    stand_in = token and "<what `code-context token` prints>"
+    fresh = fresh_file(path, client, url, client.credentials(stand_in, spelt_out=spelt_out))
     try:
-        changed = not print_only and _add(path, client, url, client.credentials(token), scope)
+        changed = not print_only and _add(path, client, url, credentials, scope)
     except InvalidArgument as error:
         if not as_json:
             show(fresh.text.rstrip())
@@ -48,7 +53,7 @@ def install(
         show(fresh.text.rstrip())
     else:
         done = f"Added {SERVER_NAME} to {path}." if changed else f"{path} already has {SERVER_NAME}."
-        show("\n".join([done, *_next_steps(client, scope, settings)]))
+        show("\n".join([done, *_next_steps(client, scope, credentials, is_running=bool(api))]))
 
 
 def uninstall(name: Name, scope: ScopeOption = "user", as_json: AsJson = False) -> None:
@@ -89,7 +94,7 @@ def _add(path: Path, client: Client, url: str, credentials: Json, scope: Scope) 
     file = ConfigFile(path)
     add_entry(file, client, url, credentials)
     if file.changed:
-        file.save(private=scope == "user", secret=bool(credentials) and client.token is None)
+        file.save(private=scope == "user", secret=bool(credentials) and credentials != client.token)
     return file.changed
 
 
@@ -109,12 +114,16 @@ def _remove(path: Path, client: Client, scope: Scope) -> bool:
     return file.changed
 
 
-def _next_steps(client: Client, scope: Scope, settings: Settings) -> list[str]:
-    steps = [] if launch.find(settings) else ["The daemon is not running: start it with `code-context serve --detach`."]
-    if settings.token and client.prompts_for_token:
-        steps.append(f"{client.title} will ask for the token once.")
-    elif settings.token and client.token is None:
-        steps.append(f"{client.title} needs the token itself, so the file holds it, and only you can read the file.")
-    elif settings.token:
-        steps.append(f"The file names the token and does not hold it: start {client.title} with {TOKEN_VARIABLE} set.")
-    return [*steps, f"{client.title}: {client.next_step} {client.project_step * (scope == 'project')}".rstrip()]
+def _next_steps(client: Client, scope: Scope, credentials: Json, *, is_running: bool) -> list[str]:
+    steps = [] if is_running else ["The daemon is not running: start it with `code-context serve --detach`."]
+    if credentials and credentials != client.token:
+        steps.append("The file holds the daemon's token, so only you can read the file.")
+    elif credentials and client.prompts_for_token:
+        steps.append(f"{client.title} will ask for the token once. `code-context token` prints it.")
+    elif credentials:
+        steps.append(
+            f"The file names the token and does not hold it: start {client.title} with {TOKEN_VARIABLE} set "
+            "to what `code-context token` prints."
+        )
+    last = f"{client.next_step} {client.project_step}" if scope == "project" else client.next_step
+    return [*steps, f"{client.title}: {last}".rstrip()]

@@ -34,14 +34,15 @@ def add_entry(file: ConfigFile, client: Client, url: str, credentials: Json) -> 
         file.put(*place, value=connection | client.preferred)
     else:
         for key, value in (connection | {key: it for key, it in client.preferred.items() if key not in entry}).items():
-            if key == "headers":
+            if key == client.headers_key:
                 file.put(*place, key, "Authorization", value=value["Authorization"])
             else:
                 file.put(*place, key, value=value)
         _drop_stale(file, client, entry, connection)
-    if client.prompts_for_token and credentials and _prompt_position(file) is None:
+    prompts = client.prompts_for_token and credentials == client.token
+    if prompts and _prompt_position(file) is None:
         file.put("inputs", len(inputs) if isinstance(inputs := file.get("inputs"), list) else 0, value=TOKEN_PROMPT)
-    elif client.prompts_for_token and not credentials:
+    elif client.prompts_for_token and not prompts:
         _drop_prompt(file)
 
 
@@ -68,9 +69,10 @@ def _drop_stale(file: ConfigFile, client: Client, entry: Json, connection: Json)
     for key, value in list(entry.items()):
         if (key in _CONNECTION_KEYS and key not in connection) or is_switched_off({key: value}):
             file.drop(*place, key)
-    if "headers" not in connection and file.get(*place, "headers", "Authorization") is not None:
-        file.drop(*place, "headers", "Authorization")
-        _drop_if_empty(file, *place, "headers")
+    headers = (*place, client.headers_key)
+    if client.headers_key not in connection and file.get(*headers, "Authorization") is not None:
+        file.drop(*headers, "Authorization")
+        _drop_if_empty(file, *headers)
 
 
 def _prompt_position(file: ConfigFile) -> int | None:

@@ -9,7 +9,7 @@ export function signInView(linkFailed, onSignedIn) {
     "div",
     linkFailed && notice("warn", "That link has expired or was used already. Ask for a new one."),
   );
-  const wrong = notice("bad", "That is not the token. Use the one that the daemon was started with.");
+  const wrong = notice("bad", "That is not the token. Use what “code-context token” prints.");
   const submit = ({ token }) =>
     signIn(token).then(onSignedIn, (error) => fill(outcome, error.code === "unauthorized" ? wrong : failure(error)));
   return h(
