@@ -24,8 +24,8 @@ from code_context.tools.call import Services
 from code_context.tools.catalogue import PROFILES
 
 
-def build_app(services: Services) -> ASGIApp:
-    runner, access, passes = Runner(), Access(services.settings), Passes()
+def build_app(services: Services, runner: Runner) -> ASGIApp:
+    access, passes = Access(services.settings), Passes()
     endpoints = {profile.route: mcp_endpoint(profile, services, runner) for profile in PROFILES.values()}
 
     @contextlib.asynccontextmanager

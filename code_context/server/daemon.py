@@ -1,5 +1,6 @@
 """Run the daemon: claim the data folder and the port, serve, and stop cleanly."""
 
+import asyncio
 import contextlib
 import ctypes
 import errno
@@ -18,15 +19,36 @@ from code_context.indexing.projects import Projects
 from code_context.platform.private_files import make_private_folder
 from code_context.server.app import build_app
 from code_context.server.instance import LOG_NAME, claim, unusable_home
+from code_context.server.runner import Runner
 from code_context.settings import Settings, is_loopback
 from code_context.tools.call import Services
 
 log = logging.getLogger(__name__)
 
 _HOUSEKEEPING_SECONDS = 3600
+_LAST_CALLS_SECONDS = 1
 _LOG_BYTES = 2 * 1024 * 1024
 _OPEN_FILES = 8192
 _M_ARENA_MAX = -8
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, services: Services) -> None:
+        self._runner = Runner()
+        config = uvicorn.Config(
+            build_app(services, self._runner),
+            log_config=None,
+            access_log=False,
+            ws="none",
+            timeout_graceful_shutdown=_LAST_CALLS_SECONDS + 1,
+            # The guard judges by the connection's address, which no header may stand in for.
+            proxy_headers=False,
+        )
+        super().__init__(config)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().call_later(_LAST_CALLS_SECONDS, self._runner.interrupt)
+        await super().shutdown(sockets)
 
 
 def serve(settings: Settings) -> None:
@@ -41,16 +63,7 @@ def serve(settings: Settings) -> None:
         _start_log(settings)
         _tune_process()
         with contextlib.closing(Services(settings)) as services:
-            config = uvicorn.Config(
-                build_app(services),
-                log_config=None,
-                access_log=False,
-                ws="none",
-                timeout_graceful_shutdown=2,
-                # The guard judges by the connection's address, which no header may stand in for.
-                proxy_headers=False,
-            )
-            server = uvicorn.Server(config)
+            server = _Server(services)
             # uvicorn raises the signal again when it is done, which by default would skip our own clean-up.
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda *_: setattr(server, "should_exit", True))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from code_context.cancellation import Cancelled
-from code_context.errors import CallCancelled, CodeContextError
+from code_context.errors import CallCancelled, CodeContextError, NotReady
 from code_context.server.calls import Caller, RecentCalls, project_of
 from code_context.server.instance import LOG_NAME
 from code_context.server.turns import Origin, Turns
@@ -35,6 +35,7 @@ class Runner:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(CALLS_AT_ONCE, thread_name_prefix="call")
         self._turns = Turns(CALLS_AT_ONCE)
+        self._waits: set[asyncio.Future[None]] = set()
         self.calls = RecentCalls()
 
     async def reply(
@@ -51,7 +52,7 @@ class Runner:
         origin = Origin(asker.client, project_of(arguments), tool.name)
         turn = self._turns.ask(origin)
         try:
-            await _wanted(turn, asker)
+            await self._await(turn, asker)
         except BaseException:
             self._turns.end(origin, turn)
             raise
@@ -59,23 +60,35 @@ class Runner:
         # The turn lasts as long as the thread works, even if nobody waits for it any more.
         work.add_done_callback(lambda _: self._turns.end(origin, turn))
         try:
-            await _wanted(work, asker)
+            await self._await(work, asker)
         finally:
             call.abandoned.set()
         if isinstance(outcome := work.result(), CodeContextError):
             raise outcome
         return outcome
 
+    def interrupt(self) -> None:
+        """Tell every caller that the daemon is stopping, and cancel their work."""
+        for wait in self._waits:
+            wait.cancel()
+
     async def close(self) -> None:
         """Wait for what could not be cancelled, such as a restore that is writing."""
         await asyncio.to_thread(self._threads.shutdown)
 
-
-async def _wanted(future: asyncio.Future[Any], asker: Asker) -> None:
-    if not future.done():
-        await asyncio.wait([future, asker.gave_up], return_when=asyncio.FIRST_COMPLETED)
-    if not future.done():
-        raise CallCancelled
+    async def _await(self, future: asyncio.Future[Any], asker: Asker) -> None:
+        if future.done():
+            return
+        interrupted: asyncio.Future[None] = asyncio.Future()
+        self._waits.add(interrupted)
+        try:
+            await asyncio.wait([future, asker.gave_up, interrupted], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            self._waits.remove(interrupted)
+        if interrupted.done():
+            raise NotReady("The daemon is stopping. Ask again once it is back.")
+        if not future.done():
+            raise CallCancelled
 
 
 def _outcome(tool: Tool, call: Call, arguments: Mapping[str, Any]) -> Result | CodeContextError:
