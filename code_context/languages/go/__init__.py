@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from code_context.languages.go.conventions import CONVENTIONS
+from code_context.languages.go.manifests import read_go_manifest
 from code_context.languages.go.outline import GoOutline
 from code_context.languages.go.rules import GoRules
 from code_context.languages.go.walker import GoWalker
@@ -18,7 +19,7 @@ GO = Language(
     file_names=(".go",),
     interpreters=(),
     claims=None,
-    manifests={},
+    manifests={"go.mod": read_go_manifest, "go.work": read_go_manifest},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_go"),
         queries=(_HERE / "definitions.scm",),

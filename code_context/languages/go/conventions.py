@@ -2,7 +2,7 @@
 
 import re
 
-from code_context.languages.build_files import BuildFile, dependencies_matching
+from code_context.languages.build_files import BuildFile, BuildSummary
 from code_context.languages.conventions import (
     NOTHING,
     BuildConventions,
@@ -15,6 +15,7 @@ from code_context.languages.conventions import (
     TraceConventions,
     first_match,
 )
+from code_context.languages.go.manifests import read_go_manifest
 
 CONVENTIONS = Conventions(
     nicknames=("golang",),
@@ -68,7 +69,7 @@ CONVENTIONS = Conventions(
         anonymous=re.compile(r"func[0-9]+"),
     ),
     builds=BuildConventions(
-        files=(BuildFile("go.mod", "Go module", dependencies_matching(r"^(?:require |\t)(\S+) v\S+$")),),
+        files=(BuildFile("go.mod", "Go module", lambda text: BuildSummary(read_go_manifest(text).direct)),),
         main_functions=("main",),
         starting_paths=NOTHING,
         starting_variables=(),

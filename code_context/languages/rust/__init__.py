@@ -5,6 +5,7 @@ from pathlib import Path
 from code_context.languages.language import Language
 from code_context.languages.rust.conventions import CONVENTIONS
 from code_context.languages.rust.macros import repair
+from code_context.languages.rust.manifests import read_cargo_manifest
 from code_context.languages.rust.outline import RustOutline
 from code_context.languages.rust.rules import RustRules
 from code_context.languages.rust.walker import RustWalker
@@ -19,7 +20,7 @@ RUST = Language(
     file_names=(".rs",),
     interpreters=(),
     claims=None,
-    manifests={},
+    manifests={"Cargo.toml": read_cargo_manifest},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_rust"),
         queries=(_HERE / "definitions.scm",),

@@ -1,7 +1,6 @@
 """The habits of Rust projects and their tools."""
 
 import re
-import tomllib
 
 from code_context.languages.build_files import BuildFile, BuildSummary
 from code_context.languages.conventions import (
@@ -16,13 +15,14 @@ from code_context.languages.conventions import (
     TraceConventions,
     first_match,
 )
+from code_context.languages.rust.manifests import read_cargo_manifest
 
 
 def _cargo_toml(text: str) -> BuildSummary:
-    data = tomllib.loads(text)
-    required = [*data.get("dependencies", ()), *data.get("workspace", {}).get("dependencies", ())]
-    description = data.get("package", {}).get("description")
-    return BuildSummary(list(map(str, required)), description=description if isinstance(description, str) else "")
+    manifest = read_cargo_manifest(text)
+    required = [*manifest.dependencies, *(manifest.workspace.dependencies if manifest.workspace else ())]
+    description = manifest.package.description if manifest.package else ""
+    return BuildSummary(required, description=description if isinstance(description, str) else "")
 
 
 CONVENTIONS = Conventions(
