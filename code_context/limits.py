@@ -65,6 +65,12 @@ CHECKPOINT_NAME_CHARACTERS = 100
 UNDO_FILE_BYTES = 64 * 1024 * 1024
 # Automatic checkpoints kept for a project.
 AUTOMATIC_CHECKPOINTS = 20
+# How long an automatic checkpoint is kept in any case, if it holds a file that its restore deleted.
+UNDO_DAYS = 30
+# How long the checkpoints of a removed worktree are kept.
+REMOVED_WORKTREE_DAYS = 14
+# How long the checkpoints of any other folder are kept, once it is found nowhere though its disk is there.
+VANISHED_FOLDER_DAYS = 180
 # One `query_index` statement.
 SQL_SECONDS = 10
 # Memory for one `query_index` statement.

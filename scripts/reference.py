@@ -129,7 +129,11 @@ def limit_rows() -> Iterator[tuple[str, str]]:
         if unit == "BYTES":
             yield comment, f"{value >> 20} MB" if value >> 20 else f"{value >> 10} KB"
         else:
-            yield comment, f"{value:,}" + {"SECONDS": " s", "HOURS": " h", "CHARACTERS": " characters"}.get(unit, "")
+            yield (
+                comment,
+                f"{value:,}"
+                + {"SECONDS": " s", "HOURS": " h", "DAYS": " days", "CHARACTERS": " characters"}.get(unit, ""),
+            )
 
 
 def table(columns: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> str:

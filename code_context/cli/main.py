@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from code_context import __version__
-from code_context.cli import daemon, doctor, projects, queries, stdio, trust
+from code_context.cli import backup, daemon, doctor, projects, queries, stdio, trust
 from code_context.cli.launch import ERROR_PREFIX
 from code_context.cli.output import exit_code, show_json, tell
 from code_context.cli.setup import commands as setup
@@ -37,6 +37,7 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "console": daemon.console,
         "token": daemon.token,
         "doctor": doctor.doctor,
+        "backup": backup.backup,
     },
 }
 

@@ -15,7 +15,6 @@ from logging.handlers import RotatingFileHandler
 import uvicorn
 
 from code_context.errors import Conflict, Forbidden, InvalidArgument
-from code_context.indexing.projects import Projects
 from code_context.platform.private_files import make_private_folder
 from code_context.server.app import build_app
 from code_context.server.instance import LOG_NAME, claim, unusable_home
@@ -68,7 +67,7 @@ def serve(settings: Settings) -> None:
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda *_: setattr(server, "should_exit", True))
             stopping = threading.Event()
-            threading.Thread(target=_keep_house, args=(services.projects, stopping), daemon=True).start()
+            threading.Thread(target=_keep_house, args=(services, stopping), daemon=True).start()
             log.info("Serving MCP at %s/mcp, with data in %s", settings.url, settings.home)
             server.run([listener])
             stopping.set()
@@ -120,10 +119,12 @@ def _tune_process() -> None:
             )
 
 
-def _keep_house(projects: Projects, stopping: threading.Event) -> None:
+def _keep_house(services: Services, stopping: threading.Event) -> None:
+    projects = services.projects
     projects.resume()
     while True:
         try:
+            services.workspace.tidy([project.root for project in projects.all()])
             projects.collect_garbage()
         except Exception:
             log.exception("Collecting unused data failed")

@@ -24,7 +24,8 @@ class Schema:
     """Step N takes a file from format N-1 to format N. A released step is never edited: append another."""
 
     steps: tuple[str, ...]
-    # True for what cannot be rebuilt: each commit then reaches the disk before it returns.
+    # True for what cannot be rebuilt. Each commit then reaches the main file, on the disk, before it returns.
+    # The file is open only while it is used, so that one which was deleted or replaced is not written to in vain.
     durable: bool = False
 
 
@@ -47,6 +48,7 @@ class Database:
         self._closed = False
         self._idle: list[apsw.Connection] = []
         self._lent = 0
+        self._inode: int | None = None  # Of the file that was last opened.
         self._pool = threading.Condition()
         self._writing = threading.RLock()
 
@@ -64,8 +66,11 @@ class Database:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             connection.execute("COMMIT")
+            if self._schema.durable:
+                connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_PASSIVE)
+                self._refuse_if_replaced()
             # Overlapping readers starve the automatic checkpoint, and the log would grow for ever.
-            if self._file("-wal").stat().st_size > WAL_BYTES:
+            elif self._file("-wal").stat().st_size > WAL_BYTES:
                 _truncate_log(connection)
 
     def checkpoint(self) -> None:
@@ -115,6 +120,8 @@ class Database:
             with self._pool:
                 if self._closed:
                     raise Conflict("The project was removed, or the daemon is stopping. Call list_projects.")
+                if self._schema.durable and self._lent:
+                    self._refuse_if_replaced()
                 connection = self._idle.pop() if self._idle else self._connect()
                 self._lent += 1
             try:
@@ -125,6 +132,17 @@ class Database:
             raise DamagedDatabase(self.path, error) from error
         except (apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError) as error:
             raise IndexFailed(f"Cannot use {self.path}: {error}. Free disk space or mend its permissions.") from error
+        except apsw.BusyError as error:
+            raise IndexFailed(f"Another program holds a lock on {self.path}. End it, or ask again.") from error
+
+    def _inode_now(self) -> int | None:
+        with contextlib.suppress(FileNotFoundError):
+            return self.path.stat().st_ino
+        return None
+
+    def _refuse_if_replaced(self) -> None:
+        if self._inode_now() != self._inode:
+            raise IndexFailed(f"{self.path} was deleted or replaced just now, so nothing was stored. Ask again.")
 
     def _take_back(self, connection: apsw.Connection) -> None:
         reusable = False
@@ -135,11 +153,15 @@ class Database:
             reusable = connection.txn_state() == apsw.SQLITE_TXN_NONE
         finally:
             with self._pool:
-                if reusable and not self._closed and len(self._idle) < IDLE_CONNECTIONS:
+                if reusable and not (self._closed or self._schema.durable) and len(self._idle) < IDLE_CONNECTIONS:
                     self._idle.append(connection)
                 else:
                     connection.close(force=True)
                 self._lent -= 1
+                if self._schema.durable and not self._lent and self._inode_now() != self._inode:
+                    # SQLite leaves the log of a file that has gone, and would replay it into the next.
+                    for suffix in ("-wal", "-shm"):
+                        self._file(suffix).unlink(missing_ok=True)
                 self._pool.notify_all()
 
     def _connect(self) -> apsw.Connection:
@@ -151,6 +173,7 @@ class Database:
             connection.pragma("temp_store", "MEMORY")
             # Every time, as the file may have been deleted or replaced since the last.
             self._migrate(connection)
+            self._inode = self._inode_now()
         except BaseException:
             connection.close(force=True)
             raise
@@ -167,9 +190,12 @@ class Database:
             connection.pragma("page_size", PAGE_BYTES)
         connection.pragma("journal_mode", "WAL")
         for version, step in enumerate(self._schema.steps[found:], found + 1):
-            with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            # A command may have taken this step while the daemon waited for the lock.
+            if connection.pragma("user_version") < version:
                 connection.execute(step).fetchall()
                 connection.pragma("user_version", version)
+            connection.execute("COMMIT")
 
 
 @contextlib.contextmanager

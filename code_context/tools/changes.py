@@ -89,17 +89,24 @@ class ChangeList(PagedAnswer):
     file_counts: dict[str, int]
     files: list[ChangedFile]
     withheld: int
+    undecided: list[str]  # Written to and of the same size, behind a git filter that is not run.
 
     def body(self) -> list[str]:
         if not self.file_counts:
-            return [f"No {'other ' * bool(self.withheld)}changes since {self.since}."]
+            other = "other " if self.withheld or self.undecided else ""
+            return [f"No {other}changes since {self.since}."]
         counts = ", ".join(f"{count} {status}" for status, count in self.file_counts.items())
         lines = [f"{counted(sum(self.file_counts.values()), 'file')} since {self.since}: {counts}"]
         return lines + [line for file in self.files for line in (file.heading(), *file.lines())]
 
     def closing(self) -> list[str]:
-        hidden = f"not shown: changes to {counted(self.withheld, 'secret or excluded file')}"
-        return [hidden] * bool(self.withheld) + super().closing()
+        lines = []
+        if self.withheld:
+            lines.append(f"not shown: changes to {counted(self.withheld, 'secret or excluded file')}")
+        if self.undecided:
+            touched = listing(self.undecided, _NAMES_SHOWN)
+            lines.append(f"written to, but only git's filter can tell whether changed (run `git status`): {touched}")
+        return lines + super().closing()
 
 
 class _Item(NamedTuple):
@@ -115,7 +122,8 @@ class _Row(NamedTuple):
     is_first: bool
 
     def render(self) -> str:
-        return "\n".join([self.file.heading()] * self.is_first + self.file.lines())
+        heading = [self.file.heading()] if self.is_first else []
+        return "\n".join(heading + self.file.lines())
 
 
 @tool()
@@ -148,6 +156,7 @@ def get_changes(
         file_counts=dict(Counter(file.status for file in changes.files).most_common()),
         files=list(files.values()),
         withheld=changes.withheld,
+        undecided=changes.undecided,
         omitted=page.omitted,
         next_cursor=page.next_cursor,
         pending_files=snapshot.pending_files,
@@ -156,7 +165,7 @@ def get_changes(
 
 def changes_under(call: Call, snapshot: Snapshot, since: str, path: str) -> Changes:
     changes = changes_since(call.services.workspace, snapshot, since, under=path)
-    if not (changes.files or changes.withheld):
+    if not (changes.files or changes.withheld or changes.undecided):
         refuse_unknown(snapshot, path)
     return changes
 
@@ -164,7 +173,8 @@ def changes_under(call: Call, snapshot: Snapshot, since: str, path: str) -> Chan
 def _items(file: FileChange) -> list[_Item]:
     symbols = outermost(file.symbols)
     shared = [each for each in symbols if each.change == _FATES.get(file.status)]
-    groups = [shared] * bool(shared) + [[each] for each in symbols if each.change != _FATES.get(file.status)]
+    groups = [shared] if shared else []
+    groups += [[each] for each in symbols if each.change != _FATES.get(file.status)]
     return [_Item(file, group, position) for position, group in enumerate(groups or [[]])]
 
 

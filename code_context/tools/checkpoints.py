@@ -1,13 +1,17 @@
 """Create, list, restore and delete checkpoints."""
 
+import contextlib
 import time
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from code_context import cancellation, limits
-from code_context.errors import NotReady
-from code_context.sources.config import FILE_NAME
+from code_context.errors import InvalidArgument, NotReady
+from code_context.indexing.project import Snapshot
+from code_context.sources.config import FILE_NAME, load_config
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -21,8 +25,9 @@ from code_context.tools.call import Call
 from code_context.tools.declare import tool
 from code_context.tools.replies import Paged, Record, Result, counted, listing, moment, paginate
 from code_context.workspace import checkpoints
+from code_context.workspace.restore import Restore
 from code_context.workspace.stores.checkpoints import Checkpoint
-from code_context.workspace.trust import is_trusted, trusted_pin
+from code_context.workspace.trust import may_restore, trusted_pin
 
 _PATHS_SHOWN = 20
 
@@ -34,14 +39,17 @@ class ListedCheckpoint(Record):
     automatic: bool
 
     def render(self) -> str:
-        origin = ", as they were before a restore" * self.automatic
+        origin = ", as they were before a restore" if self.automatic else ""
         return f"{self.name}  {self.created_at}  {counted(self.files, 'file')}{origin}"
 
 
 class CreatedCheckpoint(Result, ListedCheckpoint):
     def body(self) -> list[str]:
         saved = counted(self.files, "indexed file")
-        return [f"Saved {saved} as {self.name}. Pass that name to get_changes as since, or to restore_checkpoint."]
+        return [
+            f"Saved {saved} as {self.name}. Pass that name to get_changes as since, or to restore_checkpoint.",
+            "Ignored, binary, lock, oversized and secret files are not in it.",
+        ]
 
 
 class DeletedCheckpoint(Result, ListedCheckpoint):
@@ -62,12 +70,21 @@ class Restored(Result):
     recreated: list[str]
     deleted: list[str]
     kept: list[str]
+    spared: list[str]  # Not in the checkpoint, and never deleted: they may have existed then.
+    not_covered: list[str]  # Not indexed, and added, changed or deleted since.
+    withheld: int  # Secret or excluded files that differ and were left alone.
+    warnings: list[str]
     undo: str | None
     trusted: bool  # False if the restore itself changed the pinned commands.
 
     def body(self) -> list[str]:
         touched = len(self.overwritten) + len(self.recreated) + len(self.deleted)
-        opening = f"Restored {counted(touched, 'file')} to {self.name}." if touched else "Nothing needed restoring."
+        if touched:
+            opening = f"Restored {counted(touched, 'file')} to {self.name}."
+        elif self.spared or self.not_covered or self.withheld or self.warnings:
+            opening = "No file was restored."
+        else:
+            opening = "Nothing needed restoring."
         groups = {
             "overwritten": self.overwritten,
             "recreated": self.recreated,
@@ -77,23 +94,31 @@ class Restored(Result):
         return [opening, *(f"{what}: {listing(paths, _PATHS_SHOWN)}" for what, paths in groups.items() if paths)]
 
     def closing(self) -> list[str]:
-        deleting = ", delete_added=true" * bool(self.recreated)
-        undo = f'undo: restore_checkpoint(name="{self.undo}"{deleting})'
-        lapse = f"This changed the commands in {FILE_NAME}: to run or restore again, the user must run `trust` again."
-        return [undo] * bool(self.undo) + [lapse] * (not self.trusted)
+        lines = []
+        if self.spared:
+            lines.append(f"not in the checkpoint, but may be older, so kept: {listing(self.spared, _PATHS_SHOWN)}")
+        if self.not_covered:
+            unsaved = listing(self.not_covered, _PATHS_SHOWN)
+            lines.append(f"still different, since checkpoints cover indexed files only: {unsaved}")
+        if self.withheld:
+            lines.append(f"still different: {counted(self.withheld, 'secret or excluded file')}")
+        lines += self.warnings
+        if self.undo:
+            deleting = ", delete_added=true" if self.recreated else ""
+            lines.append(f'undo: restore_checkpoint(name="{self.undo}"{deleting})')
+        if not self.trusted:
+            lines.append(
+                f"This changed the commands in {FILE_NAME}: to run or restore again, the user must run `trust` again."
+            )
+        return lines
 
 
 @tool("adds")
 def create_checkpoint(call: Call, project_id: ProjectId, name: Name) -> CreatedCheckpoint:
     """Save the indexed files' contents before a risky edit, outside the repository and git."""
-    deadline = time.monotonic() + limits.FIRST_INDEX_WAIT_SECONDS
-    while time.monotonic() < deadline:
-        # Each turn waits a while for the index. A file that it lacks would be missing for good.
-        with call.open(project_id) as snapshot:
-            if not snapshot.pending_files:
-                checkpoint = checkpoints.create(call.services.workspace.checkpoints, snapshot, name.strip())
-                return CreatedCheckpoint(**dict(_listed(checkpoint)))
-    raise NotReady("Some changed files are not indexed yet, and the checkpoint would lack them. Ask again shortly.")
+    with _caught_up(call, project_id, "so the checkpoint would lack them") as snapshot:
+        checkpoint = checkpoints.create(call.services.workspace, snapshot, name.strip())
+    return CreatedCheckpoint(**dict(_listed(checkpoint)))
 
 
 @tool()
@@ -122,16 +147,14 @@ def restore_checkpoint(
 ) -> Restored:
     """Put files back as a checkpoint has them, first saving what is there for undo. Needs the user's `trust`."""
     workspace, root = call.services.workspace, call.projects.find(project_id).root
-    trusted_pin(workspace.trust, root)
+    if not may_restore(workspace.trust, root):
+        trusted_pin(workspace.trust, root)
     scope = [relative_path(root, path) for path in paths or ["."]]
-    with workspace.occupying(root, "A restore"):
-        with call.open(project_id) as snapshot:
-            indexed = snapshot.index.paths
-        with cancellation.shielded():
-            done = checkpoints.restore(
-                workspace.checkpoints, root, indexed, name.strip(), scope, delete_added=delete_added
-            )
-    return Restored(name=name.strip(), trusted=is_trusted(workspace.trust, root), **vars(done))
+    opening = _caught_up(call, project_id, "so nothing was restored") if _can_index(root) else contextlib.nullcontext()
+    with workspace.occupying(root, "A restore"), opening as snapshot:
+        done = Restore(workspace, root, snapshot, name.strip(), scope).run(delete_added=delete_added)
+    with cancellation.shielded():
+        return Restored(name=name.strip(), trusted=may_restore(workspace.trust, root), **vars(done))
 
 
 @tool("destroys")
@@ -143,6 +166,27 @@ def delete_checkpoint(call: Call, project_id: ProjectId, name: Name) -> DeletedC
         checkpoint = checkpoints.find(workspace.checkpoints, root, name.strip())
         workspace.checkpoints.delete(checkpoint)
     return DeletedCheckpoint(**dict(_listed(checkpoint)))
+
+
+@contextlib.contextmanager
+def _caught_up(call: Call, project_id: str, consequence: str) -> Iterator[Snapshot]:
+    deadline = time.monotonic() + limits.FIRST_INDEX_WAIT_SECONDS
+    while True:
+        # Each turn waits a while for the index.
+        with call.open(project_id) as snapshot:
+            if not snapshot.pending_files:
+                yield snapshot
+                return
+        if time.monotonic() > deadline:
+            raise NotReady(f"Some changed files are not indexed yet, {consequence}. Ask again shortly.")
+
+
+def _can_index(root: Path) -> bool:
+    try:
+        load_config(root)
+    except InvalidArgument:
+        return False
+    return True
 
 
 def _listed(checkpoint: Checkpoint) -> ListedCheckpoint:

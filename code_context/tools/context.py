@@ -6,6 +6,7 @@ from itertools import groupby
 from code_context.analysis import context
 from code_context.analysis.calls import Walk, is_test
 from code_context.analysis.context import Neighbour, Reading, Relation
+from code_context.errors import CodeContextError
 from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import conventions_of
@@ -71,6 +72,7 @@ class Context(IndexAnswer):
     related: list[Related]
     tests: list[Related]
     notes: list[ShownNote]
+    notes_unavailable: str | None  # Why they could not be read.
     omitted: int
     vector_level: VectorLevel
     vector_note: str
@@ -82,7 +84,8 @@ class Context(IndexAnswer):
 
     def closing(self) -> list[str]:
         left = f"not shown: {counted(self.omitted, 'related definition')}; raise token_budget"
-        return [left] * bool(self.omitted) + super().closing() + [self.vector_note] * bool(self.vector_note)
+        unread = self.notes_unavailable and f"notes not read: {self.notes_unavailable}"
+        return list(filter(None, [left if self.omitted else "", unread, *super().closing(), self.vector_note]))
 
 
 def _listed(title: str, rows: list[Related]) -> list[str]:
@@ -104,7 +107,10 @@ def get_context(
         note = ranking.similarity.note
         pack = _Pack(snapshot, ranking, token_budget * CHARACTERS_PER_TOKEN - _FRAME_CHARACTERS - len(note))
         pack.read(context.readings(walk, query, ranking))
-        notes = pack.notes(call)
+        try:
+            notes, notes_unavailable = pack.notes(call), None
+        except CodeContextError as error:
+            notes, notes_unavailable = [], str(error)
         tests = pack.name(context.tests(walk, pack.symbols, rank(snapshot, is_test)), _TESTS)
         related = pack.name(context.neighbours(walk, pack.symbols, ranking), 1)
         return Context(
@@ -112,6 +118,7 @@ def get_context(
             related=related,
             tests=tests,
             notes=notes,
+            notes_unavailable=notes_unavailable,
             omitted=pack.omitted,
             vector_level=ranking.similarity.level,
             vector_note=note,

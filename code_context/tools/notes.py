@@ -78,7 +78,8 @@ class ShownNote(Record):
     def heading(self) -> str:
         places = [it.place + _FLAGS[it.state] for it in sorted(self.anchors, key=lambda it: it.state == "current")]
         about = f" on {listing(places, _ANCHORS_SHOWN)}" if places else ""
-        return f"{self.kind} {self.note_id}, {self.created_at[:10]}{', may be out of date,' * self.stale}{about}"
+        doubt = ", may be out of date," if self.stale else ""
+        return f"{self.kind} {self.note_id}, {self.created_at[:10]}{doubt}{about}"
 
     def render(self, characters: int = limits.NOTE_CHARACTERS) -> str:
         proof = [f"evidence: {self.evidence.render()}"] if self.evidence else []
@@ -131,7 +132,7 @@ class Recalled(PagedAnswer):
             return [self.markdown]
         nothing = f"No note matches, of {self.total}." if self.total else "No notes yet. record_note keeps one."
         hubs = [hub.render() for hub in self.suggested_hubs]
-        offer = ['no hub yet (record_note with kind="feature" and these anchors):'] * bool(hubs)
+        offer = ['no hub yet (record_note with kind="feature" and these anchors):'] if hubs else []
         return [*([note.render() for note in self.notes] or [nothing]), *offer, *hubs]
 
 

@@ -49,12 +49,13 @@ class Changes:
     since: str  # As resolved: "HEAD (3f2a9c1d00)" or "checkpoint before-refactor".
     files: list[FileChange]  # Production code first.
     withheld: int  # Changed files that may hold secrets, or are excluded.
+    undecided: list[str]  # Written to, but only git's filter could tell whether they differ.
 
 
 def changes_since(workspace: Workspace, snapshot: Snapshot, since: str, *, under: str = "") -> Changes:
     """A checkpoint's name wins over a ref. `under` keeps one folder or file."""
     index, visibility = snapshot.index, Visibility(snapshot)
-    baseline = baseline_named(since.strip(), snapshot, workspace.checkpoints, visibility)
+    baseline = baseline_named(since.strip(), snapshot, workspace, visibility)
     files = [
         file
         for path in sorted(baseline.suspects, key=lambda path: (ROLE_ORDER[role_of(path)], path))
@@ -73,21 +74,18 @@ def changes_since(workspace: Workspace, snapshot: Snapshot, since: str, *, under
     renamed = _find_renames([file for file in readable if not file.not_compared], old_texts, index)
     files = [file for file in files if file.path not in renamed]
     _compare([file for file in files if not file.not_compared], old_texts, index, workspace.parsers)
-    undone = {file.path for file in files if _has_same_text(file) and baseline.suspects[file.path].may_be_undone}
-    return Changes(baseline.description, [file for file in files if file.path not in undone], withheld)
-
-
-def _has_same_text(file: FileChange) -> bool:
-    return file.status == "modified" and file.lines_added == file.lines_removed == 0
+    undecided = [printable(it) for it in sorted(baseline.undecided) if is_under(it, under) and not visibility.hides(it)]
+    return Changes(baseline.description, files, withheld, undecided)
 
 
 def _file_change(path: str, suspect: Suspect, index: Index, visibility: Visibility) -> FileChange | None:
-    exists = path in index.paths or _is_on_disk(visibility.root / path)
+    exists = path in index.paths or suspect.is_off_disk or _is_on_disk(visibility.root / path)
     if not (exists or suspect.existed):
         return None
     status: Status = "deleted" if not exists else "modified" if suspect.existed else "added"
     is_readable = visibility.allows(path) and (path in index.paths or not exists)
-    return FileChange(printable(path), status, suspect.state, not_compared=None if is_readable else NOT_INDEXED)
+    obstacle = suspect.obstacle or (None if is_readable else NOT_INDEXED)
+    return FileChange(printable(path), status, suspect.state, not_compared=obstacle)
 
 
 def _is_on_disk(path: Path) -> bool:

@@ -1,51 +1,43 @@
-"""Save a project's indexed files under a name, and put them back in a way that can be undone."""
+"""Save a project's indexed files under a name, with a record of all else that was there."""
 
 import contextlib
-import os
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from code_context import limits
+from code_context import cancellation, limits
 from code_context.errors import CodeContextError, Conflict, InvalidArgument, LimitExceeded, NotFound
 from code_context.indexing.project import Snapshot
-from code_context.records import digest_of
-from code_context.workspace import project_files
-from code_context.workspace.project_files import Identity, Obstructed
-from code_context.workspace.stores.checkpoints import (
-    ABSENT,
-    AUTOMATIC_PREFIX,
-    Checkpoint,
-    CheckpointStore,
-    Entry,
-    SavedFile,
-)
+from code_context.sources.git import work_tree_of
+from code_context.workspace import coverage, project_files, revisions
+from code_context.workspace.project_files import Obstructed
+from code_context.workspace.stores.checkpoints import AUTOMATIC_PREFIX, Checkpoint, CheckpointStore, Head, SavedFile
+from code_context.workspace.workspace import Workspace
+
+# Files get their times from a clock that lags by up to this much.
+_CLOCK_TICK_SECONDS = 0.02
 
 
-@dataclass
-class Restoration:
-    overwritten: list[str] = field(default_factory=list)
-    recreated: list[str] = field(default_factory=list)
-    deleted: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)  # Added since the checkpoint, and left alone.
-    undo: str | None = None  # The checkpoint that holds what was there. None if nothing was touched.
-
-
-def create(store: CheckpointStore, snapshot: Snapshot, name: str) -> Checkpoint:
+def create(workspace: Workspace, snapshot: Snapshot, name: str) -> Checkpoint:
     if len(name) > limits.CHECKPOINT_NAME_CHARACTERS:
         raise LimitExceeded(f"A checkpoint's name has {limits.CHECKPOINT_NAME_CHARACTERS} characters at most.")
     if not name.isprintable() or name.startswith(AUTOMATIC_PREFIX):
         raise InvalidArgument(f"A checkpoint's name is one line, not starting with {AUTOMATIC_PREFIX}. Choose another.")
-    root = snapshot.project.root
+    root, indexed = snapshot.project.root, snapshot.index.paths
 
     def files() -> Iterator[SavedFile]:
-        for path in snapshot.index.paths:
-            with _refusing(path, "saved", "No checkpoint was made."):
+        for path in indexed:
+            cancellation.check()
+            with refusing(path, "saved", "No checkpoint was made."):
                 found = project_files.read(root, path)
             if found:
-                yield SavedFile(path, found.data, found.mode)
+                yield SavedFile(path, found.data, found.mode, found.identity.inode)
 
-    return store.save(root, name, files())
+    left_out = coverage.left_out(root, workspace.home, indexed)
+    checkpoint = workspace.checkpoints.save(root, name, files(), head=head_of(root), left_out=left_out)
+    # A file that is made after this call must never look older than the checkpoint.
+    time.sleep(max(0, checkpoint.created_at + _CLOCK_TICK_SECONDS - time.time()))
+    return checkpoint
 
 
 def find(store: CheckpointStore, root: Path, name: str) -> Checkpoint:
@@ -54,77 +46,15 @@ def find(store: CheckpointStore, root: Path, name: str) -> Checkpoint:
     raise NotFound(f"{root} has no checkpoint called {name[:200]!r}. list_checkpoints names them.")
 
 
-def restore(
-    store: CheckpointStore, root: Path, indexed: Collection[str], name: str, scope: list[str], *, delete_added: bool
-) -> Restoration:
-    """`scope` holds files and folders; "" is the whole project."""
-    wanted = _wanted(store, root, indexed, name, scope)
-    done = Restoration()
-    differing = _differing(root, wanted, delete_added, done)
-    if not differing:
-        return done
-    identities: dict[str, Identity] = {}
-
-    def as_they_are() -> Iterator[SavedFile]:
-        for path in differing:
-            with _refusing(path, "saved", "Nothing was changed."):
-                found = project_files.read(root, path)
-            if found:
-                identities[path] = found.identity
-            yield SavedFile(path, found.data, found.mode) if found else SavedFile(path, None, 0)
-
-    done.undo = store.save(root, None, as_they_are()).name
-    for count, path in enumerate(differing):
-        digest, mode = wanted[path]
-        with _refusing(path, "restored", f"{count} other files were; restoring {done.undo} undoes that."):
-            if digest:
-                project_files.write(root, path, store.content(digest), mode, identities.get(path))
-            else:
-                project_files.delete(root, path, identities.get(path))
-        (done.deleted if not digest else done.overwritten if path in identities else done.recreated).append(path)
-    store.prune(root)
-    return done
-
-
-def _wanted(
-    store: CheckpointStore, root: Path, indexed: Collection[str], name: str, scope: list[str]
-) -> dict[str, Entry]:
-    checkpoint = find(store, root, name)
-    # An automatic checkpoint says nothing about the paths that it does not hold.
-    entries = dict.fromkeys(() if checkpoint.automatic else indexed, ABSENT) | store.entries(checkpoint)
-    asked, met, wanted = set(scope), set(), {}
-    for path in sorted(entries):
-        parts = path.split("/")
-        if holders := asked.intersection("/".join(parts[:depth]) for depth in range(len(parts) + 1)):
-            met |= holders
-            wanted[path] = entries[path]
-    if missing := asked - met - {""}:
-        raise NotFound(f"Checkpoint {name} has nothing at {min(missing)}. Nothing was changed; leave that path out.")
-    return wanted
-
-
-def _differing(root: Path, wanted: dict[str, Entry], delete_added: bool, done: Restoration) -> list[str]:
-    """The paths to write or delete, each known to be free of obstacles. Added files that stay are noted in `done`."""
-    differing, seen = [], set()
-    remedy = "Nothing was changed. Mend that, or give paths that leave it out."
-    for path, entry in sorted(wanted.items(), key=lambda it: it[1] == ABSENT):
-        if entry == ABSENT and not delete_added:
-            done.kept += [path] * os.path.lexists(root / path)
-            continue
-        with _refusing(path, "restored", remedy):
-            found = project_files.read(root, path)
-            # Where the file system ignores case, an added `a.py` can be the checkpoint's own `A.py`.
-            file = (path.casefold(), found and found.identity)
-            is_alias = entry == ABSENT and file in seen
-            seen.add(file)
-            if entry != (Entry(digest_of(found.data), found.mode) if found else ABSENT) and not is_alias:
-                project_files.check_writable(root, path)
-                differing.append(path)
-    return differing
+def head_of(root: Path) -> Head | None:
+    if not work_tree_of(root):
+        return None
+    branch = revisions.ask(root, "symbolic-ref", "--quiet", "--short", "HEAD")
+    return Head(branch.encode(errors="replace").decode(), revisions.commit_of(root, "HEAD"))
 
 
 @contextlib.contextmanager
-def _refusing(path: str, verb: str, consequence: str) -> Iterator[None]:
+def refusing(path: str, verb: str, consequence: str) -> Iterator[None]:
     try:
         yield
     except (Obstructed, CodeContextError) as obstacle:

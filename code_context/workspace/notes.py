@@ -5,16 +5,16 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from code_context.analysis.modules import Cluster, clusters
 from code_context.errors import NotFound
-from code_context.indexing.project import Project, Snapshot
+from code_context.indexing.project import Snapshot
 from code_context.records import digest_of
 from code_context.search.words import terms
-from code_context.sources.git import work_tree_of
+from code_context.sources.secrets.masking import masked
 from code_context.store.index import FileRow, Index, SymbolRow
+from code_context.workspace.identity.fingerprint import Site
 from code_context.workspace.stores.notes import Anchor, Evidence, NoteKind, StoredNote
 from code_context.workspace.symbol_diff import essence
 from code_context.workspace.workspace import Workspace
@@ -43,7 +43,8 @@ class Notebook:
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self._store, self._index = workspace.notes, snapshot.index
-        self._repository, self._folder = _place_of(snapshot.project)
+        site = Site(snapshot.project.root)
+        self._root, self._repository, self._folder = site.path, site.repository, site.subfolder
 
     def add(self, kind: NoteKind, text: str, anchors: Iterable[Anchor], evidence: Evidence | None) -> StoredNote:
         """Recording a note again keeps one, and confirms it for the code as it is now."""
@@ -64,7 +65,7 @@ class Notebook:
     def all(self) -> list[StoredNote]:
         """The newest first. A subfolder's project has the notes on its own code, and the general ones around it."""
         found = []
-        for note in self._store.all(self._repository):
+        for note in self._stored():
             anchors = [
                 anchor._replace(path=anchor.path.removeprefix(self._folder))
                 for anchor in note.anchors
@@ -79,19 +80,31 @@ class Notebook:
     def search(self, query: str) -> list[StoredNote]:
         """The notes that share words with the query, in their text or anchors. Rare words count most."""
         wanted, notes = set(terms(query)), self.all()
-        texts = [" ".join((it.kind, it.text, *(f"{at.path} {at.symbol or ''}" for at in it.anchors))) for it in notes]
+        texts = [
+            " ".join((it.kind, masked("", it.text), *(f"{at.path} {at.symbol or ''}" for at in it.anchors)))
+            for it in notes
+        ]
         shared = [wanted.intersection(terms(text)) for text in texts]
         holders = Counter(term for each in shared for term in each)
         phrase = query.strip().casefold()
         scores = [
-            sum(math.log(1 + len(notes) / holders[term]) for term in sorted(each)) + (phrase in text.casefold())
+            sum(math.log(1 + len(notes) / holders[term]) for term in sorted(each))
+            + (1 if phrase in text.casefold() else 0)
             for each, text in zip(shared, texts, strict=True)
         ]
         return [note for score, note in sorted(zip(scores, notes, strict=True), key=lambda it: -it[0]) if score]
 
     def checked(self, note: StoredNote) -> Note:
         anchors = [_check(self._index, anchor) for anchor in note.anchors]
-        return Note(note.id, note.kind, note.text, note.created_at, anchors, note.evidence)
+        return Note(note.id, note.kind, masked("", note.text), note.created_at, anchors, note.evidence)
+
+    def _stored(self) -> list[StoredNote]:
+        """With those that the project's folder had on its own, before it became part of a repository."""
+        notes = {note.id: note for note in self._store.all(self._repository)}
+        for note in self._store.all(self._root) if self._root != self._repository else ():
+            anchors = [anchor._replace(path=self._folder + anchor.path) for anchor in note.anchors]
+            notes.setdefault(note.id, note._replace(folder=self._folder + note.folder, anchors=anchors))
+        return sorted(notes.values(), key=lambda note: (note.created_at, note.id), reverse=True)
 
 
 def notes_bearing_on(
@@ -105,12 +118,14 @@ def notes_bearing_on(
 
     def closeness(anchor: Anchor) -> int:
         if anchor.is_folder:
-            return any(path.startswith(anchor.path) for path in names)
+            return 1 if any(path.startswith(anchor.path) for path in names) else 0
         place = anchor if anchor.path in index.paths and not anchor.symbol else _whereabouts(index, anchor, names)
         if place.path not in names:
             return 0
+        if not place.symbol:
+            return 2
         own = f"{place.symbol}."
-        return 3 * any(own.startswith(it) or it.startswith(own) for it in names[place.path]) if place.symbol else 2
+        return 3 if any(own.startswith(it) or it.startswith(own) for it in names[place.path]) else 0
 
     ranked = [(max(map(closeness, note.anchors), default=0), note) for note in notebook.all()]
     return [notebook.checked(note) for rank, note in sorted(ranked, key=lambda it: -it[0])[:limit] if rank]
@@ -145,15 +160,6 @@ def symbol_anchor(index: Index, symbol: SymbolRow) -> Anchor:
     return Anchor(index.files[symbol.file_id].path, symbol.qualified_name, digest_of(text.encode()))
 
 
-def _place_of(project: Project) -> tuple[Path, str]:
-    """The main work tree, which is also the key of a folder before `git init`, and the project's path in its own."""
-    repository, work_tree = project.registration.repository, work_tree_of(project.root)
-    if not (repository and work_tree):
-        return project.root, ""
-    folder = "".join(f"{name}/" for name in project.root.relative_to(work_tree).parts)
-    return repository.parent if repository.name == ".git" else repository, folder
-
-
 def _whereabouts(index: Index, anchor: Anchor, paths: Collection[str]) -> Anchor | CheckedAnchor:
     """Checking costs a read, so it is spared where the anchor cannot have moved into `paths`."""
     if anchor.symbol and not any(index.files[it.file_id].path in paths for it in _named(index, anchor.symbol)):
@@ -176,7 +182,8 @@ def _check(index: Index, anchor: Anchor) -> CheckedAnchor:
     for candidate in now:
         if candidate.path == path:
             return CheckedAnchor(path, name, "current" if candidate.digest == digest else "changed")
-        same += [candidate.path] * (candidate.digest == digest)
+        if candidate.digest == digest:
+            same.append(candidate.path)
     return CheckedAnchor(same[0], name, "moved") if len(same) == 1 else CheckedAnchor(path, name, "gone")
 
 

@@ -17,7 +17,11 @@ from code_context import limits
 DRAFT_NAME = ".code-context-restore.tmp"
 _FOLDER_FLAGS = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
-Identity = tuple[int, int, int]  # Inode, size and time of the last write.
+
+class Identity(NamedTuple):
+    inode: int
+    size: int
+    written_at: int  # In nanoseconds.
 
 
 class Obstructed(Exception):
@@ -128,7 +132,7 @@ def _unchanged(folder: int, name: str, expected: Identity | None) -> os.stat_res
 
 
 def _identity(status: os.stat_result) -> Identity:
-    return status.st_ino, status.st_size, status.st_mtime_ns
+    return Identity(status.st_ino, status.st_size, status.st_mtime_ns)
 
 
 def _discard_draft(folder: int) -> None:

@@ -12,11 +12,14 @@ def declared_in(root: Path) -> Pin:
     return Pin(config.commands, config.command_timeout)
 
 
-def is_trusted(store: TrustStore, root: Path) -> bool:
-    try:
-        return store.pinned(root) == declared_in(root)
-    except InvalidArgument:
+def may_restore(store: TrustStore, root: Path) -> bool:
+    """A restore runs no command, so a broken configuration does not stop the restore that would mend it."""
+    if not (pin := store.pinned(root)):
         return False
+    try:
+        return pin == declared_in(root)
+    except InvalidArgument:
+        return True
 
 
 def trusted_pin(store: TrustStore, root: Path) -> Pin:

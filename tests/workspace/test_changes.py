@@ -1,3 +1,7 @@
+import os
+import shlex
+import sys
+
 import pytest
 
 from code_context import limits
@@ -155,3 +159,44 @@ def test_a_large_diff_is_paged_within_the_budget_and_says_what_it_did_not_compar
     names = [it.qualified_name for page in pages for file in page.files for it in file.symbols]
     assert names == [f"f{number}" for number in range(120)]
     assert "b.py  modified, unstaged, not compared" in pages[-1].render()
+
+
+def test_a_file_outside_a_sparse_checkout_is_not_deleted(engine, root, shop):
+    commit(write_files(root, {"web/edited.py": "A = 1\n", "web/gone.py": "B = 1\n", "web/same.py": "C = 1\n"}))
+    (root / "web/gone.py").unlink()
+    commit(write_files(root, {"web/edited.py": "A = 2\n", "web/new.py": "D = 1\n"}))
+    git(root, "sparse-checkout", "set", "api")
+    assert engine.get_changes(shop).files == []
+    changes = engine.get_changes(shop, "HEAD~1")
+    assert {it.path: it.status for it in changes.files} == {
+        "web/edited.py": "modified",
+        "web/gone.py": "deleted",
+        "web/new.py": "added",
+    }
+    assert symbols(changes) == {("web/gone.py", "removed", "B")}
+
+
+@pytest.mark.parametrize("is_pointer", [True, False])
+def test_a_touched_file_behind_a_filter_is_no_change(engine, root, shop, is_pointer):
+    pointing = (
+        "import hashlib, sys; data = sys.stdin.buffer.read(); print('version https://git-lfs.github.com/spec/v1'); "
+        "print('oid sha256:' + hashlib.sha256(data).hexdigest()); print('size', len(data))"
+    )
+    git(root, "config", "filter.x.clean", shlex.join([sys.executable, "-c", pointing]) if is_pointer else "tr a-z A-Z")
+    files = dict.fromkeys(("data/touched.py", "data/grown.py", "data/same size.py", "data/staged.py"), "rate = one\n")
+    commit(write_files(root, files | {".gitattributes": "data/* filter=x\n"}))
+    git(write_files(root, {"data/staged.py": "rate = two\n"}), "add", "data")
+    write_files(root, {"data/grown.py": "rate = three\n", "data/same size.py": "rate = two\n"})
+    for path in files:
+        os.utime(root / path, (1, 1))
+    changes = engine.get_changes(shop)
+    expected = {"data/grown.py": ("modified", "unstaged"), "data/staged.py": ("modified", "staged")}
+    if is_pointer:
+        assert (statuses(changes), changes.undecided) == (
+            expected | {"data/same size.py": ("modified", "unstaged")},
+            [],
+        )
+    else:
+        assert (statuses(changes), changes.undecided) == (expected, ["data/same size.py", "data/touched.py"])
+        assert "only git's filter can tell" in changes.render()
+    assert symbols(changes) == set()

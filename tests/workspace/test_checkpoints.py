@@ -70,7 +70,7 @@ def test_a_restore_gives_exact_bytes_and_modes_and_can_be_undone(engine, root, s
     edited = tree(root)
 
     done = engine.restore_checkpoint(shop, "start", delete_added=delete_added)
-    assert tree(root) == saved | {path: edited[path] for path in [".env"] + ["new.py"] * (not delete_added)}
+    assert tree(root) == saved | {path: edited[path] for path in ([".env"] if delete_added else [".env", "new.py"])}
     assert (done.overwritten, done.recreated) == (["run.sh", "src/crlf.py", "src/wide.py"], ["src/deep/latin.py"])
     assert (done.deleted, done.kept) == ((["new.py"], []) if delete_added else ([], ["new.py"]))
     assert engine.find_symbol(shop, "B").symbols
@@ -184,8 +184,8 @@ def test_a_deleted_checkpoint_takes_only_its_own_contents_and_frees_its_name(eng
     own = store.entries(store.named(root, "later"))["run.sh"].digest
     assert engine.delete_checkpoint(shop, "later").name == "later"
     assert [it.name for it in engine.list_checkpoints(shop).checkpoints] == ["start"]
-    with pytest.raises(Conflict, match="deleted"):
-        store.content(own)
+    with pytest.raises(Conflict, match="deleted"), store.contents() as content_of:
+        content_of(own)
     with pytest.raises(NotFound, match="list_checkpoints"):
         engine.delete_checkpoint(shop, "later")
     shutil.rmtree(root / "src")

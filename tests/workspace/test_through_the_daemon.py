@@ -245,9 +245,10 @@ def test_kill_9_mid_write_loses_nothing_and_leaves_no_command_running(root, tmp_
 @pytest.mark.parametrize("store", [NoteStore, CheckpointStore, TrustStore])
 def test_data_from_a_newer_release_is_refused_and_left_alone(store, tmp_path):
     with contextlib.closing(store(tmp_path)) as newer, newer.write() as connection:
-        assert connection.pragma("user_version") == 1
+        assert connection.pragma("user_version") == 2
         connection.pragma("user_version", 99)
     before = newer.path.read_bytes()
     with pytest.raises(Conflict, match="format 99"):
-        store(tmp_path).problems()
+        store(tmp_path).keys(tmp_path)
+    assert "format 99" in store(tmp_path).problems()[0]
     assert newer.path.read_bytes() == before

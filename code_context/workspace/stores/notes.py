@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from code_context.store.database import Database, Schema
+from code_context.workspace.stores.owned import LISTED, OWNERS, OwnedStore
 
 NoteKind = Literal["note", "lesson", "feature"]
 
@@ -26,6 +26,10 @@ CREATE INDEX notes_by_repository ON notes (repository);
 -- folder, whose path ends in "/".
 CREATE TABLE anchors (note_id INTEGER NOT NULL, path TEXT NOT NULL, symbol TEXT, digest BLOB NOT NULL);
 CREATE INDEX anchors_by_note ON anchors (note_id);
+"""
+FORMAT_2 = f"""{OWNERS}
+ALTER TABLE notes RENAME COLUMN repository TO owner;
+INSERT INTO owners (key, path) SELECT DISTINCT owner, owner FROM notes;
 """
 
 
@@ -56,15 +60,20 @@ class StoredNote(NamedTuple):
     anchors: list[Anchor]
 
 
-class NoteStore(Database):
+class NoteStore(OwnedStore):
+    holds = "notes"
+
     def __init__(self, home: Path) -> None:
-        super().__init__(home / "notes.sqlite3", Schema((FORMAT_1,), durable=True))
+        super().__init__(home / "notes.sqlite3", (FORMAT_1, FORMAT_2))
 
     def save(self, repository: Path, note: StoredNote) -> int:
         """Replace the note of that id, or with an id of 0 add one. Return its id."""
         evidence = json.dumps(note.evidence._asdict()) if note.evidence else None
-        row = (note.id or None, str(repository), note.folder, note.kind, note.text, note.created_at, evidence)
-        with self.write() as connection:
+        with self.write_as(repository) as (connection, keys):
+            # A forebear's note stays its own.
+            select = f"SELECT owner FROM notes WHERE id = ? AND owner IN {LISTED}"
+            owner = connection.execute(select, (note.id, json.dumps(keys))).get or keys[0]
+            row = (note.id or None, owner, note.folder, note.kind, note.text, note.created_at, evidence)
             connection.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", row)
             number = connection.last_insert_rowid()
             connection.execute("DELETE FROM anchors WHERE note_id = ?", (number,))
@@ -74,17 +83,19 @@ class NoteStore(Database):
     def all(self, repository: Path) -> list[StoredNote]:
         """The newest first."""
         anchors: dict[int, list[Anchor]] = defaultdict(list)
+        if not (keys := self.keys(repository)):
+            return []
         with self.read() as connection:
             for number, *anchor in connection.execute(
-                """SELECT id, path, symbol, digest FROM notes JOIN anchors ON note_id = id
-                   WHERE repository = ? ORDER BY anchors.rowid""",
-                (str(repository),),
+                f"""SELECT id, path, symbol, digest FROM notes JOIN anchors ON note_id = id
+                    WHERE owner IN {LISTED} ORDER BY anchors.rowid""",
+                (json.dumps(keys),),
             ):
                 anchors[number].append(Anchor(*anchor))
             rows = connection.execute(
-                "SELECT id, folder, kind, text, created_at, evidence FROM notes WHERE repository = ?"
+                f"SELECT id, folder, kind, text, created_at, evidence FROM notes WHERE owner IN {LISTED}"
                 " ORDER BY created_at DESC, id DESC",
-                (str(repository),),
+                (json.dumps(keys),),
             )
             return [
                 StoredNote(number, folder, kind, text, time, proof and Evidence(**json.loads(proof)), anchors[number])
@@ -96,3 +107,7 @@ class NoteStore(Database):
             connection.execute(
                 "DELETE FROM anchors WHERE note_id = :id; DELETE FROM notes WHERE id = :id", {"id": note_id}
             )
+
+    def _check_rows(self) -> None:
+        with self.read() as connection:
+            connection.execute("SELECT text, json(evidence) FROM notes; SELECT * FROM anchors").fetchall()

@@ -1,0 +1,50 @@
+"""Delete the checkpoints of folders that are gone for good, and only those."""
+
+import logging
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from code_context import limits
+from code_context.workspace.identity.absence import Absence, absence_of, found_nearby
+from code_context.workspace.stores.checkpoints import CheckpointStore
+from code_context.workspace.stores.owned import Owner
+
+log = logging.getLogger(__name__)
+
+_DAY_SECONDS = 24 * 3600
+
+
+def collect(store: CheckpointStore, roots: Iterable[Path]) -> None:
+    """`roots` are the registered projects, among which a moved folder may be though nobody asked for a checkpoint."""
+    if any(not owner.is_present() for owner in store.owners()):
+        for root in roots:
+            store.keys(root)
+    expired = {owner.key for owner in store.owners() if _has_expired(store, owner)}
+    # Read again, since a folder may have turned up meanwhile.
+    owners = store.owners()
+    expired &= {owner.key for owner in owners if owner.missing_since is not None}
+    inherited = {key for owner in owners if owner.key not in expired for key in owner.forebears}
+    for owner in owners:
+        if owner.key in expired - inherited and (count := store.forget(owner)):
+            log.info("Deleted %d checkpoints of %s, which is gone", count, owner.path)
+
+
+def _has_expired(store: CheckpointStore, owner: Owner) -> bool:
+    """Also starts or stops its clock, which runs only while its disk is there and it is not."""
+    known = owner.fingerprint
+    absence = absence_of(known, owner.path) if known and not owner.is_present() else None
+    if not known or absence in (None, Absence.UNREACHABLE):
+        if owner.missing_since is not None:
+            store.set_missing_since(owner, None)
+        return False
+    if owner.missing_since is None:
+        store.set_missing_since(owner, time.time())
+        return False
+    days = limits.REMOVED_WORKTREE_DAYS if absence is Absence.REMOVED else limits.VANISHED_FOLDER_DAYS
+    if time.time() - owner.missing_since < days * _DAY_SECONDS:
+        return False
+    if moved := found_nearby(known, owner.path):
+        # Finding it there stops the clock.
+        store.keys(moved)
+    return True
