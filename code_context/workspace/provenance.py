@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from code_context.platform.births import birth_of
 from code_context.records import digest_of
 from code_context.workspace.coverage import is_at_or_under, way_to
-from code_context.workspace.identity.births import birth_of
 from code_context.workspace.project_files import Found
 from code_context.workspace.stores.checkpoints import Checkpoint, Entry, Trace, storable_inode
 

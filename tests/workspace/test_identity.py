@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from code_context.errors import Untrusted
-from code_context.workspace.identity import births, fingerprint
+from code_context.platform import births
+from code_context.workspace.identity import fingerprint
 from code_context.workspace.trust import declared_in
 from tests.support import commit, git, write_files
 

@@ -6,8 +6,8 @@ from collections import deque
 from enum import Enum, auto
 from pathlib import Path
 
+from code_context.platform.births import mark_of
 from code_context.sources import reasons
-from code_context.workspace.identity.births import mark_of
 from code_context.workspace.identity.fingerprint import Fingerprint, Site
 
 _SEARCHED_FOLDERS = 20_000

@@ -9,12 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from code_context.platform.births import birth_of, mark_of
 from code_context.records import digest_of
 from code_context.sources import reasons
 from code_context.sources.git import work_tree_of
 from code_context.sources.text import read_if_present
 from code_context.workspace import revisions
-from code_context.workspace.identity.births import birth_of, mark_of
 
 _SAMPLED_FILES, _SAMPLED_IN_A_FOLDER, _SAMPLED_FOLDERS = 32, 8, 64
 _COMMITS_WALKED, _COMMITS_APART = 1000, 50
