@@ -4,7 +4,7 @@ No field has a default, so that a new language answers each question. `NOTHING` 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -93,6 +93,8 @@ class BuildConventions:
     main_functions: tuple[str, ...]
     starting_paths: Pattern  # Searched for in a path with a leading "/".
     starting_variables: tuple[str, ...]  # A server runs the file that defines one at its top level.
+    toolchain_variables: tuple[str, ...]  # Environment variables that say where its tools are, and hold no secret.
+    prompt_output: Mapping[str, str]  # The environment in which its programs do not hold their output back.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

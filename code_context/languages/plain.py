@@ -123,5 +123,7 @@ CONVENTIONS = Conventions(
         main_functions=(),
         starting_paths=NOTHING,
         starting_variables=(),
+        toolchain_variables=(),
+        prompt_output={},
     ),
 )

@@ -141,7 +141,7 @@ class Database:
         return None
 
     def _refuse_if_replaced(self) -> None:
-        if self._inode_now() != self._inode:
+        if self._inode is None or self._inode_now() != self._inode:
             raise IndexFailed(f"{self.path} was deleted or replaced just now, so nothing was stored. Ask again.")
 
     def _take_back(self, connection: apsw.Connection) -> None:

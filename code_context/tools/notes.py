@@ -230,7 +230,7 @@ def _anchor(snapshot: Snapshot, typed: str) -> Anchor:
     index, path = snapshot.index, relative_path(snapshot.project.root, typed)
     if file := index.paths.get(path):
         return notes.file_anchor(index, file)
-    # In Go and Python a package often shares its name with a function; a trailing slash asks for the folder.
+    # A package often shares its name with a function; a trailing slash asks for the folder.
     folder = notes.folder_anchor(index, path)
     if folder and ("/" in typed or not index.symbols_named(path)):
         return folder

@@ -67,7 +67,9 @@ def run_validation(
     workspace, root, name = call.services.workspace, call.projects.find(project_id).root, name.strip()
     pin = trusted_pin(workspace.trust, root)
     if name not in pin.commands:
-        remedy = f"Choose from {', '.join(pin.commands)}." if pin.commands else 'Add one, such as test = ["pytest"].'
+        remedy = (
+            f"Choose from {', '.join(pin.commands)}." if pin.commands else 'Add one, such as test = ["make", "test"].'
+        )
         raise NotFound(f"[commands] in {FILE_NAME} has no {name[:200]!r}. {remedy}")
     with workspace.occupying(root, f"The command {name}"):
         run = run_command(pin.commands[name], root, pin.timeout, call.report, call.abandoned)

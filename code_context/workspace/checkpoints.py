@@ -12,6 +12,7 @@ from code_context.sources.git import work_tree_of
 from code_context.workspace import coverage, project_files, revisions
 from code_context.workspace.project_files import Obstructed
 from code_context.workspace.stores.checkpoints import AUTOMATIC_PREFIX, Checkpoint, CheckpointStore, Head, SavedFile
+from code_context.workspace.visibility import printable
 from code_context.workspace.workspace import Workspace
 
 # Files get their times from a clock that lags by up to this much.
@@ -50,7 +51,7 @@ def head_of(root: Path) -> Head | None:
     if not work_tree_of(root):
         return None
     branch = revisions.ask(root, "symbolic-ref", "--quiet", "--short", "HEAD")
-    return Head(branch.encode(errors="replace").decode(), revisions.commit_of(root, "HEAD"))
+    return Head(printable(branch), revisions.commit_of(root, "HEAD"))
 
 
 @contextlib.contextmanager

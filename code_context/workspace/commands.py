@@ -15,17 +15,19 @@ from typing import IO, NamedTuple
 
 from code_context.errors import InvalidArgument
 from code_context.indexing.project import Report
+from code_context.languages.catalogue import ALL_CONVENTIONS
 from code_context.workspace.transcript import Transcript
 
 # Only what says where tools are and how text is written. No list of secrets' names would ever be complete.
 _INHERITED = re.compile(
     r"""PATH | HOME | USER | LOGNAME | SHELL | LANG | LANGUAGE | LC_[A-Z]+ | TZ | TMPDIR | XDG_[A-Z]+_(HOME|DIRS?)
-      | SSL_CERT_(FILE|DIR) | (DY)?LD_LIBRARY_PATH | PKG_CONFIG_PATH | CC | CXX | SDKROOT | DEVELOPER_DIR
-      | VIRTUAL_ENV | CONDA_PREFIX | (PYENV|RBENV|DOTNET)_ROOT | GO(PATH|ROOT|CACHE|MODCACHE) | NVM_DIR | GEM_PATH
-      | (JAVA|MAVEN|GRADLE_USER|ANDROID|CARGO|RUSTUP|GEM|PNPM|VOLTA)_HOME""",
+      | SSL_CERT_(FILE|DIR) | (DY)?LD_LIBRARY_PATH""",
     re.VERBOSE,
 )
-_PLAIN_OUTPUT = {"NO_COLOR": "1", "TERM": "dumb", "PYTHONUNBUFFERED": "1"}
+_TOOLCHAINS = {name for each in ALL_CONVENTIONS for name in each.builds.toolchain_variables}
+_PLAIN_OUTPUT = {"NO_COLOR": "1", "TERM": "dumb"} | {
+    name: value for each in ALL_CONVENTIONS for name, value in each.builds.prompt_output.items()
+}
 # Reads a process group's id, and ends the group when its input closes: that happens even if the daemon is killed.
 _WATCHDOG = "import os, sys; os.killpg(int(sys.stdin.read()), 9)"
 _POLL_SECONDS = 0.05
@@ -59,7 +61,8 @@ def run_command(arguments: list[str], root: Path, timeout: float, report: Report
 
 @contextlib.contextmanager
 def _started(arguments: list[str], root: Path) -> Iterator[subprocess.Popen[bytes]]:
-    environment = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)} | _PLAIN_OUTPUT
+    inherited = {name: value for name, value in os.environ.items() if name in _TOOLCHAINS or _INHERITED.fullmatch(name)}
+    environment = inherited | _PLAIN_OUTPUT
     with subprocess.Popen(
         [sys.executable, "-I", "-S", "-c", _WATCHDOG],
         bufsize=0,
@@ -82,7 +85,7 @@ def _started(arguments: list[str], root: Path) -> Iterator[subprocess.Popen[byte
         except (OSError, ValueError) as error:
             raise InvalidArgument(
                 f"{arguments[0]!r} cannot be started ({getattr(error, 'strerror', error)}). Give each argument "
-                "separately, and a program that is on the daemon's PATH or a path such as .venv/bin/pytest."
+                "separately, and a program that is on the daemon's PATH or a path such as ./scripts/test."
             ) from None
         with process:
             try:

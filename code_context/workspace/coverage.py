@@ -14,6 +14,7 @@ from code_context.sources.tree import SourceTree
 from code_context.workspace import git_index, project_files
 from code_context.workspace.project_files import Obstructed
 from code_context.workspace.stores.checkpoints import Checkpoint, Trace
+from code_context.workspace.visibility import printable
 
 
 class Survey(NamedTuple):
@@ -75,7 +76,7 @@ def way_to(path: str) -> Iterator[str]:
 
 def _not_checked_out(root: Path) -> set[str]:
     """The topmost paths that a sparse checkout leaves off the disk. They exist all the same."""
-    paths = git_index.outside_checkout(root)
+    paths = map(printable, git_index.outside_checkout(root))
     missing = {place for place in {it for path in paths for it in way_to(path)} if not os.path.lexists(root / place)}
     return {place for place in missing if place.rpartition("/")[0] not in missing}
 

@@ -1,4 +1,5 @@
 import os
+import secrets
 import time
 
 import pytest
@@ -194,3 +195,12 @@ def test_the_notes_that_bear_on_code_come_closest_first(engine, shop):
     with engine.call.open(shop) as snapshot:
         found = notes_bearing_on(engine.services.workspace, snapshot, [], snapshot.index.symbols_named("due"))
     assert [note.text for note in found] == ["Bill", "billing/tax.py", "billing"]
+
+
+def test_a_secret_in_a_note_is_neither_served_nor_found(engine, root):
+    password = secrets.token_hex(12)
+    shop = engine.add(root, SHOP)
+    recorded = engine.record_note(shop, f"Staging is at postgres://shop:{password}@db.example.invalid/shop")
+    assert "Staging is at" in recorded.note.text
+    assert password not in recorded.model_dump_json() + engine.recall_notes(shop, format="markdown").model_dump_json()
+    assert engine.recall_notes(shop, password).notes == []

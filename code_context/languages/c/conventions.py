@@ -75,5 +75,7 @@ CONVENTIONS = Conventions(
         main_functions=("main",),
         starting_paths=NOTHING,
         starting_variables=(),
+        toolchain_variables=("CC", "CXX", "PKG_CONFIG_PATH", "SDKROOT", "DEVELOPER_DIR"),
+        prompt_output={},
     ),
 )

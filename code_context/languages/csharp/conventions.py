@@ -76,5 +76,7 @@ CONVENTIONS = Conventions(
         main_functions=("Main",),
         starting_paths=re.compile(r"/Program\.cs$"),
         starting_variables=(),
+        toolchain_variables=("DOTNET_ROOT",),
+        prompt_output={},
     ),
 )

@@ -73,5 +73,7 @@ CONVENTIONS = Conventions(
         main_functions=("main",),
         starting_paths=NOTHING,
         starting_variables=(),
+        toolchain_variables=("GOPATH", "GOROOT", "GOCACHE", "GOMODCACHE"),
+        prompt_output={},
     ),
 )

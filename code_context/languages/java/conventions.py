@@ -96,5 +96,7 @@ CONVENTIONS = Conventions(
         main_functions=("main",),
         starting_paths=NOTHING,
         starting_variables=(),
+        toolchain_variables=("JAVA_HOME", "MAVEN_HOME", "GRADLE_USER_HOME", "ANDROID_HOME"),
+        prompt_output={},
     ),
 )

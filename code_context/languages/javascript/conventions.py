@@ -92,5 +92,7 @@ CONVENTIONS = Conventions(
         main_functions=("main",),
         starting_paths=NOTHING,
         starting_variables=(),
+        toolchain_variables=("NVM_DIR", "PNPM_HOME", "VOLTA_HOME"),
+        prompt_output={},
     ),
 )

@@ -83,5 +83,7 @@ CONVENTIONS = Conventions(
         main_functions=("main",),
         starting_paths=re.compile(r"/public/index\.php$"),
         starting_variables=(),
+        toolchain_variables=(),
+        prompt_output={},
     ),
 )

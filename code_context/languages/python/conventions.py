@@ -128,5 +128,7 @@ CONVENTIONS = Conventions(
         main_functions=("main",),
         starting_paths=re.compile(r"/(?:__main__|manage)\.py$"),
         starting_variables=("application",),
+        toolchain_variables=("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT"),
+        prompt_output={"PYTHONUNBUFFERED": "1"},
     ),
 )

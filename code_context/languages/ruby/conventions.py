@@ -75,5 +75,7 @@ CONVENTIONS = Conventions(
         main_functions=("main",),
         starting_paths=re.compile(r"/config\.ru$"),
         starting_variables=(),
+        toolchain_variables=("RBENV_ROOT", "GEM_PATH", "GEM_HOME"),
+        prompt_output={},
     ),
 )

@@ -78,5 +78,7 @@ CONVENTIONS = Conventions(
         main_functions=("main",),
         starting_paths=NOTHING,
         starting_variables=(),
+        toolchain_variables=("CARGO_HOME", "RUSTUP_HOME"),
+        prompt_output={},
     ),
 )

@@ -88,10 +88,10 @@ class OwnedStore(Database):
         """The last seen first."""
         select = "SELECT key, path, seen_at, fingerprint, forebears, missing_since FROM owners ORDER BY seen_at DESC"
         with self.read() as connection:
-            return [
-                Owner(key, Path(path), seen_at, known and Fingerprint(**json.loads(known)), json.loads(kin), missing)
-                for key, path, seen_at, known, kin, missing in connection.execute(select)
-            ]
+            try:
+                return [_owner(*row) for row in connection.execute(select)]
+            except TypeError as error:
+                raise DamagedDatabase(self.path, error) from error
 
     def revisit(self) -> None:
         """Keep the fingerprints of the folders that are in their places up to date, and take those that are owed."""
@@ -202,6 +202,13 @@ class OwnedStore(Database):
                     update = f"UPDATE owners SET fingerprint = ? WHERE fingerprint IS NULL AND key IN {LISTED}"
                     connection.execute(update, (known, json.dumps(owner.forebears)))
         return owner
+
+
+def _owner(
+    key: str, path: str, seen_at: float, known: str | None, forebears: str, missing_since: float | None
+) -> Owner:
+    fingerprint = Fingerprint(**json.loads(known)) if known else None
+    return Owner(key, Path(path), seen_at, fingerprint, json.loads(forebears), missing_since)
 
 
 def _last_at(path: Path, owners: list[Owner]) -> Owner | None:
