@@ -11,16 +11,16 @@ from typing import NamedTuple, TypeVar
 from code_context import limits
 from code_context.analysis.project_sources import ProjectSources
 from code_context.binding import outgoing, relatives, types
-from code_context.binding import values as v
-from code_context.binding.incoming import Search
+from code_context.binding.incoming import UseSearch
+from code_context.binding.interface import Rules
 from code_context.binding.kept import Kept
 from code_context.binding.resolver import Resolver
 from code_context.binding.results import Certainty, ImportLink, Link, Reference, References
-from code_context.binding.rules import Rules
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl
-from code_context.facts import facts as f
 from code_context.facts.kinds import LABEL_KINDS, TYPE_KINDS
+from code_context.facts.packed import places_in
+from code_context.facts.uses import NameSpan
 from code_context.languages.catalogue import LANGUAGES
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store import facts as stored
@@ -79,7 +79,18 @@ class Links:
         """Uses of this very definition, in the files that `keeps` accepts. Production files are examined first."""
         if self._declaration(symbol) is None or symbol.kind in LABEL_KINDS:
             return References([], [], 0, 0, [], [], [])
-        return Search(self._resolver, symbol, keeps, most_files).run()
+        return UseSearch(self._resolver, symbol, keeps, most_files).run()
+
+    def locals_named(self, file_id: int, name: str) -> list[int]:
+        """The offsets in a file's UTF-8 at which this name is a local's or a parameter's."""
+        return places_in(self._sources.facts(file_id)).locals.get(name.encode(), [])
+
+    def span_of(self, symbol: SymbolRow) -> NameSpan:
+        """Where its name is spelt. It has no length if the name is made up, as a test's is."""
+        declaration = self._declaration(symbol)
+        if declaration is None:
+            return NameSpan(symbol.line, 0, 0)
+        return self._r.unit(symbol.file_id).places.symbols[declaration.position]
 
     def _declaration(self, symbol: SymbolRow) -> Decl | None:
         return relatives.declaration_of(self._resolver(), symbol.id)
@@ -121,7 +132,7 @@ class Links:
         """A type's direct bases, interfaces and traits in the project, as written."""
         declaration = self._declaration(symbol)
         bases = types.direct_bases(self._r, declaration) if declaration and symbol.kind in TYPE_KINDS else []
-        return self._symbols(dict.fromkeys(each.what for each in bases if each.tag == v.INSTANCE))
+        return self._symbols(dict.fromkeys(types.declarations_in(bases)))
 
     def subtypes(self, symbol: SymbolRow) -> list[SymbolRow]:
         """The types that name this one as a direct base, or in Go have its methods."""
@@ -133,7 +144,7 @@ class Links:
             return []
         found: list[Decl | str | None] = []
         for each in (it for file_id in file_ids for it in r.unit(file_id).declarations if it.bases):
-            if any(it.what is base for it in types.written_bases(r, each)):
+            if base in types.declarations_in(types.written_bases(r, each)):
                 found += types.owners_of(r, each) if each.kind == "impl" else [each]
         if r.rules(base).is_structural and base.kind == "interface":
             for method in relatives.required_methods(r, base)[:1]:
@@ -145,7 +156,7 @@ class Links:
         declaration, r = self._declaration(symbol), self._r
         if declaration is None:
             return Traits(False, False, (), False)
-        is_exported, is_private = r.rules(declaration).is_exported(r, declaration), bool(declaration.flags & f.PRIVATE)
+        is_exported, is_private = r.rules(declaration).is_exported(r, declaration), "private" in declaration.flags
         return Traits(is_exported, is_private, declaration.decorators, relatives.has_library_base(r, declaration))
 
     def imports(self, file_id: int) -> list[ImportLink]:

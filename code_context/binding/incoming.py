@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterable
 
+from code_context import cancellation
 from code_context.binding import relatives
 from code_context.binding.resolver import Resolver
 from code_context.binding.results import Certainty, Reference, References, RuledOut, owner_id
-from code_context.binding.units import Unit, decode_uses
-from code_context.binding.verdicts import Target, Verdict
-from code_context.facts import facts as f
-from code_context.facts.facts import USE_KINDS
+from code_context.binding.units import Unit
+from code_context.binding.verdicts import Sought, Verdict
+from code_context.facts.packed import decode_uses
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import FileRow, SymbolRow
 
 
-class Search:
+class UseSearch:
     def __init__(
         self,
         resolver: Callable[[], Resolver],
@@ -34,10 +34,10 @@ class Search:
         self._judged: dict[Verdict, list[Reference]] = {verdict: [] for verdict in Verdict}
         self._elsewhere: list[RuledOut] = []
 
-    def _aim(self, r: Resolver) -> Target:
+    def _aim(self, r: Resolver) -> Sought:
         declaration = relatives.declaration_of(r, self._symbol.id)
         assert declaration
-        return Target(r, declaration)
+        return Sought(r, declaration)
 
     def run(self) -> References:
         target, home = self.target, self._symbol.file_id
@@ -49,7 +49,7 @@ class Search:
         for name in self._names.copy():
             self._seek(self._new_aliases(target.r.unit(home), name))
         for name in self._names:  # It grows as aliases and heirs are found.
-            self._search(name, {home} if target.declaration.flags & f.LOCAL else None)
+            self._search(name, {home} if "local" in target.declaration.flags else None)
         # Only a file that names the type can call its constructor as `super` or `this`.
         for word in target.rules.constructor_words if is_constructor else ():
             self._search(word, {home, *self._examined})
@@ -90,19 +90,21 @@ class Search:
             return
         self._examined.add(file.id)
         for use in decode_uses(data):
+            cancellation.check()
             verdict = target.judge(unit, use, name)
             if aliases and target.is_named_by(unit, use):
                 self._seek(aliases)
                 aliases = []
-            is_its_own = (file.id, use.line) == (symbol.file_id, symbol.line) and use.kind in (f.WRITES, f.KEYS)
+            is_its_own = (file.id, use.line) == (symbol.file_id, symbol.line) and use.kind in ("write", "key")
             if not is_kept or is_its_own:
                 continue
-            if verdict is Verdict.ELSEWHERE:
+            if verdict is Verdict.NOT_LISTED:
                 if name == symbol.name and (meaning := target.other_meaning(unit, use)):
                     self._elsewhere.append(RuledOut(file.id, use.line, use.column, meaning))
             else:
                 certainty: Certainty = "resolved" if verdict is Verdict.RESOLVED else "possible"
-                found = Reference(file.id, use.line, use.column, USE_KINDS[use.kind], certainty, owner_id(file.id, use))
+                owner, is_alias = owner_id(file.id, use), use.is_alias or name != symbol.name
+                found = Reference(file.id, use.line, use.column, use.kind, certainty, owner, use.length, is_alias)
                 self._judged[verdict].append(found)
 
     def _new_aliases(self, unit: Unit, name: str) -> list[str]:
@@ -112,9 +114,10 @@ class Search:
 
     def _announcements(self) -> list[Reference]:
         """A prototype must change with its definition, so each counts as a use of the other."""
-        flags = self.target.declaration.flags
-        others = [
-            self._sources.symbol(it.symbol_id) for it in self.target.counterparts if (flags | it.flags) & f.BODILESS
-        ]
-        kept = [each for each in others if self._keeps(self._sources.files[each.file_id])]
-        return [Reference(each.file_id, each.line, 0, "declaration", "resolved", each.parent_id) for each in kept]
+        own_flags, found = self.target.declaration.flags, []
+        for other in self.target.counterparts:
+            if "bodiless" in own_flags + other.flags and self._keeps(self._sources.files[other.file_id]):
+                line, column, length = self.target.r.unit(other.file_id).places.symbols[other.position]
+                owner = self._sources.symbol(other.symbol_id).parent_id
+                found.append(Reference(other.file_id, line, column, "declaration", "resolved", owner, length))
+        return found

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Generic, NamedTuple, TypeVar
 
+from code_context.binding.interface import Rules
 from code_context.binding.resolver import Resolver
-from code_context.binding.rules import Rules
 from code_context.binding.sources import Sources
 
 T = TypeVar("T")

@@ -43,6 +43,7 @@ class Library:
     methods: Mapping[str, Gives | str] = field(default_factory=dict)
     functions: Mapping[str, Gives | str] = field(default_factory=dict)
     visitors: frozenset[str] = frozenset()  # Methods that pass each element to a callback.
+    field_setters: frozenset[str] = frozenset()  # Functions whose named arguments may be fields of ours.
 
     derived: frozenset[str] = frozenset()  # Generated methods, which give an instance of their own type.
 
@@ -56,6 +57,7 @@ class Library:
     futures: frozenset[str] = frozenset()
     callables: frozenset[str] = frozenset()  # Their arguments are the parameters, then the result.
     records: frozenset[str] = frozenset()  # Any member has the type of their last argument.
+    proxies: frozenset[str] = frozenset()  # Standard types and objects that can be given any member.
     pointers: frozenset[str] = frozenset()  # They have the members of their first argument,
     pointer_methods: frozenset[str] = frozenset()  # except these.
 
@@ -63,10 +65,12 @@ class Library:
     type_member: str = ""
     call_method: str = ""
     dereference: str = ""
+    catch_alls: tuple[str, ...] = ()  # They answer for any member that a type lacks.
     subscripts: tuple[str, ...] = ()
     iterators: tuple[str, ...] = ()
 
     is_typed: bool = False  # Whether a library can return only those of the project's types that it was given.
+    is_dynamic: bool = False  # Whether a library's object can get its members at run time, so that they may be ours.
     calls_construct: bool = False  # Whether a call of a capitalised name makes an instance of it.
     maps_yield_pairs: bool = False
     indexes_pointers: bool = False
@@ -81,19 +85,27 @@ class Library:
     supertypes: Mapping[str, str] = field(default_factory=dict)  # All of them, the nearest first.
     converts: bool = False  # Whether conversions can be user-defined, and narrowing is implicit.
 
-    def instance(self, spelled: Value) -> Value:
-        name = spelled.what
+    def instance(self, spelled: v.LibraryName) -> Value:
+        name = spelled.name
         if name in self.transparent:
-            return spelled.argument(0)
+            return v.argument(spelled, 0)
         if name in self.unions:
             return v.union(spelled.arguments or (v.UNKNOWN,))
         if name in self.metatypes:
-            return v.type_of(spelled.argument(0))
-        return v.UNKNOWN if name in self.any_types else v.make(v.OBJECT, name, spelled.arguments)
+            return v.type_of(v.argument(spelled, 0))
+        if name in self.any_types:
+            return v.UNKNOWN
+        return v.LibraryObject(name, spelled.arguments, spelled.qualifier, spelled.is_standard)
 
     def keeps_out(self, value: Value) -> bool:
         """Whether nothing of the project can come out of this."""
         return self.is_typed and v.is_foreign(value)
+
+    def may_be_proxy(self, value: v.LibraryName | v.LibraryObject) -> bool:
+        """Whether reading a member of this may give something of ours, as a library's `settings` or facade does."""
+        if not self.is_dynamic or (isinstance(value, v.LibraryName) and value.is_module):
+            return False
+        return not value.is_standard or value.name in self.proxies
 
     def constructs(self, name: str) -> bool:
         return self.calls_construct and name[:1].isupper()
@@ -102,7 +114,7 @@ class Library:
         name = self.synonyms.get(name, name)
         return self.boxes.get(name, name) if unbox else name
 
-    def is_final(self, name: object) -> bool:
+    def is_final(self, name: str) -> bool:
         return name in self.primitives or name in self.boxes or name in ("array", self.string)
 
     def ancestors(self, name: str) -> list[str]:

@@ -1,147 +1,175 @@
 """Find a member of a value, and the value that a binding stands for."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from code_context.binding import calls, scopes, types
+from code_context.binding import bindings as b
+from code_context.binding import scopes, types
 from code_context.binding import values as v
-from code_context.binding.values import ANY_MEMBER, UNBOUND, UNKNOWN, Binding, Hit, Value
-from code_context.facts import facts as f
-from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
+from code_context.binding.bindings import ANY_MEMBER, UNBOUND, Binding, Namesakes
+from code_context.binding.interface import Evaluator
+from code_context.binding.units import Decl, Unit
+from code_context.binding.values import UNKNOWN, Given, Value
+from code_context.facts import expressions as e
+from code_context.facts.expressions import Expr, Space
+from code_context.facts.kinds import FUNCTION_KINDS, TYPE_KINDS
 
-if TYPE_CHECKING:
-    from code_context.binding.resolver import Resolver
-    from code_context.binding.units import Decl, Unit
-
-FUNCTION_KINDS = CALLABLE_KINDS | {"prototype"}
-_OF_A_TYPE = (v.INSTANCE, v.SELF, v.TYPE, v.SELF_TYPE, v.SUPER)
 _MOST_INDIRECTIONS = 6
+_MOST_VALUES = 8
 
 
-def member(r: Resolver, unit: Unit, receiver: Value, name: str, space: int, hops: int = 0) -> Binding:
-    tag, rules = receiver.tag, r.rules(unit)
-    if tag <= v.NO_VALUE or hops > _MOST_INDIRECTIONS:
+def member(r: Evaluator, unit: Unit, receiver: Value, name: str, space: Space, hops: int = 0) -> Binding:
+    if hops > _MOST_INDIRECTIONS:
         return ANY_MEMBER
-    if tag in _OF_A_TYPE:
+    if isinstance(receiver, v.OfType):
         return _of_type(r, unit, receiver, name, space, hops)
-    if tag == v.UNION:
-        options = [member(r, unit, each, name, space, hops + 1) for each in receiver.arguments]
-        found = v.merged(options)
-        # An alternative that lacks the member has been ruled out by a test; only an unknown one leaves doubt.
-        return found._replace(open=0) if found.hits and UNKNOWN not in receiver.arguments else found
-    if tag in (v.MODULE, v.NAMESPACE, v.FOLDER):
+    if isinstance(receiver, v.Alternatives):
+        return _of_alternatives(r, unit, receiver, name, space, hops)
+    if isinstance(receiver, v.MODULES):
         found = scopes.inside(r, unit, receiver, name, space)
-        return found if found is not UNBOUND else rules.missing_from(r, unit, receiver, name, space)
-    if tag == v.EXACT:
-        return member(r, unit, receiver.arguments[0], name, space, hops + 1)
-    if tag == v.FUNCTION:
-        found = declared(r, unit, Value(v.TYPE, receiver.what[0]), name, space) if rules.attaches else UNBOUND
+        return found if found is not UNBOUND else r.rules(unit).missing_from(r, unit, receiver, name, space)
+    if isinstance(receiver, v.LibraryName | v.LibraryObject):
+        return _of_library(r, unit, receiver, name, space, hops)
+    if isinstance(receiver, v.Exact):
+        return member(r, unit, receiver.value, name, space, hops + 1)
+    if isinstance(receiver, v.FunctionValue) and r.rules(unit).attaches:
+        found = declared(r, unit, v.TypeValue(receiver.overloads[0]), name, space)
         return ANY_MEMBER if found is UNBOUND else found
-    return _of_library(r, unit, receiver, name, space, hops)
+    return ANY_MEMBER
 
 
-def member_or(r: Resolver, unit: Unit, receiver: Value, fallback: int, is_called: bool = False) -> Binding:
+def _of_alternatives(r: Evaluator, unit: Unit, receiver: v.Alternatives, name: str, space: Space, hops: int) -> Binding:
+    options = [member(r, unit, each, name, space, hops + 1) for each in receiver.values]
+    if any(each.hits for each in options):
+        # A type of ours that lacks the member must have been ruled out by a test, so it leaves no doubt.
+        options = [
+            found._replace(open=b.CLOSED) if isinstance(value, v.OfType) and not found.is_found else found
+            for value, found in zip(receiver.values, options, strict=True)
+        ]
+    return b.merged(options)
+
+
+def member_or(r: Evaluator, unit: Unit, receiver: Value, fallback: Expr, is_called: bool = False) -> Binding:
     """A member of `receiver` if it has one, and else what the name in `fallback` means."""
-    operation, a, _ = unit.row(fallback)
-    name = unit.declarations[a].name if operation == f.DECLARED else unit.names[a] if operation < f.MEMBER else ""
-    found = member(r, unit, receiver, name, f.CALLED if is_called else f.VALUE)
-    if found.hits or (receiver.tag == v.OBJECT and not receiver.arguments and receiver.what[:1].isupper()):
-        return found if found.hits or not r.rules(unit).implicit_this else r.bind(unit, fallback, is_called)
+    found = member(r, unit, receiver, _name_in(unit, fallback), Space.CALLED if is_called else Space.VALUE)
+    is_library_type = isinstance(receiver, v.LibraryObject) and not receiver.arguments and receiver.name[:1].isupper()
+    if found.hits or (is_library_type and not r.rules(unit).implicit_this):
+        return found
     other = r.bind(unit, fallback, is_called)
-    return other._replace(open=other.open | v.MEMBERS) if not receiver.tag else other
+    return other.opened(b.MEMBERS) if UNKNOWN in receiver.options else other
 
 
-def _of_type(r: Resolver, unit: Unit, receiver: Value, name: str, space: int, hops: int) -> Binding:
-    rules, declaration = r.rules(unit), receiver.what
-    if receiver.tag == v.TYPE and declaration.kind == "type" and declaration.value:
+def _name_in(unit: Unit, expression: Expr) -> str:
+    row = unit.rows[expression]
+    if isinstance(row, e.Declared):
+        return unit.declarations[row.position].name
+    return row.name if isinstance(row, e.Name) else ""
+
+
+def _of_type(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Space, hops: int) -> Binding:
+    library, declaration = r.rules(unit).library, receiver.declaration
+    if isinstance(receiver, v.TypeValue) and declaration.kind == "type" and declaration.value:
         aliased = v.type_of(types.instance_of(r, unit, receiver))
         return member(r, unit, aliased, name, space, hops + 1)
     found = declared(r, unit, receiver, name, space)
     if found is not UNBOUND:
         return found
-    if name == rules.library.type_member:
-        return v.to_value(v.type_of(receiver))
-    if name in rules.library.derived:
-        return v.to_value(v.make(v.FOREIGN, name, (), ((None, types.instance_of(r, unit, receiver)),)))
-    if receiver.tag in (v.INSTANCE, v.SELF) and rules.library.dereference and name != rules.library.dereference:
-        target = calls.call_member(r, unit, receiver, rules.library.dereference)
+    if name == library.type_member:
+        return b.to_value(v.type_of(receiver))
+    if name in library.derived:
+        return b.to_value(v.LibraryName(name, source=types.instance_of(r, unit, receiver)))
+    if isinstance(receiver, v.INSTANCES) and library.dereference and name != library.dereference:
+        target = r.call_member(unit, receiver, library.dereference)
         if target is not None:
             return member(r, unit, target, name, space, hops + 1)
     options = [member(r, unit, each, name, space, hops + 1) for each in types.lineage(r, receiver).others]
-    found = v.merged([each for each in options if each.hits] or options)
-    below = (receiver,) if receiver.tag != v.SUPER else ()
-    return found._replace(receivers=found.receivers + below) if options else Binding(open=v.MEMBERS, receivers=below)
+    found = b.merged([each for each in options if each.hits] or options)
+    if not options or any(declared(r, unit, receiver, each, Space.CALLED).hits for each in library.catch_alls):
+        found = found.opened(b.MEMBERS)
+    return found if isinstance(receiver, v.Super) else found._replace(receivers=(*found.receivers, receiver))
 
 
-def _of_library(r: Resolver, unit: Unit, receiver: Value, name: str, space: int, hops: int) -> Binding:
+def _of_library(
+    r: Evaluator, unit: Unit, receiver: v.LibraryName | v.LibraryObject, name: str, space: Space, hops: int
+) -> Binding:
     rules = r.rules(unit)
     library = rules.library
-    if receiver.tag == v.FOREIGN and receiver.receiver.tag == v.OBJECT and not library.keeps_out(receiver):
+    is_field = isinstance(receiver, v.LibraryName) and isinstance(receiver.source, v.LibraryObject)
+    if is_field and not library.keeps_out(receiver):
         return ANY_MEMBER  # A library's object may hold anything.
-    if receiver.what and rules.extends_libraries:
-        found = _own(r, unit, receiver, name)
+    if receiver.name and rules.extends_libraries:
+        found = _attached_members(r, unit, receiver.name, name, [])
         if chosen := _choose(r, unit, found, receiver, space):
-            return Binding((Hit(tuple(chosen), receiver, receiver),))
-    if receiver.tag == v.OBJECT and receiver.what in library.pointers and name not in library.pointer_methods:
-        return member(r, unit, receiver.argument(0), name, space, hops + 1)
-    if receiver.tag == v.OBJECT and receiver.what in library.records:
-        return v.to_value(receiver.argument(-1)) if receiver.argument(-1).tag else ANY_MEMBER
-    value = v.make(v.FOREIGN, name, (), ((None, receiver),))
-    # A generic type that we know nothing of may be a wrapper, with the members of what it holds.
-    held = receiver.argument(0) if receiver.tag == v.OBJECT and name not in library.methods else UNKNOWN
-    passed_on = declared(r, unit, held, name, space).hits if held.tag in (v.INSTANCE, v.SELF) else ()
-    return Binding(values=(value,), doubtful=passed_on, open=v.EXTENSIONS * rules.extends_libraries)
+            return Binding(b.grouped(chosen, receiver, receiver))
+    passed_on: tuple[Namesakes, ...] = ()
+    if isinstance(receiver, v.LibraryObject):
+        held = v.argument(receiver, 0)
+        if receiver.name in library.pointers and name not in library.pointer_methods:
+            return member(r, unit, held, name, space, hops + 1)
+        if receiver.name in library.records:
+            content = v.argument(receiver, -1)
+            return ANY_MEMBER if content is UNKNOWN else b.to_value(content)
+        # A generic type that we know nothing of may be a wrapper, with the members of what it holds.
+        if isinstance(held, v.INSTANCES) and name not in library.methods:
+            passed_on = declared(r, unit, held, name, space).hits
+    reach = b.EXTENSIONS if rules.extends_libraries else b.CLOSED
+    if library.may_be_proxy(receiver):
+        reach |= b.PROXIED
+    return Binding(values=(v.library_member(receiver, name),), doubtful=passed_on, open=reach)
 
 
-def declared(r: Resolver, unit: Unit, receiver: Value, name: str, space: int) -> Binding:
+def declared(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Space) -> Binding:
     """A member that the receiver's type, or one of its ancestors in the project, declares."""
     found = _inherited(r, unit, receiver, name, space)
-    others = r.rules(unit).accessor_names(r, name) if space != f.TYPE else ()
-    if not others or any(not it.flags & f.PRIVATE or it.file_id == unit.id for it in found.declarations):
+    others = r.rules(unit).accessor_names(r, name) if space != Space.TYPE else ()
+    if not others or any("private" not in it.flags or it.file_id == unit.id for it in found.declarations):
         return found
     # Another language of the family may declare it as a property where this one sees methods, or the reverse.
-    hits = [hit for other in others for hit in _inherited(r, unit, receiver, other, f.ANY).hits]
+    hits = [hit for other in others for hit in _inherited(r, unit, receiver, other, Space.ANY).hits]
     hits = [hit for hit in hits if r.rules(hit.declarations[0]) is not r.rules(unit)]
     return Binding(tuple(hits[:1]), doubtful=tuple(hits[1:])) if hits else found
 
 
-def _inherited(r: Resolver, unit: Unit, receiver: Value, name: str, space: int) -> Binding:
-    rules, hits = r.rules(unit), list[Hit]()
-    ancestors = types.general_lineage(r, receiver.what).types
-    for holder in ancestors[1:] if receiver.tag == v.SUPER else ancestors:
-        found = _choose(r, unit, _own(r, unit, holder, name), receiver, space)
+def _inherited(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Space) -> Binding:
+    rules, hits = r.rules(unit), list[Namesakes]()
+    ancestors = types.general_lineage(r, receiver.declaration).types
+    for ancestor in ancestors[1:] if isinstance(receiver, v.Super) else ancestors:
+        found = _choose(r, unit, _own(r, unit, ancestor.declaration, name), receiver, space)
         if not found:
             continue
         if any(each.kind == "import" for each in found):
             return scopes.among(r, unit, found, space)
         if hits and rules.inherits_overloads and found[0].kind not in FUNCTION_KINDS:
             continue
-        if receiver.what.type_parameters or receiver.bound:
-            holder = v.substitute(holder, types.arguments_of(r, receiver))
-        hits.append(Hit(tuple(found), holder, receiver))
-        if not (found[0].flags & f.ASSIGNED or (rules.inherits_overloads and found[0].kind in FUNCTION_KINDS)):
+        is_generic = receiver.declaration.type_parameters or receiver.bound
+        holder = v.substitute(ancestor, types.arguments_of(r, receiver)) if is_generic else ancestor
+        hits.append(Namesakes(tuple(found), holder, receiver))
+        if not ("assigned" in found[0].flags or (rules.inherits_overloads and found[0].kind in FUNCTION_KINDS)):
             break
     if not hits:
         return UNBOUND
-    dispatching = hits[0].holder if receiver.what.kind == "type_parameter" else receiver
-    return Binding(tuple(hits), receivers=(dispatching,) * (dispatching.tag in (v.INSTANCE, v.SELF, v.SELF_TYPE)))
+    dispatching = hits[0].holder if receiver.declaration.kind == "type_parameter" else receiver
+    if isinstance(dispatching, v.InstanceValue | v.This | v.ThisType):
+        return Binding(tuple(hits), receivers=(dispatching,))
+    return Binding(tuple(hits))
 
 
-def own_members(r: Resolver, holder: Decl, name: str) -> Sequence[Decl]:
-    return _own(r, r.unit(holder.file_id), Value(v.INSTANCE, holder), name)
+def own_members(r: Evaluator, holder: Decl, name: str) -> Sequence[Decl]:
+    return _own(r, r.unit(holder.file_id), holder, name)
 
 
-def _own(r: Resolver, unit: Unit, holder: Value, name: str) -> Sequence[Decl]:
-    rules, found = r.rules(unit), []
-    if holder.tag == v.INSTANCE:
-        if not rules.attaches and not rules.merges_types:
-            return r.unit(holder.what.file_id).children(holder.what, name)
-        found = [each for part in types.parts(r, holder.what) for each in r.unit(part.file_id).children(part, name)]
-        if rules.publishes_nested and name[:1].isupper():
-            found = list(dict.fromkeys([*found, *r.listed(f"{f.PUBLISHED}{holder.what.path}.{name}", rules.family)]))
-    from_traits: list[Decl] = []
+def _own(r: Evaluator, unit: Unit, holder: Decl, name: str) -> Sequence[Decl]:
+    rules = r.rules(unit)
+    if not rules.attaches and not rules.merges_types:
+        return r.unit(holder.file_id).children(holder, name)
+    found = [each for part in types.parts(r, holder) for each in r.unit(part.file_id).children(part, name)]
+    if rules.publishes_nested and name[:1].isupper():
+        found = list(dict.fromkeys([*found, *r.listed("published", f"{holder.path}.{name}", rules.family)]))
+    return _attached_members(r, unit, holder, name, found)
+
+
+def _attached_members(r: Evaluator, unit: Unit, holder: Decl | str, name: str, inside: list[Decl]) -> list[Decl]:
+    """The members of this name `inside` a type, and those that are attached to it."""
+    found, from_traits = list(inside), list[Decl]()
     for each in types.attachments(r, unit, holder):
         if each.kind == "impl":
             (from_traits if each.bases else found).extend(r.unit(each.file_id).children(each, name))
@@ -151,17 +179,17 @@ def _own(r: Resolver, unit: Unit, holder: Value, name: str) -> Sequence[Decl]:
     return found if is_hidden else found + from_traits
 
 
-def _choose(r: Resolver, unit: Unit, found: Sequence[Decl], receiver: Value, space: int) -> Sequence[Decl]:
+def _choose(r: Evaluator, unit: Unit, found: Sequence[Decl], receiver: Value, space: Space) -> Sequence[Decl]:
     if not found:
         return found
     rules = r.rules(unit)
     if not rules.constructor:  # Its name means the type.
         found = [each for each in found if each.kind != "constructor"]
-    is_static = receiver.tag in (v.TYPE, v.SELF_TYPE)
+    is_static = isinstance(receiver, v.TYPES)
     if rules.statics_apart and len(found) > 1:
-        found = [each for each in found if bool(each.flags & f.STATIC) == is_static] or found
-    if rules.methods_apart and space in (f.VALUE, f.CALLED):
-        is_called = space == f.CALLED
+        found = [each for each in found if ("static" in each.flags) == is_static] or found
+    if rules.methods_apart and space in (Space.VALUE, Space.CALLED):
+        is_called = space == Space.CALLED
         either_way = ("property", "import", "class") if rules.library.calls_construct else ("property", "import")
         fitting = [it for it in found if it.kind in either_way or (it.kind in FUNCTION_KINDS) == is_called]
         return fitting or (found if is_static else ())
@@ -169,60 +197,66 @@ def _choose(r: Resolver, unit: Unit, found: Sequence[Decl], receiver: Value, spa
     return [*scopes.select(r, unit, [each for each in found if each.kind != "import"], space), *imports]
 
 
-def value_of(r: Resolver, binding: Binding) -> Value:
+def value_of(r: Evaluator, binding: Binding) -> Value:
     hits = binding.hits or binding.doubtful
-    if len(hits) > 1 and hits[0].declarations[0].flags & f.ASSIGNED:
+    if len(hits) > 1 and "assigned" in hits[0].declarations[0].flags:
         firsts = [(hit, hit.declarations[0]) for hit in hits]
-        hits = tuple(hit for hit, first in firsts if first.flags & f.TYPED or first.kind == "property")[:1] or hits
+        hits = tuple(hit for hit, first in firsts if "typed" in first.flags or first.kind == "property")[:1] or hits
     options = [_value_of_hit(r, hit) for hit in hits]
     options += binding.values
-    if binding.open & v.MEMBERS or not options:
+    if "members" in binding.open:
         options.append(UNKNOWN)
-    return options[0] if len(options) == 1 else v.union(options)
+    if len(options) > 1:
+        return v.union(options)
+    return options[0] if options else UNKNOWN
 
 
-def _value_of_hit(r: Resolver, hit: Hit) -> Value:
+def _value_of_hit(r: Evaluator, hit: Namesakes) -> Value:
     declarations = hit.declarations
     functions = tuple(each for each in declarations if each.kind in FUNCTION_KINDS)
     if len(declarations) > 1 and (first := declarations[0]).path and r.rules(first).is_open(first):
         declarations = (first, *(it for it in declarations if it.path != first.path or it.kind != first.kind))
-    options = [_value_of_declaration(r, each, hit) for each in declarations[:8] if each not in functions]
+    others = [each for each in declarations if each.kind not in FUNCTION_KINDS]
+    options = [_value_of_declaration(r, each, hit) for each in others[:_MOST_VALUES]]
+    if len(others) > _MOST_VALUES:
+        options.append(UNKNOWN)
     if functions:
-        options.append(v.make(v.FUNCTION, functions, (), tuple(environment(r, functions[0], hit).items())))
+        options.append(v.binding_to(v.FunctionValue(functions), environment(r, functions[0], hit)))
     return options[0] if len(options) == 1 else v.union(options)
 
 
-def environment(r: Resolver, declaration: Decl, hit: Hit) -> types.Given:
+def environment(r: Evaluator, declaration: Decl, hit: Namesakes) -> Given:
     """What `self` and the holder's type parameters stand for in a member."""
-    receiver = hit.receiver
-    if not receiver.tag:
+    receiver, holder = hit.receiver, hit.holder
+    if receiver is UNKNOWN:
         return {}
-    given = types.arguments_of(r, hit.holder) if hit.holder.tag == v.INSTANCE else {}
+    given = types.arguments_of(r, holder) if isinstance(holder, v.InstanceValue) else {}
     attached = declaration if declaration.owner else r.parent(declaration)
     if attached.owner:
-        given |= types.matched_owner(r, attached, hit.holder)
-    if declaration.flags & f.RECEIVER and declaration.type_parameters and r.rules(declaration).has_extensions:
+        given |= types.matched_owner(r, attached, holder)
+    if "receiver" in declaration.flags and declaration.type_parameters and r.rules(declaration).has_extensions:
         types.unify(r, r.evaluate_at(declaration, declaration.parameters[0]), receiver, given)
-    if receiver.tag in _OF_A_TYPE and hit.holder.what.name:
-        given[None] = receiver._replace(tag=v.INSTANCE if receiver.tag in (v.TYPE, v.INSTANCE) else v.SELF)
+    if isinstance(receiver, v.OfType) and isinstance(holder, v.OfType) and holder.declaration.name:
+        is_exact = isinstance(receiver, v.TypeValue | v.InstanceValue)
+        given[None] = v.seen_as(v.InstanceValue if is_exact else v.This, receiver)
     return given
 
 
-def _value_of_declaration(r: Resolver, declaration: Decl, hit: Hit) -> Value:
+def _value_of_declaration(r: Evaluator, declaration: Decl, hit: Namesakes) -> Value:
     kind, unit = declaration.kind, r.unit(declaration.file_id)
     if kind in TYPE_KINDS or kind in ("type_parameter", "object"):
-        if kind == "type" and hit.holder.arguments:  # An alias inside a generic type.
-            aliased = types.instance_of(r, unit, Value(v.TYPE, declaration))
+        if kind == "type" and isinstance(hit.holder, v.GENERICS) and hit.holder.arguments:  # In a generic type.
+            aliased = types.instance_of(r, unit, v.TypeValue(declaration))
             return v.type_of(v.substitute(aliased, environment(r, declaration, hit)))
-        return Value(v.TYPE, declaration)
+        return v.TypeValue(declaration)
     if kind in ("file", "namespace") and not declaration.value:
         is_published = kind == "namespace" and r.rules(unit).publishes
-        return Value(v.NAMESPACE, declaration.path) if is_published else Value(v.MODULE, declaration)
-    if declaration.flags & f.EXTENDED or (kind == "variant" and not declaration.value):
-        return Value(v.INSTANCE, declaration)
+        return v.NamespaceValue(declaration.path) if is_published else v.ModuleValue(declaration)
+    if "extended" in declaration.flags or (kind == "variant" and not declaration.value):
+        return v.InstanceValue(declaration)
     value = r.evaluate(unit, declaration.value)
     if kind == "property" and declaration.parameters and not declaration.value:
         return v.NULL  # A setter.
-    if hit.receiver.tag and value.tag:
+    if hit.receiver is not UNKNOWN and value is not UNKNOWN:
         return r.rules(unit).attribute(r, hit, v.substitute(value, environment(r, declaration, hit)))
     return value

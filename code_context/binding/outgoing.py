@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Container
 
 from code_context.binding import calls, relatives
-from code_context.binding import values as v
+from code_context.binding.bindings import Binding
+from code_context.binding.paths import shared_length
 from code_context.binding.resolver import Resolver
 from code_context.binding.results import Certainty, ImportLink, Link, owner_id
-from code_context.binding.scopes import shared_length
-from code_context.binding.units import Unit, decode_uses
-from code_context.binding.verdicts import Target
-from code_context.facts import facts as f
-from code_context.facts.facts import USE_KINDS, Use
+from code_context.binding.units import Unit
+from code_context.binding.verdicts import Sought
+from code_context.facts.declarations import FILE
+from code_context.facts.packed import decode_uses
+from code_context.facts.uses import Use
 from code_context.store.index import SymbolRow
 
 _LISTED_CANDIDATES = 8
@@ -32,21 +33,23 @@ def _link(r: Resolver, unit: Unit, name: str, use: Use) -> Link | None:
         certainty = "possible"
         targets = [it.symbol_id for hit in binding.doubtful for it in hit.declarations if it.symbol_id]
         count = len(targets)
-    if not targets and not binding.hits and (binding.open or binding.receivers) and use.kind != f.KEYS:
+    if not targets and not binding.hits and (binding.open or binding.receivers) and use.kind != "key":
         targets, count = _candidates(r, unit, name, use, binding)
     owner = owner_id(unit.id, use)
     shown = tuple(targets[:_LISTED_CANDIDATES] if certainty == "possible" else targets)
-    return Link(use.line, use.column, name, USE_KINDS[use.kind], certainty, owner, shown, count) if shown else None
+    return Link(use.line, use.column, name, use.kind, certainty, owner, shown, count) if shown else None
 
 
-def _candidates(r: Resolver, unit: Unit, name: str, use: Use, binding: v.Binding) -> tuple[list[int], int]:
+def _candidates(r: Resolver, unit: Unit, name: str, use: Use, binding: Binding) -> tuple[list[int], int]:
     """The nearest namesakes that fit, and how many there may be. Those far down the list are not judged."""
-    symbols: list[SymbolRow] = r.once((unit, name, "namesakes"), [], _namesakes, r, unit, name)
+    symbols = r.once((unit, name, "namesakes"), list[SymbolRow](), _namesakes, r, unit, name)
     nearest = [relatives.declaration_of(r, each.id) for each in symbols[: 2 * _LISTED_CANDIDATES]]
-    targets = [Target(r, each) for each in nearest if each]
+    targets = [Sought(r, each) for each in nearest if each]
     # An unknown receiver can be a module, but so seldom that a walk should not follow it there.
     targets = [
-        each for each in targets if each.holder or each.declaration.parent != f.FILE or binding.open != v.MEMBERS
+        each
+        for each in targets
+        if each.holder or each.declaration.parent != FILE or "top level" in binding.open or not binding.open
     ]
     fitting = [
         each.declaration.symbol_id
@@ -74,11 +77,12 @@ def _uses(r: Resolver, file_id: int) -> list[tuple[str, Use]]:
 def _bound_ids(r: Resolver, unit: Unit, use: Use) -> list[int]:
     """A definition is named rather than its prototype. `super(...)` names nothing but a constructor."""
     found = r.bind(unit, use.expression).declarations or calls.constructors(r, unit, use.expression).declarations
-    if found and all(each.flags & f.BODILESS for each in found):
-        found = [it for it in relatives.counterparts(r, found[0]) if not it.flags & f.BODILESS] or found
+    if found and all("bodiless" in each.flags for each in found):
+        found = [it for it in relatives.counterparts(r, found[0]) if "bodiless" not in it.flags] or found
     if len(found) == 2 and found[0].kind == found[1].kind == "property" and found[0].parent == found[1].parent:
-        found = [found[use.kind == f.WRITES]]  # The getter or the setter.
-    defined = [each for each in found if not each.flags & f.BODILESS] or found
+        getter, setter = found
+        found = [setter if use.kind == "write" else getter]
+    defined = [each for each in found if "bodiless" not in each.flags] or found
     return list(dict.fromkeys(each.symbol_id for each in defined if each.symbol_id))
 
 

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Use, UseKind
+from code_context.facts.declarations import FILE
+from code_context.facts.uses import Use, UseKind
 from code_context.records import item_id
 
 Certainty = Literal["resolved", "possible"]
@@ -18,6 +18,8 @@ class Reference(NamedTuple):
     kind: UseKind
     certainty: Certainty
     owner_id: int | None  # The innermost symbol around it.
+    length: int = 0  # Of the name as it is spelt there, in bytes.
+    is_alias: bool = False  # Whether that is another word than the symbol's name.
 
 
 class Meaning(NamedTuple):
@@ -67,4 +69,4 @@ class ImportLink(NamedTuple):
 
 
 def owner_id(file_id: int, use: Use) -> int | None:
-    return None if use.owner == f.FILE else item_id(file_id, use.owner)
+    return None if use.owner == FILE else item_id(file_id, use.owner)

@@ -1,19 +1,17 @@
 """Find a name in the scopes around a use, in a module, or in a namespace."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from code_context.binding import members, types
+from code_context.binding import bindings as b
+from code_context.binding import types
 from code_context.binding import values as v
-from code_context.binding.values import UNBOUND, Binding, Hit, Value
-from code_context.facts import facts as f
+from code_context.binding.bindings import UNBOUND, Binding
+from code_context.binding.interface import AnyModule, Evaluator
+from code_context.binding.paths import shared_length
+from code_context.binding.units import Decl, Unit
+from code_context.binding.values import UNKNOWN, Value
+from code_context.facts.expressions import Space
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
-
-if TYPE_CHECKING:
-    from code_context.binding.resolver import Resolver
-    from code_context.binding.units import Decl, Unit
 
 _NAMES_A_TYPE = TYPE_KINDS | {"namespace", "file", "type_parameter"}
 _HAS_NO_VALUE = frozenset({"interface", "type", "trait", "namespace", "file"})
@@ -22,7 +20,7 @@ _HAS_MEMBERS = TYPE_KINDS | {"variant"}
 _MOST_ALTERNATIVES = 12
 
 
-def look_up(r: Resolver, unit: Unit, scope: Decl, name: str, space: int) -> Binding:
+def look_up(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> Binding:
     rules = r.rules(unit)
     while True:
         if scope.kind in ("file", "namespace"):
@@ -36,26 +34,28 @@ def look_up(r: Resolver, unit: Unit, scope: Decl, name: str, space: int) -> Bind
         scope = unit.declarations[scope.parent]
 
 
-def _through_this(r: Resolver, unit: Unit, scope: Decl, name: str, space: int) -> Binding:
+def _through_this(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> Binding:
     if scope.kind in _HAS_MEMBERS:
-        return members.declared(r, unit, types.own_instance(unit, scope, v.SELF), name, space)
+        return r.declared(unit, types.own_instance(unit, scope, v.This), name, space)
     if not scope.owner:
         return UNBOUND
     # A function that is defined outside its type or its namespace.
     for owner in r.evaluate(unit, scope.owner).options:
-        if owner.tag == v.NAMESPACE:
-            return in_namespaces(r, unit, owner.what, name, space)
+        if isinstance(owner, v.NamespaceValue):
+            return in_namespaces(r, unit, owner.path, name, space)
         instance = types.instance_of(r, unit, owner)
-        if instance.tag == v.INSTANCE and (found := members.declared(r, unit, instance, name, space)) is not UNBOUND:
+        if not isinstance(instance, v.InstanceValue):
+            continue
+        if (found := r.declared(unit, instance, name, space)) is not UNBOUND:
             return found
-        if instance.tag == v.INSTANCE and r.rules(unit).sees_outer_namespaces:
-            return in_namespaces(r, unit, instance.what.path.rpartition(".")[0], name, space)
+        if r.rules(unit).sees_outer_namespaces:
+            return in_namespaces(r, unit, instance.declaration.path.rpartition(".")[0], name, space)
     return UNBOUND
 
 
-def _in_module_scope(r: Resolver, unit: Unit, scope: Decl, name: str, space: int) -> Binding:
+def _in_module_scope(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> Binding:
     rules = r.rules(unit)
-    own = [each for each in unit.children(scope, name) if not each.flags & f.UNSCOPED]
+    own = [each for each in unit.children(scope, name) if "unscoped" not in each.flags]
     found = among(r, unit, own, space)
     if rules.publishes:
         # Imports hide the namespace. A definition of the file's own may be one part, or one overload, of several.
@@ -69,11 +69,11 @@ def _in_module_scope(r: Resolver, unit: Unit, scope: Decl, name: str, space: int
         found = published if published is not UNBOUND else found
     if found is not UNBOUND:
         return found
-    stars = [each for each in unit.children(scope, "*") if not each.flags & f.UNSCOPED]
+    stars = [each for each in unit.children(scope, "*") if "unscoped" not in each.flags]
     return through_wildcards(r, unit, stars, name, space)
 
 
-def in_namespaces(r: Resolver, unit: Unit, path: str, name: str, space: int, outer: str = "") -> Binding:
+def in_namespaces(r: Evaluator, unit: Unit, path: str, name: str, space: Space, outer: str = "") -> Binding:
     """Look in a namespace and in those around it, up to `outer` but not in it."""
     while path and path != outer:
         if (found := _published(r, unit, path, name, space)) is not UNBOUND:
@@ -82,62 +82,62 @@ def in_namespaces(r: Resolver, unit: Unit, path: str, name: str, space: int, out
     return UNBOUND
 
 
-def through_wildcards(r: Resolver, unit: Unit, stars: Sequence[Decl], name: str, space: int) -> Binding:
+def through_wildcards(r: Evaluator, unit: Unit, stars: Sequence[Decl], name: str, space: Space) -> Binding:
     rules, found = r.rules(unit), []
     for star in stars:
         for source in r.evaluate_at(star, star.value).options:
-            if source.tag in (v.MODULE, v.NAMESPACE):
+            if isinstance(source, v.ModuleValue | v.NamespaceValue):
                 if rules.wildcard_passes(r, source, name):
                     found.append(inside(r, unit, source, name, space))
-            elif (instance := types.instance_of(r, unit, source)).tag == v.INSTANCE:
-                found.append(members.declared(r, unit, v.type_of(instance), name, space))
+            elif isinstance(instance := types.instance_of(r, unit, source), v.InstanceValue):
+                found.append(r.declared(unit, v.seen_as(v.TypeValue, instance), name, space))
     found = [each for each in found if each.is_found]
-    in_project = [each for each in found if each.hits or any(it.tag != v.FOREIGN for it in each.values)]
-    return v.merged(in_project or found)
+    in_project = [each for each in found if each.hits or any(not isinstance(it, v.LibraryName) for it in each.values)]
+    return b.merged(in_project or found)
 
 
-def inside(r: Resolver, unit: Unit, holder: Value, name: str, space: int) -> Binding:
+def inside(r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
     """A member of a module, a folder or a namespace, as `unit` sees it."""
-    if holder.tag == v.NAMESPACE:
-        return _published(r, unit, holder.what, name, space)
-    if holder.tag == v.FOLDER:
+    if isinstance(holder, v.NamespaceValue):
+        return _published(r, unit, holder.path, name, space)
+    if isinstance(holder, v.FolderValue):
         return r.rules(unit).submodule(r, holder, name)
-    return r.once((holder.what, name, space), UNBOUND, _in_module, r, holder, name, space)
+    return r.once((holder.scope, name, space), UNBOUND, _in_module, r, holder, name, space)
 
 
-def _in_module(r: Resolver, module: Value, name: str, space: int) -> Binding:
-    scope = module.what
+def _in_module(r: Evaluator, module: v.ModuleValue, name: str, space: Space) -> Binding:
+    scope = module.scope
     unit = r.unit(scope.file_id)
     rules = r.rules(unit)
     found = among(r, unit, rules.offered(unit.children(scope, name)), space)
     if not found.is_found:
         stars = rules.offered(unit.children(scope, "*"))
-        found = v.merged((found, through_wildcards(r, unit, stars, name, space)))
+        found = b.merged((found, through_wildcards(r, unit, stars, name, space)))
         if not found.hits and (other := rules.submodule(r, module, name)) is not UNBOUND:
             return other
     return found
 
 
-def _published(r: Resolver, unit: Unit, namespace: str, name: str, space: int) -> Binding:
+def _published(r: Evaluator, unit: Unit, namespace: str, name: str, space: Space) -> Binding:
     path = f"{namespace}.{name}" if namespace else name
     return r.once((unit, path, space), UNBOUND, _choose_published, r, unit, path, space)
 
 
-def _choose_published(r: Resolver, unit: Unit, path: str, space: int) -> Binding:
+def _choose_published(r: Evaluator, unit: Unit, path: str, space: Space) -> Binding:
     rules = r.rules(unit)
-    sure, doubtful = rules.visible(r, unit, select(r, unit, r.listed(f.PUBLISHED + path, rules.family), space))
+    sure, doubtful = rules.visible(r, unit, select(r, unit, r.listed("published", path, rules.family), space))
     if not sure and not doubtful:
-        is_namespace = space != f.CALLED and r.files_listing(f.OPENED + path, rules.family)
-        return v.to_value(Value(v.NAMESPACE, path)) if is_namespace else UNBOUND
+        is_namespace = space != Space.CALLED and r.files_listing("opened", path, rules.family)
+        return b.to_value(v.NamespaceValue(path)) if is_namespace else UNBOUND
     if rules.overloads and any(each.kind in CALLABLE_KINDS or each.kind == "prototype" for each in sure):
-        return v.to_declarations(sure)
+        return b.to_declarations(sure)
     sure, farther = (sure, []) if rules.merges_types else nearest(r, unit, sure)
-    return Binding(_hits(sure), doubtful=_hits([*farther, *doubtful]))
+    return Binding(b.grouped(sure), doubtful=b.grouped([*farther, *doubtful]))
 
 
-def nearest(r: Resolver, unit: Unit, declarations: Sequence[Decl]) -> tuple[list[Decl], list[Decl]]:
+def nearest(r: Evaluator, unit: Unit, declarations: Sequence[Decl]) -> tuple[list[Decl], list[Decl]]:
     """Split definitions of one name, as of several programs or platforms, into the nearest and the others."""
-    definitions = [each for each in declarations if not each.flags & f.BODILESS]
+    definitions = [each for each in declarations if "bodiless" not in each.flags]
     if len({each.file_id for each in definitions}) < 2:
         return list(declarations), []
     here = unit.path.split("/")
@@ -145,30 +145,22 @@ def nearest(r: Resolver, unit: Unit, declarations: Sequence[Decl]) -> tuple[list
     best = max(shared.values())
     if best == len(here):
         return [each for each in declarations if shared.get(each, best) == best], []
-    if sum(length == best for length in shared.values()) > _MOST_ALTERNATIVES:
+    if list(shared.values()).count(best) > _MOST_ALTERNATIVES:
         best += 1
     near = [each for each in declarations if shared.get(each, best) == best]
     return near, [each for each in definitions if shared[each] != best]
 
 
-def shared_length(one: Sequence[str], other: Sequence[str]) -> int:
-    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
-
-
-def _hits(declarations: Sequence[Decl]) -> tuple[Hit, ...]:
-    return (Hit(tuple(declarations)),) if declarations else ()
-
-
-def among(r: Resolver, unit: Unit, declarations: Sequence[Decl], space: int) -> Binding:
+def among(r: Evaluator, unit: Unit, declarations: Sequence[Decl], space: Space) -> Binding:
     """What declarations of one name mean, with each import replaced by what it imports."""
     own = [each for each in declarations if each.kind != "import"]
     chosen = select(r, unit, own, space)
-    if len(own) == len(declarations) or (chosen and space == f.TYPE):
-        return v.to_declarations(chosen)
+    if len(own) == len(declarations) or (chosen and space == Space.TYPE):
+        return b.to_declarations(chosen)
     imported = [r.bind(r.unit(each.file_id), each.value) for each in declarations if each.kind == "import"]
-    found = v.merged([v.to_declarations(own), *imported])
+    found = b.merged([b.to_declarations(own), *imported])
     if found.open:  # Imported from a module that we could not find.
-        found = found._replace(open=found.open | v.TOP_LEVEL)
+        found = found.opened(b.TOP_LEVEL)
     every = found.declarations
     chosen = select(r, unit, every, space)
     if len(chosen) < len(every):
@@ -177,23 +169,23 @@ def among(r: Resolver, unit: Unit, declarations: Sequence[Decl], space: int) -> 
     return found if found.is_found or found.open else UNBOUND
 
 
-def select(r: Resolver, unit: Unit, declarations: Sequence[Decl], space: int) -> Sequence[Decl]:
+def select(r: Evaluator, unit: Unit, declarations: Sequence[Decl], space: Space) -> Sequence[Decl]:
     """Those of several namesakes that can stand in this position."""
-    if space == f.ANY or not declarations:
+    if space == Space.ANY or not declarations:
         return declarations
-    if space in (f.VALUE, f.CALLED):
+    if space in (Space.VALUE, Space.CALLED):
         without = TYPE_KINDS if r.rules(unit).has_tags else _HAS_NO_VALUE
         return [each for each in declarations if each.kind not in without] or declarations
     found = [each for each in declarations if each.kind in _NAMES_A_TYPE or each.kind in r.rules(unit).also_types]
     if len(found) > 1 and r.rules(unit).has_tags:
-        return [each for each in found if (each.kind in ("type", "macro")) == (space == f.TYPE)] or found
+        return [each for each in found if (each.kind in ("type", "macro")) == (space == Space.TYPE)] or found
     return found
 
 
-def required(r: Resolver, module: Value) -> Binding:
+def required(r: Evaluator, module: Value) -> Binding:
     """What `require` returns: the module, which is also whatever was assigned to `module.exports`."""
-    if module.tag != v.MODULE:
-        return v.to_value(module) if module.tag else v.ANY_TOP_LEVEL
-    unit = r.unit(module.what.file_id)
-    whole = [each for each in unit.children(module.what, "default") if each.flags & f.COMMONJS]
-    return v.merged((v.to_value(module), among(r, unit, whole, f.ANY)))
+    if not isinstance(module, v.ModuleValue):
+        return b.ANY_TOP_LEVEL if module is UNKNOWN else b.to_value(module)
+    unit = r.unit(module.scope.file_id)
+    whole = [each for each in unit.children(module.scope, "default") if "whole" in each.flags]
+    return b.merged((b.to_value(module), among(r, unit, whole, Space.ANY)))

@@ -1,36 +1,33 @@
 """Types: their instances, their ancestors, and what is attached to them from outside."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from code_context.binding import values as v
-from code_context.binding.values import UNKNOWN, Value
-from code_context.facts import facts as f
+from code_context.binding.interface import Evaluator
+from code_context.binding.units import Decl, Unit
+from code_context.binding.values import UNKNOWN, Given, Value
+from code_context.facts import expressions as e
 from code_context.facts.kinds import TYPE_KINDS
 
-if TYPE_CHECKING:
-    from code_context.binding.resolver import Resolver
-    from code_context.binding.units import Decl, Unit
-
 _MOST_ANCESTORS = 200
-Attached = dict["Decl | str", list["Decl"]]
-Given = dict["Decl | None", Value]
+# By the type that they are attached to: its declaration, or its name if it is a library's.
+Attached = dict[Decl | str, list[Decl]]
+AnyInstance = TypeVar("AnyInstance", v.InstanceValue, v.This)
 
 
 class Lineage(NamedTuple):
-    types: tuple[Value, ...]  # The type, then its ancestors in the project, in the order that members are sought.
+    types: tuple[v.InstanceValue, ...]  # The type, then its ancestors in the project, as members are sought.
     others: tuple[Value, ...]  # Its other ancestors: a library's types, type parameters, signatures, or unknown.
 
 
-def own_instance(unit: Unit, declaration: Decl, tag: int = v.INSTANCE) -> Value:
+def own_instance(unit: Unit, declaration: Decl, view: type[AnyInstance]) -> AnyInstance:
     """An instance as its type sees it, with the type's parameters for arguments."""
-    return v.make(tag, declaration, [Value(v.INSTANCE, unit.declarations[it]) for it in declaration.type_parameters])
+    return view(declaration, tuple(v.InstanceValue(unit.declarations[it]) for it in declaration.type_parameters))
 
 
-def arguments_of(r: Resolver, value: Value) -> Given:
+def arguments_of(r: Evaluator, value: v.OfType) -> Given:
     """What a generic type's parameters stand for."""
-    declaration = value.what
+    declaration = value.declaration
     if not declaration.type_parameters:
         return dict(value.bound)
     unit, given = r.unit(declaration.file_id), Given()
@@ -43,112 +40,121 @@ def arguments_of(r: Resolver, value: Value) -> Given:
     return given
 
 
-def instance_of(r: Resolver, unit: Unit, value: Value) -> Value:
-    tag = value.tag
-    if tag == v.TYPE:
-        declaration = value.what
+def instance_of(r: Evaluator, unit: Unit, value: Value) -> Value:
+    if isinstance(value, v.TypeValue):
+        declaration = value.declaration
         if declaration.kind == "type" and declaration.value:
             aliased = r.once((declaration, "alias"), UNKNOWN, _aliased, r, declaration)
             given = arguments_of(r, value)
             return v.substitute(aliased, given) if given else aliased
-        return value._replace(tag=v.INSTANCE)
-    if tag == v.FOREIGN:
+        return v.seen_as(v.InstanceValue, value)
+    if isinstance(value, v.LibraryName):
         return r.rules(unit).library.instance(value)
-    if tag == v.UNION:
-        return v.union([instance_of(r, unit, each) for each in value.arguments])
-    if tag == v.SELF_TYPE:
-        return value._replace(tag=v.SELF)
-    return value.arguments[0] if tag == v.EXACT else value
+    if isinstance(value, v.Alternatives):
+        return v.union([instance_of(r, unit, each) for each in value.values])
+    if isinstance(value, v.ThisType):
+        return v.seen_as(v.This, value)
+    return value.value if isinstance(value, v.Exact) else value
 
 
-def _aliased(r: Resolver, alias: Decl) -> Value:
+def _aliased(r: Evaluator, alias: Decl) -> Value:
     unit = r.unit(alias.file_id)
     value = r.evaluate(unit, alias.value)
-    return value if unit.row(alias.value)[0] == f.INSTANCE else instance_of(r, unit, value)
+    return value if isinstance(unit.rows[alias.value], e.InstanceOf) else instance_of(r, unit, value)
 
 
 def super_of(this: Value) -> Value:
-    return this._replace(tag=v.SUPER) if this.tag in (v.SELF, v.SELF_TYPE, v.INSTANCE) else UNKNOWN
+    return v.seen_as(v.Super, this) if isinstance(this, v.This | v.ThisType | v.InstanceValue) else UNKNOWN
 
 
-def parts(r: Resolver, declaration: Decl) -> list[Decl]:
+def parts(r: Evaluator, declaration: Decl) -> list[Decl]:
     """The declarations that make up one type: partial classes, reopened classes, merged interfaces."""
     rules = r.rules(declaration)
-    if not rules.is_open(declaration) or declaration.flags & f.LOCAL or declaration.kind not in TYPE_KINDS:
+    if not rules.is_open(declaration) or "local" in declaration.flags or declaration.kind not in TYPE_KINDS:
         return [declaration]
     namesakes = r.unit(declaration.file_id).children(r.parent(declaration), declaration.name)
-    published = r.listed(f.PUBLISHED + declaration.path, rules.family) if declaration.path else ()
+    published = r.listed("published", declaration.path, rules.family) if declaration.path else ()
     found = [each for each in (*namesakes, *published) if each.kind in TYPE_KINDS or each.kind == "namespace"]
     return list(dict.fromkeys([declaration, *found]))
 
 
-def attachments(r: Resolver, unit: Unit, owner: Value) -> list[Decl]:
+def attachments(r: Evaluator, unit: Unit, owner: Decl | str) -> list[Decl]:
     """The methods and `impl` blocks that are declared outside a type, which may be a library's."""
     rules = r.rules(unit)
     if not rules.attaches:
         return []
-    key = owner.what if isinstance(owner.what, str) else rules.attachment_key(r, owner.what)
-    by_owner: Attached = r.once((key, rules.family, "attached"), {}, _attached, r, key, rules.family) if key else {}
-    return by_owner.get(owner.what, [])
+    key = owner if isinstance(owner, str) else rules.attachment_key(r, owner)
+    if not key:
+        return []
+    return r.once((key, rules.family, "attached"), Attached(), _attached, r, key, rules.family).get(owner, [])
 
 
-def _attached(r: Resolver, key: str, family: str) -> Attached:
+def _attached(r: Evaluator, key: str, family: str) -> Attached:
     found = Attached()
-    for each in r.listed(f.ATTACHED + key, family):
+    for each in r.listed("attached", key, family):
         for owner in dict.fromkeys(owners_of(r, each)):
             found.setdefault(owner, []).append(each)
     return found
 
 
-def owners_of(r: Resolver, attached: Decl) -> list[Decl | str]:
+def owners_of(r: Evaluator, attached: Decl) -> list[Decl | str]:
     """The types that a declaration is attached to: a declaration, or the name of a library's type."""
     unit = r.unit(attached.file_id)
     found: list[Decl | str] = []
     for each in instance_of(r, unit, r.evaluate(unit, attached.owner)).options:
-        if each.tag in (v.INSTANCE, v.OBJECT, v.FUNCTION):
-            found.append(each.what[0] if each.tag == v.FUNCTION else each.what)
+        if isinstance(each, v.InstanceValue):
+            found.append(each.declaration)
+        elif isinstance(each, v.FunctionValue):
+            found.append(each.overloads[0])
+        elif isinstance(each, v.LibraryObject):
+            found.append(each.name)
     return found
 
 
-def holder_of(r: Resolver, member: Decl) -> Decl | None:
+def holder_of(r: Evaluator, member: Decl) -> Decl | None:
     """The type that a declaration is a member of."""
     attached = member if member.owner else r.parent(member)
     if attached.owner and (attached is member or attached.kind == "impl"):
         return next((each for each in owners_of(r, attached) if not isinstance(each, str)), None)
-    is_member = not member.flags & f.LOCAL and (attached.kind in TYPE_KINDS or attached.kind in ("object", "variant"))
-    return attached if is_member else None
+    has_members = attached.kind in TYPE_KINDS or attached.kind in ("object", "variant")
+    return attached if has_members and "local" not in member.flags else None
 
 
-def direct_bases(r: Resolver, declaration: Decl) -> list[Value]:
+def direct_bases(r: Evaluator, declaration: Decl) -> list[Value]:
     """As instances, in terms of the type's own parameters."""
-    return r.once((declaration, "bases"), [], _direct_bases, r, declaration)
+    return r.once((declaration, "bases"), list[Value](), _direct_bases, r, declaration)
 
 
-def _direct_bases(r: Resolver, declaration: Decl) -> list[Value]:
+def _direct_bases(r: Evaluator, declaration: Decl) -> list[Value]:
     unit = r.unit(declaration.file_id)
-    itself = own_instance(unit, declaration)
+    itself = own_instance(unit, declaration, v.InstanceValue)
     found = [base for part in parts(r, declaration) for base in written_bases(r, part)]
     if declaration.kind == "variant":
-        found.append(Value(v.INSTANCE, r.parent(declaration)))
-    elif declaration.flags & f.EXTENDED and declaration.kind in ("variable", "constant"):
-        found.append(r.evaluate(unit, declaration.value))
+        found.append(v.InstanceValue(r.parent(declaration)))
+    elif "extended" in declaration.flags and declaration.kind in ("variable", "constant"):
+        found += r.evaluate(unit, declaration.value).options
     if declaration.kind != "type_parameter":
-        for each in attachments(r, unit, itself):
+        for each in attachments(r, unit, declaration):
             if each.bases:
                 given = matched_owner(r, each, itself)
                 found += [v.substitute(base, given) for base in written_bases(r, each)]
     return found
 
 
-def written_bases(r: Resolver, declaration: Decl) -> list[Value]:
+def written_bases(r: Evaluator, declaration: Decl) -> list[Value]:
     unit = r.unit(declaration.file_id)
-    library = r.rules(unit).library
+    empty = r.rules(unit).library.empty_bases
     spelled = [r.evaluate(unit, base) for base in declaration.bases]
-    kept = [each for each in spelled if each.tag != v.FOREIGN or each.what not in library.empty_bases]
+    kept = [each for each in spelled if not (isinstance(each, v.LibraryName) and each.name in empty)]
     return [option for each in kept for option in instance_of(r, unit, each).options]
 
 
-def matched_owner(r: Resolver, attached: Decl, instance: Value) -> Given:
+def declarations_in(values: list[Value]) -> list[Decl]:
+    """The project's types among some bases."""
+    return [each.declaration for each in values if isinstance(each, v.InstanceValue)]
+
+
+def matched_owner(r: Evaluator, attached: Decl, instance: Value) -> Given:
     """What the type parameters of a generic `impl` or receiver stand for in an instance of its type."""
     given = Given()
     if attached.type_parameters:
@@ -157,64 +163,83 @@ def matched_owner(r: Resolver, attached: Decl, instance: Value) -> Given:
     return given
 
 
-def unify(r: Resolver, pattern: Value, actual: Value, given: Given) -> None:
+def unify(r: Evaluator, pattern: Value, actual: Value, given: Given) -> None:
     """Note in `given` what the type parameters in `pattern` must be for it to be `actual`."""
-    if pattern.tag == v.INSTANCE and pattern.what.kind == "type_parameter":
-        if actual.tag > v.NO_VALUE:
-            given.setdefault(pattern.what, actual)
-    elif pattern.tag == v.UNION:
-        for each in pattern.arguments:
+    if isinstance(pattern, v.InstanceValue) and pattern.declaration.kind == "type_parameter":
+        if actual is not UNKNOWN and actual is not v.NULL:
+            given.setdefault(pattern.declaration, actual)
+    elif isinstance(pattern, v.Alternatives):
+        for each in pattern.values:
             unify(r, each, actual, given)
-    elif pattern.tag == v.TYPE and actual.tag in (v.TYPE, v.SELF_TYPE):
-        unify(r, pattern._replace(tag=v.INSTANCE), instance_of(r, r.unit(actual.what.file_id), actual), given)
-    elif pattern.tag == v.INSTANCE and not pattern.what.name:  # An intersection.
+    elif isinstance(actual, v.Alternatives) and UNKNOWN in actual.values:
+        _unify_inferred(r, pattern, actual, given)
+    elif isinstance(pattern, v.TypeValue) and isinstance(actual, v.TYPES):
+        instance = instance_of(r, r.unit(actual.declaration.file_id), actual)
+        unify(r, v.seen_as(v.InstanceValue, pattern), instance, given)
+    elif isinstance(pattern, v.InstanceValue) and not pattern.declaration.name:  # An intersection.
         for each in lineage(r, pattern).others:
             unify(r, each, actual, given)
-    elif pattern.arguments:
-        if pattern.tag == v.INSTANCE and actual.tag in (v.INSTANCE, v.SELF):
-            actual = next((it for it in lineage(r, actual).types if it.what is pattern.what), UNKNOWN)
-        elif pattern.tag != actual.tag:
-            return
-        for inner, other in zip(pattern.arguments, actual.arguments, strict=False):
-            unify(r, inner, other, given)
+    elif isinstance(pattern, v.GENERICS) and pattern.arguments:
+        if isinstance(pattern, v.InstanceValue) and isinstance(actual, v.INSTANCES):
+            actual = next((it for it in lineage(r, actual).types if it.declaration is pattern.declaration), UNKNOWN)
+        if isinstance(actual, v.GENERICS) and type(actual) is type(pattern):
+            for inner, other in zip(pattern.arguments, actual.arguments, strict=False):
+                unify(r, inner, other, given)
 
 
-def lineage(r: Resolver, value: Value) -> Lineage:
-    declaration = value.what
-    general = general_lineage(r, declaration)
-    if not declaration.type_parameters and not value.bound:
+def _unify_inferred(r: Evaluator, pattern: Value, actual: v.Alternatives, given: Given) -> None:
+    """What follows from a value that is only inferred is only inferred too."""
+    found = Given()
+    for each in actual.values:
+        unify(r, pattern, each, found)
+    for parameter, value in found.items():
+        given.setdefault(parameter, v.or_anything(value))
+
+
+def lineage(r: Evaluator, value: v.OfType) -> Lineage:
+    general = general_lineage(r, value.declaration)
+    if not value.declaration.type_parameters and not value.bound:
         return general
     given = arguments_of(r, value)
-    return Lineage(*(tuple(v.substitute(each, given) for each in group) for group in general))
+    ancestors = (v.substitute(each, given) for each in general.types)
+    return Lineage(
+        tuple(each for each in ancestors if isinstance(each, v.InstanceValue)),
+        tuple(v.substitute(each, given) for each in general.others),
+    )
 
 
-def general_lineage(r: Resolver, declaration: Decl) -> Lineage:
+def general_lineage(r: Evaluator, declaration: Decl) -> Lineage:
     return r.once((declaration, "lineage"), Lineage((), (UNKNOWN,)), _lineage, r, declaration)
 
 
-def _lineage(r: Resolver, declaration: Decl) -> Lineage:
-    """Each type comes before all its bases, and bases stay in the order written, as in Python's resolution order."""
+def ancestry(r: Evaluator, declaration: Decl) -> list[Decl]:
+    """A type, then its ancestors in the project."""
+    return [each.declaration for each in general_lineage(r, declaration).types]
+
+
+def _lineage(r: Evaluator, declaration: Decl) -> Lineage:
+    """Each type comes before all its bases, and bases stay in the order written."""
     seen: set[Decl] = set()
-    types: list[Value] = []
+    types: list[v.InstanceValue] = []
     others: list[Value] = []
 
-    def visit(instance: Value) -> None:
-        seen.add(instance.what)
-        given = arguments_of(r, instance) if instance.what is not declaration else {}
-        for base in reversed(direct_bases(r, instance.what)):
+    def visit(instance: v.InstanceValue) -> None:
+        seen.add(instance.declaration)
+        given = arguments_of(r, instance) if instance.declaration is not declaration else {}
+        for base in reversed(direct_bases(r, instance.declaration)):
             base = v.substitute(base, given) if given else base
-            if base.tag not in (v.INSTANCE, v.SELF) or base.what.kind == "type_parameter":
+            if not isinstance(base, v.INSTANCES) or base.declaration.kind == "type_parameter":
                 others.append(base)
             elif len(seen) >= _MOST_ANCESTORS:
                 others.append(UNKNOWN)
-            elif base.what not in seen:
-                visit(base._replace(tag=v.INSTANCE))
+            elif base.declaration not in seen:
+                visit(v.seen_as(v.InstanceValue, base))
         types.append(instance)
 
-    visit(own_instance(r.unit(declaration.file_id), declaration))
+    visit(own_instance(r.unit(declaration.file_id), declaration, v.InstanceValue))
     return Lineage(tuple(reversed(types)), tuple(dict.fromkeys(reversed(others))))
 
 
-def is_subtype(r: Resolver, declaration: Decl, base: Decl) -> bool:
+def is_subtype(r: Evaluator, declaration: Decl, base: Decl) -> bool:
     wanted = parts(r, base)
-    return any(each.what in wanted for each in general_lineage(r, declaration).types)
+    return any(each.declaration in wanted for each in general_lineage(r, declaration).types)

@@ -1,15 +1,16 @@
 """A file's facts, unpacked. A file id never changes its content, so a unit never goes stale."""
 
 import threading
-from array import array
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import cached_property
 
 from msgspec import msgpack
 
 from code_context.binding.sources import Sources
-from code_context.facts import facts as f
-from code_context.facts.facts import Declaration, Facts, Use
+from code_context.facts.declarations import FILE, Declaration
+from code_context.facts.expressions import Expr, Imported, NothingKnown
+from code_context.facts.packed import ExpressionTable, Facts, Places, decode_places, pack_expressions
 from code_context.records import item_id
 from code_context.store.index import FileRow
 
@@ -21,22 +22,22 @@ class Decl(Declaration, gc=False):
     """A declaration that knows where it is."""
 
     file_id: int = 0
-    position: int = f.FILE
+    position: int = FILE
     symbol_id: int = 0  # 0 if it is no symbol.
 
 
 _FACTS = msgpack.Decoder(Facts[Decl])
-decode_uses = msgpack.Decoder(list[Use]).decode
-decode_positions = msgpack.Decoder(list[int]).decode
+_NO_EXPRESSIONS = pack_expressions([NothingKnown()])
 
 
 class Unit:
     def __init__(self, file: FileRow, data: bytes) -> None:
         self.file, self.id, self.path, self.size = file, file.id, file.path, len(data)
         self.folder = file.path.rpartition("/")[0]
-        facts = _FACTS.decode(data) if data else Facts[Decl]("", [], bytes(12), [], 0, {}, [])
-        self.names, self.aliases, self.imports = facts.names, facts.aliases, facts.imports
-        self.rows = array("i", facts.expressions)
+        facts = _FACTS.decode(data) if data else Facts[Decl](b"", "", _NO_EXPRESSIONS, [], 0, {}, [])
+        self.aliases, self.imports = facts.aliases, facts.imports
+        self._packed_places = facts.places
+        self.rows = ExpressionTable(facts.expressions)
         self.root = Decl("", "file", path=facts.namespace, file_id=file.id)
         self.declarations = facts.declarations
         first = item_id(file.id, 0)
@@ -47,33 +48,27 @@ class Unit:
         self.declarations.append(self.root)  # FILE is -1, so it finds this.
         self._children: dict[tuple[int, str], list[Decl]] | None = None
 
-    def row(self, expression: int) -> Sequence[int]:
-        return self.rows[3 * expression : 3 * expression + 3]
+    @cached_property
+    def places(self) -> Places:
+        return decode_places(self._packed_places)
 
-    def items(self, sequence: int) -> list[int]:
-        found = []
-        while sequence > 0:
-            _, item, sequence = self.row(sequence)
-            found.append(item)
-        return found
-
-    def count(self, arguments: int) -> int | None:
-        if arguments < 0:
-            return None if arguments == f.UNCOUNTED else f.COUNTED - arguments
-        return len(self.items(arguments))
+    def specifier(self, expression: Expr) -> str:
+        """What an import's expression names, as it is written."""
+        row = self.rows[expression]
+        return row.specifier if isinstance(row, Imported) else ""
 
     def children(self, holder: Decl, name: str) -> Sequence[Decl]:
         if self._children is None:
             children: dict[tuple[int, str], list[Decl]] = {}
             for each in self.declarations[:-1]:
-                if not each.flags & f.LOCAL and not each.owner:
+                if "local" not in each.flags and not each.owner:
                     children.setdefault((each.parent, each.name), []).append(each)
             self._children = children
         return self._children.get((holder.position, name), ())
 
     def all_children(self, holder: Decl) -> list[Decl]:
         following = self.declarations[:-1]
-        return [each for each in following if each.parent == holder.position and not each.flags & f.LOCAL]
+        return [each for each in following if each.parent == holder.position and "local" not in each.flags]
 
 
 class Shelf:

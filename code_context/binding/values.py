@@ -1,162 +1,256 @@
-"""What an expression can evaluate to, and what a name can be bound to."""
+"""What an expression can evaluate to."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import TypeVar
+
+from msgspec import Struct, structs
 
 from code_context.binding.units import Decl
-
-# The tags of values, with what `what` holds.
-NOTHING_KNOWN = 0
-NO_VALUE = 1  # null, None, nil; or an expression that never returns
-UNION = 2  # The alternatives are in `arguments`.
-EXACT = 3  # The type whose only value is `arguments[0]`.
-TYPE = 4  # Decl
-INSTANCE = 5  # Decl
-SELF = 6  # Decl: an instance of it or of a subtype. The receiver takes its place when a member is read.
-SELF_TYPE = 7  # Decl
-SUPER = 8  # Decl
-FUNCTION = 9  # Decls: the overloads
-MODULE = 10  # Decl: a file, or a module written inside one
-NAMESPACE = 11  # dotted name
-FOLDER = 12  # path of a package that has no file of its own
-FOREIGN = 13  # name of something in a library. `bound` holds what it was read from.
-OBJECT = 14  # name of a library's type, or "", of which this is an instance
 
 # Generic types can double in size with each call in a chain.
 _HEAVIEST = 100
 _MOST_ALTERNATIVES = 24
 
-# What type parameters stand for. Under None is the receiver.
-Environment = tuple[tuple[Decl | None, "Value"], ...]
 
-
-class Value(NamedTuple):
-    tag: int
-    what: Any = None
-    arguments: tuple["Value", ...] = ()
-    bound: Environment = ()
-    weight: int = 1
-
+class Value(Struct, frozen=True):
     @property
     def options(self) -> tuple["Value", ...]:
-        return self.arguments if self.tag == UNION else (self,)
+        return (self,)
+
+
+# What type parameters stand for. Under None is the receiver.
+Given = dict[Decl | None, Value]
+Environment = tuple[tuple[Decl | None, Value], ...]
+
+
+class _Unknown(Value, frozen=True):
+    pass
+
+
+class _Nothing(Value, frozen=True):
+    pass
+
+
+UNKNOWN: Value = _Unknown()
+NULL: Value = _Nothing()  # null, None, nil; or an expression that never returns
+
+
+class Alternatives(Value, frozen=True):
+    values: tuple[Value, ...]
 
     @property
-    def receiver(self) -> "Value":
-        return next((value for key, value in self.bound if key is None), UNKNOWN)
-
-    def argument(self, position: int) -> "Value":
-        return self.arguments[position] if -len(self.arguments) <= position < len(self.arguments) else UNKNOWN
+    def options(self) -> tuple[Value, ...]:
+        return self.values
 
 
-UNKNOWN = Value(NOTHING_KNOWN)
-NULL = Value(NO_VALUE)
-OPAQUE = Value(OBJECT, "")
+class Exact(Value, frozen=True):
+    """The type whose only value is this."""
+
+    value: Value
 
 
-def make(tag: int, what: Any, arguments: Iterable[Value] = (), bound: Environment = ()) -> Value:
-    arguments = tuple(arguments)
-    weight = 1 + sum([each.weight for each in arguments]) + sum([each.weight for _, each in bound])
-    if weight > _HEAVIEST:
-        return UNKNOWN if tag in (UNION, EXACT) else Value(tag, what, (UNKNOWN,) * len(arguments))
-    return Value(tag, what, arguments, bound, weight)
+class OfType(Value, frozen=True):
+    """One of the project's types, or an instance of it."""
+
+    declaration: Decl
+    arguments: tuple[Value, ...] = ()
+    bound: Environment = ()
+
+
+class TypeValue(OfType, frozen=True):
+    pass
+
+
+class InstanceValue(OfType, frozen=True):
+    pass
+
+
+class This(OfType, frozen=True):
+    """An instance of the type or of a subtype. The receiver takes its place when a member is read."""
+
+
+class ThisType(OfType, frozen=True):
+    pass
+
+
+class Super(OfType, frozen=True):
+    pass
+
+
+class FunctionValue(Value, frozen=True):
+    overloads: tuple[Decl, ...]
+    arguments: tuple[Value, ...] = ()
+    bound: Environment = ()
+
+
+class ModuleValue(Value, frozen=True):
+    scope: Decl  # A file, or a module that is written inside one.
+
+
+class NamespaceValue(Value, frozen=True):
+    path: str  # Dotted.
+
+
+class FolderValue(Value, frozen=True):
+    """A package that has no file of its own."""
+
+    path: str
+
+
+class LibraryName(Value, frozen=True):
+    """Something that a library declares, of which we know only what it is called."""
+
+    name: str
+    arguments: tuple[Value, ...] = ()
+    qualifier: str = ""  # All that stands before the name when it is written in full, with the separator.
+    source: Value = UNKNOWN  # What it was read from.
+    is_standard: bool = True  # False where a library that we do not know may answer for it at run time.
+    is_module: bool = False
+
+    @property
+    def full_name(self) -> str:
+        return self.qualifier + self.name
+
+
+class LibraryObject(Value, frozen=True):
+    """An instance of a library's type, whose name may be unknown and empty."""
+
+    name: str
+    arguments: tuple[Value, ...] = ()
+    qualifier: str = ""
+    is_standard: bool = True
+
+    @property
+    def full_name(self) -> str:
+        return self.qualifier + self.name
+
+
+OPAQUE = LibraryObject("")
+
+# For `isinstance`.
+INSTANCES = (InstanceValue, This)
+TYPES = (TypeValue, ThisType)
+MODULES = (ModuleValue, NamespaceValue, FolderValue)
+GENERICS = (OfType, FunctionValue, LibraryName, LibraryObject)
+
+Generic = TypeVar("Generic", bound=OfType | FunctionValue | LibraryName | LibraryObject)
+View = TypeVar("View", bound=OfType)
+
+
+def library_module(full_name: str, separator: str, is_standard: bool = True) -> LibraryName:
+    before, between, name = full_name.rpartition(separator)
+    return LibraryName(name, qualifier=before + between, is_standard=is_standard, is_module=True)
+
+
+def library_member(holder: LibraryName | LibraryObject, name: str) -> LibraryName:
+    qualifier = f"{holder.full_name}." if holder.name else ""
+    return LibraryName(name, (), qualifier, holder, holder.is_standard)
+
+
+def seen_as(view: type[View], value: OfType) -> View:
+    return view(value.declaration, value.arguments, value.bound)
+
+
+def argument(value: Value, position: int) -> Value:
+    """A type argument, counted from the end if `position` is negative."""
+    arguments = value.arguments if isinstance(value, GENERICS) else ()
+    return arguments[position] if -len(arguments) <= position < len(arguments) else UNKNOWN
+
+
+def with_arguments(value: Generic, arguments: Iterable[Value]) -> Generic:
+    result = structs.replace(value, arguments=tuple(arguments))
+    if _weight(result) > _HEAVIEST:
+        return structs.replace(value, arguments=(UNKNOWN,) * len(result.arguments))
+    return result
+
+
+def holding(type_name: str, *arguments: Value) -> LibraryObject:
+    """A standard container of these values."""
+    return with_arguments(LibraryObject(type_name), arguments)
+
+
+def written_inside(value: Value) -> tuple[Value, ...]:
+    """Its type arguments, or its alternatives."""
+    if isinstance(value, GENERICS):
+        return value.arguments
+    if isinstance(value, Exact):
+        return (value.value,)
+    return value.values if isinstance(value, Alternatives) else ()
+
+
+def _inner(value: Value) -> tuple[Value, ...]:
+    if isinstance(value, OfType | FunctionValue) and value.bound:
+        return (*value.arguments, *[each for _, each in value.bound])
+    if isinstance(value, LibraryName) and value.source is not UNKNOWN:
+        return (*value.arguments, value.source)
+    return written_inside(value)
+
+
+def _weight(value: Value) -> int:
+    return 1 + sum(map(_weight, _inner(value)))
 
 
 def union(values: Iterable[Value]) -> Value:
-    options = [each for each in dict.fromkeys([it for value in values for it in value.options]) if each.tag != NO_VALUE]
+    options = [each for each in dict.fromkeys([it for value in values for it in value.options]) if each is not NULL]
     if len(options) < 2:
         return options[0] if options else NULL
-    return make(UNION, None, options) if len(options) <= _MOST_ALTERNATIVES else UNKNOWN
+    result = Alternatives(tuple(options))
+    return result if len(options) <= _MOST_ALTERNATIVES and _weight(result) <= _HEAVIEST else UNKNOWN
+
+
+def or_anything(value: Value) -> Value:
+    return union((value, UNKNOWN))
+
+
+def with_any_content(value: Value) -> Value:
+    """A collection as it may be after something was added to it."""
+    if isinstance(value, Alternatives):
+        return union(map(with_any_content, value.values))
+    if not isinstance(value, LibraryObject) or not value.arguments:
+        return value
+    contents = map(with_any_content, value.arguments)
+    return with_arguments(value, contents if value.name.lower() == "tuple" else map(or_anything, contents))
+
+
+def is_type_parameter(value: Value) -> bool:
+    return isinstance(value, InstanceValue) and value.declaration.kind == "type_parameter"
 
 
 def type_of(value: Value) -> Value:
-    if value.tag == UNION:
-        return union(map(type_of, value.arguments))
-    if value.tag in (TYPE, SELF_TYPE):
-        return value
-    tag = {INSTANCE: TYPE, SELF: SELF_TYPE, OBJECT: FOREIGN}.get(value.tag)
-    return UNKNOWN if tag is None else value._replace(tag=tag)
+    if isinstance(value, Alternatives):
+        return union(map(type_of, value.values))
+    if isinstance(value, INSTANCES):
+        return seen_as(ThisType if isinstance(value, This) else TypeValue, value)
+    if isinstance(value, LibraryObject):
+        return LibraryName(value.name, value.arguments, value.qualifier, is_standard=value.is_standard)
+    return value if isinstance(value, TYPES) else UNKNOWN
 
 
 def substitute(value: Value, given: Mapping[Decl | None, Value]) -> Value:
-    tag = value.tag
-    if tag in (SELF, SELF_TYPE) and None in given:
-        return given[None] if tag == SELF else type_of(given[None])
-    if tag in (INSTANCE, TYPE) and value.what in given:
-        return given[value.what] if tag == INSTANCE else type_of(given[value.what])
+    if isinstance(value, This | ThisType) and None in given:
+        return given[None] if isinstance(value, This) else type_of(given[None])
+    if isinstance(value, InstanceValue | TypeValue) and value.declaration in given:
+        return given[value.declaration] if isinstance(value, InstanceValue) else type_of(given[value.declaration])
     # A function, or a type without a name, may mention the type parameters of what it is written in.
-    if tag == FUNCTION or (tag == INSTANCE and not value.what.name):
-        inner = {key: substitute(each, given) for key, each in value.bound}
-        return make(tag, value.what, value.arguments, tuple({**given, **inner}.items()))
-    if not value.arguments:
-        return value
-    arguments = [substitute(each, given) for each in value.arguments]
-    return union(arguments) if tag == UNION else make(tag, value.what, arguments, value.bound)
+    if isinstance(value, FunctionValue) or (isinstance(value, InstanceValue) and not value.declaration.name):
+        return binding_to(value, {**given, **{key: substitute(each, given) for key, each in value.bound}})
+    if isinstance(value, Alternatives):
+        return union([substitute(each, given) for each in value.values])
+    if isinstance(value, Exact):
+        return Exact(substitute(value.value, given))
+    if isinstance(value, GENERICS) and value.arguments:
+        return with_arguments(value, [substitute(each, given) for each in value.arguments])
+    return value
+
+
+def binding_to(value: FunctionValue | InstanceValue, given: Mapping[Decl | None, Value]) -> Value:
+    result = structs.replace(value, bound=tuple(given.items()))
+    return result if _weight(result) <= _HEAVIEST else structs.replace(value, bound=())
 
 
 def is_foreign(value: Value) -> bool:
     """Whether nothing of the project can be in it."""
-    return (
-        value.tag in (NO_VALUE, UNION, FOREIGN, OBJECT)
-        and value.what != "lambda"
-        and all(map(is_foreign, value.arguments))
-        and all(is_foreign(each) for _, each in value.bound)
-    )
-
-
-class Hit(NamedTuple):
-    """Declarations that share a name and a holder."""
-
-    declarations: tuple[Decl, ...]
-    holder: Value = UNKNOWN  # The type that declares them, with the arguments that the receiver gives it.
-    receiver: Value = UNKNOWN
-
-
-# Which namesakes a use may mean, besides those that were found.
-MEMBERS, TOP_LEVEL, EXTENSIONS = 1, 2, 4
-
-
-class Binding(NamedTuple):
-    hits: tuple[Hit, ...] = ()
-    values: tuple[Value, ...] = ()  # What it means that is no declaration: a module, or something in a library.
-    doubtful: tuple[Hit, ...] = ()
-    open: int = 0
-    receivers: tuple[Value, ...] = ()  # Instances whose subtypes may have this member.
-
-    @property
-    def declarations(self) -> list[Decl]:
-        return [each for hit in self.hits for each in hit.declarations]
-
-    @property
-    def is_found(self) -> bool:
-        return bool(self.hits or self.doubtful or self.values)
-
-
-UNBOUND = Binding()
-ANY_MEMBER = Binding(open=MEMBERS)
-ANY_TOP_LEVEL = Binding(open=TOP_LEVEL)
-
-
-def to_declarations(declarations: Iterable[Decl]) -> Binding:
-    found = tuple(declarations)
-    return Binding((Hit(found),)) if found else UNBOUND
-
-
-def to_value(value: Value) -> Binding:
-    return Binding(values=(value,))
-
-
-def merged(bindings: Iterable[Binding]) -> Binding:
-    result = UNBOUND
-    for each in bindings:
-        if result is UNBOUND:
-            result = each
-        elif each is not UNBOUND:
-            result = Binding(
-                result.hits + tuple(hit for hit in each.hits if hit not in result.hits),
-                result.values + tuple(value for value in each.values if value not in result.values),
-                result.doubtful + tuple(hit for hit in each.doubtful if hit not in result.doubtful),
-                result.open | each.open,
-                result.receivers + each.receivers,
-            )
-    return result
+    if isinstance(value, LibraryObject) and value.name == "lambda":
+        return False
+    is_outside = value is NULL or isinstance(value, Alternatives | LibraryName | LibraryObject)
+    return is_outside and all(map(is_foreign, _inner(value)))

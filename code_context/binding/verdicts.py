@@ -1,21 +1,22 @@
-"""Judge whether a use means one given declaration."""
+"""Judge whether a use means one given declaration. Only proof rules a use out."""
 
 from enum import Enum, auto
 from functools import cached_property
 
+from code_context.binding import bindings as b
 from code_context.binding import calls, members, overloads, relatives, types
 from code_context.binding import values as v
-from code_context.binding.resolver import Resolver
+from code_context.binding.bindings import Binding
+from code_context.binding.interface import Evaluator
 from code_context.binding.results import Meaning
-from code_context.binding.units import Decl, Unit, decode_uses
-from code_context.binding.values import Binding
-from code_context.facts import facts as f
-from code_context.facts.facts import Use
-from code_context.facts.kinds import TYPE_KINDS
+from code_context.binding.units import Decl, Unit
+from code_context.facts import expressions as e
+from code_context.facts.expressions import Expr, Space
+from code_context.facts.kinds import FUNCTION_KINDS, TYPE_KINDS
+from code_context.facts.packed import decode_uses
+from code_context.facts.uses import Use
 
 _MOST_HEIRS = 100
-# Any other may change what a function takes.
-_PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "abstractmethod", "abc.abstractmethod", "override"})
 
 
 class Verdict(Enum):
@@ -24,11 +25,13 @@ class Verdict(Enum):
     INHERITED = auto()  # Bound to a member that the target overrides, on a receiver that may be of its type.
     OVERRIDING = auto()  # Bound to a member that overrides the target.
     MISFIT = auto()  # Possible but for its arguments: a namesake's call, or one that a new signature has broken.
-    ELSEWHERE = auto()
+    NOT_LISTED = auto()  # Ruled out only if `other_meaning` gives one. If not, its line is a mention.
 
 
-class Target:
-    def __init__(self, r: Resolver, declaration: Decl) -> None:
+class Sought:
+    """The declaration whose uses are wanted."""
+
+    def __init__(self, r: Evaluator, declaration: Decl) -> None:
         self.r, self.declaration, self.rules = r, declaration, r.rules(declaration)
         self.holder = types.holder_of(r, declaration)
         self.is_constructor = declaration.kind == "constructor" or declaration.name == self.rules.constructor
@@ -38,7 +41,7 @@ class Target:
         return relatives.counterparts(self.r, self.declaration)
 
     def judge(self, unit: Unit, use: Use, name: str) -> Verdict:
-        """`name` is as the use spells it: an alias is followed only where it is bound."""
+        """`name` is what the use is listed under: an alias is followed only where it is bound."""
         r, target = self.r, self.declaration
         binding = r.bind(unit, use.expression)
         if self.is_constructor and (found := calls.constructors(r, unit, use.expression)).is_found:
@@ -49,31 +52,66 @@ class Target:
         if binding.doubtful and any(target in hit.declarations for hit in binding.doubtful):
             return Verdict.POSSIBLE
         # A call sees only a prototype, or only one of a function's alternative definitions, but means them all.
-        is_announced = target.flags & (f.BODILESS | f.LOCAL) or all(each.flags & f.BODILESS for each in sure)
-        if sure and is_announced and any(each in sure for each in self.counterparts):
+        is_announced = (
+            "bodiless" in target.flags or "local" in target.flags or all("bodiless" in it.flags for it in sure)
+        )
+        if sure and is_announced and not set(sure).isdisjoint(self.counterparts):
             return Verdict.RESOLVED
-        if target.kind == "namespace" and v.Value(v.NAMESPACE, target.path) in binding.values:
+        if target.kind == "namespace" and v.NamespaceValue(target.path) in binding.values:
             return Verdict.RESOLVED
         if name != target.name:
-            return Verdict.ELSEWHERE
+            return Verdict.NOT_LISTED
+        if self.holder is not None and (related := self._relation(use, binding, self.holder)):
+            return related
         if self.may_be_meant(unit, use, binding):
             return Verdict.MISFIT if self.is_misfit(unit, use) else Verdict.POSSIBLE
-        if self.holder is None or not sure:
-            return Verdict.ELSEWHERE
-        if self._is_below(binding) and use.kind != f.KEYS and any(self._overrides(target, each) for each in sure):
+        return Verdict.NOT_LISTED
+
+    def _relation(self, use: Use, binding: Binding, holder: Decl) -> Verdict | None:
+        """How a member that the use is bound to can lead to the target."""
+        target, sure = self.declaration, binding.declarations
+        if not sure:
+            return Verdict.INHERITED if self._overrides_library(binding, holder) else None
+        if self._is_below(binding) and use.kind != "key" and any(self._overrides(target, each) for each in sure):
             return Verdict.INHERITED
-        if self.rules.mixes_in and any(it.tag == v.SELF and it.what in self._mixed_with for it in binding.receivers):
+        mixers = (it.declaration for it in binding.receivers if isinstance(it, v.This)) if self.rules.mixes_in else ()
+        if any(each in self._mixed_with for each in mixers):
             return Verdict.INHERITED
-        return Verdict.OVERRIDING if any(self._overrides(each, target) for each in sure) else Verdict.ELSEWHERE
+        return Verdict.OVERRIDING if any(self._overrides(each, target) for each in sure) else None
+
+    def _overrides_library(self, binding: Binding, holder: Decl) -> bool:
+        """Whether the receiver has a library's type that the target's own type extends, and so may be ours."""
+        if binding.receivers or "static" in self.declaration.flags:
+            return False
+        if self.declaration.kind not in FUNCTION_KINDS and not self.rules.library.is_dynamic:
+            return False
+        sources = [it.source for it in binding.values if isinstance(it, v.LibraryName)]
+        receivers = {it.name for it in sources if isinstance(it, v.LibraryObject)}
+        bases = [it.name for it in types.general_lineage(self.r, holder).others if isinstance(it, v.LibraryObject)]
+        return any(not receivers.isdisjoint((base, *self.rules.library.ancestors(base))) for base in bases)
 
     def other_meaning(self, unit: Unit, use: Use) -> Meaning | None:
-        """What a use that is not the target's is bound to, if anything."""
+        """What a use that is not the target's is proven to mean, if anything."""
         binding = self.r.bind(unit, use.expression)
-        for declaration in binding.declarations:
-            return Meaning("definition", symbol_id=declaration.symbol_id) if declaration.symbol_id else Meaning("local")
-        for value in binding.values:
-            if value.tag == v.FOREIGN:
-                return Meaning("library", value.what)
+        if made := calls.constructors(self.r, unit, use.expression).declarations if self.is_constructor else None:
+            binding = b.to_declarations(made)
+        if declarations := binding.declarations:
+            symbol_id = next((each.symbol_id for each in declarations if each.symbol_id), 0)
+            if symbol_id:
+                return Meaning("definition", symbol_id=symbol_id)
+            # What else we declare, such as the key of an object literal, is not named well enough to count under.
+            return Meaning("local") if all("local" in each.flags for each in declarations) else None
+        if binding.is_parameter:
+            return Meaning("local")
+        if binding.open - b.EXTENSIONS or binding.doubtful:
+            return None
+        match binding.values:
+            case (v.LibraryName() as named, *_):
+                return Meaning("library", named.full_name)
+            case (v.ModuleValue(scope), *_):
+                return Meaning("module", scope.name or self.r.unit(scope.file_id).path)
+            case (v.NamespaceValue(path) | v.FolderValue(path), *_):
+                return Meaning("module", path)
         return None
 
     def is_named_by(self, unit: Unit, use: Use) -> bool:
@@ -88,7 +126,7 @@ class Target:
             return []
         r, name, found = self.r, self.declaration.name, []
         for each in unit.declarations:
-            ancestors = (it.what for it in types.general_lineage(r, each).types) if each.bases and each.name else ()
+            ancestors = types.ancestry(r, each) if each.bases and each.name else ()
             if next((it for it in ancestors if members.own_members(r, it, name)), None) is self.holder:
                 found.append(each.name)
         return found
@@ -100,9 +138,9 @@ class Target:
         if holder is None:
             return found
         rows = {each: decode_uses(data) for each, data in r.sources.listed_under(holder.name).items()}
-        heirs = [(file_id, use.owner) for file_id, uses in rows.items() for use in uses if use.kind == f.INHERITS]
+        heirs = [(file_id, use.owner) for file_id, uses in rows.items() for use in uses if use.kind == "inherit"]
         for file_id, position in heirs if len(heirs) <= _MOST_HEIRS else ():
-            order = [each.what for each in types.general_lineage(r, r.unit(file_id).declarations[position]).types]
+            order = types.ancestry(r, r.unit(file_id).declarations[position])
             found.update(order[order.index(holder) + 1 :] if holder in order else ())
         return {each for each in found if not types.is_subtype(r, holder, each)}
 
@@ -110,53 +148,68 @@ class Target:
         return self.r.once((member, other, "overrides"), False, relatives.overrides, self.r, member, other)
 
     def _is_below(self, binding: Binding) -> bool:
-        holder = self.holder
-        return holder is not None and any(relatives.is_kind_of(self.r, holder, it.what) for it in binding.receivers)
+        r, holder = self.r, self.holder
+        return holder is not None and any(relatives.is_kind_of(r, holder, it.declaration) for it in binding.receivers)
 
     def may_be_meant(self, unit: Unit, use: Use, binding: Binding) -> bool:
         """Whether nothing rules the target out for a use of its name that is not bound, or not wholly."""
         r, target = self.r, self.declaration
         if not (binding.open or (binding.receivers and not binding.hits)):
             return False
-        if target.flags & f.LOCAL or use.kind == f.KEYS or not self.rules.may_reach(r, unit, target):
+        if "local" in target.flags or use.kind == "key" or not self.rules.may_reach(r, unit, target):
             return False
-        parent = r.parent(target)
-        if self.holder is not None or target.owner or parent.kind == "impl":
-            is_extension = parent.kind == "trait" or (parent.kind == "impl" and self.holder is None)
-            is_open = binding.open & (v.MEMBERS | v.EXTENSIONS * is_extension) or self._is_below(binding)
-        else:
+        return self._is_within_reach(unit, use, binding) and self._fits(unit, use)
+
+    def _is_within_reach(self, unit: Unit, use: Use, binding: Binding) -> bool:
+        target, parent = self.declaration, self.r.parent(self.declaration)
+        any_member = "members" in binding.open or "proxied" in binding.open
+        if self.holder is None and not target.owner and parent.kind != "impl":
             may_be_module = self.rules.modules_are_values or _follows_a_path(unit, use.expression)
-            is_open = binding.open & (v.TOP_LEVEL | v.MEMBERS * may_be_module)
-        return bool(is_open) and self._fits(unit, use)
+            return "top level" in binding.open or (any_member and may_be_module)
+        is_extension = parent.kind == "trait" or (parent.kind == "impl" and self.holder is None)
+        return (
+            any_member
+            or ("extensions" in binding.open and is_extension)
+            or ("fields" in binding.open and target.kind in ("field", "property"))
+            or self._is_below(binding)
+        )
 
     def is_misfit(self, unit: Unit, use: Use) -> bool:
-        target, (operation, _, arguments) = self.declaration, unit.row(use.expression)
-        if operation != f.CALL or not self.rules.hints_arguments or target.kind not in ("function", "method"):
+        target, row = self.declaration, unit.rows[use.expression]
+        if not isinstance(row, e.CallOf) or target.kind not in ("function", "method"):
             return False
-        count = unit.count(arguments)
-        if count is None or self.counterparts or not _PLAIN_DECORATORS.issuperset(target.decorators):
+        count = e.number_of(row.arguments)
+        if count is None or not self.rules.keeps_its_signature(target) or self.counterparts:
             return False
         return not overloads.takes(target, count)
 
     def _fits(self, unit: Unit, use: Use) -> bool:
-        target, rules = self.declaration, self.r.rules(unit)
-        operation, callee, arguments = unit.row(use.expression)
-        is_function = target.kind in members.FUNCTION_KINDS
-        if operation == f.CALL and is_function and rules.counts_arguments and arguments != f.UNCOUNTED:
-            count = len(unit.items(arguments))
-            count += bool(target.flags & f.RECEIVER) and not _follows_a_path(unit, callee)
+        target, rules, row = self.declaration, self.r.rules(unit), unit.rows[use.expression]
+        is_function = target.kind in FUNCTION_KINDS
+        if isinstance(row, e.CallOf) and is_function and rules.counts_arguments and row.arguments is not None:
+            count = len(e.passed(row.arguments))
+            if "receiver" in target.flags and not _follows_a_path(unit, row.callee):
+                count += 1
             if not any(overloads.takes(each, count) for each in (target, *self.counterparts)):
                 return False
-        named = unit.row(callee)[0] if operation == f.CALL else operation
-        if named == f.MEMBER + f.VALUE and rules.methods_apart and target.kind in ("method", "field"):
-            return (operation == f.CALL) == is_function
+        named = unit.rows[row.callee] if isinstance(row, e.CallOf) else row
+        if not isinstance(named, e.Name | e.Member):
+            return True
+        is_plain_member = isinstance(named, e.Member) and named.space == Space.VALUE
+        if is_plain_member and rules.methods_apart and target.kind in ("method", "field"):
+            return isinstance(row, e.CallOf) == is_function
         is_type = target.kind in TYPE_KINDS or target.kind in rules.also_types or target.kind == "namespace"
-        return is_type or named not in (f.NAME + f.TYPE, f.MEMBER + f.TYPE, f.NAME + f.TAG)
+        return is_type or named.space not in (Space.TYPE, Space.TAG)
 
 
-def _follows_a_path(unit: Unit, expression: int) -> bool:
+def _follows_a_path(unit: Unit, expression: Expr) -> bool:
     """Whether what stands before a member is written as a type or a module is, as in `a::b`."""
-    operation, inner, _ = unit.row(expression)
-    if operation in (f.CALL, f.NEW, f.APPLY):
-        return _follows_a_path(unit, inner)
-    return f.MEMBER <= operation < f.DECLARED and unit.row(inner)[0] in (f.NAME + f.TYPE, f.MEMBER + f.TYPE, f.MODULE)
+    match unit.rows[expression]:
+        case e.CallOf(inner) | e.New(inner) | e.Applied(inner):
+            return _follows_a_path(unit, inner)
+        case e.Member(receiver):
+            before = unit.rows[receiver]
+            return isinstance(before, e.Imported) or (
+                isinstance(before, e.Name | e.Member) and before.space == Space.TYPE
+            )
+    return False

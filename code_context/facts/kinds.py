@@ -1,8 +1,25 @@
-"""The kinds of symbol, in the groups that behave alike."""
+"""The kinds of declaration, in the groups that behave alike."""
+
+from typing import Literal
+
+Kind = Literal[
+    # Symbols, which users see.
+    "class", "interface", "struct", "enum", "trait", "type", "module", "namespace", "impl", "test", "macro",
+    "function", "method", "constructor", "property", "prototype", "variable", "constant", "field", "variant",
+    # What only the evaluator needs.
+    "file",
+    "import",
+    "type_parameter",
+    "object",  # An object literal, and
+    "key",  # one of its entries.
+    "listed",  # A name in the list of what a module offers to a wildcard.
+    "package",  # The name that a file gives to its package.
+]  # fmt: skip
 
 TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "type", "module"})
 CALLABLE_KINDS = frozenset({"function", "method", "constructor"})
+FUNCTION_KINDS = CALLABLE_KINDS | {"prototype"}
 VARIABLE_KINDS = frozenset({"variable", "constant", "field", "variant"})
 
-# These have no name that code could refer to: a Rust `impl` block, and a `describe` or `it` block.
+# These have no name that code could refer to: an `impl` block, and a `describe` or `it` block.
 LABEL_KINDS = frozenset({"impl", "test"})

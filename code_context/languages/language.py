@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from code_context.binding.rules import Rules
+from code_context.binding.interface import Rules
 from code_context.languages.conventions import Conventions
 from code_context.parsing.parse import Syntax
 

@@ -133,7 +133,7 @@ def code_chunks(lines: list[str], root: Node, outline: Outline) -> list[Chunk]:
     def stands_alone(position: int) -> bool:
         symbol, definition = symbols[position], outline.definitions[position]
         is_short = symbol.end_line == symbol.line
-        if definition.flags == "hoist":
+        if definition.placement == "hoist":
             return False
         if definition.has_body and (symbol.kind in CALLABLE_KINDS or (symbol.kind == "property" and not is_short)):
             return True

@@ -1,7 +1,7 @@
 """Find a file's definitions, with its language's query.
 
 A query captures a definition as `@<kind>`, with its `@name` (or a `@declarator` that holds it) and
-perhaps an `@owner`, the type that it is attached to from outside. A kind may carry flags, as in `@variable.once`:
+perhaps an `@owner`, the type that it is attached to from outside. A kind may carry a placement, as in `@variable.once`:
 
     once    only the first of that name in its scope is a definition; the others assign to it
     top     only outside functions
@@ -18,11 +18,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal, cast
 
 from tree_sitter import Language, Node, Query, QueryCursor
 
-from code_context.facts.kinds import CALLABLE_KINDS, LABEL_KINDS, TYPE_KINDS, VARIABLE_KINDS
+from code_context.facts.kinds import CALLABLE_KINDS, LABEL_KINDS, TYPE_KINDS, VARIABLE_KINDS, Kind
 from code_context.parsing import zones
 from code_context.parsing.docs import comment_doc, is_boilerplate, is_licence
 from code_context.parsing.trees import last_row
@@ -32,9 +32,11 @@ SIGNATURE_CHARACTERS = 240
 VALUE_CHARACTERS = 120
 NAME_CHARACTERS = 200
 
+Placement = Literal["once", "top", "hoist", "leaf"]
 Captures = dict[str, list[Node]]
 
 _PARTS = frozenset({"name", "declarator", "owner"})
+_AS_MEMBERS: dict[Kind, Kind] = {"function": "method", "prototype": "method", "variable": "field"}
 _BODIES = frozenset({"function_body", "class_body", "enum_class_body", "accessor_list", "block"})
 _DECORATOR_NAME = re.compile(r"[\w.:\\]+")
 _GENERICS = re.compile(r"<.*>|\[.*\]|^[&*]\s*(?:'\w+ )?(?:mut |const )?|^dyn ", re.DOTALL)
@@ -49,9 +51,9 @@ class Definition:
     node: Node
     name_node: Node
     name: str
-    kind: str
+    kind: Kind
     owner: str = ""
-    flags: str = ""
+    placement: Placement | None = None
     position: int = -1
     parent: "Definition | None" = None
     scope_id: int = 0  # The id of the nearest node around it that is a definition, closure or anonymous type.
@@ -97,7 +99,7 @@ class OutlineReader:
         symbols = [self._describe(definition) for definition in definitions]
         return Outline(definitions, symbols, self._file_doc(symbols))
 
-    def define(self, node: Node, kind: str, captures: Captures) -> Definition:
+    def define(self, node: Node, kind: Kind, captures: Captures) -> Definition:
         """The definition that one match of the query stands for."""
         name_node = captures["name"][0]
         name = self.text(name_node)
@@ -110,7 +112,7 @@ class OutlineReader:
         """The definitions that no query can capture."""
         return ()
 
-    def refined_kind(self, definition: Definition) -> str:
+    def refined_kind(self, definition: Definition) -> Kind:
         """Its kind, now that its place and its decorators are known."""
         kind, name = definition.kind, definition.name
         if kind in ("variable", "field") and name.isupper() and len(name) > 1:
@@ -122,10 +124,10 @@ class OutlineReader:
         return ""
 
     def _candidate(self, node: Node, label: str, captures: Captures) -> Definition:
-        kind, _, flags = label.partition(".")
-        definition = self.define(node, kind, captures)
+        kind, _, placement = label.partition(".")
+        definition = self.define(node, cast(Kind, kind), captures)
         definition.name = " ".join(definition.name[:NAME_CHARACTERS].split())
-        definition.flags = flags
+        definition.placement = cast(Placement, placement) or None
         if definition.owner:
             definition.owner = without_type_arguments(definition.owner).replace("::", ".").strip(".")
         return definition
@@ -157,7 +159,7 @@ class OutlineReader:
             elif label == "decorator":
                 self.decorators.append(node)
             elif label in ("closure", "anonymous"):
-                unnamed.append(Definition(node, node, "", label))
+                unnamed.append(Definition(node, node, "", "function" if label == "closure" else "object"))
             elif (candidate := self._candidate(node, label, captures)).name:
                 named.setdefault(candidate.name_node.start_byte, candidate)
         named |= {each.name_node.start_byte: each for each in self.unmatched()}
@@ -184,14 +186,14 @@ class OutlineReader:
                 if not _place(candidate, around[:-1] if is_sibling else around):
                     continue
                 key = (candidate.scope_id, candidate.owner, candidate.name)
-                if candidate.flags == "hoist":
+                if candidate.placement == "hoist":
                     hoisted.append(candidate)
                     continue
-                if candidate.flags == "once" and key in seen:
+                if candidate.placement == "once" and key in seen:
                     continue
                 seen.add(key)
                 kept.append(candidate)
-            if candidate.flags != "leaf" and not is_sibling:
+            if candidate.placement != "leaf" and not is_sibling:
                 around.append(candidate)
         for candidate in hoisted:
             if (key := (candidate.scope_id, "", candidate.name)) not in seen:
@@ -205,7 +207,7 @@ class OutlineReader:
 
     def _describe(self, definition: Definition) -> Symbol:
         outer = self._outermost(definition.node)
-        comments, start = self._preamble(outer) if definition.flags != "hoist" else ([], outer)
+        comments, start = self._preamble(outer) if definition.placement != "hoist" else ([], outer)
         name_start = definition.name_node.start_byte
         decorators = self.decorators[
             bisect_left(self.decorator_starts, start.start_byte) : bisect_left(self.decorator_starts, name_start)
@@ -308,8 +310,8 @@ class OutlineReader:
 
 def _place(candidate: Definition, around: list[Definition]) -> bool:
     """Set the candidate's parent and scope, and say whether it is a symbol there."""
-    if candidate.flags == "hoist":
-        holder = next((each for each in reversed(around) if each.kind in ("class", "anonymous")), None)
+    if candidate.placement == "hoist":
+        holder = next((each for each in reversed(around) if each.kind in ("class", "object")), None)
         if holder is None or holder.kind != "class":
             return False
         candidate.parent, candidate.scope_id = holder, holder.node.id
@@ -321,16 +323,14 @@ def _place(candidate: Definition, around: list[Definition]) -> bool:
     scope = around[-1]
     parent = candidate.parent = next((each for each in reversed(around) if each.name), None)
     candidate.scope_id = scope.node.id
-    is_local = scope.kind in CALLABLE_KINDS or scope.kind in ("closure", "test", "property")
-    candidate.is_local = is_local or scope.kind == "anonymous"
-    if is_local and (candidate.kind in ("variable", "prototype") or candidate.flags == "top"):
+    is_local = scope.kind in CALLABLE_KINDS or scope.kind in ("test", "property")
+    candidate.is_local = is_local or scope.kind == "object"
+    if is_local and (candidate.kind in ("variable", "prototype") or candidate.placement == "top"):
         return False
-    if scope.kind == "anonymous" and candidate.kind in VARIABLE_KINDS:
+    if scope.kind == "object" and candidate.kind in VARIABLE_KINDS:
         return parent is not None and parent.kind == "type" and around[-2] is parent
-    if scope.kind in TYPE_KINDS or scope.kind in ("impl", "anonymous"):
-        candidate.kind = {"function": "method", "prototype": "method", "variable": "field"}.get(
-            candidate.kind, candidate.kind
-        )
+    if scope.kind in TYPE_KINDS or scope.kind in ("impl", "object"):
+        candidate.kind = _AS_MEMBERS.get(candidate.kind, candidate.kind)
     return True
 
 

@@ -1,62 +1,59 @@
 """Collect the expressions, declarations and uses of one file, and pack them."""
 
-import struct
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain
-from typing import TypeVar
+from collections.abc import Callable, Sequence
 
-from msgspec import msgpack
 from tree_sitter import Node
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Declaration, Facts, Import, Use
-from code_context.parsing.outline import Outline
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE, Declaration
+from code_context.facts.expressions import UNKNOWN, Arguments, Expr, Expression, Space
+from code_context.facts.listings import Register, key_of
+from code_context.facts.packed import Facts, encode, pack_expressions, pack_places
+from code_context.facts.uses import Import, NameSpan, Use, UseKind
+from code_context.parsing.outline import Definition, Outline
 
-_ENCODER = msgpack.Encoder()
-Key = TypeVar("Key")
 
-
-class _Numbering(dict[Key, int]):
-    """Gives each new key the next number. A key that is known costs no Python call."""
+class _Table(dict[Expression, Expr]):
+    """Gives each new expression the next place. One that is known costs no Python call."""
 
     def __init__(self) -> None:
-        self.keys_in_order: list[Key] = []
+        self.rows: list[Expression] = []
 
-    def __missing__(self, key: Key) -> int:
-        number = self[key] = len(self)
-        self.keys_in_order.append(key)
-        return number
+    def __missing__(self, row: Expression) -> Expr:
+        place = self[row] = Expr(len(self.rows))
+        self.rows.append(row)
+        return place
+
+
+class _Spellings(dict[bytes, str]):
+    def __missing__(self, name: bytes) -> str:
+        spelling = self[name] = name.decode(errors="replace")
+        return spelling
 
 
 class Recorder:
     def __init__(self, source: bytes, outline: Outline) -> None:
         self.source = source
-        self.row_ids = _Numbering[tuple[int, int, int]]()
-        self.rows = self.row_ids.keys_in_order
-        self.expression(f.UNKNOWN)
-        self.name_ids = _Numbering[bytes]()
-        self.names = self.name_ids.keys_in_order
-        self.name_id = self.name_ids.__getitem__
+        table = _Table()
+        self.rows = table.rows  # `rows[expression]` says what an expression is.
+        self.expression: Callable[[Expression], Expr] = table.__getitem__
+        self.expression(e.NothingKnown())
+        self.null = self.expression(e.Null())
+        self.spelling: Callable[[bytes], str] = _Spellings().__getitem__
         self.uses: defaultdict[bytes, list[Use]] = defaultdict(list)
+        self.local_offsets: defaultdict[bytes, list[int]] = defaultdict(list)
         self.listed: defaultdict[str, list[int]] = defaultdict(list)
         self.aliases: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self.imports: list[Import] = []
         self.namespace = ""
-        self.owner = f.FILE  # The symbol being walked.
+        self.owner = FILE  # The symbol being walked.
         self.last_use: Use | None = None
         self.last_name = b""
 
         self.definitions = outline.definitions
-        self.declarations: list[Declaration] = []
-        self.symbol_at: dict[int, int] = {}  # By where its name starts.
-        for each in self.definitions:
-            parent = each.parent.position if each.parent else f.FILE
-            flags = f.LOCAL * each.is_local | f.ASSIGNED * (each.flags == "hoist")
-            self.declarations.append(
-                Declaration(each.name, each.kind, parent, flags, decorators=tuple(each.decorators))
-            )
-            self.symbol_at[each.name_node.start_byte] = each.position
+        self.declarations = [_declaration_of(each) for each in self.definitions]
+        self.symbol_at = {each.name_node.start_byte: each.position for each in self.definitions}
 
     def text(self, node: Node) -> bytes:
         return self.source[node.start_byte : node.end_byte]
@@ -64,67 +61,92 @@ class Recorder:
     def string(self, node: Node) -> str:
         return self.text(node).decode(errors="replace")
 
-    def spelling(self, name_id: int) -> str:
-        return self.names[name_id].decode(errors="replace")
+    # Expressions. Those that derive from another say nothing if it says nothing.
 
-    def expression(self, operation: int, a: int = 0, b: int = 0) -> int:
-        return self.row_ids[operation, a, b]
+    def derived(self, step: Callable[[Expr], Expression], operand: Expr) -> Expr:
+        return operand and self.expression(step(operand))
 
-    def derived(self, operation: int, operand: int, b: int = 0) -> int:
-        """An expression that says nothing if its operand says nothing."""
-        return operand and self.row_ids[operation, operand, b]
+    def part_of(self, whole: Expr, position: int) -> Expr:
+        return whole and self.expression(e.PartOf(whole, position))
 
-    def named(self, operation: int, name: str) -> int:
-        return self.expression(operation, self.name_id(name.encode()))
+    def result_of(self, callee: Expr, arguments: Arguments = ()) -> Expr:
+        return callee and self.expression(e.CallOf(callee, arguments))
 
-    def sequence(self, items: Sequence[int]) -> int:
-        rest = 0
-        for item in reversed(items):
-            rest = self.expression(f.LIST, item, rest)
-        return rest
+    def applied(self, generic: Expr, arguments: Sequence[Expr]) -> Expr:
+        return generic and self.expression(e.Applied(generic, tuple(arguments)))
 
-    def either(self, *options: int) -> int:
-        result, *others = dict.fromkeys(options or (f.UNKNOWN,))
-        for other in others:
-            result = self.expression(f.EITHER, result, other)
-        return result
+    def member_of(self, receiver: Expr, name: bytes, space: Space = Space.VALUE) -> Expr:
+        return self.expression(e.Member(receiver, self.spelling(name), space))
 
-    def generic(self, name: str, *arguments: int) -> int:
+    def declared(self, position: int) -> Expr:
+        return self.expression(e.Declared(position))
+
+    def literal(self, type_name: str) -> Expr:
+        return self.expression(e.LiteralOf(type_name))
+
+    def either(self, *options: Expr) -> Expr:
+        distinct = tuple(dict.fromkeys(options or (UNKNOWN,)))
+        return distinct[0] if len(distinct) == 1 else self.expression(e.Either(distinct))
+
+    def inferred(self, value: Expr) -> Expr:
+        """`value`, or anything else."""
+        return value if isinstance(self.rows[value], e.Inferred) else self.derived(e.Inferred, value)
+
+    def generic(self, name: str, *arguments: Expr) -> Expr:
         """A built-in type with arguments, such as an array of something."""
-        return self.expression(f.APPLY, self.named(f.BUILTIN, name), self.sequence(arguments))
+        return self.expression(e.Applied(self.expression(e.Builtin(name)), arguments))
 
-    def container(self, name: str, *values: int) -> int:
+    def container(self, name: str, *values: Expr) -> Expr:
         """A built-in container that holds these values."""
-        return self.expression(f.INSTANCE, self.generic(name, *values))
+        return self.expression(e.InstanceOf(self.generic(name, *values)))
 
-    def member_of(self, receiver: int, name: bytes, space: int = f.VALUE) -> int:
-        return self.expression(f.MEMBER + space, receiver, self.name_id(name))
+    # Uses
 
-    def use(self, node: Node, name: bytes, expression: int, kind: int = f.READ) -> int:
+    def use_spelt(self, node: Node, name: bytes, expression: Expr, kind: UseKind = "value") -> Expr:
+        """Record a use whose name is the whole of the node's text."""
         row, column = node.start_point
-        self.last_use = use = Use(row + 1, column, kind, expression, self.owner)
+        self.last_use = use = Use(row + 1, column, len(name), kind, expression, self.owner)
         self.last_name = name
         self.uses[name].append(use)
         return expression
 
-    def use_inside(self, node: Node, offset: int, name: bytes, expression: int, kind: int = f.READ) -> int:
-        """Record a name that stands `offset` bytes into a node that the grammar does not take apart."""
-        self.use(node, name, expression, kind)
+    def use(self, node: Node, name: bytes, expression: Expr, kind: UseKind = "value") -> Expr:
+        """Record a use of `name`, which is a word of the node's text, or else is what that text stands for."""
+        text = self.text(node)
+        if text == name:
+            return self.use_spelt(node, name, expression, kind)
+        if (offset := _last_word_at(text, name)) is not None:
+            return self.use_inside(node, offset, name, expression, kind)
+        self.use_spelt(node, name, expression, kind)
         use = self.uses[name][-1]
-        start, at = node.start_byte, node.start_byte + offset
-        if breaks := self.source.count(b"\n", start, at):
-            use.line += breaks
-            use.column = at - self.source.rfind(b"\n", start, at) - 1
-        else:
-            use.column += offset
+        use.length, use.is_alias = len(text.partition(b"\n")[0]), True
         return expression
 
-    def use_of(self, expression: int) -> Use | None:
+    def use_inside(self, node: Node, offset: int, name: bytes, expression: Expr, kind: UseKind = "value") -> Expr:
+        """Record a name that stands `offset` bytes into a node that the grammar does not take apart."""
+        self.use_spelt(node, name, expression, kind)
+        use = self.uses[name][-1]
+        use.line, use.column = self._point_inside(node, offset)
+        return expression
+
+    def _point_inside(self, node: Node, offset: int) -> tuple[int, int]:
+        (row, column), start = node.start_point, node.start_byte
+        if breaks := self.source.count(b"\n", start, start + offset):
+            return row + 1 + breaks, start + offset - self.source.rfind(b"\n", start, start + offset) - 1
+        return row + 1, column + offset
+
+    def note_local(self, node: Node) -> bytes:
+        """Record that the name here is a local's or a parameter's, which proves that it is no use of a symbol."""
+        name = self.source[(start := node.start_byte) : node.end_byte]
+        self.local_offsets[name].append(start)
+        return name
+
+    def use_of(self, expression: Expr) -> Use | None:
         """The use just recorded, if it is that of `expression`."""
         use = self.last_use
         return use if use is not None and use.expression == expression else None
 
-    def mark(self, expression: int, kind: int) -> int:
+    def mark(self, expression: Expr, kind: UseKind) -> Expr:
         """Say what the name just visited is used for, looking through type arguments and calls."""
         if use := self.use_of(expression):
             use.kind = kind
@@ -134,24 +156,55 @@ class Recorder:
         if name != other:
             self.aliases[name][other] = None
 
-    def note_import(self, node: Node, text: str, expression: int) -> int:
+    def note_import(self, node: Node, text: str, expression: Expr) -> Expr:
         self.imports.append(Import(node.start_point[0] + 1, text, expression))
         return expression
+
+    # Declarations
 
     def add(self, declaration: Declaration) -> int:
         self.declarations.append(declaration)
         return len(self.declarations) - 1
 
+    def register(self, register: Register, name: str, *positions: int) -> None:
+        self.listed[key_of(register, name)] += positions
+
     def pack(self) -> tuple[bytes, dict[str, bytes]]:
+        """The file's facts; and its uses by name, together with the declarations that it lists by key."""
         facts = Facts(
+            pack_places([self._span_of(each) for each in self.definitions], self.local_offsets),
             self.namespace,
-            [name.decode(errors="replace") for name in self.names],
-            struct.pack(f"<{3 * len(self.rows)}i", *chain.from_iterable(self.rows)),
+            pack_expressions(self.rows),
             self.declarations,
             len(self.definitions),
             {name: list(others) for name, others in self.aliases.items()},
             self.imports,
         )
-        encode = _ENCODER.encode
-        uses = {name.decode(errors="replace"): encode(found) for name, found in self.uses.items() if name}
+        uses = {self.spelling(name): encode(found) for name, found in self.uses.items() if name}
         return encode(facts), uses | {key: encode(positions) for key, positions in self.listed.items()}
+
+    def _span_of(self, definition: Definition) -> NameSpan:
+        """Where its name is spelt. One that is made up, as a test's is, has no length."""
+        node, name = definition.name_node, definition.name.encode()
+        text = self.text(node)
+        offset = 0 if text == name else _last_word_at(text, name)
+        return NameSpan(*self._point_inside(node, offset or 0), 0 if offset is None else len(name))
+
+
+def _declaration_of(definition: Definition) -> Declaration:
+    parent = definition.parent.position if definition.parent else FILE
+    declaration = Declaration(definition.name, definition.kind, parent, decorators=tuple(definition.decorators))
+    if definition.is_local:
+        declaration.flag("local")
+    if definition.placement == "hoist":
+        declaration.flag("assigned")
+    return declaration
+
+
+def _last_word_at(text: bytes, word: bytes) -> int | None:
+    """Where `word` stands in a short text, such as a quoted or a qualified name, unless more of a name touches it."""
+    offset = text.rfind(word)
+    if offset < 0 or b"\n" in word:
+        return None
+    neighbours = text[max(offset - 1, 0) : offset] + text[offset + len(word) : offset + len(word) + 1]
+    return None if any(chr(each).isalnum() or each == ord("_") for each in neighbours) else offset

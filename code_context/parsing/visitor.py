@@ -5,29 +5,28 @@ type in one of the tables below. Any other node has its children visited.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from tree_sitter import Language, Node
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Use
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE
+from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.facts.kinds import TYPE_KINDS
+from code_context.facts.uses import Use, UseKind
+from code_context.parsing.locals import Locals
 from code_context.parsing.outline import Outline
-from code_context.parsing.recorder import Recorder
 from code_context.parsing.repairs import ErasedName
 
-Handler = Callable[[Any, Node], int]
-
-# Types have a scope of their own, kept in the same table as the locals under this prefix.
-TYPE_PREFIX = b"type "
-_INFERRED_ALTERNATIVES = 6
+Handler = Callable[["Visitor", Node], Expr]
 
 
-class Visitor(Recorder):
+class Visitor(Locals):
     LITERALS: ClassVar[dict[str, str]] = {}  # Node type to built-in type.
+    NULLS: ClassVar[tuple[str, ...]] = ()
     IGNORED: ClassVar[tuple[str, ...]] = ()
     WRAPPERS: ClassVar[tuple[str, ...]] = ()  # These have the value of their last child.
     BLOCKS: ClassVar[tuple[str, ...]] = ()  # So do these, and they end the scope of what they declare.
@@ -41,12 +40,9 @@ class Visitor(Recorder):
         self.path = path
         self.grammar = grammar
         self.handlers = _handlers(type(self), grammar)  # type: ignore[arg-type]
-        # A name's expression; its complement for a definition or an import, whose uses are worth recording.
-        self.locals: dict[bytes, int] = {}
-        self.undo: list[tuple[bytes, int | None]] = []
-        self.scope = f.FILE  # Where the search for a name that is not local starts.
-        self.this = f.UNKNOWN
-        self.expected = f.UNKNOWN
+        self.scope = FILE  # Where the search for a name that is not local starts.
+        self.this = UNKNOWN
+        self.expected = UNKNOWN
         self.postponed: list[Callable[[], object]] | None = None
         self.local_symbols: dict[int, list[int]] = {}
         for each in self.definitions:
@@ -55,126 +51,115 @@ class Visitor(Recorder):
 
     def use_erased(self, macro: ErasedName) -> None:
         """Record the use of a macro that was blanked out before parsing."""
-        expression = self.member_of(f.UNKNOWN, macro.name) if macro.is_member else self.erased_macro(macro.name)
-        self.uses[macro.name].append(Use(macro.line, macro.column, f.READ, expression, f.FILE))
+        expression = self.member_of(UNKNOWN, macro.name) if macro.is_member else self.erased_macro(macro.name)
+        self.uses[macro.name].append(Use(macro.line, macro.column, len(macro.name), "value", expression, FILE))
 
-    def erased_macro(self, name: bytes) -> int:
-        return self.lookup(name, f.ANY)
+    def erased_macro(self, name: bytes) -> Expr:
+        return self.lookup(name, Space.ANY)
 
     # Visiting
 
-    def visit(self, node: Node | None) -> int:
-        return f.UNKNOWN if node is None else self.handlers[node.kind_id](self, node)
+    def visit(self, node: Node | None) -> Expr:
+        return UNKNOWN if node is None else self.handlers[node.kind_id](self, node)
 
-    def field(self, node: Node, name: str) -> int:
+    def field(self, node: Node, name: str) -> Expr:
         return self.visit(node.child_by_field_name(name))
 
-    def children(self, node: Node) -> int:
+    def children(self, node: Node) -> Expr:
         handlers = self.handlers
         for child in node.named_children:
             handlers[child.kind_id](self, child)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def values(self, node: Node | None) -> list[int]:
+    def values(self, node: Node | None) -> list[Expr]:
         return [self.visit(child) for child in parts(node)]
 
-    def last_value(self, node: Node) -> int:
-        value = f.UNKNOWN
+    def last_value(self, node: Node) -> Expr:
+        value = UNKNOWN
         for child in node.named_children:
             if not child.is_extra or child.is_error:
                 value = self.visit(child)
         return value
 
-    def block(self, node: Node) -> int:
+    def block(self, node: Node) -> Expr:
         mark = len(self.undo)
         self.hoist(node)
         value = self.last_value(node)
         self.unbind(mark)
         return value
 
-    def ignore(self, _node: Node) -> int:
-        return f.UNKNOWN
+    def ignore(self, _node: Node) -> Expr:
+        return UNKNOWN
 
-    def builtin_type(self, node: Node) -> int:
-        return self.expression(f.BUILTIN, self.name_id(self.text(node)))
+    def no_value(self, _node: Node) -> Expr:
+        return self.null
 
-    def type(self, node: Node | None) -> int:
+    def builtin_type(self, node: Node) -> Expr:
+        return self.expression(e.Builtin(self.string(node)))
+
+    def type(self, node: Node | None) -> Expr:
         return self.visit(node)
 
-    def typed(self, node: Node | None) -> int:
+    def typed(self, node: Node | None) -> Expr:
         """A value of the type that `node` spells."""
-        return self.derived(f.INSTANCE, self.type(node))
+        return self.derived(e.InstanceOf, self.type(node))
 
-    def expecting(self, node: Node | None, expected: int) -> int:
+    def expecting(self, node: Node | None, expected: Expr) -> Expr:
         if node is not None and node.type in self.CONTEXTUAL:
             self.expected = expected
         return self.visit(node)
 
-    def take_expected(self) -> int:
-        expected, self.expected = self.expected, f.UNKNOWN
+    def take_expected(self) -> Expr:
+        expected, self.expected = self.expected, UNKNOWN
         return expected
 
     # Names
 
-    def name(self, node: Node, space: int = f.VALUE) -> int:
-        name = self.source[node.start_byte : node.end_byte]
+    def name(self, node: Node, space: Space = Space.VALUE) -> Expr:
+        name = self.source[(start := node.start_byte) : node.end_byte]
         local = self.locals.get(name)
         if local is None:
-            return self.use(node, name, self.expression(f.NAME + space, self.name_id(name), self.scope))
-        if local < 0:
-            return self.use(node, name, ~local)
+            return self.use_spelt(node, name, self.expression(e.Name(self.spelling(name), self.scope, space)))
+        if local.is_symbol:
+            return self.use_spelt(node, name, local.value)
+        self.local_offsets[name].append(start)
         self.last_use = None
-        return local
+        return local.value
 
-    def type_name(self, node: Node, space: int = f.TYPE) -> int:
+    def type_name(self, node: Node, space: Space = Space.TYPE) -> Expr:
         name = self.text(node)
-        expression = self.lookup(name, space)
-        if self.locals.get(TYPE_PREFIX + name, -1) >= 0:
-            return expression
-        return self.use(node, name, expression, f.TYPES)
+        expression, local = self.lookup(name, space), self.local_types.get(name)
+        if local is None or local.is_symbol:
+            return self.use_spelt(node, name, expression, "type")
+        self.note_local(node)
+        return expression
 
-    def lookup(self, name: bytes, space: int = f.VALUE) -> int:
+    def lookup(self, name: bytes, space: Space = Space.VALUE) -> Expr:
         """What `name` means here, without recording a use."""
-        local = self.locals.get(TYPE_PREFIX + name if space in (f.TYPE, f.TAG) else name)
-        if local is None:
-            return self.expression(f.NAME + space, self.name_id(name), self.scope)
-        return ~local if local < 0 else local
+        local = (self.local_types if space in (Space.TYPE, Space.TAG) else self.locals).get(name)
+        return local.value if local else self.expression(e.Name(self.spelling(name), self.scope, space))
 
-    def member(self, receiver: int, node: Node | None, space: int = f.VALUE, kind: int = f.READ) -> int:
+    def member(self, receiver: Expr, node: Node | None, space: Space = Space.VALUE, kind: UseKind = "value") -> Expr:
         if node is None:
-            return f.UNKNOWN
+            return UNKNOWN
         name = self.source[node.start_byte : node.end_byte]
-        expression = self.row_ids[f.MEMBER + space, receiver, self.name_ids[name]]
-        return self.use(node, name, expression, f.TYPES if space == f.TYPE and not kind else kind)
+        expression = self.expression(e.Member(receiver, self.spelling(name), space))
+        return self.use_spelt(node, name, expression, "type" if kind == "value" and space == Space.TYPE else kind)
 
-    def bind(self, name: bytes, value: int) -> None:
-        self.undo.append((name, self.locals.get(name)))
-        self.locals[name] = value
-
-    def bind_node(self, node: Node | None, value: int) -> None:
-        if node is not None:
-            self.bind(self.text(node), value)
-
-    def bind_recorded(self, name: bytes, expression: int, is_type: bool = True) -> None:
-        self.bind(name, ~expression)
-        if is_type:
-            self.bind(TYPE_PREFIX + name, ~expression)
-
-    def unbind(self, mark: int) -> None:
-        while len(self.undo) > mark:
-            name, earlier = self.undo.pop()
-            if earlier is None:
-                self.locals.pop(name, None)
-            else:
-                self.locals[name] = earlier
+    def keyword(self, callee: Expr, label: Node | None) -> Expr:
+        """Record the label of a named argument, which is a use of the field that it sets, if it sets one."""
+        if label is None:
+            return UNKNOWN
+        name = self.text(label)
+        return self.use_spelt(label, name, self.expression(e.Keyword(callee, self.spelling(name))), "write")
 
     def hoist(self, node: Node) -> None:
         """Bring into scope the symbols that a function or a closure defines, so that they can be used early."""
         for position in self.local_symbols.get(node.id, ()):
             each = self.definitions[position]
             if not each.owner:
-                expression = self.expression(f.DECLARED, position)
-                self.bind_recorded(each.name.encode(), expression, each.kind in TYPE_KINDS)
+                expression = self.declared(position)
+                self.bind_symbol(each.name.encode(), expression, each.kind in TYPE_KINDS)
 
     def postpone(self, visit: Callable[[], object]) -> None:
         """A closure runs later, so it sees what its block declares after it. Visit it when that block ends."""
@@ -200,36 +185,16 @@ class Visitor(Recorder):
             visit()
         self.postponed = outer
 
-    def reassign(self, name: bytes, value: int) -> None:
-        """Follow an assignment in a dynamic language. An annotation outranks it."""
-        earlier = self.locals.get(name, 0)
-        if earlier >= 0 and self.rows[earlier][0] == f.INSTANCE and self.rows[self.rows[earlier][1]][0] != f.APPLY:
-            value = self.either(value, earlier) if value else earlier
-        self.bind(name, value)
-
-    def narrow(self, node: Node | None, value: int) -> None:
-        """After a type test, a local may be of that type too."""
-        if node is not None and (earlier := self.locals.get(self.text(node), -1)) >= 0:
-            self.bind(self.text(node), self.either(value, earlier))
-
-    def branches(self, nodes: Iterable[Node | None]) -> int:
+    def branches(self, nodes: Iterable[Node | None]) -> Expr:
         """Visit alternatives. Afterwards a local holds what any of them assigned, or what it held before."""
-        assigned: dict[bytes, list[int]] = {}
+        outcomes = []
         for node in nodes:
             mark = len(self.undo)
             self.visit(node)
-            for name, _ in self.undo[mark:]:
-                assigned.setdefault(name, []).append(self.locals[name])
+            outcomes.append(self.bound_since(mark))
             self.unbind(mark)
-        for name, values in assigned.items():
-            if name in self.locals:
-                values.append(self.locals[name])
-            self.bind(name, min(values) if min(values) < 0 else self.any_of(values))
-        return f.UNKNOWN
-
-    def any_of(self, values: Sequence[int]) -> int:
-        distinct = list(dict.fromkeys(values))
-        return self.either(*distinct) if len(distinct) <= _INFERRED_ALTERNATIVES else f.UNKNOWN
+        self.join(outcomes)
+        return UNKNOWN
 
 
 def parts(node: Node | None) -> list[Node]:
@@ -250,6 +215,7 @@ def _handlers(walker: type[Visitor], grammar: Language) -> dict[int, Handler]:
     by_type: dict[str, Handler] = {name: _literal(builtin) for name, builtin in walker.LITERALS.items()}
     for names, handler in (
         (("comment", "line_comment", "block_comment", *walker.IGNORED), walker.ignore),
+        (walker.NULLS, walker.no_value),
         (walker.WRAPPERS, walker.last_value),
         (walker.BLOCKS, walker.block),
         (walker.NAMES, walker.name),
@@ -263,5 +229,5 @@ def _handlers(walker: type[Visitor], grammar: Language) -> dict[int, Handler]:
 
 
 def _literal(builtin: str) -> Handler:
-    name = builtin.encode()
-    return lambda walker, _node: walker.row_ids[f.LITERAL, walker.name_ids[name], 0]
+    row = e.LiteralOf(builtin)
+    return lambda walker, _node: walker.expression(row)

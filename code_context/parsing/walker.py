@@ -2,29 +2,42 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from tree_sitter import Language, Node
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Declaration
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE, Declaration, Flags
+from code_context.facts.expressions import UNKNOWN, Expr, Space
+from code_context.facts.kinds import Kind
+from code_context.parsing.locals import Local
 from code_context.parsing.outline import Outline
-from code_context.parsing.visitor import TYPE_PREFIX, Visitor, child_of_type, first_part, parts
+from code_context.parsing.visitor import Visitor, child_of_type, first_part, parts
 
-__all__ = ["Frame", "Walker", "child_of_type", "first_part", "parts"]
+__all__ = ["FunctionFrame", "Walker", "child_of_type", "first_part", "parts"]
 
 _INFORMING_ARGUMENTS = 4
 _NAME_TYPES = ("identifier", "identifier_pattern", "name", "constant")
 
 
 @dataclass(slots=True)
-class Frame:
+class FunctionFrame:
     """The function being walked."""
 
     declaration: Declaration
-    expected: int = f.UNKNOWN  # The function type that its context expects, which types a closure's parameters.
-    parameters: list[int] = field(default_factory=list)
-    returned: list[int] = field(default_factory=list)
+    expected: Expr = UNKNOWN  # The function type that its context expects, which types a closure's parameters.
+    parameters: list[Expr] = field(default_factory=list)
+    returned: list[Expr] = field(default_factory=list)
+
+
+class Surroundings(NamedTuple):
+    """What `enter` saves and `leave` restores."""
+
+    mark: int
+    owner: int
+    scope: int
+    this: Expr
+    frame: FunctionFrame | None
 
 
 class Walker(Visitor):
@@ -32,13 +45,21 @@ class Walker(Visitor):
 
     def __init__(self, path: str, grammar: Language, source: bytes, outline: Outline) -> None:
         super().__init__(path, grammar, source, outline)
-        self.frame: Frame | None = None
+        self.frame: FunctionFrame | None = None
         self.assigned: set[Declaration] = set()
 
     def walk(self, root: Node) -> None:
         self.visit(root)
+        if self.IS_DYNAMIC:
+            self._doubt_untyped_variables()
         if self.PUBLISHES:
             self.publish_all()
+
+    def _doubt_untyped_variables(self) -> None:
+        """Any file can assign to a field or a global, or add to a collection that a constant holds."""
+        for each in self.declarations:
+            if each.kind in ("variable", "field", "key", "constant") and "typed" not in each.flags:
+                each.value = self.derived(e.Held, each.value) if each.kind == "constant" else self.inferred(each.value)
 
     def salvage(self, root: Node) -> None:
         """In broken syntax, a name that stands alone or was passed over may still mean any of its namesakes."""
@@ -49,55 +70,56 @@ class Walker(Visitor):
             is_broken = is_broken or node.is_error
             for each in node.named_children:
                 if each.child_count:
-                    waiting += [(each, is_broken)] * (is_broken or each.has_error)
+                    if is_broken or each.has_error:
+                        waiting.append((each, is_broken))
                 elif is_broken and each.type.endswith(_NAME_TYPES) and self.symbol(each) is None:
                     name = self.text(each)
                     if node.is_error or (each.start_point[0] + 1, name) not in seen:
-                        self.use(each, name, self.expression(f.LOOSE, self.member_of(f.UNKNOWN, name, f.ANY)))
+                        self.use(each, name, self.expression(e.Loose(self.member_of(UNKNOWN, name, Space.ANY))))
 
     # Declarations
 
     def symbol(self, name: Node | None) -> int | None:
         return None if name is None else self.symbol_at.get(name.start_byte)
 
-    def declare(self, name: Node | None, kind: str) -> int:
+    def declare(self, name: Node | None, kind: Kind) -> int:
         """The position of the symbol named here, or of a new declaration if it is not one."""
         position = self.symbol(name)
         if position is None:
-            return self.add(Declaration(self.string(name) if name else "", kind, self.scope, f.LOCAL))
+            return self.add(Declaration(self.string(name) if name else "", kind, self.scope, ("local",)))
         if not self.definitions[position].is_local:
             self.declarations[position].parent = self.scope
         return position
 
-    def adopt(self, name: Node | None, kind: str, holder: int) -> int:
+    def adopt(self, name: Node | None, kind: Kind, holder: int) -> int:
         """Declare a member of `holder`."""
         position = self.declare(name, kind)
         declaration = self.declarations[position]
         declaration.parent = holder
-        declaration.flags &= ~f.LOCAL
+        declaration.unflag("local")
         return position
 
-    def variable(self, name: Node | None, value: int, flags: int = 0) -> None:
+    def variable(self, name: Node | None, value: Expr, flags: Flags = ()) -> None:
         """Give a value to a symbol, or else to a new local."""
         if self.symbol(name) is None:
             self.bind_node(name, value)
             return
         declaration = self.declarations[self.declare(name, "variable")]
         declaration.value = value
-        declaration.flags |= flags
+        declaration.flag(*flags)
 
-    def widen(self, declaration: Declaration, value: int, is_typed: bool = False) -> None:
+    def widen(self, declaration: Declaration, value: Expr, is_typed: bool = False) -> None:
         """Add to what a field or a global variable may hold. An annotation outranks all assignments."""
-        if declaration.flags & f.TYPED:
+        if "typed" in declaration.flags:
             return
         if is_typed:
-            declaration.flags |= f.TYPED
+            declaration.flag("typed")
         elif declaration in self.assigned:
             value = self.either(declaration.value, value)
         declaration.value = value
         self.assigned.add(declaration)
 
-    def inside(self, name: Node | None, visit: Callable[[], int]) -> int:
+    def inside(self, name: Node | None, visit: Callable[[], Expr]) -> Expr:
         """Visit with the symbol named at `name`, if there is one, as the owner of the uses."""
         outer, position = self.owner, self.symbol(name)
         self.owner = outer if position is None else position
@@ -105,45 +127,57 @@ class Walker(Visitor):
         self.owner = outer
         return value
 
-    def import_as(self, name: bytes, expression: int, flags: int = 0) -> None:
+    def import_as(self, name: bytes, expression: Expr, flags: Flags = ()) -> None:
         if self.frame:
-            self.bind_recorded(name, expression)
+            self.bind_symbol(name, expression)
         else:
             self.add(Declaration(name.decode(errors="replace"), "import", self.scope, flags, expression))
 
-    def import_all(self, expression: int, flags: int = 0) -> int:
+    def import_all(self, expression: Expr, flags: Flags = ()) -> int:
         scope = self.scope
-        while scope != f.FILE and self.declarations[scope].kind != "namespace":  # One in a function is taken wider.
+        while scope != FILE and self.declarations[scope].kind != "namespace":  # One in a function is taken wider.
             scope = self.declarations[scope].parent
         return self.add(Declaration("*", "import", scope, flags, expression))
 
-    def attach(self, position: int, owner: int, type_name: str) -> None:
+    def attach(self, position: int, owner: Expr, type_name: str) -> None:
         self.declarations[position].owner = owner
-        self.listed[f.ATTACHED + type_name].append(position)
+        self.register("attached", type_name, position)
 
-    def head_name(self, expression: int) -> str:
+    @property
+    def this_type(self) -> int | None:
+        """The position of the type whose instance `this` is, if that is declared here."""
+        row = self.rows[self.this]
+        return row.position if isinstance(row, e.SelfOf) else None
+
+    def head_name(self, expression: Expr) -> str:
         """The last name in a type's spelling, without its arguments."""
-        operation, a, b = self.rows[expression]
-        if operation in (f.APPLY, f.INSTANCE):
-            return self.head_name(a)
-        if operation == f.DECLARED:
-            return self.declarations[a].name if a != f.FILE else ""
-        if f.NAME <= operation < f.DECLARED or operation == f.BUILTIN:
-            return self.spelling(b if f.MEMBER <= operation < f.DECLARED else a)
+        match self.rows[expression]:
+            case e.Applied(operand) | e.InstanceOf(operand):
+                return self.head_name(operand)
+            case e.Declared(position) if position != FILE:
+                return self.declarations[position].name
+            case e.Name(name=name) | e.Member(name=name) | e.Builtin(name=name):
+                return name
         return ""
+
+    def type_parameter_in(self, expression: Expr) -> Declaration | None:
+        row = self.rows[expression]
+        if not isinstance(row, e.Declared) or row.position == FILE:
+            return None
+        declaration = self.declarations[row.position]
+        return declaration if declaration.kind == "type_parameter" else None
 
     def type_parameter(self, holder: int, name: Node | None) -> Declaration:
         position = self.declare(name, "type_parameter")
         self.declarations[holder].type_parameters += (position,)
         if name is not None:
-            self.bind(TYPE_PREFIX + self.text(name), self.expression(f.DECLARED, position))
+            self.put(self.local_types, self.note_local(name), Local(self.declared(position)))
         return self.declarations[position]
 
-    def bound(self, name: Node, bounds: Sequence[int]) -> None:
+    def bound(self, name: Node, bounds: Sequence[Expr]) -> None:
         """Add bounds to the type parameter called `name`, if there is one."""
-        operation, position, _ = self.rows[self.lookup(self.text(name), f.TYPE)]
-        if operation == f.DECLARED and self.declarations[position].kind == "type_parameter":
-            self.declarations[position].bases += tuple(bounds)
+        if parameter := self.type_parameter_in(self.lookup(self.text(name), Space.TYPE)):
+            parameter.bases += tuple(bounds)
 
     def base(self, holder: int, node: Node | None) -> None:
         """Add the type that `node` spells to the bases of `holder`."""
@@ -152,22 +186,22 @@ class Walker(Visitor):
             uses = self.uses.get(self.head_name(base).encode(), ())
             row = node.start_point[0] + 1
             if use := min((each for each in uses[-8:] if each.line >= row), key=lambda use: use.column, default=None):
-                use.kind = f.INHERITS
+                use.kind = "inherit"
 
-    def enter(self, position: int) -> tuple[int, int, int, int, Frame | None]:
+    def enter(self, position: int) -> Surroundings:
         """Start on a declaration's insides. Give the result to `leave`."""
-        saved = (len(self.undo), self.owner, self.scope, self.this, self.frame)
+        saved = Surroundings(len(self.undo), self.owner, self.scope, self.this, self.frame)
         if position < len(self.definitions):
             self.owner = position
         return saved
 
-    def leave(self, saved: tuple[int, int, int, int, Frame | None]) -> None:
+    def leave(self, saved: Surroundings) -> None:
         mark, self.owner, self.scope, self.this, self.frame = saved
         self.unbind(mark)
 
     def members(self, position: int, body: Node | None) -> None:
         """Visit the body of the type at `position`, between `enter` and `leave`."""
-        self.scope, self.this, self.frame = position, self.expression(f.SELF, position), None
+        self.scope, self.this, self.frame = position, self.expression(e.SelfOf(position)), None
         if body is not None:
             self.children(body)
 
@@ -176,13 +210,13 @@ class Walker(Visitor):
 
     # Functions
 
-    def begin_function(self, node: Node, position: int) -> Frame:
+    def begin_function(self, node: Node, position: int) -> FunctionFrame:
         """Call between `enter` and `leave`, then `parameter` for each, then `end_function`."""
-        self.frame = Frame(self.declarations[position], self.take_expected())
+        self.frame = FunctionFrame(self.declarations[position], self.take_expected())
         self.hoist(node)
         return self.frame
 
-    def parameter(self, value: int, optional: bool = False, variadic: bool = False) -> int:
+    def parameter(self, value: Expr, optional: bool = False, variadic: bool = False) -> Expr:
         """Add a parameter to the function being walked, and return the value that it has inside."""
         frame = self.frame
         if frame is None:
@@ -190,75 +224,91 @@ class Walker(Visitor):
         position = len(frame.parameters)
         frame.parameters.append(value)
         if variadic:
-            frame.declaration.flags |= f.VARIADIC
+            frame.declaration.flag("variadic")
             return self.container("array", value)
         if not optional:
             frame.declaration.required = position + 1
-        return value or self.derived(f.PARAMETER, frame.expected, position)
+        return value or (frame.expected and self.expression(e.ParameterOf(frame.expected, position)))
 
-    def returns(self, value: int) -> int:
+    def label(self, name: Node | None) -> None:
+        """Say that a call can pass the function being walked a parameter by this name."""
+        if self.frame and name is not None:
+            self.frame.declaration.labels += (self.string(name),)
+
+    def returns(self, value: Expr) -> Expr:
         if self.frame:
             self.frame.returned.append(value)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def end_function(self, frame: Frame) -> None:
+    def end_function(self, frame: FunctionFrame) -> None:
         frame.declaration.parameters = tuple(frame.parameters)
         if not frame.declaration.value and frame.returned:
-            frame.declaration.value = self.any_of(frame.returned)
+            # An override or a decorator may return something else.
+            result = self.any_of(frame.returned)
+            frame.declaration.value = self.inferred(result) if self.IS_DYNAMIC else result
 
-    def function_type(self, parameters: Sequence[int], result: int) -> int:
-        signature = Declaration("", "function", self.scope, f.LOCAL, result, tuple(parameters), len(parameters))
-        return self.expression(f.DECLARED, self.add(signature))
+    def function_type(self, parameters: Sequence[Expr], result: Expr) -> Expr:
+        signature = Declaration("", "function", self.scope, ("local",), result, tuple(parameters), len(parameters))
+        return self.declared(self.add(signature))
 
-    def call(self, callee: int, arguments: Sequence[Node], operation: int = f.CALL, expected: int = f.UNKNOWN) -> int:
+    def call(
+        self,
+        callee: Expr,
+        arguments: Sequence[Node],
+        operation: type[e.CallOf | e.New] = e.CallOf,
+        expected: Expr = UNKNOWN,
+    ) -> Expr:
         """Call what was just visited."""
         use = self.use_of(callee)
-        values: list[int] = []
+        values: list[Expr] = []
         for position, argument in enumerate(arguments):
             if argument.type in self.CONTEXTUAL:
-                known = [expected, *values[:_INFORMING_ARGUMENTS]]
-                informed = self.derived(f.GIVEN, callee, self.sequence(known)) if any(known) else callee
-                self.expected = self.derived(f.ARGUMENT, informed, position)
+                self.expected = self.expected_by(callee, position, expected, values[:_INFORMING_ARGUMENTS])
             values.append(self.visit(argument))
-        result = self.derived(operation, callee, self.sequence(values))
+        result = callee and self.expression(operation(callee, tuple(values)))
         if use is not None:
-            use.kind, use.expression = f.CALLS, result
+            use.kind, use.expression = "call", result
         self.last_use = use
         return result
 
-    def apply(self, generic: int, arguments: Iterable[Node]) -> int:
+    def expected_by(self, callee: Expr, position: int, result: Expr = UNKNOWN, earlier: Sequence[Expr] = ()) -> Expr:
+        """What a call expects at a position, given what it must return and the arguments before."""
+        known = tuple(earlier) if any(earlier) else ()
+        return callee and self.expression(e.ArgumentOf(callee, position, result, known))
+
+    def apply(self, generic: Expr, arguments: Iterable[Node]) -> Expr:
         """Give type arguments to what was just visited."""
         use = self.use_of(generic)
-        given = self.sequence([self.type(argument) for argument in arguments])
-        result = self.derived(f.APPLY, generic, given) if given else generic
+        given = [self.type(argument) for argument in arguments]
+        result = self.applied(generic, given) if given else generic
         if use is not None:
             use.expression = result
         self.last_use = use
         return result
 
-    def subscript(self, node: Node, receiver_field: str, index_field: str) -> int:
+    def subscript(self, node: Node, receiver_field: str, index_field: str) -> Expr:
         receiver = self.field(node, receiver_field)
         self.field(node, index_field)
-        return self.derived(f.APPLY, receiver)
+        return self.derived(e.Applied, receiver)
 
-    def operator(self, node: Node) -> int:
+    def operator(self, node: Node) -> Expr:
         """A binary operator's result, as far as the choice between overloads needs it."""
         left, right = self.field(node, "left"), self.field(node, "right")
         sign = node.child_by_field_name("operator")
         spelling = sign.type if sign else ""
         if spelling in ("==", "!=", "<", ">", "<=", ">=", "&&", "||"):
-            return self.named(f.LITERAL, "bool")
+            return self.literal("bool")
         if spelling in ("??", "?:"):
             return self.either(left, right)
-        return left if spelling in ("<<", ">>", ">>>") else self.expression(f.ARITHMETIC, left, right)
+        return left if spelling in ("<<", ">>", ">>>") else self.expression(e.Arithmetic(left, right))
 
-    def conditional(self, node: Node) -> int:
+    def conditional(self, node: Node) -> Expr:
         self.field(node, "condition")
         return self.either(self.field(node, "consequence"), self.field(node, "alternative"))
 
-    def assignment(self, node: Node) -> int:
+    def assignment(self, node: Node) -> Expr:
         """An assignment in a statically typed language, where it changes no type."""
-        target = self.mark(self.field(node, "left"), f.WRITES)
+        target = self.mark(self.field(node, "left"), "write")
         self.expecting(node.child_by_field_name("right"), target)
         return target
 
@@ -273,15 +323,15 @@ class Walker(Visitor):
                 if declaration.kind == "namespace":
                     self.note_namespace(path)
                 else:
-                    self.listed[f.PUBLISHED + path].append(position)
+                    self.register("published", path, position)
 
     def is_published(self, declaration: Declaration) -> bool:
-        if declaration.flags & f.LOCAL or declaration.kind in ("import", "test") or declaration.owner:
+        if "local" in declaration.flags or declaration.kind in ("import", "test") or declaration.owner:
             return False
-        return declaration.parent == f.FILE or self.declarations[declaration.parent].kind == "namespace"
+        return declaration.parent == FILE or self.declarations[declaration.parent].kind == "namespace"
 
     def path_of(self, position: int) -> str:
-        if position == f.FILE:
+        if position == FILE:
             return self.namespace
         declaration = self.declarations[position]
         if not declaration.path:
@@ -291,5 +341,5 @@ class Walker(Visitor):
 
     def note_namespace(self, path: str) -> None:
         while path:
-            self.listed.setdefault(f.OPENED + path, [])
+            self.register("opened", path)
             path = path.rpartition(".")[0]

@@ -1,9 +1,9 @@
-"""Read the packed facts and uses of an index. `syntax.facts` says what they hold."""
+"""Read the packed facts and uses of an index. `facts` says what they hold."""
 
 import json
 from collections.abc import Iterable
 
-from code_context.facts.facts import DECLARATION_KEYS
+from code_context.facts.listings import KEY_MARK
 from code_context.records import POSITION_BITS, id_range
 from code_context.store.index import Index
 
@@ -25,13 +25,13 @@ def files_listing(index: Index, key: str) -> list[int]:
 
 def uses_in(index: Index, file_id: int) -> list[tuple[str, bytes]]:
     rows = index.connection.execute("SELECT name, data FROM uses WHERE id BETWEEN ? AND ?", id_range(file_id))
-    return [row for row in rows if not row[0].startswith(DECLARATION_KEYS)]
+    return [row for row in rows if not row[0].startswith(KEY_MARK)]
 
 
 def keys_listed_after(index: Index, file_id: int) -> set[str]:
     """The keys of declarations in files that are newer than this one."""
     rows = index.connection.execute("SELECT name FROM uses WHERE id > ?", (id_range(file_id)[1],))
-    return {name for (name,) in rows if name.startswith(DECLARATION_KEYS)}
+    return {name for (name,) in rows if name.startswith(KEY_MARK)}
 
 
 def file_counts(index: Index, names: Iterable[str]) -> dict[str, int]:

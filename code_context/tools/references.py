@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from code_context.analysis.links import Certainty, Links, Reference, References
-from code_context.facts.facts import UseKind
+from code_context.facts.uses import UseKind
 from code_context.indexing.project import Snapshot
 from code_context.search import lookup
 from code_context.sources.roles import ROLE_ORDER

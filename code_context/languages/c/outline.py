@@ -2,14 +2,14 @@
 
 from tree_sitter import Node
 
-from code_context.facts.kinds import VARIABLE_KINDS
+from code_context.facts.kinds import VARIABLE_KINDS, Kind
 from code_context.parsing.outline import Captures, Definition, OutlineReader, without_type_arguments
 
 
 class COutline(OutlineReader):
     WRAPPERS = frozenset({"template_declaration"})
 
-    def define(self, node: Node, kind: str, captures: Captures) -> Definition:
+    def define(self, node: Node, kind: Kind, captures: Captures) -> Definition:
         if "declarator" in captures:
             name, scopes, is_function = declared_name(captures["declarator"][0])
             owner = ".".join(without_type_arguments(self.text(scope)) for scope in scopes)
@@ -24,7 +24,7 @@ class COutline(OutlineReader):
             definition.owner, _, definition.name = definition.name.rpartition("::")
         return definition
 
-    def refined_kind(self, definition: Definition) -> str:
+    def refined_kind(self, definition: Definition) -> Kind:
         kind = super().refined_kind(definition)
         if kind == "function" and definition.owner and definition.node.type == "function_definition":
             kind = "method"

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from code_context.binding import values as v
+from code_context.binding.interface import Evaluator, Rules, module_at
 from code_context.binding.library import Library
-from code_context.binding.resolver import Resolver
-from code_context.binding.rules import Rules, joined, module_at, nearest_path
+from code_context.binding.paths import joined, nearest_path
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl, Unit
 from code_context.binding.values import Value
-from code_context.facts import facts as f
+from code_context.facts import expressions as e
+from code_context.facts.expressions import Expr
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu")
 _LINKED = frozenset({"function", "method", "constructor", "prototype", "variable", "constant"})
@@ -29,9 +30,10 @@ class CRules(Rules):
     also_types = frozenset({"macro"})
     library = Library(is_typed=True, indexes_pointers=True)
 
-    def module(self, r: Resolver, unit: Unit, specifier: str) -> Value:
+    def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
+        specifier = imported.specifier
         path = self._included(r.sources, unit, specifier)
-        return (module_at(r, path) if path else None) or Value(v.FOREIGN, specifier)
+        return (module_at(r, path) if path else None) or v.library_module(specifier, "/")
 
     def _included(self, sources: Sources, unit: Unit, specifier: str) -> str | None:
         """The search path is the build's secret, so the nearest file whose path ends that way is taken."""
@@ -43,11 +45,11 @@ class CRules(Rules):
         ]
         return nearest_path(paths, unit.path) if paths else None
 
-    def imported_files(self, r: Resolver, unit: Unit, expression: int) -> list[int]:
-        path = self._included(r.sources, unit, unit.names[unit.row(expression)[1]])
+    def imported_files(self, r: Evaluator, unit: Unit, expression: Expr) -> list[int]:
+        path = self._included(r.sources, unit, unit.specifier(expression))
         return [r.sources.paths[path].id] if path else []
 
-    def _includes(self, r: Resolver, unit: Unit) -> set[int]:
+    def _includes(self, r: Evaluator, unit: Unit) -> set[int]:
         """The file, and all that it includes at any depth."""
 
         def direct(each: Unit) -> list[int]:
@@ -65,7 +67,7 @@ class CRules(Rules):
 
         return r.once((unit, "includes"), set(), closure)
 
-    def visible(self, r: Resolver, unit: Unit, declarations: Sequence[Decl]) -> tuple[list[Decl], list[Decl]]:
+    def visible(self, r: Evaluator, unit: Unit, declarations: Sequence[Decl]) -> tuple[list[Decl], list[Decl]]:
         if not declarations:
             return [], []
         included = self._includes(r, unit)
@@ -83,15 +85,15 @@ class CRules(Rules):
             return [], in_headers
         return in_headers, [] if in_headers else list(declarations)
 
-    def may_reach(self, r: Resolver, unit: Unit, declaration: Decl) -> bool:
+    def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
         is_own = not _is_linked(declaration) and r.unit(declaration.file_id).path.endswith(_SOURCES)
         return not is_own or declaration.file_id in self._includes(r, unit) or not unit.path.endswith(_SOURCES)
 
-    def is_exported(self, r: Resolver, declaration: Decl) -> bool:
-        found = r.listed(f.PUBLISHED + declaration.path, self.family) if declaration.path else []
+    def is_exported(self, r: Evaluator, declaration: Decl) -> bool:
+        found = r.listed("published", declaration.path, self.family) if declaration.path else []
         in_header = any(not r.unit(each.file_id).path.endswith(_SOURCES) for each in (declaration, *found))
-        return in_header and not declaration.flags & f.PRIVATE
+        return in_header and "private" not in declaration.flags
 
 
 def _is_linked(declaration: Decl) -> bool:
-    return declaration.kind in _LINKED and not declaration.flags & f.PRIVATE
+    return declaration.kind in _LINKED and "private" not in declaration.flags

@@ -2,8 +2,9 @@
 
 from tree_sitter import Node
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Declaration
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE, Declaration, Flags
+from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.languages.c.expressions import CExpressions
 from code_context.languages.c.outline import declared_name
 from code_context.parsing.walker import child_of_type, first_part, parts
@@ -19,25 +20,25 @@ class CWalker(CExpressions):
 
     # Types
 
-    def on_sized_type_specifier(self, node: Node) -> int:
+    def on_sized_type_specifier(self, node: Node) -> Expr:
         self.children(node)
         words = self.text(node).split()
-        return self.named(
-            f.BUILTIN, next((w for w in ("double", "char", "long", "short") if w.encode() in words), "int")
+        return self.expression(
+            e.Builtin(next((w for w in ("double", "char", "long", "short") if w.encode() in words), "int"))
         )
 
-    def on_type_descriptor(self, node: Node) -> int:
+    def on_type_descriptor(self, node: Node) -> Expr:
         self.field(node, "declarator")
         return self.field(node, "type")
 
-    def on_decltype(self, node: Node) -> int:
+    def on_decltype(self, node: Node) -> Expr:
         return self.last_value(node)
 
-    def on_struct_specifier(self, node: Node, typedef: Node | None = None) -> int:
+    def on_struct_specifier(self, node: Node, typedef: Node | None = None) -> Expr:
         spelled, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if body is None:
             is_plain = spelled is not None and spelled.type == "type_identifier"
-            return self.type_name(spelled, f.TAG) if spelled and is_plain else self.visit(spelled)
+            return self.type_name(spelled, Space.TAG) if spelled and is_plain else self.visit(spelled)
         name = declared_name(spelled)[0] if spelled else typedef
         position = self.declare(name, "struct")
         saved = self.enter(position)
@@ -51,7 +52,7 @@ class CWalker(CExpressions):
         else:
             self.members(position, body)
         self.leave(saved)
-        return self.expression(f.DECLARED, position)
+        return self.declared(position)
 
     on_union_specifier = on_enum_specifier = on_class_specifier = on_struct_specifier
 
@@ -63,14 +64,14 @@ class CWalker(CExpressions):
                 name = each.child_by_field_name("name")
                 # The constants of a plain enum are in the scope around it.
                 position = self.adopt(name, "variant", enum if is_scoped else self.scope)
-                self.declarations[position].value = self.expression(f.INSTANCE, self.expression(f.DECLARED, enum))
+                self.declarations[position].value = self.expression(e.InstanceOf(self.declared(enum)))
                 if not is_scoped and name:
-                    self.add(Declaration(self.string(name), "import", enum, 0, self.expression(f.DECLARED, position)))
+                    self.add(Declaration(self.string(name), "import", enum, (), self.declared(position)))
                 self.inside(name, lambda each=each: self.field(each, "value"))  # type: ignore[misc]
             else:
                 self.visit(each)
 
-    def on_type_definition(self, node: Node) -> int:
+    def on_type_definition(self, node: Node) -> Expr:
         declarators, shape = node.children_by_field_name("declarator"), node.child_by_field_name("type")
         names = [declared_name(each)[0] for each in declarators]
         first = self.symbol(names[0]) if names else None
@@ -81,19 +82,19 @@ class CWalker(CExpressions):
         for name, declarator in zip(reversed(names), reversed(declarators), strict=False):
             value = self.inside(name, lambda each=declarator: self._declared(each, aliased))  # type: ignore[misc]
             self.declarations[self.declare(name, "type")].value = value
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_alias_declaration(self, node: Node) -> int:
+    def on_alias_declaration(self, node: Node) -> Expr:
         position = self.declare(node.child_by_field_name("name"), "type")
         saved = self.enter(position)
         self._template_parameters(position)
-        self.declarations[position].value = self.expression(f.INSTANCE, self.visit(node.named_children[-1]))
+        self.declarations[position].value = self.expression(e.InstanceOf(self.visit(node.named_children[-1])))
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_concept_definition = on_alias_declaration
 
-    def _declared(self, declarator: Node | None, base: int) -> int:
+    def _declared(self, declarator: Node | None, base: Expr) -> Expr:
         """Visit the sizes and parameters in a declarator, and return the type that it gives to its name."""
         while declarator is not None and declarator.type.endswith("declarator"):
             self.field(declarator, "size")
@@ -101,13 +102,13 @@ class CWalker(CExpressions):
                 saved, self.frame = self.enter(len(self.definitions)), None
                 self.children(parameters)
                 self.leave(saved)
-                base = self.function_type((), self.derived(f.INSTANCE, base))
+                base = self.function_type((), self.derived(e.InstanceOf, base))
             declarator = _inner(declarator)
         return base
 
     # Declarations
 
-    def on_declaration(self, node: Node) -> int:
+    def on_declaration(self, node: Node) -> Expr:
         declarators = node.children_by_field_name("declarator")
         first = declared_name(declarators[0])[0] if declarators else None
         shape = node.child_by_field_name("type")
@@ -115,29 +116,29 @@ class CWalker(CExpressions):
             return self.on_function_definition(node)
         base = self.inside(first, lambda: self.type(shape))
         is_anonymous = not declarators and shape is not None and not shape.child_by_field_name("name")
-        if is_anonymous and node.type == "field_declaration" and self.scope != f.FILE:
+        if is_anonymous and node.type == "field_declaration" and self.scope != FILE:
             # An anonymous union's members are those of the struct around it.
             self.declarations[self.scope].bases += (base,)
         for declarator in declarators:
             self.inside(declared_name(declarator)[0], lambda each=declarator: self._variable(node, each, base))  # type: ignore[misc]
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_field_declaration = on_declaration
 
-    def _variable(self, node: Node, declarator: Node, base: int) -> int:
+    def _variable(self, node: Node, declarator: Node, base: Expr) -> Expr:
         name, scopes, is_function = declared_name(declarator)
-        declared = self.derived(f.INSTANCE, self._declared(declarator, base))
+        declared = self.derived(e.InstanceOf, self._declared(declarator, base))
         initial = declarator.child_by_field_name("value") or node.child_by_field_name("default_value")
         initial = initial or node.child_by_field_name("value")
         if initial and initial.type == "argument_list":
             self.last_use = next(reversed(self.uses.get(self.head_name(base).encode(), ())), None)
-            value = self.call(base, parts(initial), f.NEW)
+            value = self.call(base, parts(initial), e.New)
         else:
             value = self.expecting(initial, declared)
         self.visit(child_of_type(node, "bitfield_clause"))
         if name.type == "structured_binding_declarator" or (name.parent and "structured" in name.parent.type):
             for position, part in enumerate(parts(name.parent)):
-                self.bind_node(part, self.derived(f.PART, value, position))
+                self.bind_node(part, self.part_of(value, position))
         elif self.frame and (self.source.startswith(b"extern ", node.start_byte) or (is_function and not base)):
             self.name(name)
         elif node.type == "field_declaration" and self.symbol(name) is None:
@@ -148,14 +149,16 @@ class CWalker(CExpressions):
                 self._place(symbol, scopes)
                 if self.declarations[symbol].kind == "prototype":  # `extern`
                     self.declarations[symbol].kind = "variable"
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def _storage(self, node: Node) -> int:
+    def _storage(self, node: Node) -> Flags:
         is_static = any(
             self.text(each) == b"static" for each in node.children if each.type == "storage_class_specifier"
         )
-        in_class = self.scope != f.FILE and self.declarations[self.scope].kind != "namespace"
-        return f.STATIC * is_static if in_class else f.PRIVATE * (is_static or self.is_internal)
+        in_class = self.scope != FILE and self.declarations[self.scope].kind != "namespace"
+        if in_class:
+            return ("static",) if is_static else ()
+        return ("private",) if is_static or self.is_internal else ()
 
     def _place(self, position: int, scopes: list[Node]) -> None:
         """Attach `A::b` to `A`, and record a declaration without a body as a use of what it declares."""
@@ -163,17 +166,17 @@ class CWalker(CExpressions):
         if scopes:
             owner = self.visit(scopes[0])
             for scope in scopes[1:]:
-                owner = self.qualified(owner, scope, f.TYPE)
+                owner = self.qualified(owner, scope, Space.TYPE)
             self.attach(position, owner, self.head_name(owner))
-            declaration.flags |= f.UNSCOPED
+            declaration.flag("unscoped")
             # If `A` is a namespace, not a class, this is how the definition is found.
-            self.listed[f.PUBLISHED + self.path_of(position)].append(position)
+            self.register("published", self.path_of(position), position)
         elif declaration.kind == "prototype" or (
             declaration.kind in ("method", "constructor") and not self.definitions[position].has_body
         ):
-            declaration.flags |= f.BODILESS
+            declaration.flag("bodiless")
 
-    def on_function_definition(self, node: Node) -> int:
+    def on_function_definition(self, node: Node) -> Expr:
         declarator = node.child_by_field_name("declarator")
         if declarator is None:
             return self.children(node)
@@ -181,12 +184,12 @@ class CWalker(CExpressions):
         position = self.declare(name, "function")
         saved = self.enter(position)
         self._template_parameters(position)
-        self.declarations[position].flags |= self._storage(node)
+        self.declarations[position].flag(*self._storage(node))
         result = self.typed(node.child_by_field_name("type"))
         if self.symbol(name) is not None:
             self._place(position, scopes)
         if scopes:
-            self.scope, self.this = position, self.derived(f.INSTANCE, self.declarations[position].owner)
+            self.scope, self.this = position, self.derived(e.InstanceOf, self.declarations[position].owner)
         frame = self.begin_function(node, position)
         self._signature(declarator)
         frame.declaration.value = frame.declaration.value or result
@@ -195,7 +198,7 @@ class CWalker(CExpressions):
                 self.visit(child)
         self.end_function(frame)
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
     def _signature(self, declarator: Node | None) -> None:
         while declarator is not None and declarator.type.endswith("declarator"):
@@ -203,14 +206,14 @@ class CWalker(CExpressions):
             if parameters and self.frame and self.text(parameters) != b"(void)":
                 self.children(parameters)
                 if child_of_type(parameters, "...", "variadic_parameter"):
-                    self.parameter(f.UNKNOWN, variadic=True)
+                    self.parameter(UNKNOWN, variadic=True)
             if (trailing := child_of_type(declarator, "trailing_return_type")) and self.frame:
                 self.frame.declaration.value = self.typed(first_part(trailing))
             declarator = _inner(declarator)
 
-    def on_parameter_declaration(self, node: Node) -> int:
+    def on_parameter_declaration(self, node: Node) -> Expr:
         declarator = node.child_by_field_name("declarator")
-        declared = self.derived(f.INSTANCE, self._declared(declarator, self.field(node, "type")))
+        declared = self.derived(e.InstanceOf, self._declared(declarator, self.field(node, "type")))
         self.field(node, "default_value")
         is_catch = (
             self.frame is not None
@@ -222,11 +225,11 @@ class CWalker(CExpressions):
             self.parameter(declared, node.type.startswith("optional"), node.type.startswith("variadic"))
         if declarator:
             self.bind_node(declared_name(declarator)[0], declared)
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_optional_parameter_declaration = on_variadic_parameter_declaration = on_parameter_declaration
 
-    def on_lambda_expression(self, node: Node) -> int:
+    def on_lambda_expression(self, node: Node) -> Expr:
         position = self.declare(None, "function")
         saved = self.enter(position)
         self.field(node, "captures")
@@ -235,66 +238,66 @@ class CWalker(CExpressions):
         self.field(node, "body")
         self.end_function(frame)
         self.leave(saved)
-        return self.expression(f.DECLARED, position)
+        return self.declared(position)
 
-    def on_return_statement(self, node: Node) -> int:
+    def on_return_statement(self, node: Node) -> Expr:
         for value in parts(node):
-            self.returns(self.expecting(value, self.frame.declaration.value if self.frame else f.UNKNOWN))
-        return f.UNKNOWN
+            self.returns(self.expecting(value, self.frame.declaration.value if self.frame else UNKNOWN))
+        return UNKNOWN
 
-    def on_for_range_loop(self, node: Node) -> int:
+    def on_for_range_loop(self, node: Node) -> Expr:
         mark = len(self.undo)
-        element = self.derived(f.ELEMENT, self.field(node, "right"))
+        element = self.derived(e.ElementOf, self.field(node, "right"))
         declarator = node.child_by_field_name("declarator")
         self.bind_node(
             declarator and declared_name(declarator)[0], self.typed(node.child_by_field_name("type")) or element
         )
         self.field(node, "body")
         self.unbind(mark)
-        return f.UNKNOWN
+        return UNKNOWN
 
     # Namespaces and templates
 
-    def on_namespace_definition(self, node: Node) -> int:
+    def on_namespace_definition(self, node: Node) -> Expr:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name is None or child_of_type(node, "inline"):
             outer, self.is_internal = self.is_internal, self.is_internal or name is None
             self.visit(body)
             self.is_internal = outer
-            return f.UNKNOWN
+            return UNKNOWN
         position = self.declare(name, "namespace")
         saved = self.enter(position)
         self.scope = position
         self.visit(body)
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_using_declaration(self, node: Node) -> int:
+    def on_using_declaration(self, node: Node) -> Expr:
         name = node.named_children[-1]
         is_wildcard = child_of_type(node, "namespace", "enum") is not None
-        space = f.TYPE if is_wildcard else f.ANY
+        space = Space.TYPE if is_wildcard else Space.ANY
         imported = self.type_name(name) if name.type == "identifier" else self.on_qualified_identifier(name, space)
-        self.mark(imported, f.IMPORTS)
+        self.mark(imported, "import")
         if is_wildcard:
             self.import_all(imported)
         else:
             self.import_as(self.head_name(imported).encode(), imported)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_namespace_alias_definition(self, node: Node) -> int:
+    def on_namespace_alias_definition(self, node: Node) -> Expr:
         first, *rest = self.text(node.named_children[-1]).split(b"::")
-        value = self.lookup(first, f.TYPE)
+        value = self.lookup(first, Space.TYPE)
         for name in rest:
-            value = self.member_of(value, name, f.TYPE)
+            value = self.member_of(value, name, Space.TYPE)
         self.import_as(self.text(node.named_children[0]), value)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_template_declaration(self, node: Node) -> int:
+    def on_template_declaration(self, node: Node) -> Expr:
         self.template = node.child_by_field_name("parameters")
         for child in parts(node)[1:]:
             self.visit(child)
         self.template = None
-        return f.UNKNOWN
+        return UNKNOWN
 
     def _template_parameters(self, position: int) -> None:
         template, self.template = self.template, None
@@ -302,7 +305,7 @@ class CWalker(CExpressions):
             inner = each.named_children[-1] if each.type == "template_template_parameter_declaration" else each
             if declarator := inner.child_by_field_name("declarator"):
                 self.field(inner, "type")
-                self.bind_node(declared_name(declarator)[0], f.UNKNOWN)
+                self.bind_node(declared_name(declarator)[0], UNKNOWN)
                 self.type_parameter(position, declared_name(declarator)[0])
             elif "type_parameter" in inner.type:
                 has_default = inner.type.startswith("optional")

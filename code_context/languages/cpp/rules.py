@@ -1,11 +1,13 @@
 """C++: C's includes and linkage, with namespaces, overloads and the standard library."""
 
+from code_context.binding import bindings as b
 from code_context.binding import scopes
 from code_context.binding import values as v
+from code_context.binding.bindings import Binding, Reach
+from code_context.binding.interface import AnyModule, Evaluator
 from code_context.binding.library import Gives, Library, results, words
-from code_context.binding.resolver import Resolver
 from code_context.binding.units import Unit
-from code_context.binding.values import Binding, Value
+from code_context.facts.expressions import Space
 from code_context.languages.c.rules import CRules
 
 
@@ -49,13 +51,13 @@ class CppRules(CRules):
         converts=True,
     )
 
-    def missing_from(self, r: Resolver, unit: Unit, holder: Value, name: str, space: int) -> Binding:
+    def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
         """Macros often open a library's outer namespace, and then we see its members at the root."""
-        if holder.what == "std" or name == "std":
+        if holder == v.NamespaceValue("std") or name == "std":
             return super().missing_from(r, unit, holder, name, space)
-        found = scopes.inside(r, unit, Value(v.NAMESPACE, ""), name, space)
-        return found._replace(hits=(), doubtful=found.hits + found.doubtful, open=v.TOP_LEVEL)
+        found = scopes.inside(r, unit, v.NamespaceValue(""), name, space)
+        return found.doubted().opened(b.TOP_LEVEL)
 
-    def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
+    def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
         """It may be found through its arguments' namespaces, or in a base that is a template's parameter."""
-        return 0 if name in self.builtins else v.TOP_LEVEL | v.MEMBERS
+        return b.CLOSED if name in self.builtins else b.TOP_LEVEL | b.MEMBERS

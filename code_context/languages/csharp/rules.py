@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from code_context.binding import bindings as b
 from code_context.binding import scopes
 from code_context.binding import values as v
+from code_context.binding.bindings import UNBOUND, Binding
+from code_context.binding.interface import AnyModule, Evaluator, Rules
 from code_context.binding.library import Gives, Library, results, words
-from code_context.binding.resolver import Resolver
-from code_context.binding.rules import Rules
 from code_context.binding.units import Decl, Unit
-from code_context.binding.values import UNBOUND, Binding, Value
-from code_context.facts import facts as f
+from code_context.facts.expressions import Space
 
 _PRIMITIVES = "bool byte sbyte char short ushort int uint long ulong float double decimal"
 _KEYWORDS = "Boolean Byte SByte Char Int16 UInt16 Int32 UInt32 Int64 UInt64 Single Double Decimal String Object"
@@ -69,33 +69,33 @@ class CSharpRules(Rules):
     library = _DOTNET
 
     def is_open(self, declaration: Decl) -> bool:
-        return bool(declaration.flags & f.PARTIAL)
+        return bool("partial" in declaration.flags)
 
-    def visible(self, r: Resolver, unit: Unit, declarations: Sequence[Decl]) -> tuple[list[Decl], list[Decl]]:
+    def visible(self, r: Evaluator, unit: Unit, declarations: Sequence[Decl]) -> tuple[list[Decl], list[Decl]]:
         """Two assemblies in one repository may each have a type of this name."""
         if all(map(self.is_open, declarations)):
             return list(declarations), []
         return scopes.nearest(r, unit, declarations)
 
-    def global_name(self, r: Resolver, unit: Unit, name: str, space: int) -> Binding:
-        everywhere = r.listed(f.EVERYWHERE, self.family)
+    def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
+        everywhere = r.listed("everywhere", "", self.family)
         found = scopes.among(r, unit, [each for each in everywhere if each.name == name], space)
         if found is UNBOUND:
             found = scopes.through_wildcards(r, unit, [each for each in everywhere if each.name == "*"], name, space)
         if found is UNBOUND:
-            found = self.missing_from(r, unit, Value(v.NAMESPACE, ""), name, space)
-        return found._replace(open=v.MEMBERS * bool(unit.file.problem))
+            found = self.missing_from(r, unit, v.NamespaceValue(""), name, space)
+        return found._replace(open=b.MEMBERS if unit.file.problem else b.CLOSED)
 
-    def missing_from(self, r: Resolver, unit: Unit, holder: Value, name: str, space: int) -> Binding:
-        return v.to_value(Value(v.FOREIGN, name.partition("`")[0]))
+    def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
+        return super().missing_from(r, unit, holder, name.partition("`")[0], space)
 
-    def extensions(self, r: Resolver, unit: Unit, name: str) -> Binding:
+    def extensions(self, r: Evaluator, unit: Unit, name: str) -> Binding:
         """One is in scope if its class is, or has been imported with `using static`."""
         places = [each for each in unit.declarations if each.kind in ("file", "namespace")]
 
         def finds(declaration: Decl) -> bool:
-            sought = (scopes.look_up(r, unit, each, declaration.name, f.ANY) for each in places)
+            sought = (scopes.look_up(r, unit, each, declaration.name, Space.ANY) for each in places)
             return any(declaration in found.declarations for found in sought)
 
-        listed = r.listed(f.EXTENSION + name, self.family)
-        return v.to_declarations(each for each in listed if finds(r.parent(each)) or finds(each))
+        listed = r.listed("extension", name, self.family)
+        return b.to_declarations(each for each in listed if finds(r.parent(each)) or finds(each))

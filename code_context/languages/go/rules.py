@@ -2,14 +2,17 @@
 
 import re
 
+from code_context.binding import bindings as b
 from code_context.binding import values as v
+from code_context.binding.bindings import Binding
+from code_context.binding.interface import Evaluator, Rules
 from code_context.binding.library import Library, words
-from code_context.binding.resolver import Resolver
-from code_context.binding.rules import Rules, joined, nearest_path
+from code_context.binding.paths import joined, nearest_path
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl, Unit
-from code_context.binding.values import Binding, Value
-from code_context.facts import facts as f
+from code_context.binding.values import Value
+from code_context.facts import expressions as e
+from code_context.facts.expressions import Expr, Space
 from code_context.languages.go.walker import package_namespace
 
 _MODULE_LINE = re.compile(r"^module\s+\"?([^\s\"]+)", re.MULTILINE)
@@ -43,8 +46,15 @@ class _Packages:
 class _GoLibrary(Library):
     def keeps_out(self, value: Value) -> bool:
         """Whatever a library is given, it returns its own types, except through the few generic packages."""
-        holder = value.receiver
-        return value.tag != v.FOREIGN or not (value.arguments or holder.arguments or holder.what in _GENERIC_PACKAGES)
+        if not isinstance(value, v.LibraryName):
+            return True
+        holder = value.source
+        is_generic = isinstance(holder, v.LibraryName) and holder.name in _GENERIC_PACKAGES
+        return not (value.arguments or v.written_inside(holder) or is_generic)
+
+
+def _package_name(unit: Unit) -> str:
+    return next((each.name for each in unit.declarations if each.kind == "package"), "")
 
 
 class GoRules(Rules):
@@ -53,30 +63,31 @@ class GoRules(Rules):
     publishes = attaches = is_structural = True
     library = _GoLibrary(any_types=words("any"), is_typed=True)
 
-    def module(self, r: Resolver, unit: Unit, specifier: str) -> Value:
+    def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
+        specifier = imported.specifier
         folder = r.sources.cached(_Packages).folder(r.sources, unit.path, specifier)
         if folder is None:
-            return Value(v.FOREIGN, specifier.rpartition("/")[2])
-        return Value(v.NAMESPACE, package_namespace(folder))
+            return v.library_module(specifier, "/")
+        return v.NamespaceValue(package_namespace(folder))
 
-    def global_name(self, r: Resolver, unit: Unit, name: str, space: int) -> Binding:
+    def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
         # A package's name need not be its folder's.
         for each in unit.imports:
             for file_id in self.imported_files(r, unit, each.expression)[:1]:
-                if r.unit(file_id).children(r.unit(file_id).root, f"package {name}"):
-                    return v.to_value(r.evaluate(unit, each.expression))
-        return v.to_value(Value(v.FOREIGN, name))
+                if r.once((file_id, "package"), "", _package_name, r.unit(file_id)) == name:
+                    return b.to_value(r.evaluate(unit, each.expression))
+        return b.to_value(v.LibraryName(name))
 
-    def attachment_key(self, r: Resolver, owner: Decl) -> str:
+    def attachment_key(self, r: Evaluator, owner: Decl) -> str:
         return owner.path
 
-    def may_reach(self, r: Resolver, unit: Unit, declaration: Decl) -> bool:
+    def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
         return declaration.name[:1].isupper() or r.unit(declaration.file_id).folder == unit.folder
 
-    def is_exported(self, r: Resolver, declaration: Decl) -> bool:
-        return declaration.name[:1].isupper() and not declaration.flags & f.LOCAL
+    def is_exported(self, r: Evaluator, declaration: Decl) -> bool:
+        return declaration.name[:1].isupper() and "local" not in declaration.flags
 
-    def imported_files(self, r: Resolver, unit: Unit, expression: int) -> list[int]:
+    def imported_files(self, r: Evaluator, unit: Unit, expression: Expr) -> list[int]:
         packages = r.sources.cached(_Packages)
-        folder = packages.folder(r.sources, unit.path, unit.names[unit.row(expression)[1]])
+        folder = packages.folder(r.sources, unit.path, unit.specifier(expression))
         return [] if folder is None else packages.files.get(folder, [])

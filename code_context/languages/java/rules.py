@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from code_context.binding import values as v
+from code_context.binding import bindings as b
+from code_context.binding.bindings import Reach
+from code_context.binding.interface import Evaluator, Rules
 from code_context.binding.library import Gives, Library, results, words
-from code_context.binding.resolver import Resolver
-from code_context.binding.rules import Rules
 from code_context.binding.sources import Sources
 from code_context.binding.units import Unit
 
@@ -101,7 +101,7 @@ class JavaRules(Rules):
     publishes = implicit_this = overloads = inherits_overloads = counts_arguments = methods_apart = True
     library = JDK
 
-    def accessor_names(self, r: Resolver, name: str) -> Sequence[str]:
+    def accessor_names(self, r: Evaluator, name: str) -> Sequence[str]:
         """Kotlin's `total` is Java's `getTotal` and `setTotal`."""
         if not r.sources.cached(_is_mixed):
             return ()
@@ -111,6 +111,6 @@ class JavaRules(Rules):
             return name, f"set{name[2:]}"
         return [prefix + name[:1].upper() + name[1:] for prefix in ("get", "set")]
 
-    def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
+    def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
         """Whatever the project declares is found, so the rest is in `java.lang`, a library, or generated code."""
-        return v.MEMBERS * bool(unit.file.problem)
+        return b.MEMBERS if unit.file.problem else b.CLOSED

@@ -5,8 +5,11 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Declaration
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE, Declaration
+from code_context.facts.expressions import UNKNOWN, Expr
+from code_context.facts.kinds import Kind
+from code_context.parsing.locals import Local
 from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
@@ -16,69 +19,66 @@ _LISTED_KEYS = 200
 class ScriptWalker(Walker):
     LITERALS = {  # noqa: RUF012
         "string": "string", "number": "number", "true": "bool", "false": "bool", "regex": "RegExp",
-        "null": "null", "undefined": "null",
     }  # fmt: skip
+    NULLS = ("null", "undefined")
     WRAPPERS: ClassVar[tuple[str, ...]] = (
         "parenthesized_expression",
         "sequence_expression",
         "jsx_expression",
     )
+    IS_DYNAMIC = True
     NAMES = ("identifier", "shorthand_property_identifier")
     CONTEXTUAL = FUNCTIONS | {"object", "array"}
 
     def walk(self, root: Node) -> None:
-        self.top_level = {each.name: each for each in self.declarations if each.parent == f.FILE}
+        self.top_level = {each.name: each for each in self.declarations if each.parent == FILE}
         self.fields = {(each.parent, each.name): each for each in self.declarations if each.kind == "field"}
         super().walk(root)
 
-    def on_statement_block(self, node: Node) -> int:
+    def on_statement_block(self, node: Node) -> Expr:
         """Leave a block, keeping what it assigned to outer variables and what it declared with `var`."""
         outer, self.block_names = self.block_names, {}
         with self.closures_last():
             self.children(node)
         for name, earlier in self.block_names.items():
-            self.undo.append((name, self.locals.get(name)))
-            if earlier is None:
-                self.locals.pop(name, None)
-            else:
-                self.locals[name] = earlier
+            self.put(self.locals, name, earlier)
         self.block_names = outer
-        return f.UNKNOWN
+        return UNKNOWN
 
-    block_names: dict[bytes, int | None] = {}  # noqa: RUF012
+    block_names: dict[bytes, Local | None] = {}  # noqa: RUF012
 
-    def on_for_statement(self, node: Node) -> int:
+    def on_for_statement(self, node: Node) -> Expr:
         mark = len(self.undo)
         self.hoist(node)
         self.on_statement_block(node)
         self.unbind(mark)
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_class_static_block = on_for_statement
     on_switch_body = on_statement_block
 
     # Expressions
 
-    def on_this(self, _node: Node) -> int:
+    def on_this(self, _node: Node) -> Expr:
         return self.this
 
-    def on_super(self, node: Node) -> int:
-        return self.use(node, b"super", self.derived(f.SUPER, self.this))
+    def on_super(self, node: Node) -> Expr:
+        return self.use(node, b"super", self.derived(e.SuperOf, self.this))
 
-    def on_member_expression(self, node: Node) -> int:
+    def on_member_expression(self, node: Node) -> Expr:
         children = node.children
         receiver, name = self.visit(children[0]), children[-1]
         if self.text(name) == b"prototype":
-            return self.derived(f.NEW, receiver)
+            return self.derived(e.New, receiver)
         return self.member(receiver, name)
 
-    def on_subscript_expression(self, node: Node) -> int:
+    def on_subscript_expression(self, node: Node) -> Expr:
         index = node.child_by_field_name("index")
         if index and index.type == "string" and index.named_child_count == 1:
             return self.member(self.field(node, "object"), first_part(index))
         return self.subscript(node, "object", "index")
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> Expr:
         function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         given, expected = parts(arguments), self.take_expected()
         callee = self.visit(function)
@@ -87,43 +87,43 @@ class ScriptWalker(Walker):
         saved = self.enter(self.symbol_at.get(given[0].start_byte, len(self.definitions)) if given else self.owner)
         self.hoist(node)
         result = self.call(callee, given, expected=expected)
-        self.owner = saved[1]
+        self.owner = saved.owner
         return result
 
-    def on_new_expression(self, node: Node) -> int:
+    def on_new_expression(self, node: Node) -> Expr:
         constructor = self.field(node, "constructor")
         if type_arguments := node.child_by_field_name("type_arguments"):
             constructor = self.apply(constructor, parts(type_arguments))
-        return self.call(constructor, parts(node.child_by_field_name("arguments")), f.NEW)
+        return self.call(constructor, parts(node.child_by_field_name("arguments")), e.New)
 
-    def on_await_expression(self, node: Node) -> int:
-        return self.derived(f.AWAIT, self.last_value(node))
+    def on_await_expression(self, node: Node) -> Expr:
+        return self.derived(e.Awaited, self.last_value(node))
 
-    def on_ternary_expression(self, node: Node) -> int:
+    def on_ternary_expression(self, node: Node) -> Expr:
         return self.conditional(node)
 
-    def on_template_string(self, node: Node) -> int:
+    def on_template_string(self, node: Node) -> Expr:
         self.children(node)
-        return self.named(f.LITERAL, "string")
+        return self.literal("string")
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> Expr:
         left, right = self.field(node, "left"), self.field(node, "right")
         sign = node.child_by_field_name("operator")
         spelling = sign.type if sign else ""
         if spelling == "instanceof":
-            self.narrow(node.child_by_field_name("left"), self.derived(f.NEW, right))
+            self.narrow(node.child_by_field_name("left"), self.derived(e.New, right))
         if spelling in ("||", "??"):
             return self.either(left, right)
-        return right if spelling == "&&" else self.named(f.LITERAL, "primitive")
+        return right if spelling == "&&" else self.literal("primitive")
 
-    def on_array(self, node: Node) -> int:
-        expected = self.derived(f.ELEMENT, self.take_expected())
+    def on_array(self, node: Node) -> Expr:
+        expected = self.derived(e.ElementOf, self.take_expected())
         return self.container("Array", self.any_of([self.expecting(each, expected) for each in parts(node)]))
 
-    def on_object(self, node: Node) -> int:
+    def on_object(self, node: Node) -> Expr:
         expected = self.take_expected()
-        holder = self.add(Declaration("", "object", self.scope, f.LOCAL, bases=(expected,) if expected else ()))
-        this = self.expression(f.INSTANCE, self.expression(f.DECLARED, holder))
+        holder = self.add(Declaration("", "object", self.scope, ("local",), bases=(expected,) if expected else ()))
+        this = self.expression(e.InstanceOf(self.declared(holder)))
         for count, child in enumerate(parts(node)):
             key = child.child_by_field_name("key") or child.child_by_field_name("name") or child
             if child.type == "spread_element":
@@ -138,35 +138,35 @@ class ScriptWalker(Walker):
                     self._declare_key(holder, self.string(key), child.child_by_field_name("value") or child, value)
         return this
 
-    def _declare_key(self, holder: int, key: str, node: Node, value: int) -> None:
+    def _declare_key(self, holder: int, key: str, node: Node, value: Expr) -> None:
         """An object of functions is a module in all but name, so a key that holds a definition stands for it."""
         if node.type in self.NAMES and self.use_of(value):
-            self.add(Declaration(key, "import", holder, 0, self.key_alias(value)))
+            self.add(Declaration(key, "import", holder, (), self.key_alias(value)))
             self.alias(self.string(node), key)
         else:
-            self.add(Declaration(key, "key", holder, 0, value))
+            self.add(Declaration(key, "key", holder, (), value))
 
-    def key_alias(self, value: int) -> int:
+    def key_alias(self, value: Expr) -> Expr:
         return value
 
-    def _key(self, key: Node, expected: int) -> int:
+    def _key(self, key: Node, expected: Expr) -> Expr:
         if key.type == "computed_property_name":
             return self.children(key)
-        member = self.member(expected, key, kind=f.KEYS)
+        member = self.member(expected, key, kind="key")
         return expected and member
 
-    def _property(self, node: Node, key: Node, holder: int, this: int, expected: int) -> int:
+    def _property(self, node: Node, key: Node, holder: int, this: Expr, expected: Expr) -> Expr:
         value = node.child_by_field_name("value") or node
         if value.type in FUNCTIONS and self.symbol(key) is not None:
             return self.function(value, self.adopt(key, "method", holder), this, expected)
         return self.expecting(value, expected)
 
-    def on_decorator(self, node: Node) -> int:
-        return self.mark(self.last_value(node), f.DECORATES)
+    def on_decorator(self, node: Node) -> Expr:
+        return self.mark(self.last_value(node), "decorator")
 
     # Variables
 
-    def on_variable_declarator(self, node: Node) -> int:
+    def on_variable_declarator(self, node: Node) -> Expr:
         name, initial = node.child_by_field_name("name"), node.child_by_field_name("value")
         if name is None:
             return self.children(node)
@@ -174,35 +174,43 @@ class ScriptWalker(Walker):
         saved_owner, self.owner = self.owner, self.owner if position is None else position
         declared = self.typed(node.child_by_field_name("type"))
         if position is not None and initial and initial.type in FUNCTIONS:
-            self.function(initial, self.declare(name, "function"), f.UNKNOWN, declared)
+            self.function(initial, self.declare(name, "function"), UNKNOWN, declared)
         elif position is not None and initial and initial.type == "class":
             self._class(initial, self.declare(name, "class"))
         else:
             value = self._initial_value(name, initial, declared)
             is_var = (parent := node.parent) is not None and parent.type == "variable_declaration"
             self.pattern(name, declared or value, is_var)
+            if declared and position is not None:
+                self.declarations[position].flag("typed")
         self.owner = saved_owner
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def _initial_value(self, name: Node, initial: Node | None, declared: int) -> int:
+    def _initial_value(self, name: Node, initial: Node | None, declared: Expr) -> Expr:
         if initial is not None:
             if initial.type == "call_expression":
                 self.expected = declared
             return self.expecting(initial, declared)
-        nothing = self.named(f.LITERAL, "null")
+        nothing = self.null
         if declared or self.symbol(name) is not None:
             return nothing
         # It holds whatever is assigned to it anywhere, as when one closure sets it and another reads it.
-        return self.expression(f.DECLARED, self.add(Declaration("", "variable", self.scope, f.LOCAL, nothing)))
+        return self.declared(self.add(Declaration("", "variable", self.scope, ("local",), nothing)))
 
-    def pattern(self, node: Node | None, value: int, is_var: bool = False) -> None:
+    def pattern(self, node: Node | None, value: Expr, is_var: bool = False) -> None:
         if node is None:
             return
         kind = node.type
         if kind in ("identifier", "shorthand_property_identifier_pattern"):
-            if not is_var and self.symbol(node) is None:
+            if self.symbol(node) is not None:
+                self.variable(node, value)
+                return
+            if not is_var:
                 self.block_names.setdefault(self.text(node), self.locals.get(self.text(node)))
-            self.variable(node, value)
+            if isinstance(self.rows[value], e.InstanceOf | e.Declared):
+                self.bind_node(node, value)
+            else:
+                self.hold(node, value)
         elif kind == "object_pattern":
             for child in parts(node):
                 key = child.child_by_field_name("key") or child.child_by_field_name("left") or child
@@ -211,33 +219,33 @@ class ScriptWalker(Walker):
                 self.pattern(child.child_by_field_name("value") or child, part if is_named else value, is_var)
         elif kind == "array_pattern":
             for position, child in enumerate(parts(node)):
-                self.pattern(child, self.derived(f.PART, value, position), is_var)
+                self.pattern(child, self.part_of(value, position), is_var)
         elif kind in ("assignment_pattern", "object_assignment_pattern"):
             default = self.field(node, "right")
-            self.pattern(node.child_by_field_name("left"), value or self.either(default, f.UNKNOWN), is_var)
+            self.pattern(node.child_by_field_name("left"), value or self.either(default, UNKNOWN), is_var)
         elif kind == "rest_pattern":
             self.pattern(first_part(node), value, is_var)
         else:
             self.visit(node)
 
-    def on_for_in_statement(self, node: Node) -> int:
+    def on_for_in_statement(self, node: Node) -> Expr:
         mark, outer, self.block_names = len(self.undo), self.block_names, {}
-        element = self.derived(f.ELEMENT, self.field(node, "right"))
-        self.pattern(node.child_by_field_name("left"), element if child_of_type(node, "of") else f.UNKNOWN)
+        element = self.derived(e.ElementOf, self.field(node, "right"))
+        self.pattern(node.child_by_field_name("left"), element if child_of_type(node, "of") else UNKNOWN)
         with self.closures_last():
             self.field(node, "body")
         self.unbind(mark)
         self.block_names = outer
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_catch_clause(self, node: Node) -> int:
+    def on_catch_clause(self, node: Node) -> Expr:
         mark = len(self.undo)
-        self.pattern(node.child_by_field_name("parameter"), f.UNKNOWN, is_var=True)
+        self.pattern(node.child_by_field_name("parameter"), UNKNOWN, is_var=True)
         self.field(node, "body")
         self.unbind(mark)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_assignment_expression(self, node: Node) -> int:
+    def on_assignment_expression(self, node: Node) -> Expr:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         if left is None or right is None:
             return self.children(node)
@@ -247,13 +255,13 @@ class ScriptWalker(Walker):
             return self._attach_function(target, position, right)
         if node.children[0].type == "using":
             self.pattern(left, self.visit(right))
-            return f.UNKNOWN
-        earlier = self.mark(self.visit(left), f.WRITES)
+            return UNKNOWN
+        earlier = self.mark(self.visit(left), "write")
         value = self.expecting(right, earlier)
         if left.type == "identifier":
             self._assign_name(left, earlier, value)
-        elif target and name and target.type == "this" and self.rows[self.this][0] == f.SELF:
-            if field := self.fields.get((self.rows[self.this][1], self.string(name))):
+        elif target and name and target.type == "this" and self.this_type is not None:
+            if field := self.fields.get((self.this_type, self.string(name))):
                 self.widen(field, value)
         elif name and self.text(name) == b"prototype" and target and (holder := self._top_level(target)):
             holder.bases += (value,)
@@ -261,58 +269,64 @@ class ScriptWalker(Walker):
 
     on_augmented_assignment_expression = on_assignment_expression
 
-    def _assign_name(self, name: Node, earlier: int, value: int) -> None:
-        if self.locals.get(self.text(name), -1) >= 0:
-            operation, position, _ = self.rows[earlier]
-            if operation == f.DECLARED and position != f.FILE and self.declarations[position].kind == "variable":
-                self.declarations[position].value = self.either(self.declarations[position].value, value)
-            elif operation != f.INSTANCE:
-                self.bind_node(name, self.either(earlier, value))
+    def _assign_name(self, name: Node, earlier: Expr, value: Expr) -> None:
+        if self.variable_named(self.text(name)):
+            row = self.rows[earlier]
+            if (
+                isinstance(row, e.Declared)
+                and row.position != FILE
+                and self.declarations[row.position].kind == "variable"
+            ):
+                self.declarations[row.position].value = self.either(self.declarations[row.position].value, value)
+            else:
+                self.assign(name, self.either(self.plain(earlier), value))
         elif (declaration := self._top_level(name)) and declaration.kind == "variable":
             declaration.value = self.either(declaration.value, value)
 
     def _top_level(self, name: Node) -> Declaration | None:
         return None if self.text(name) in self.locals else self.top_level.get(self.string(name))
 
-    def _attach_function(self, target: Node, position: int, function: Node) -> int:
+    def _attach_function(self, target: Node, position: int, function: Node) -> Expr:
         """`Type.prototype.name = function` or `object.name = function`."""
         this = self.visit(target)
-        is_prototype = self.rows[this][0] == f.NEW
-        owner = self.rows[this][1] if is_prototype else this
+        row = self.rows[this]
+        owner = row.callee if isinstance(row, e.New) else this
         self.attach(position, owner, self.head_name(owner))
-        self.declarations[position].flags |= f.UNSCOPED | (0 if is_prototype else f.STATIC)
+        self.declarations[position].flag("unscoped")
+        if not isinstance(row, e.New):
+            self.declarations[position].flag("static")
         if holder := self._top_level(target):
-            holder.flags |= f.EXTENDED
+            holder.flag("extended")
         return self.function(function, position, this)
 
     # Functions and classes
 
-    def on_function_declaration(self, node: Node) -> int:
+    def on_function_declaration(self, node: Node) -> Expr:
         position = self.declare(node.child_by_field_name("name"), "function")
         # By convention, a capital letter marks a constructor.
         is_constructor = self.declarations[position].name[:1].isupper()
-        self.function(node, position, self.expression(f.NEW, self.expression(f.DECLARED, position)) * is_constructor)
-        return f.UNKNOWN
+        self.function(node, position, self.expression(e.New(self.declared(position))) if is_constructor else UNKNOWN)
+        return UNKNOWN
 
     on_generator_function_declaration = on_function_signature = on_function_declaration
 
-    def on_function_expression(self, node: Node) -> int:
+    def on_function_expression(self, node: Node) -> Expr:
         position = self.declare(node.child_by_field_name("name"), "function")
-        return self.function(node, position, f.UNKNOWN, self.take_expected())
+        return self.function(node, position, UNKNOWN, self.take_expected())
 
     on_arrow_function = on_generator_function = on_function_expression
 
-    def function(self, node: Node, position: int, this: int, expected: int = f.UNKNOWN) -> int:
+    def function(self, node: Node, position: int, this: Expr, expected: Expr = UNKNOWN) -> Expr:
         if node.child_by_field_name("body"):
             self.postpone(lambda: self._visit_function(node, position, this, expected))
         else:
             self._visit_function(node, position, this, expected)
-        return self.expression(f.DECLARED, position)
+        return self.declared(position)
 
-    def _visit_function(self, node: Node, position: int, this: int, expected: int) -> None:
+    def _visit_function(self, node: Node, position: int, this: Expr, expected: Expr) -> None:
         saved, outer_names, self.block_names = self.enter(position), self.block_names, {}
         if node.type == "function_expression" and (own_name := node.child_by_field_name("name")):
-            self.bind_recorded(self.text(own_name), self.expression(f.DECLARED, position), is_type=False)
+            self.bind_symbol(self.text(own_name), self.declared(position), is_type=False)
         if node.type != "arrow_function":
             self.this = this
         self.expected = expected
@@ -333,23 +347,23 @@ class ScriptWalker(Walker):
     def signature(self, node: Node, position: int) -> None:
         single = node.child_by_field_name("parameter")
         for each in [single] if single else parts(node.child_by_field_name("parameters")):
-            self.pattern(each, self.parameter(f.UNKNOWN, optional=True, variadic=each.type == "rest_pattern"), True)
+            self.pattern(each, self.parameter(UNKNOWN, optional=True, variadic=each.type == "rest_pattern"), True)
 
-    def _expected_result(self) -> int:
+    def _expected_result(self) -> Expr:
         frame = self.frame
-        return f.UNKNOWN if frame is None else frame.declaration.value or self.derived(f.CALL, frame.expected)
+        return UNKNOWN if frame is None else frame.declaration.value or self.result_of(frame.expected)
 
-    def on_return_statement(self, node: Node) -> int:
+    def on_return_statement(self, node: Node) -> Expr:
         for value in parts(node):
             self.returns(self.expecting(value, self._expected_result()))
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_class_declaration(self, node: Node) -> int:
+    def on_class_declaration(self, node: Node) -> Expr:
         return self._class(node, self.declare(node.child_by_field_name("name"), "class"))
 
     on_class = on_abstract_class_declaration = on_class_declaration
 
-    def _class(self, node: Node, position: int) -> int:
+    def _class(self, node: Node, position: int) -> Expr:
         saved = self.enter(position)
         for decorator in node.children_by_field_name("decorator"):
             self.visit(decorator)
@@ -357,22 +371,22 @@ class ScriptWalker(Walker):
         with self.closures_last() if self.declarations[position].type_parameters else nullcontext():
             self.members(position, node.child_by_field_name("body"))
         self.leave(saved)
-        return self.expression(f.DECLARED, position)
+        return self.declared(position)
 
     def heritage(self, node: Node, position: int) -> None:
         for base in parts(child_of_type(node, "class_heritage")):
             self.base(position, base)
 
-    def on_method_definition(self, node: Node) -> int:
+    def on_method_definition(self, node: Node) -> Expr:
         position, this = self._class_member(node, "method")
         if child_of_type(node, "get"):
             self.declarations[position].kind = "property"
         self.function(node, position, this)
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_method_signature = on_abstract_method_signature = on_method_definition
 
-    def on_field_definition(self, node: Node) -> int:
+    def on_field_definition(self, node: Node) -> Expr:
         position, this = self._class_member(node, "field")
         saved, self.this = self.enter(position), this
         for decorator in node.children_by_field_name("decorator"):
@@ -383,11 +397,11 @@ class ScriptWalker(Walker):
         elif value := self.expecting(initial, declared) or declared:
             self.widen(self.declarations[position], declared or value, bool(declared))
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_public_field_definition = on_property_signature = on_field_definition
 
-    def _class_member(self, node: Node, kind: str) -> tuple[int, int]:
+    def _class_member(self, node: Node, kind: Kind) -> tuple[int, Expr]:
         """Declare a member of the type being walked. Return it, and what `this` is inside it."""
         name = node.child_by_field_name("name") or node.child_by_field_name("property")
         if name and name.type == "computed_property_name":
@@ -396,5 +410,8 @@ class ScriptWalker(Walker):
         modifiers = self.source[node.start_byte : name.start_byte].split()[-4:] if name else []
         is_static = b"static" in modifiers
         is_private = b"private" in modifiers or self.declarations[position].name.startswith("#")
-        self.declarations[position].flags |= f.STATIC * is_static | f.PRIVATE * is_private
-        return position, self.derived(f.TYPE_OF, self.this) if is_static else self.this
+        if is_static:
+            self.declarations[position].flag("static")
+        if is_private:
+            self.declarations[position].flag("private")
+        return position, self.derived(e.TypeOf, self.this) if is_static else self.this

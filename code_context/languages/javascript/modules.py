@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from code_context.binding.rules import folders_up, joined, nearest_path
+from code_context.binding.paths import folders_up, joined, nearest_path
 from code_context.binding.sources import Sources
 from code_context.sources import jsonc
 

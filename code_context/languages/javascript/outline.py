@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from code_context.facts.kinds import Kind
 from code_context.parsing.outline import Captures, Definition, OutlineReader
 
 _EXPORTS = re.compile(r"^(?:module\.)?exports\b\.?|\.prototype$")
@@ -21,7 +22,7 @@ class JavaScriptOutline(OutlineReader):
     )
     CONSTRUCTOR = "constructor"
 
-    def define(self, node: Node, kind: str, captures: Captures) -> Definition:
+    def define(self, node: Node, kind: Kind, captures: Captures) -> Definition:
         definition = super().define(node, kind, captures)
         definition.owner = _EXPORTS.sub("", definition.owner)
         return definition

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 
+from code_context.binding import bindings as b
 from code_context.binding import members, scopes
 from code_context.binding import values as v
+from code_context.binding.bindings import UNBOUND, Binding
+from code_context.binding.interface import AnyModule, Evaluator, Rules, module_at
 from code_context.binding.library import Gives, Library, results, words
-from code_context.binding.resolver import Resolver
-from code_context.binding.rules import Rules, folders_up, module_at
+from code_context.binding.paths import folders_up
 from code_context.binding.units import Decl, Unit
-from code_context.binding.values import UNBOUND, UNKNOWN, Binding, Value
-from code_context.facts import facts as f
+from code_context.binding.values import UNKNOWN, Value
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE
+from code_context.facts.expressions import Expr, Space
 from code_context.languages.javascript.modules import NodeModules
-from code_context.languages.javascript.walker import last_word
+from code_context.languages.javascript.walker import DEFAULT_EXPORT, last_word
 
 
 class JavaScriptRules(Rules):
@@ -55,58 +59,63 @@ class JavaScriptRules(Rules):
         futures=words("Promise PromiseLike"),
         records=words("Record"),
         type_member="constructor",
+        proxies=words("Object Proxy document exports globalThis module process window"),
+        is_dynamic=True,
         maps_yield_pairs=True,
     )
 
-    def module(self, r: Resolver, unit: Unit, specifier: str) -> Value:
+    def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
+        specifier = imported.specifier
         modules = r.sources.cached(NodeModules)
         path = modules.resolve(r.sources, unit.folder, specifier)
         if path is not None:
             return module_at(r, path) or UNKNOWN
         # A bundler's alias that we cannot read still means something in the project.
         is_own = specifier.startswith((".", "/", "@/", "~", "#", "$")) or modules.resembles_a_path(r.sources, specifier)
-        return UNKNOWN if is_own else Value(v.FOREIGN, specifier)
+        return UNKNOWN if is_own else v.library_module(specifier, "/", is_standard=specifier.startswith("node:"))
 
     def offered(self, declarations: Sequence[Decl]) -> Sequence[Decl]:
-        exported = [each for each in declarations if each.flags & f.EXPORTED]
+        exported = [each for each in declarations if "exported" in each.flags]
         # A declaration file or an ambient namespace exports without saying so.
-        return exported or [each for each in declarations if each.kind != "import" and each.parent != f.FILE]
+        return exported or [each for each in declarations if each.kind != "import" and each.parent != FILE]
 
-    def wildcard_passes(self, r: Resolver, source: Value, name: str) -> bool:
+    def wildcard_passes(self, r: Evaluator, source: v.ModuleValue | v.NamespaceValue, name: str) -> bool:
         return name != "default"
 
-    def missing_from(self, r: Resolver, unit: Unit, holder: Value, name: str, space: int) -> Binding:
+    def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
         if name == "default":  # A CommonJS module is its own default.
-            return v.to_value(holder)
+            return b.to_value(holder)
         whole = scopes.required(r, holder)
         options = members.value_of(r, whole).options
-        found = v.merged(members.member(r, unit, each, name, space, 1) for each in options if each.tag != v.MODULE)
-        return found if found.is_found else Binding(open=found.open | v.TOP_LEVEL)
+        found = b.merged(
+            members.member(r, unit, each, name, space, 1) for each in options if not isinstance(each, v.ModuleValue)
+        )
+        return found if found.is_found else Binding(open=found.open | b.TOP_LEVEL)
 
-    def global_name(self, r: Resolver, unit: Unit, name: str, space: int) -> Binding:
-        found = scopes.select(r, unit, r.listed(f.PUBLISHED + name, self.family), space)
+    def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
+        found = scopes.select(r, unit, r.listed("published", name, self.family), space)
         declared = [each for each in found if r.unit(each.file_id).path.endswith(".d.ts")]
         if name in self.builtins or not found:
             return super().global_name(r, unit, name, space)
         # Which scripts a page loads together is not written in them.
         if len({each.file_id for each in declared or found}) == 1:
-            return v.to_declarations(declared or found)
-        return UNBOUND._replace(doubtful=v.to_declarations(found).hits)
+            return b.to_declarations(declared or found)
+        return UNBOUND._replace(doubtful=b.to_declarations(found).hits)
 
-    def spellings(self, r: Resolver, unit: Unit, alias: str) -> list[str]:
-        if alias != f.DEFAULT_EXPORT:
+    def spellings(self, r: Evaluator, unit: Unit, alias: str) -> list[str]:
+        if alias != DEFAULT_EXPORT:
             return [alias]
         # Any folder around the file may be a package whose entry point it is.
         paths = [unit.path, *folders_up(unit.folder), *r.sources.cached(NodeModules).nicknames(r.sources, unit.folder)]
         return ["default", *dict.fromkeys(alias + last_word(path) for path in paths)]
 
-    def may_reach(self, r: Resolver, unit: Unit, declaration: Decl) -> bool:
+    def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
         if declaration.file_id == unit.id:
             return True
-        if declaration.parent == f.FILE and not declaration.owner:
+        if declaration.parent == FILE and not declaration.owner:
             return bool(declaration.path) or self.is_exported(r, declaration)
-        return not declaration.flags & f.PRIVATE
+        return "private" not in declaration.flags
 
-    def imported_files(self, r: Resolver, unit: Unit, expression: int) -> list[int]:
-        path = r.sources.cached(NodeModules).resolve(r.sources, unit.folder, unit.names[unit.row(expression)[1]])
+    def imported_files(self, r: Evaluator, unit: Unit, expression: Expr) -> list[int]:
+        path = r.sources.cached(NodeModules).resolve(r.sources, unit.folder, unit.specifier(expression))
         return [] if path is None else [r.sources.paths[path].id]

@@ -5,10 +5,14 @@ from bisect import bisect_left
 
 from tree_sitter import Node
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Declaration
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE, Declaration, Flags
+from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.languages.javascript.expressions import FUNCTIONS, ScriptWalker
 from code_context.parsing.walker import child_of_type, first_part, parts
+
+# A default export has no name of its own, so its importers list it under this and the last word of their specifier.
+DEFAULT_EXPORT = "default:"
 
 _EXPORTS = (b"exports", b"module.exports")
 
@@ -31,7 +35,7 @@ class JavaScriptWalker(ScriptWalker):
 
     # JSX
 
-    def on_jsx_opening_element(self, node: Node) -> int:
+    def on_jsx_opening_element(self, node: Node) -> Expr:
         name = node.child_by_field_name("name")
         if name and not (name.type == "identifier" and self.text(name)[:1].islower()):
             self.call(self.visit(name), ())
@@ -41,21 +45,21 @@ class JavaScriptWalker(ScriptWalker):
 
     on_jsx_self_closing_element = on_jsx_opening_element
 
-    def on_jsx_closing_element(self, node: Node) -> int:
+    def on_jsx_closing_element(self, node: Node) -> Expr:
         name = node.child_by_field_name("name")
-        return self.visit(name) if name and (name.type != "identifier" or self.text(name)[:1].isupper()) else f.UNKNOWN
+        return self.visit(name) if name and (name.type != "identifier" or self.text(name)[:1].isupper()) else UNKNOWN
 
     # Expressions that import or export
 
     def _is_exports(self, node: Node | None) -> bool:
         return node is not None and node.end_byte - node.start_byte <= len(_EXPORTS[1]) and self.text(node) in _EXPORTS
 
-    def on_member_expression(self, node: Node) -> int:
+    def on_member_expression(self, node: Node) -> Expr:
         if self._is_exports(node.child_by_field_name("object")):
-            return self.member(self.expression(f.DECLARED, f.FILE), node.child_by_field_name("property"))
+            return self.member(self.declared(FILE), node.child_by_field_name("property"))
         return super().on_member_expression(node)
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> Expr:
         if self.source.startswith((b"require(", b"import("), node.start_byte):
             function, *_, arguments = node.children
             specifier = first_part(arguments)
@@ -65,15 +69,15 @@ class JavaScriptWalker(ScriptWalker):
                 return module if function.type == "import" else self._require(node, module)
         return super().on_call_expression(node)
 
-    def on_variable_declarator(self, node: Node) -> int:
+    def on_variable_declarator(self, node: Node) -> Expr:
         name, initial = node.child_by_field_name("name"), node.child_by_field_name("value")
         if name and initial and self.source.startswith((b"require(", b"await import("), initial.start_byte):
             self.field(node, "type")
             self.import_pattern(name, self.visit(initial))
-            return f.UNKNOWN
+            return UNKNOWN
         return super().on_variable_declarator(node)
 
-    def on_assignment_expression(self, node: Node) -> int:
+    def on_assignment_expression(self, node: Node) -> Expr:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         if right and self._is_exports(left):
             return self._export_whole(right)
@@ -84,29 +88,30 @@ class JavaScriptWalker(ScriptWalker):
 
     # Imports and exports
 
-    def _module(self, specifier: Node) -> int:
+    def _module(self, specifier: Node) -> Expr:
         text = self.string(specifier).strip("\"'")
-        return self.note_import(specifier, text, self.named(f.MODULE, text))
+        return self.note_import(specifier, text, self.expression(e.Imported(text)))
 
-    def _default_key(self, module: int) -> str:
-        specifier = self.spelling(self.rows[module][1])
+    def _default_key(self, module: Expr) -> str:
+        row = self.rows[module]
+        specifier = row.specifier if isinstance(row, e.Imported) else ""
         is_relative = specifier.startswith(".")
-        return f.DEFAULT_EXPORT + last_word(posixpath.join(self.path, "..", specifier) if is_relative else specifier)
+        return DEFAULT_EXPORT + last_word(posixpath.join(self.path, "..", specifier) if is_relative else specifier)
 
-    def _require(self, node: Node, module: int) -> int:
-        return self.use(node, self._default_key(module).encode(), self.expression(f.REQUIRED, module), f.IMPORTS)
+    def _require(self, node: Node, module: Expr) -> Expr:
+        return self.use(node, self._default_key(module).encode(), self.expression(e.Required(module)), "import")
 
-    def _key_of(self, value: int) -> str:
+    def _key_of(self, value: Expr) -> str:
         """The name that the use of a value is listed under."""
-        operation, module, _ = self.rows[value]
-        return self._default_key(module) if operation == f.REQUIRED else self.head_name(value)
+        row = self.rows[value]
+        return self._default_key(row.module) if isinstance(row, e.Required) else self.head_name(value)
 
-    def on_import_statement(self, node: Node) -> int:
+    def on_import_statement(self, node: Node) -> Expr:
         self.is_module = True
         required = child_of_type(node, "import_require_clause")
         source = (required or node).child_by_field_name("source")
         if source is None:
-            return f.UNKNOWN
+            return UNKNOWN
         module = self._module(source)
         if required:
             self.import_pattern(required.named_children[0], self._require(node, module))
@@ -118,45 +123,45 @@ class JavaScriptWalker(ScriptWalker):
             for specifier in parts(clause) if clause.type == "named_imports" else ():
                 name = specifier.child_by_field_name("name") or specifier
                 self._import(name, self.text(name), specifier.child_by_field_name("alias") or name, module)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def _import(self, node: Node, name: bytes, alias: Node, module: int) -> None:
-        is_default = name == b"default" and self.rows[module][0] == f.MODULE
+    def _import(self, node: Node, name: bytes, alias: Node, module: Expr) -> None:
+        is_default = name == b"default" and isinstance(self.rows[module], e.Imported)
         key = self._default_key(module).encode() if is_default else name
-        self.import_as(self.text(alias), self.use(node, key, self.member_of(module, name, f.ANY), f.IMPORTS))
+        self.import_as(self.text(alias), self.use(node, key, self.member_of(module, name, Space.ANY), "import"))
         self.alias(key.decode(errors="replace"), self.string(alias))
 
-    def import_pattern(self, pattern: Node, imported: int) -> None:
+    def import_pattern(self, pattern: Node, imported: Expr) -> None:
         self.is_module = True
-        operation = self.rows[imported][0]
-        if pattern.type == "identifier" and operation != f.CALL:
-            self.mark(imported, f.IMPORTS)
+        is_named = not isinstance(self.rows[imported], e.CallOf)
+        if pattern.type == "identifier" and is_named:
+            self.mark(imported, "import")
             self.import_as(self.text(pattern), imported)
             self.alias(self._key_of(imported), self.string(pattern))
-        elif pattern.type == "object_pattern" and operation != f.CALL:
+        elif pattern.type == "object_pattern" and is_named:
             for child in parts(pattern):
                 key = child.child_by_field_name("key") or child
                 self._import(key, self.text(key), child.child_by_field_name("value") or key, imported)
         else:
             self.pattern(pattern, imported, is_var=True)
 
-    def on_export_statement(self, node: Node) -> int:
+    def on_export_statement(self, node: Node) -> Expr:
         self.is_module = True
         source = node.child_by_field_name("source")
-        module = self._module(source) if source else f.UNKNOWN
+        module = self._module(source) if source else UNKNOWN
         if clause := child_of_type(node, "export_clause"):
             for specifier in parts(clause):
                 name = specifier.child_by_field_name("name") or specifier
-                value = self.member(module, name, f.ANY) if source else self.name(name, f.ANY)
+                value = self.member(module, name, Space.ANY) if source else self.name(name, Space.ANY)
                 alias = self.string(specifier.child_by_field_name("alias") or name)
-                self._export_as(alias, self.mark(value, f.IMPORTS))
+                self._export_as(alias, self.mark(value, "import"))
         elif namespace := child_of_type(node, "namespace_export"):
             self._export_as(self.string(namespace.children[-1]), module)
         elif source:
-            self.import_all(module, f.EXPORTED | f.UNSCOPED)
+            self.import_all(module, ("exported", "unscoped"))
         else:
             self._export_declaration(node)
-        return f.UNKNOWN
+        return UNKNOWN
 
     def _export_declaration(self, node: Node) -> None:
         declaration = node.child_by_field_name("declaration")
@@ -166,51 +171,53 @@ class JavaScriptWalker(ScriptWalker):
             starts = self.symbol_starts
             for start in starts[bisect_left(starts, node.start_byte) : bisect_left(starts, node.end_byte)]:
                 exported_symbol = self.declarations[self.symbol_at[start]]
-                if exported_symbol.parent == self.scope and not exported_symbol.flags & f.LOCAL:
-                    exported_symbol.flags |= f.EXPORTED
+                if exported_symbol.parent == self.scope and "local" not in exported_symbol.flags:
+                    exported_symbol.flag("exported")
         elif name:
             self.children(node)
-            self._export_as("default", self.lookup(self.text(name), f.ANY))
+            self._export_as("default", self.lookup(self.text(name), Space.ANY))
         else:
             exported = node.child_by_field_name("value") or declaration or first_part(node)
             for decorator in node.children_by_field_name("decorator"):
                 self.visit(decorator)
-            value = self.name(exported, f.ANY) if exported and exported.type == "identifier" else self.visit(exported)
-            self._export_as("default", self.mark(value, f.IMPORTS), f.COMMONJS * bool(child_of_type(node, "=")))
+            value = (
+                self.name(exported, Space.ANY) if exported and exported.type == "identifier" else self.visit(exported)
+            )
+            self._export_as("default", self.mark(value, "import"), ("whole",) if child_of_type(node, "=") else ())
 
-    def _export_as(self, name: str, value: int, flags: int = 0) -> None:
-        self.add(Declaration(name, "import", self.scope, f.EXPORTED | f.UNSCOPED | flags, value))
+    def _export_as(self, name: str, value: Expr, flags: Flags = ()) -> None:
+        self.add(Declaration(name, "import", self.scope, ("exported", "unscoped", *flags), value))
         if original := self._key_of(value):
-            self.alias(original, f.DEFAULT_EXPORT if name == "default" else name)
+            self.alias(original, DEFAULT_EXPORT if name == "default" else name)
             if declaration := self.top_level.get(original):
-                declaration.flags |= f.SHARED
+                declaration.flag("shared")
 
-    def _export_whole(self, right: Node) -> int:
+    def _export_whole(self, right: Node) -> Expr:
         """`module.exports = right`."""
         self.is_module = True
         value = self.visit(right)
         if right.type != "assignment_expression":
-            self._export_as("default", value, f.COMMONJS)
+            self._export_as("default", value, ("whole",))
         for child in parts(right) if right.type == "object" else ():
             key, original = child.child_by_field_name("key") or child, child.child_by_field_name("value") or child
             if original.type in self.NAMES:
                 self._export_as(self.string(key), self.lookup(self.text(original)))
         # In `var app = module.exports = {}`, whatever is attached to `app` is exported.
-        holder = self.declarations[self.owner] if self.owner != f.FILE else None
+        holder = self.declarations[self.owner] if self.owner != FILE else None
         if holder and holder.kind == "variable":
-            self._export_as("default", self.expression(f.DECLARED, self.owner), f.COMMONJS)
+            self._export_as("default", self.declared(self.owner), ("whole",))
         return value
 
-    def _export_member(self, name: Node, right: Node) -> int:
+    def _export_member(self, name: Node, right: Node) -> Expr:
         """`exports.name = right`."""
         self.is_module = True
         position = self.symbol(name)
         if position is None:
             value = self.visit(right)
-            self._export_as(self.string(name), self.mark(value, f.IMPORTS))
+            self._export_as(self.string(name), self.mark(value, "import"))
             return value
-        self.declarations[position].flags |= f.EXPORTED | f.UNSCOPED
+        self.declarations[position].flag("exported", "unscoped")
         if right.type in FUNCTIONS:
-            return self.function(right, position, self.expression(f.DECLARED, f.FILE))
+            return self.function(right, position, self.declared(FILE))
         self.declarations[position].value = self.inside(name, lambda: self.visit(right))
         return self.declarations[position].value

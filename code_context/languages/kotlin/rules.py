@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from code_context.binding import bindings as b
 from code_context.binding import scopes
+from code_context.binding.bindings import Binding
+from code_context.binding.interface import Evaluator
 from code_context.binding.library import Gives, results, words
-from code_context.binding.resolver import Resolver
 from code_context.binding.units import Unit
-from code_context.binding.values import Binding, Hit
-from code_context.facts import facts as f
+from code_context.facts.declarations import FILE
+from code_context.facts.expressions import Space
 from code_context.languages.java.rules import JDK, JavaRules
 
 _FILTERS = "filterNot sortedBy sortedByDescending distinctBy takeWhile dropWhile onEach"
@@ -56,10 +58,12 @@ class KotlinRules(JavaRules):
     has_extensions = True
     library = _STANDARD
 
-    def extensions(self, r: Resolver, unit: Unit, name: str) -> Binding:
+    def extensions(self, r: Evaluator, unit: Unit, name: str) -> Binding:
         """A top-level one is in scope like any function. One inside a class is, wherever that class is a receiver."""
-        imported = scopes.look_up(r, unit, unit.root, name, f.ANY).declarations
-        inner = [it for it in r.listed(f.EXTENSION + name, self.family) if it.parent != f.FILE or it.flags & f.LOCAL]
-        sure = [each for each in imported if each.flags & f.RECEIVER] + [it for it in inner if it.file_id == unit.id]
-        others = [each for each in inner if each not in sure and not each.flags & (f.PRIVATE | f.LOCAL)]
-        return Binding((Hit(tuple(sure)),) * bool(sure), doubtful=(Hit(tuple(others)),) * bool(others))
+        imported = scopes.look_up(r, unit, unit.root, name, Space.ANY).declarations
+        inner = [it for it in r.listed("extension", name, self.family) if it.parent != FILE or "local" in it.flags]
+        sure = [each for each in imported if "receiver" in each.flags] + [it for it in inner if it.file_id == unit.id]
+        others = [
+            each for each in inner if each not in sure and "private" not in each.flags and "local" not in each.flags
+        ]
+        return Binding(b.grouped(sure), doubtful=b.grouped(others))

@@ -2,8 +2,10 @@
 
 from tree_sitter import Node
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Declaration
+from code_context.facts import expressions as e
+from code_context.facts.declarations import Declaration
+from code_context.facts.expressions import UNKNOWN, Expr, Space
+from code_context.facts.kinds import Kind
 from code_context.languages.kotlin.expressions import TYPES, KotlinExpressions, after
 from code_context.parsing.walker import child_of_type, first_part, parts
 
@@ -13,16 +15,16 @@ class KotlinWalker(KotlinExpressions):
 
     in_companion = False
 
-    def on_package_header(self, node: Node) -> int:
+    def on_package_header(self, node: Node) -> Expr:
         self.namespace = ".".join(map(self.string, parts(first_part(node))))
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_import(self, node: Node) -> int:
+    def on_import(self, node: Node) -> Expr:
         path, *alias = parts(node) or [node]
-        imported = self.named(f.NAMESPACE, "")
+        imported = self.expression(e.Namespace(""))
         for name in parts(path):
             if self.text(name) != b"Companion":
-                imported = self.member(imported, name, f.ANY, f.IMPORTS)
+                imported = self.member(imported, name, Space.ANY, "import")
         self.note_import(node, self.string(path), imported)
         if child_of_type(node, "*"):
             self.import_all(imported)
@@ -30,14 +32,14 @@ class KotlinWalker(KotlinExpressions):
             local = self.string(alias[0]) if alias else self.head_name(imported)
             self.alias(self.head_name(imported), local)
             self.import_as(local.encode(), imported)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_annotation(self, node: Node) -> int:
+    def on_annotation(self, node: Node) -> Expr:
         for each in parts(node):
             if spelled := each if each.type == "user_type" else child_of_type(each, "user_type"):
-                annotation = self.mark(self.type(spelled), f.DECORATES)
+                annotation = self.mark(self.type(spelled), "decorator")
                 self.arguments(annotation, child_of_type(each, "value_arguments"))
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_file_annotation = on_annotation
 
@@ -46,8 +48,12 @@ class KotlinWalker(KotlinExpressions):
         self.visit(modifiers)
         words = {self.text(each) for each in parts(modifiers)}
         declaration = self.declarations[position]
-        declaration.flags |= f.PRIVATE * (b"private" in words) | f.STATIC * self.in_companion
-        declaration.flags |= f.EXPORTED * words.isdisjoint((b"private", b"internal"))
+        if self.in_companion:
+            declaration.flag("static")
+        if b"private" in words:
+            declaration.flag("private")
+        elif b"internal" not in words:
+            declaration.flag("exported")
         parameters = parts(child_of_type(node, "type_parameters"))
         for each in parameters:
             self.type_parameter(position, child_of_type(each, "identifier"))
@@ -58,7 +64,7 @@ class KotlinWalker(KotlinExpressions):
 
     # Types
 
-    def on_class_declaration(self, node: Node) -> int:
+    def on_class_declaration(self, node: Node) -> Expr:
         position = self.declare(node.child_by_field_name("name"), "class")
         saved = self.enter(position)
         outer, self.in_companion = self.in_companion, False
@@ -69,15 +75,15 @@ class KotlinWalker(KotlinExpressions):
             self._primary_constructor(primary or node, position)
         self._bases(node, position)
         # Initializers see the constructor's parameters, and functions do not.
-        self.constructor_parameters.append({name: self.locals[name] for name, _ in self.undo[mark:]})
+        self.constructor_parameters.append(self.bound_since(mark))
         self.unbind(mark)
         receivers = self.receivers
-        self.receivers = [*receivers, self.expression(f.SELF, position)] if receivers else []
+        self.receivers = [*receivers, self.expression(e.SelfOf(position))] if receivers else []
         self.members(position, body)
         self.constructor_parameters.pop()
         self.in_companion, self.receivers = outer, receivers
         self.leave(saved)
-        return self.expression(f.SELF, position)
+        return self.expression(e.SelfOf(position))
 
     on_object_declaration = on_object_literal = on_class_declaration
 
@@ -89,11 +95,11 @@ class KotlinWalker(KotlinExpressions):
         self.end_function(frame)
         self.declarations[holder].parameters = frame.declaration.parameters
 
-    def constructor_property(self, node: Node, name: Node, value: int) -> None:
+    def constructor_property(self, node: Node, name: Node, value: Expr) -> None:
         position = self.adopt(name, "field", self.scope)
         self._header(node, position).value = value
         self._call_it_a_property(position)
-        self.bind_recorded(self.text(name), self.expression(f.DECLARED, position), is_type=False)
+        self.bind_symbol(self.text(name), self.declared(position), is_type=False)
 
     def _bases(self, node: Node, position: int) -> None:
         for specifier in parts(child_of_type(node, "delegation_specifiers")):
@@ -106,34 +112,34 @@ class KotlinWalker(KotlinExpressions):
                 for each in rest:
                     self.visit(each)
 
-    def on_companion_object(self, node: Node) -> int:
+    def on_companion_object(self, node: Node) -> Expr:
         """Its members count as its class's."""
         self.visit(child_of_type(node, "modifiers"))
         self._bases(node, self.declare(None, "class"))
         self.in_companion = True
         self.visit(child_of_type(node, "class_body"))
         self.in_companion = False
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_enum_entry(self, node: Node) -> int:
+    def on_enum_entry(self, node: Node) -> Expr:
         position = self.declare(child_of_type(node, "identifier"), "variant")
         saved = self.enter(position)
         self.visit(child_of_type(node, "modifiers"))
-        self.arguments(self.expression(f.DECLARED, self.scope), child_of_type(node, "value_arguments"))
+        self.arguments(self.declared(self.scope), child_of_type(node, "value_arguments"))
         self.members(position, child_of_type(node, "class_body"))
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_type_alias(self, node: Node) -> int:
+    def on_type_alias(self, node: Node) -> Expr:
         position = self.declare(node.child_by_field_name("type"), "type")
         saved = self.enter(position)
         self._header(node, position).value = self.type(child_of_type(node, *TYPES))
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
     # Functions and properties
 
-    def _begin_member(self, name: Node | None, kind: str) -> int:
+    def _begin_member(self, name: Node | None, kind: Kind) -> int:
         is_local = self.frame is not None or self.symbol(name) is None
         return self.declare(name, kind) if is_local else self.adopt(name, kind, self.scope)
 
@@ -142,12 +148,12 @@ class KotlinWalker(KotlinExpressions):
         dot = child_of_type(node, ".")
         if dot and (receiver := self.typed(dot.prev_named_sibling)):
             declaration = self.declarations[position]
-            declaration.flags |= f.RECEIVER
+            declaration.flag("receiver")
             declaration.parameters = (receiver,)
-            self.listed[f.EXTENSION + declaration.name].append(position)
+            self.register("extension", declaration.name, position)
             self.receivers = [*self.receivers, self.parameter(receiver)]
 
-    def on_function_declaration(self, node: Node) -> int:
+    def on_function_declaration(self, node: Node) -> Expr:
         position = self._begin_member(
             node.child_by_field_name("name") or child_of_type(node, "constructor"), "function"
         )
@@ -159,40 +165,40 @@ class KotlinWalker(KotlinExpressions):
         declaration.value = self.typed(after(node, ":", TYPES))
         if delegation := child_of_type(node, "constructor_delegation_call"):
             keyword = delegation.children[0]
-            called = self.derived(f.SUPER if keyword.type == "super" else f.TYPE_OF, self.this)
-            self.invoke(self.use(keyword, self.text(keyword), called), delegation.named_children[-1], None, f.NEW)
+            called = self.derived(e.SuperOf if keyword.type == "super" else e.TypeOf, self.this)
+            self.invoke(self.use(keyword, self.text(keyword), called), delegation.named_children[-1], None, e.New)
         self.visit(child_of_type(node, "function_body", "block"))
         self.end_function(frame)
         self.receivers = receivers
         self.leave(saved)
-        return self.expression(f.DECLARED, position)
+        return self.declared(position)
 
     on_secondary_constructor = on_anonymous_function = on_function_declaration
 
-    def on_function_body(self, node: Node) -> int:
-        value = self.expecting(first_part(node), self.frame.declaration.value if self.frame else f.UNKNOWN)
-        return self.returns(value) if child_of_type(node, "=") else f.UNKNOWN
+    def on_function_body(self, node: Node) -> Expr:
+        value = self.expecting(first_part(node), self.frame.declaration.value if self.frame else UNKNOWN)
+        return self.returns(value) if child_of_type(node, "=") else UNKNOWN
 
-    def on_anonymous_initializer(self, node: Node) -> int:
+    def on_anonymous_initializer(self, node: Node) -> Expr:
         position = self.declare(None, "function")
         saved = self.enter(position)
         self.begin_function(node, position)
         self._see_constructor_parameters()
         self.children(node)
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
     def _see_constructor_parameters(self) -> None:
-        for name, value in self.constructor_parameters[-1].items():
-            self.bind(name, value)
+        for name, local in self.constructor_parameters[-1].items():
+            self.put(self.locals, name, local)
 
-    def on_property_declaration(self, node: Node) -> int:
+    def on_property_declaration(self, node: Node) -> Expr:
         variable = child_of_type(node, "variable_declaration", "multi_variable_declaration")
         if self.frame or variable is None or variable.type != "variable_declaration":
             self.visit(child_of_type(node, "modifiers"))
             declared = self.typed(child_of_type(variable, *TYPES))
             self.take_apart(variable, self._initial_value(node, declared), declared)
-            return f.UNKNOWN
+            return UNKNOWN
         position = self.adopt(child_of_type(variable, "identifier"), "field", self.scope)
         saved, receivers = self.enter(position), self.receivers
         frame = self.begin_function(node, self.declare(None, "function"))
@@ -211,14 +217,16 @@ class KotlinWalker(KotlinExpressions):
         self._call_it_a_property(position)
         self.receivers = receivers
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def _initial_value(self, node: Node, declared: int) -> int:
+    def _initial_value(self, node: Node, declared: Expr) -> Expr:
         if (delegate := child_of_type(node, "property_delegate")) is None:
             return self.expecting(after(node, "="), declared)
         value = self.last_value(delegate)
         # What any other delegate holds is its own affair.
-        return self.derived(f.ELEMENT, value) if self.text(delegate.named_children[-1]).startswith(b"lazy") else 0
+        return (
+            self.derived(e.ElementOf, value) if self.text(delegate.named_children[-1]).startswith(b"lazy") else UNKNOWN
+        )
 
     def _call_it_a_property(self, position: int) -> None:
         """A `property` can be called, as one that holds a function is, unless a function has its name."""

@@ -1,8 +1,9 @@
 """PHP: namespaces, traits, and arrays that pass their elements through."""
 
+from code_context.binding import bindings as b
+from code_context.binding.bindings import Reach
+from code_context.binding.interface import Evaluator, Rules
 from code_context.binding.library import Gives, Library, results
-from code_context.binding.resolver import Resolver
-from code_context.binding.rules import Rules
 from code_context.binding.units import Unit
 
 
@@ -19,11 +20,13 @@ class PhpRules(Rules):
                 Gives.TYPE: "get_class",
             }
         ),
+        catch_alls=("__call", "__callStatic", "__get"),
+        is_dynamic=True,
         call_method="__invoke",
         subscripts=("offsetGet",),
         iterators=("getIterator",),
     )
 
-    def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
+    def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
         """Every function and constant of the project is found by its full name, so the rest are PHP's own."""
-        return 0
+        return b.CLOSED

@@ -4,10 +4,12 @@ import re
 
 from tree_sitter import Node
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Declaration
-from code_context.parsing.walker import Walker, parts
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE, Declaration
+from code_context.facts.expressions import UNKNOWN, Expr
+from code_context.parsing.walker import Walker, child_of_type, parts
 
+_LONGEST_TUPLE = 4  # Of those whose parts are told apart.
 _DOTTED_NAME = re.compile(rb"[A-Za-z_][\w.]*")
 # The built-in functions whose result depends on their arguments. Other calls do without, which halves the facts.
 _GENERIC_CALLS = frozenset(
@@ -17,37 +19,42 @@ _GENERIC_CALLS = frozenset(
 
 class PythonExpressions(Walker):
     LITERALS = {  # noqa: RUF012
-        "integer": "int", "float": "float", "true": "bool", "false": "bool", "none": "null",
+        "integer": "int", "float": "float", "true": "bool", "false": "bool",
     }  # fmt: skip
+    NULLS = ("none",)
     IGNORED = ("future_import_statement", "ellipsis", "pass_statement")
     WRAPPERS = ("parenthesized_expression", "type")
 
-    class_body: dict[bytes, int] | None = None  # The names so far, while directly in a class's body.
-    in_annotation = False
+    IS_DYNAMIC = True
 
-    def on_identifier(self, node: Node) -> int:
-        name = self.source[node.start_byte : node.end_byte]
+    class_body: dict[bytes, Expr] | None = None  # The names so far, while directly in a class's body.
+    in_annotation = False
+    called = UNKNOWN  # What the argument being walked is passed to.
+
+    def on_identifier(self, node: Node) -> Expr:
+        name = self.source[(start := node.start_byte) : node.end_byte]
         if self.class_body and name in self.class_body:
-            return self.use(node, name, self.class_body[name])
+            return self.use_spelt(node, name, self.class_body[name])
         local = self.locals.get(name)
         if local is None:
-            expression = self.row_ids[f.NAME, self.name_ids[name], f.FILE]
-            return self.use(node, name, expression, f.TYPES if self.in_annotation else f.READ)
-        if local < 0:
-            return self.use(node, name, ~local)
+            expression = self.expression(e.Name(self.spelling(name), FILE))
+            return self.use_spelt(node, name, expression, "type" if self.in_annotation else "value")
+        if local.is_symbol:
+            return self.use_spelt(node, name, local.value)
+        self.local_offsets[name].append(start)
         self.last_use = None
-        return local
+        return local.value
 
-    def on_attribute(self, node: Node) -> int:
+    def on_attribute(self, node: Node) -> Expr:
         children = node.named_children
         first, last = children[0], children[-1]
         receiver, name = self.handlers[first.kind_id](self, first), self.source[last.start_byte : last.end_byte]
-        expression = self.row_ids[f.MEMBER, receiver, self.name_ids[name]]
-        return self.use(last, name, expression, f.TYPES if self.in_annotation else f.READ)
+        expression = self.expression(e.Member(receiver, self.spelling(name)))
+        return self.use_spelt(last, name, expression, "type" if self.in_annotation else "value")
 
     on_member_type = on_attribute
 
-    def on_call(self, node: Node) -> int:
+    def on_call(self, node: Node) -> Expr:
         children = node.named_children
         function, arguments = children[0], children[-1]
         if self.frame is None and self.source.startswith(b"__all__.", node.start_byte):
@@ -60,78 +67,93 @@ class PythonExpressions(Walker):
         if name in (b"getattr", b"hasattr") and len(given := parts(arguments)) > 1 and given[1].type == "string":
             member = self.text(given[1]).strip(b"\"'")
             value = self.member_of(self.visit(given[0]), member)
-            self.use(given[1], member, self.expression(f.MENTION, value))
-            return self.either(value, *map(self.visit, given[2:])) if name == b"getattr" else f.UNKNOWN
+            self.use(given[1], member, self.expression(e.Doubtful(value)))
+            return self.either(value, *map(self.visit, given[2:])) if name == b"getattr" else UNKNOWN
         if name == b"isinstance" and len(tested := parts(arguments)) == 2:
             self.visit(tested[0])
             types = self.values(tested[1]) if tested[1].type == "tuple" else [self.visit(tested[1])]
-            self.narrow(tested[0], self.derived(f.INSTANCE, self.either(*types)))
-            return f.UNKNOWN
-        counted = self._arguments(arguments)
+            self.narrow(tested[0], self.derived(e.InstanceOf, self.either(*types)))
+            return UNKNOWN
+        counted = self._arguments(callee, arguments)
         if name == b"super":
-            return self.derived(f.SUPER, self.this)
-        result = callee and self.row_ids[f.CALL, callee, counted]
-        if not use and self.rows[callee][0] == f.TYPE_OF:
-            return self.use(function, b"cls", result, f.CALLS)
+            return self.derived(e.SuperOf, self.this)
+        result = callee and self.expression(e.CallOf(callee, counted))
+        if not use and isinstance(self.rows[callee], e.TypeOf):
+            return self.use(function, b"cls", result, "call")
         if use:
-            use.kind, use.expression = f.CALLS, result
+            use.kind, use.expression = "call", result
         self.last_use = use
         return result
 
-    def _arguments(self, node: Node) -> int:
+    def _arguments(self, callee: Expr, node: Node) -> int | None:
+        """Visit them, and return how many there are if that is evident."""
         if node.type != "argument_list":
             self.visit(node)
-            return f.COUNTED - 1
+            return 1
         handlers, given, is_counted = self.handlers, node.named_children, True
         for each in given:
+            self.called = callee
             handlers[each.kind_id](self, each)
             is_counted = is_counted and self.source[each.start_byte] not in b"*#"
-        return f.COUNTED - len(given) if is_counted else f.UNCOUNTED
+        return len(given) if is_counted else None
 
-    def _generic_call(self, callee: int, name: bytes, arguments: list[Node]) -> int:
+    def _generic_call(self, callee: Expr, name: bytes, arguments: list[Node]) -> Expr:
         if name == b"cast" and len(arguments) == 2:
-            self.mark(callee, f.CALLS)
+            self.mark(callee, "call")
             value = self.typed(arguments[0])
             self.visit(arguments[1])
             return value
         if name == b"TypeVar":
+            self.called = callee
             return self.either(*(self.type(each) for each in arguments[1:]))
-        return self.call(callee, arguments)
+        use, values = self.use_of(callee), []
+        for each in arguments:
+            self.called = callee
+            values.append(self.visit(each))
+        result = self.result_of(callee, tuple(values))
+        if use:
+            use.kind, use.expression = "call", result
+        self.last_use = use
+        return result
 
-    def on_keyword_argument(self, node: Node) -> int:
-        value = node.named_children[-1]
+    def on_keyword_argument(self, node: Node) -> Expr:
+        children = node.named_children
+        self.keyword(self.called, children[0])
+        value = children[-1]
         return self.handlers[value.kind_id](self, value)
 
-    def on_string(self, node: Node) -> int:
+    def on_string(self, node: Node) -> Expr:
         if self.in_annotation:
             return self._quoted_type(node)
         if self.source[node.start_byte] not in b"\"'":
             self.children(node)
-        return self.row_ids[f.LITERAL, self.name_ids[b"str"], 0]
+        return self.literal("str")
 
-    def on_concatenated_string(self, node: Node) -> int:
+    def on_concatenated_string(self, node: Node) -> Expr:
         return self.last_value(node)
 
-    def _quoted_type(self, node: Node) -> int:
+    def _quoted_type(self, node: Node) -> Expr:
         text = self.text(node)
         types = []
         for match in _DOTTED_NAME.finditer(text):
             first, *rest = match[0].split(b".")
-            value = self.use_inside(node, match.start(), first, self.lookup(first), f.TYPES)
-            for name in rest:
-                value = self.use_inside(node, match.start(), name, self.member_of(value, name), f.TYPES)
+            offset = match.start()
+            value = self.use_inside(node, offset, first, self.lookup(first), "type")
+            for before, name in zip([first, *rest], rest, strict=False):
+                offset += len(before) + 1
+                value = self.use_inside(node, offset, name, self.member_of(value, name), "type")
             types.append(value)
         if b"[" in text and types:
-            return self.expression(f.APPLY, types[0], self.sequence(types[1:]))
+            return self.applied(types[0], types[1:])
         return self.either(*types)
 
-    def type(self, node: Node | None) -> int:
+    def type(self, node: Node | None) -> Expr:
         outer, self.in_annotation = self.in_annotation, True
         value = self.visit(node)
         self.in_annotation = outer
         return self.this if self.this and self.last_name == b"Self" and self.use_of(value) else value
 
-    def on_subscript(self, node: Node) -> int:
+    def on_subscript(self, node: Node) -> Expr:
         base, *arguments = parts(node)
         if base.type == "identifier" and node.type == "generic_type":
             arguments = parts(arguments[0])
@@ -143,52 +165,60 @@ class PythonExpressions(Walker):
         self.in_annotation = self.in_annotation and name != b"Annotated"
         values += map(self.visit, arguments[1:])
         self.in_annotation = outer
-        return self.derived(f.APPLY, value, self.sequence(values))
+        if name in (b"tuple", b"Tuple") and len(arguments) == 2 and self.text(arguments[1]) == b"...":
+            return self.generic("Sequence", values[0])
+        return self.applied(value, values)
 
     on_generic_type = on_subscript
 
-    def on_slice(self, node: Node) -> int:
+    def on_slice(self, node: Node) -> Expr:
         self.children(node)
-        return self.named(f.LITERAL, "slice")
+        return self.literal("slice")
 
-    def on_binary_operator(self, node: Node) -> int:
+    def on_binary_operator(self, node: Node) -> Expr:
         children = node.children
         left, right = self.visit(children[0]), self.visit(children[-1])
         if children[1].type in ("|", "or", "and"):
             return right if children[1].type == "and" else self.either(left, right)
-        return left if self.rows[left][0] == f.LITERAL else f.UNKNOWN
+        # `"%s" % x` is a string, but `2 * x` is whatever `x` makes of it.
+        is_text = self.rows[left] == e.LiteralOf("str") and children[1].type == "%"
+        return left if is_text or (left == right and isinstance(self.rows[left], e.LiteralOf)) else UNKNOWN
 
     on_boolean_operator = on_union_type = on_binary_operator
 
-    def on_conditional_expression(self, node: Node) -> int:
+    def on_conditional_expression(self, node: Node) -> Expr:
         first, *others = parts(node)
         later = [self.visit(each) for each in others]
         return self.either(self.visit(first), *later[1:])
 
-    def on_await(self, node: Node) -> int:
-        return self.derived(f.AWAIT, self.last_value(node))
+    def on_await(self, node: Node) -> Expr:
+        return self.derived(e.Awaited, self.last_value(node))
 
-    def on_list(self, node: Node) -> int:
-        values = [self.visit(child) for child in node.named_children]
-        return self.container("list", values[0] if values and values[0] == values[-1] else f.UNKNOWN)
+    def on_list(self, node: Node) -> Expr:
+        return self.container("list", self.any_of(self.values(node)))
 
     on_set = on_list
 
-    def on_tuple(self, node: Node) -> int:
+    def on_tuple(self, node: Node) -> Expr:
         values = self.values(node)
-        return self.container("tuple", *values) if 0 < len(values) <= 4 else self.container("list", f.UNKNOWN)
+        if 0 < len(values) <= _LONGEST_TUPLE and not child_of_type(node, "list_splat"):
+            return self.container("tuple", *values)
+        return self.container("list", UNKNOWN)
 
     on_expression_list = on_tuple
 
-    def on_dictionary(self, node: Node) -> int:
+    def on_list_splat(self, node: Node) -> Expr:
+        return self.derived(e.ElementOf, self.last_value(node))
+
+    def on_dictionary(self, node: Node) -> Expr:
         self.children(node)
-        return self.container("dict", f.UNKNOWN, f.UNKNOWN)
+        return self.container("dict", UNKNOWN, UNKNOWN)
 
     def export_all(self, names: Node) -> None:
         for string in names.named_children:
             if string.type == "string":
                 name = self.text(string).strip(b"\"'")
-                self.use(string, name, self.expression(f.MENTION, self.lookup(name)), f.IMPORTS)
-                self.add(Declaration(name.decode(errors="replace"), "listed", f.FILE, f.LOCAL))
+                self.use(string, name, self.expression(e.Doubtful(self.lookup(name))), "import")
+                self.add(Declaration(name.decode(errors="replace"), "listed", FILE, ("local",)))
         if names.type not in ("list", "tuple") or any(each.type != "string" for each in parts(names)):
-            self.add(Declaration("*", "listed", f.FILE, f.LOCAL))
+            self.add(Declaration("*", "listed", FILE, ("local",)))

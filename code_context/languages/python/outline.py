@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from code_context.facts.kinds import Kind
 from code_context.parsing.docs import first_paragraph
 from code_context.parsing.outline import Definition, OutlineReader
 
@@ -13,7 +14,7 @@ _PROPERTY_DECORATOR = re.compile(r"property$|\.(?:setter|getter|deleter)$")
 class PythonOutline(OutlineReader):
     WRAPPERS = frozenset({"decorated_definition"})
 
-    def refined_kind(self, definition: Definition) -> str:
+    def refined_kind(self, definition: Definition) -> Kind:
         if definition.kind == "method" and any(map(_PROPERTY_DECORATOR.search, definition.decorators)):
             return "property"
         return super().refined_kind(definition)

@@ -2,44 +2,32 @@
 
 import builtins
 import sys
-from collections import defaultdict
 
-from code_context.binding import calls, types
+from code_context.binding import bindings as b
+from code_context.binding import types
 from code_context.binding import values as v
+from code_context.binding.bindings import UNBOUND, Binding, Namesakes
+from code_context.binding.interface import AnyModule, Evaluator, Rules, module_at
 from code_context.binding.library import Gives, Library, results, words
-from code_context.binding.resolver import Resolver
-from code_context.binding.rules import Rules, folders_up, joined, module_at, nearest_path
-from code_context.binding.sources import Sources
+from code_context.binding.paths import folders_up, joined, nearest_first
 from code_context.binding.units import Decl, Unit
-from code_context.binding.values import UNBOUND, UNKNOWN, Binding, Hit, Value
-from code_context.facts import facts as f
-from code_context.languages.python.walker import FIXTURE
+from code_context.binding.values import UNKNOWN, Value
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE
+from code_context.facts.expressions import Expr, Space
+from code_context.languages.python.modules import MANIFESTS, ImportRoots
 
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
-
-
-class _Layout:
-    """The folders that hold Python, and for each top-level name, the folders that it can be imported from."""
-
-    def __init__(self, sources: Sources, _other: object) -> None:
-        paths = [path for path in sources.paths if path.endswith((".py", ".pyi"))]
-        parents = {path.rpartition("/")[0] for path in paths}
-        self.folders = {each for parent in parents for each in folders_up(parent)}
-        self.packages = {path.rpartition("/")[0] for path in paths if path.rpartition("/")[2].startswith("__init__.")}
-        self.roots: dict[str, list[str]] = defaultdict(list)
-        for path in [*self.folders - {""}, *(path.rpartition(".")[0] for path in paths)]:
-            folder, _, name = path.rpartition("/")
-            is_package, is_source_root = path in self.packages, folder.rpartition("/")[2] in ("", "src", "lib")
-            if folder not in self.packages and (is_package or is_source_root):
-                self.roots[name].append(folder)
+_PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "abstractmethod", "abc.abstractmethod", "override"})
 
 
 class PythonRules(Rules):
     family = "python"
     builtins = frozenset(dir(builtins))
+    manifests = MANIFESTS
     constructor = "__init__"
     constructor_words = ("cls", "__class__")
-    modules_are_values = mixes_in = has_protocols = hints_arguments = True
+    modules_are_values = mixes_in = has_protocols = True
     library = Library(
         methods=results(
             {
@@ -78,86 +66,118 @@ class PythonRules(Rules):
         call_method="__call__",
         subscripts=("__getitem__",),
         iterators=("__iter__", "__aiter__"),
+        field_setters=words(
+            "dict replace _replace partial partialmethod update SimpleNamespace Namespace Mock MagicMock"
+        ),
+        proxies=words(
+            """SimpleNamespace Namespace local ModuleType ProxyType Mock MagicMock AsyncMock Exception BaseException
+            modules stdout stderr stdin IO TextIO BinaryIO"""
+        ),
+        catch_alls=("__getattr__", "__getattribute__"),
+        supertypes={
+            **dict.fromkeys(("dict", "MutableMapping", "OrderedDict", "UserDict"), "Dict dict MutableMapping Mapping"),
+            **dict.fromkeys(("list", "MutableSequence", "UserList"), "List list MutableSequence Sequence"),
+        },
         calls_construct=True,
+        is_dynamic=True,
     )
 
-    def module(self, r: Resolver, unit: Unit, specifier: str) -> Value:
-        if specifier.startswith(FIXTURE):
-            return self._providing(r, unit, specifier.removeprefix(FIXTURE))
-        dotted = specifier.lstrip(".")
+    def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
+        if imported.form == "provider":
+            return self._providing(r, unit, imported.specifier)
+        dotted = imported.specifier.lstrip(".")
         path = dotted.replace(".", "/")
-        if dots := len(specifier) - len(dotted):
+        if dots := len(imported.specifier) - len(dotted):
             return self._at(r, joined(unit.folder, "../" * (dots - 1) + path)) or UNKNOWN
-        layout = r.sources.cached(_Layout)
+        layout = r.sources.cached(ImportRoots)
         first, _, rest = path.partition("/")
         is_standard = first in sys.stdlib_module_names
         roots = [folder for folder in folders_up(unit.folder) if folder not in layout.packages]
-        if not is_standard and (others := layout.roots.get(first)):
-            roots.append(nearest_path(others, unit.path))
+        others = [] if is_standard else layout.by_first_name.get(first, [])
+        roots += nearest_first(others, unit.path)
         for root in roots:
             found = self._at(r, joined(root, path))
-            if found and found.tag == v.MODULE and found.what is not unit.root:
+            if isinstance(found, v.ModuleValue) and found.scope is not unit.root:
                 return found
         if first == r.sources.name and "" in layout.packages:
             return self._at(r, rest) or UNKNOWN
-        for root in () if is_standard else roots:
+        if is_standard:
+            return v.library_module(dotted, ".")
+        for root in roots:
             if joined(root, path) in layout.folders:
-                return Value(v.FOLDER, joined(root, path))
-        return Value(v.FOREIGN, dotted.rpartition(".")[2])
+                return v.FolderValue(joined(root, path))
+        # A part of one of our packages may be generated, and `sys.path` may be changed at run time.
+        if any(joined(root, first) in layout.packages for root in others) or layout.has_path_ending(path):
+            return UNKNOWN
+        return v.library_module(dotted, ".", is_standard=first == "typing_extensions")
 
-    def _providing(self, r: Resolver, unit: Unit, fixture: str) -> Value:
+    def _providing(self, r: Evaluator, unit: Unit, fixture: str) -> Value:
         for path in (unit.path, *(joined(folder, "conftest.py") for folder in folders_up(unit.folder))):
             if module := module_at(r, path):
-                found = r.unit(module.what.file_id).children(module.what, fixture)
+                found = r.unit(module.scope.file_id).children(module.scope, fixture)
                 if any(name.endswith("fixture") for each in found for name in each.decorators):
                     return module
-        return Value(v.FOREIGN, "pytest")
+        return UNKNOWN  # A plug-in provides it, and that may be one of our modules.
 
-    def _at(self, r: Resolver, path: str) -> Value | None:
+    def _at(self, r: Evaluator, path: str) -> v.ModuleValue | v.FolderValue | None:
         for ending in _ENDINGS:
             if found := module_at(r, (path + ending).lstrip("/")):
                 return found
-        return Value(v.FOLDER, path) if path in r.sources.cached(_Layout).folders else None
+        return v.FolderValue(path) if path in r.sources.cached(ImportRoots).folders else None
 
-    def submodule(self, r: Resolver, module: Value, name: str) -> Binding:
-        if module.tag == v.FOLDER:
-            folder = module.what
-        elif (unit := r.unit(module.what.file_id)).path.rpartition("/")[2].startswith("__init__."):
-            folder = unit.folder
+    def submodule(self, r: Evaluator, module: v.ModuleValue | v.FolderValue, name: str) -> Binding:
+        if isinstance(module, v.FolderValue):
+            folders = [module.path, *r.sources.cached(ImportRoots).portions(module.path)]
+        elif (unit := r.unit(module.scope.file_id)).path.rpartition("/")[2].startswith("__init__."):
+            folders = [unit.folder]
         else:
             return UNBOUND
-        found = self._at(r, joined(folder, name))
-        return v.to_value(found) if found else UNBOUND
+        found = next(filter(None, (self._at(r, joined(folder, name)) for folder in folders)), None)
+        return b.to_value(found) if found else UNBOUND
 
-    def wildcard_passes(self, r: Resolver, source: Value, name: str) -> bool:
-        listed = self._listed(r, r.unit(source.what.file_id))
+    def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
+        """A module's `__getattr__` can give anything."""
+        return b.ANY_TOP_LEVEL.opened(b.PROXIED)
+
+    def wildcard_passes(self, r: Evaluator, source: v.ModuleValue | v.NamespaceValue, name: str) -> bool:
+        listed = self._listed(r, r.unit(source.scope.file_id)) if isinstance(source, v.ModuleValue) else set()
         return name in listed or not (name.startswith("_") or (listed and "*" not in listed))
 
-    def _listed(self, r: Resolver, unit: Unit) -> set[str]:
+    def _listed(self, r: Evaluator, unit: Unit) -> set[str]:
         """The names in `__all__`, with "*" if it has more than we can read."""
         return r.once((unit, "__all__"), set(), lambda: {it.name for it in unit.declarations if it.kind == "listed"})
 
-    def attribute(self, r: Resolver, hit: Hit, value: Value) -> Value:
+    def attribute(self, r: Evaluator, hit: Namesakes, value: Value) -> Value:
         declaration = hit.declarations[0]
-        if not declaration.flags & f.STATIC:
+        if "static" not in declaration.flags or not isinstance(hit.holder, v.OfType):
             return value
-        if any(it.tag == v.OBJECT and it.what.endswith(("Enum", "Flag")) for it in types.lineage(r, hit.holder).others):
+        bases = types.lineage(r, hit.holder).others
+        if any(isinstance(it, v.LibraryObject) and it.name.endswith(("Enum", "Flag")) for it in bases):
             return hit.holder
-        if value.tag == v.INSTANCE and not declaration.flags & f.TYPED:
-            return calls.call_member(r, r.unit(declaration.file_id), value, "__get__") or value
-        return value
+        if "typed" in declaration.flags:
+            return value
+        return v.union(self._through_descriptor(r, declaration, each) for each in value.options)
 
-    def may_reach(self, r: Resolver, unit: Unit, declaration: Decl) -> bool:
+    def _through_descriptor(self, r: Evaluator, declaration: Decl, value: Value) -> Value:
+        if not isinstance(value, v.InstanceValue):
+            return value
+        return r.call_member(r.unit(declaration.file_id), value, "__get__") or value
+
+    def keeps_its_signature(self, function: Decl) -> bool:
+        """Any other decorator may change what it takes."""
+        return _PLAIN_DECORATORS.issuperset(function.decorators)
+
+    def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
         is_mangled = declaration.name.startswith("__") and not declaration.name.endswith("__")
         return declaration.file_id == unit.id or not is_mangled
 
-    def is_exported(self, r: Resolver, declaration: Decl) -> bool:
-        return declaration.parent == f.FILE and declaration.name in self._listed(r, r.unit(declaration.file_id))
+    def is_exported(self, r: Evaluator, declaration: Decl) -> bool:
+        return declaration.parent == FILE and declaration.name in self._listed(r, r.unit(declaration.file_id))
 
-    def imported_files(self, r: Resolver, unit: Unit, expression: int) -> list[int]:
+    def imported_files(self, r: Evaluator, unit: Unit, expression: Expr) -> list[int]:
         """By paths alone: `from package import name` imports the submodule if there is one, else the package."""
-        operation, holder, name = unit.row(expression)
-        module = r.evaluate(unit, expression if operation == f.MODULE else holder)
-        if operation != f.MODULE and module.tag in (v.MODULE, v.FOLDER):
-            module = next(iter(self.submodule(r, module, unit.names[name]).values), module)
-        return [module.what.file_id] if module.tag == v.MODULE else []
+        row = unit.rows[expression]
+        module = r.evaluate(unit, row.receiver if isinstance(row, e.Member) else expression)
+        if isinstance(row, e.Member) and isinstance(module, v.ModuleValue | v.FolderValue):
+            module = next(iter(self.submodule(r, module, row.name).values), module)
+        return [module.scope.file_id] if isinstance(module, v.ModuleValue) else []

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from code_context.binding import bindings as b
 from code_context.binding import values as v
+from code_context.binding.bindings import Reach
+from code_context.binding.interface import Evaluator, Rules, module_at
 from code_context.binding.library import Gives, Library, results, words
-from code_context.binding.resolver import Resolver
-from code_context.binding.rules import Rules, joined, module_at, nearest_path
+from code_context.binding.paths import joined, nearest_path
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl, Unit
-from code_context.binding.values import Value
+from code_context.binding.values import UNKNOWN, Value
+from code_context.facts import expressions as e
 
 
 def _by_feature(sources: Sources, _other: object) -> dict[str, list[str]]:
@@ -41,19 +44,22 @@ class RubyRules(Rules):
         ),
         visitors=words("each each_with_index select reject filter find detect sort_by min_by max_by any? all? sum"),
         empty_bases=words("Comparable"),
+        catch_alls=("method_missing",),
+        is_dynamic=True,
         subscripts=("[]",),
     )
 
-    def module(self, r: Resolver, unit: Unit, specifier: str) -> Value:
+    def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
+        specifier = imported.specifier
         feature = specifier.removesuffix(".rb")
         if feature.startswith("./"):
-            return module_at(r, joined(unit.folder, f"{feature}.rb")) or v.UNKNOWN
+            return module_at(r, joined(unit.folder, f"{feature}.rb")) or UNKNOWN
         paths = r.sources.cached(_by_feature).get(feature)
-        return (paths and module_at(r, nearest_path(paths, unit.path))) or Value(v.FOREIGN, specifier)
+        return (module_at(r, nearest_path(paths, unit.path)) if paths else None) or v.library_module(specifier, "/")
 
-    def is_spread(self, r: Resolver, unit: Unit, own: Sequence[Decl]) -> bool:
+    def is_spread(self, r: Evaluator, unit: Unit, own: Sequence[Decl]) -> bool:
         return own[0].kind in ("class", "module")
 
-    def doubt_about(self, r: Resolver, unit: Unit, name: str) -> int:
+    def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
         """A method that `self` is not seen to have can come from a sibling mixin, or from `instance_eval`."""
-        return 0 if name in self.builtins or name[:1].isupper() else v.MEMBERS
+        return b.CLOSED if name in self.builtins or name[:1].isupper() else b.MEMBERS

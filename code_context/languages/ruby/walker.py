@@ -2,8 +2,9 @@
 
 from tree_sitter import Node
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Declaration
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE, Declaration
+from code_context.facts.expressions import UNKNOWN, Expr
 from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
 _MIXES_IN = (b"include", b"extend", b"prepend")
@@ -15,12 +16,13 @@ _CLAUSES = ("rescue", "else", "ensure")
 
 class RubyWalker(Walker):
     LITERALS = {  # noqa: RUF012
-        "integer": "Integer", "float": "Float", "true": "bool", "false": "bool", "nil": "null",
+        "integer": "Integer", "float": "Float", "true": "bool", "false": "bool",
         "simple_symbol": "Symbol",
     }  # fmt: skip
+    NULLS = ("nil",)
     IGNORED = ("uninterpreted", "undef")
     WRAPPERS = ("parenthesized_statements", "then", "else", "block_body", "superclass", "in", "argument_list")
-    PUBLISHES = True
+    PUBLISHES = IS_DYNAMIC = True
 
     is_singleton = False  # Inside `class << self`.
 
@@ -30,17 +32,17 @@ class RubyWalker(Walker):
 
     def is_published(self, declaration: Declaration) -> bool:
         """A class can be reopened, and its constants named, from anywhere."""
-        is_constant = declaration.kind in ("class", "module", "constant") and not declaration.flags & f.LOCAL
+        is_constant = declaration.kind in ("class", "module", "constant") and "local" not in declaration.flags
         return is_constant or super().is_published(declaration)
 
     # Declarations
 
-    def on_class(self, node: Node) -> int:
+    def on_class(self, node: Node) -> Expr:
         name = node.child_by_field_name("name")
         position = self.declare(name, "class")
         if name and name.type == "scope_resolution":
             self.field(name, "scope")
-            self.declarations[position].flags |= f.UNSCOPED
+            self.declarations[position].flag("unscoped")
             self.note_namespace(self.path_of(position).rpartition(".")[0])
         saved, is_singleton = self.enter(position), self.is_singleton
         self.base(position, child_of_type(node, "superclass"))
@@ -48,37 +50,38 @@ class RubyWalker(Walker):
         self.members(position, node.child_by_field_name("body"))
         self.is_singleton = is_singleton
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_module = on_class
 
-    def on_singleton_class(self, node: Node) -> int:
+    def on_singleton_class(self, node: Node) -> Expr:
         outer, self.is_singleton = self.is_singleton, True
         self.children(node)
         self.is_singleton = outer
-        return f.UNKNOWN
+        return UNKNOWN
 
     def _method(self, name: Node | None, is_static: bool = False) -> int:
         position = self.declare(name, "method")
         declaration = self.declarations[position]
         declaration.kind = "method" if declaration.kind == "property" else declaration.kind
-        declaration.flags |= f.STATIC * (is_static or self.is_singleton)
+        if is_static or self.is_singleton:
+            declaration.flag("static")
         return position
 
-    def on_method(self, node: Node) -> int:
+    def on_method(self, node: Node) -> Expr:
         self.field(node, "object")
         position = self._method(node.child_by_field_name("name"), node.type == "singleton_method")
         saved, outer = self.enter(position), self.locals
         # A method sees no variable from around it.
-        self.locals = {name: value for name, value in outer.items() if value < 0}
+        self.locals = {name: local for name, local in outer.items() if local.is_symbol}
         mark = len(self.undo)
-        if self.declarations[position].flags & f.STATIC:
-            self.this = self.derived(f.TYPE_OF, self.this)
+        if "static" in self.declarations[position].flags:
+            self.this = self.derived(e.TypeOf, self.this)
         self._function(node, position)
         self.unbind(mark)
         self.locals = outer
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_singleton_method = on_method
 
@@ -87,103 +90,106 @@ class RubyWalker(Walker):
         for each in parts(node.child_by_field_name("parameters")):
             self.field(each, "value")
             name = each.child_by_field_name("name") or each
-            self._assign(name, self.parameter(f.UNKNOWN), is_new=True)
+            self._assign(name, self.parameter(UNKNOWN), is_new=True)
         self.returns(self.field(node, "body"))
         self.end_function(frame)
 
-    def on_block(self, node: Node) -> int:
+    def on_block(self, node: Node) -> Expr:
         position, mark, frame = self.declare(None, "function"), len(self.undo), self.frame
         self._function(node, position)
-        latest = {name: self.locals[name] for name, _ in self.undo[mark:]}
+        latest = self.bound_since(mark)
         self.unbind(mark)
         self.frame = frame
         # It may have assigned to the variables around it.
-        for name, value in latest.items():
-            if value >= 0 and self.locals.get(name, -1) >= 0:
-                self.bind(name, self.any_of([self.locals[name], value]))
-        return self.expression(f.DECLARED, position)
+        self.join(
+            [{name: local for name, local in latest.items() if not local.is_symbol and self.variable_named(name)}]
+        )
+        return self.declared(position)
 
     on_do_block = on_lambda = on_block
 
-    def on_alias(self, node: Node) -> int:
+    def on_alias(self, node: Node) -> Expr:
         self._method(node.child_by_field_name("name"))
         if original := node.child_by_field_name("alias"):
             name = self.text(original).lstrip(b":")
             self.use(original, name, self.member_of(self.this, name))
-        return f.UNKNOWN
+        return UNKNOWN
 
     # Names and variables
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> Expr:
         if self.text(node) == b"new":
-            return self._called(self.use(node, b"new", self._self()), operation=f.NEW)
-        return self.name(node) if self.locals.get(self.text(node), -1) >= 0 else self._called(self._bare(node))
+            return self._called(self.use(node, b"new", self._self()), operation=e.New)
+        return self.name(node) if self.variable_named(self.text(node)) else self._called(self._bare(node))
 
-    def _bare(self, node: Node) -> int:
+    def _bare(self, node: Node) -> Expr:
         name = self.text(node)
-        if name in self.locals and self.locals[name] < 0:
+        if name in self.locals and self.locals[name].is_symbol:
             return self.name(node)
-        top_level = self.expression(f.NAME, self.name_id(name), f.FILE)
-        return self.use(node, name, self.expression(f.KEY, self._self(), top_level) if self.this else top_level)
+        top_level = self.expression(e.Name(self.spelling(name), FILE))
+        return self.use(node, name, self.expression(e.MemberOr(self._self(), top_level)) if self.this else top_level)
 
-    def _self(self) -> int:
-        return self.this if self.frame else self.derived(f.TYPE_OF, self.this)
+    def _self(self) -> Expr:
+        return self.this if self.frame else self.derived(e.TypeOf, self.this)
 
-    def on_self(self, _node: Node) -> int:
+    def on_self(self, _node: Node) -> Expr:
         return self._self()
 
-    def on_constant(self, node: Node) -> int:
+    def on_constant(self, node: Node) -> Expr:
         return self.name(node)
 
-    def on_scope_resolution(self, node: Node) -> int:
+    def on_scope_resolution(self, node: Node) -> Expr:
         scope = node.child_by_field_name("scope")
         return self.member(
-            self.visit(scope) if scope else self.named(f.NAMESPACE, ""), node.child_by_field_name("name")
+            self.visit(scope) if scope else self.expression(e.Namespace("")), node.child_by_field_name("name")
         )
 
-    def on_instance_variable(self, node: Node) -> int:
+    def on_instance_variable(self, node: Node) -> Expr:
         self.last_use = None
         return self.this and self.member_of(self.this, self.text(node))
 
     on_class_variable = on_instance_variable
 
-    def on_assignment(self, node: Node) -> int:
+    def on_assignment(self, node: Node) -> Expr:
         target = node.child_by_field_name("left") or node.children[0]
         value = self.inside(target, lambda: self.field(node, "right"))
         if node.type == "operator_assignment":
             is_default = child_of_type(node, "||=") is not None
             if target.type == "identifier":
-                value = self.either(self.locals.get(self.text(target), value), value if is_default else f.UNKNOWN)
+                earlier = self.variable_named(self.text(target))
+                value = self.either(earlier.value if earlier else value, value if is_default else UNKNOWN)
             elif not is_default:
-                value = f.UNKNOWN
+                value = UNKNOWN
         self._assign(target, value)
         return value
 
     on_operator_assignment = on_assignment
 
-    def _assign(self, target: Node, value: int, is_new: bool = False) -> None:
+    def _assign(self, target: Node, value: Expr, is_new: bool = False) -> None:
         name = self.text(target)
-        if target.type == "identifier":
-            self.bind(name, value)
+        if target.type == "identifier" and is_new:
+            self.hold(target, value)
+        elif target.type == "identifier":
+            self.assign(target, value)
         elif target.type == "constant" and self.symbol(target) is not None:
             self.variable(target, value)
-        elif target.type in ("instance_variable", "class_variable") and self.scope != f.FILE:
+        elif target.type in ("instance_variable", "class_variable") and self.scope != FILE:
             if (key := (self.scope, name)) not in self.variables:
                 self.variables[key] = self.declarations[self.adopt(target, "field", self.scope)]
-                self.variables[key].flags |= f.ASSIGNED
+                self.variables[key].flag("assigned")
             self.widen(self.variables[key], value)
         elif target.type == "call" and (method := target.child_by_field_name("method")):
             receiver, setter = self.field(target, "receiver"), self.text(method) + b"="
-            self.use(method, setter, self.member_of(receiver, setter), f.WRITES)
+            self.use(method, setter, self.member_of(receiver, setter), "write")
             # `attr_accessor :a` is one symbol for `a` and `a=`.
-            self.use(method, setter[:-1], self.member_of(receiver, setter), f.WRITES)
+            self.use(method, setter[:-1], self.member_of(receiver, setter), "write")
         elif is_new or target.type.endswith(("assignment_list", "left_assignment", "rest_assignment", "variable")):
             for each in parts(target):
-                self._assign(each, f.UNKNOWN, is_new)
+                self._assign(each, UNKNOWN, is_new)
         else:
             self.visit(target)
 
-    def on_pair(self, node: Node) -> int:
+    def on_pair(self, node: Node) -> Expr:
         key = node.child_by_field_name("key")
         if key and node.child_by_field_name("value") is None:  # `{total:}`
             return self.on_identifier(key)
@@ -191,15 +197,15 @@ class RubyWalker(Walker):
 
     # Calls
 
-    def on_call(self, node: Node) -> int:
+    def on_call(self, node: Node) -> Expr:
         target, method = node.child_by_field_name("receiver"), node.child_by_field_name("method")
         name, given = self.text(method) if method else b"call", parts(node.child_by_field_name("arguments"))
         if target is None and given and self._is_directive(node, name, given):
-            return f.UNKNOWN
+            return UNKNOWN
         receiver = self.visit(target) if target else self._self()
         if name == b"new":
             callee = receiver if target and self.use_of(receiver) else self.use(method or node, name, receiver)
-            made = self._called(callee, node, f.NEW)
+            made = self._called(callee, node, e.New)
             self.use(method or node, name, self.member_of(receiver, name))  # A class can define its own.
             return made
         if method and method.type == "super":
@@ -207,39 +213,39 @@ class RubyWalker(Walker):
         else:
             callee = self.member(receiver, method) if target or not method else self._bare(method)
         if name in _TESTS_A_TYPE and given:
-            self.narrow(target, self.derived(f.INSTANCE, self.visit(given[0])))
-            return f.UNKNOWN
+            self.narrow(target, self.derived(e.InstanceOf, self.visit(given[0])))
+            return UNKNOWN
         result = self._called(callee, node)
         self._methods_named(given, receiver, name, is_macro=target is None and self.frame is None and bool(self.this))
         return (
-            self.derived(f.TYPE_OF, receiver)
+            self.derived(e.TypeOf, receiver)
             if name == b"class"
             else receiver
             if name in _GIVE_THEIR_RECEIVER
             else result
         )
 
-    def _called(self, callee: int, call: Node | None = None, operation: int = f.CALL) -> int:
+    def _called(self, callee: Expr, call: Node | None = None, operation: type[e.CallOf | e.New] = e.CallOf) -> Expr:
         use, given = self.use_of(callee), []
         if call is not None:
             self.field(call, "arguments")
             if block := call.child_by_field_name("block"):
-                self.expected = self.derived(f.ARGUMENT, callee) if operation == f.CALL else f.UNKNOWN
+                self.expected = self.expected_by(callee, 0) if operation is e.CallOf else UNKNOWN
                 given = [self.visit(block)]
-        result = self.derived(operation, callee, self.sequence(given))
+        result = callee and self.expression(operation(callee, tuple(given)))
         if use:
-            use.kind, use.expression = f.CALLS, result
+            use.kind, use.expression = "call", result
         self.last_use = None
         return result
 
-    def _overridden(self, keyword: Node) -> int:
-        name = self.declarations[self.owner].name.encode() if self.owner != f.FILE else b"super"
-        return self.use(keyword, name, self.member_of(self.derived(f.SUPER, self.this), name))
+    def _overridden(self, keyword: Node) -> Expr:
+        name = self.declarations[self.owner].name.encode() if self.owner != FILE else b"super"
+        return self.use(keyword, name, self.member_of(self.derived(e.SuperOf, self.this), name))
 
-    def on_super(self, node: Node) -> int:
+    def on_super(self, node: Node) -> Expr:
         return self._called(self._overridden(node))
 
-    def _methods_named(self, given: list[Node], receiver: int, called: bytes, is_macro: bool) -> None:
+    def _methods_named(self, given: list[Node], receiver: Expr, called: bytes, is_macro: bool) -> None:
         """Symbols that name methods: `map(&:name)`, `send(:name)`, and in a class's body, `before_action :name`."""
         for position, argument in enumerate(given):
             symbol = argument.named_children[-1] if argument.named_child_count else argument
@@ -247,11 +253,11 @@ class RubyWalker(Walker):
                 continue
             name = self.text(symbol)[1:]
             if argument.type == "block_argument":
-                self.use(symbol, name, self.member_of(self.derived(f.ELEMENT, receiver), name))
+                self.use(symbol, name, self.member_of(self.derived(e.ElementOf, receiver), name))
             elif called in _TAKE_A_METHOD_NAME and not position:
-                self.use(symbol, name, self.expression(f.MENTION, self.member_of(receiver, name)))
+                self.use(symbol, name, self.expression(e.Doubtful(self.member_of(receiver, name))))
             elif is_macro and self.symbol(symbol) is None:
-                self.use(symbol, name, self.expression(f.MENTION, self.member_of(self.this, name)), f.KEYS)
+                self.use(symbol, name, self.expression(e.Doubtful(self.member_of(self.this, name))), "key")
 
     def _is_directive(self, node: Node, name: bytes, given: list[Node]) -> bool:
         """Handle the calls that declare something, and say whether this was one."""
@@ -259,9 +265,9 @@ class RubyWalker(Walker):
         if name in (b"require", b"require_relative", b"autoload") and (
             path := child_of_type(given[-1], "string_content")
         ):
-            specifier = "./" * (name == b"require_relative") + self.string(path)
-            self.note_import(node, self.string(path), self.named(f.MODULE, specifier))
-        elif name in _MIXES_IN and self.frame is None and self.scope != f.FILE:
+            specifier = f"./{self.string(path)}" if name == b"require_relative" else self.string(path)
+            self.note_import(node, self.string(path), self.expression(e.Imported(specifier)))
+        elif name in _MIXES_IN and self.frame is None and self.scope != FILE:
             self._mix_in(given)
         elif name.startswith(b"attr_") and position is not None:
             for each in given:
@@ -290,9 +296,11 @@ class RubyWalker(Walker):
         for each in modules:
             self.base(inner, each)
             if each.type == "constant" and (use := self.last_use) and holder.bases:
-                use.expression = self.expression(f.KEY, self.named(f.NAMESPACE, self.path_of(inner)), use.expression)
+                use.expression = self.expression(
+                    e.MemberOr(self.expression(e.Namespace(self.path_of(inner))), use.expression)
+                )
                 holder.bases = (*holder.bases[:-1], use.expression)
-        holder.bases = tuple(each for each in holder.bases + earlier if self.rows[each][0] != f.TYPE_OF)
+        holder.bases = tuple(each for each in holder.bases + earlier if not isinstance(self.rows[each], e.TypeOf))
         self.scope = inner
 
     def _attribute(self, symbol: Node, macro: bytes) -> None:
@@ -300,25 +308,25 @@ class RubyWalker(Walker):
         self.declarations[position].value = self.this and self.member_of(self.this, b"@" + name)
         if macro != b"attr_reader":
             setter = Declaration(f"{name.decode(errors='replace')}=", "import", self.scope)
-            setter.value = self.expression(f.DECLARED, position)
+            setter.value = self.declared(position)
             self.add(setter)
 
     # Control flow and literals
 
-    def on_body_statement(self, node: Node) -> int:
+    def on_body_statement(self, node: Node) -> Expr:
         values = [self.visit(each) for each in parts(node) if each.type not in _CLAUSES]
         self.branches(each for each in parts(node) if each.type in _CLAUSES)
-        return values[-1] if values else f.UNKNOWN
+        return values[-1] if values else UNKNOWN
 
     on_begin = on_body_statement
 
-    def on_rescue(self, node: Node) -> int:
+    def on_rescue(self, node: Node) -> Expr:
         caught = self.either(*(self.typed(each) for each in parts(node.child_by_field_name("exceptions"))))
         for variable in parts(node.child_by_field_name("variable")):
             self._assign(variable, caught)
         return self.field(node, "body")
 
-    def on_if(self, node: Node) -> int:
+    def on_if(self, node: Node) -> Expr:
         """Also `case`, and the modifiers, whose condition is written last."""
         subject = node.child_by_field_name("condition") or node.child_by_field_name("value")
         self.visit(subject)
@@ -326,15 +334,15 @@ class RubyWalker(Walker):
 
     on_unless = on_elsif = on_case = on_case_match = on_if_modifier = on_unless_modifier = on_while = on_until = on_if
 
-    def on_for(self, node: Node) -> int:
-        self._assign(node.named_children[0], self.derived(f.ELEMENT, self.field(node, "value")))
+    def on_for(self, node: Node) -> Expr:
+        self._assign(node.named_children[0], self.derived(e.ElementOf, self.field(node, "value")))
         return self.field(node, "body")
 
-    def on_in_clause(self, node: Node) -> int:
+    def on_in_clause(self, node: Node) -> Expr:
         waiting = [each for each in [node.child_by_field_name("pattern")] if each]
         while waiting:
             if (part := waiting.pop()).type == "identifier" or part.type == "hash_key_symbol":
-                self.bind_node(part, f.UNKNOWN)
+                self.bind_node(part, UNKNOWN)
             elif part.type in ("constant", "scope_resolution"):
                 self.visit(part)
             else:
@@ -342,23 +350,23 @@ class RubyWalker(Walker):
         self.field(node, "guard")
         return self.field(node, "body")
 
-    def on_return(self, node: Node) -> int:
-        self.returns(self.visit(first_part(node)) if node.named_child_count else self.named(f.LITERAL, "null"))
-        return self.named(f.LITERAL, "null")
+    def on_return(self, node: Node) -> Expr:
+        self.returns(self.visit(first_part(node)) if node.named_child_count else self.null)
+        return self.null
 
-    def on_binary(self, node: Node) -> int:
+    def on_binary(self, node: Node) -> Expr:
         values = self.values(node)
-        return self.either(*values) if child_of_type(node, "||", "or") else f.UNKNOWN
+        return self.either(*values) if child_of_type(node, "||", "or") else UNKNOWN
 
-    def on_element_reference(self, node: Node) -> int:
-        return self.derived(f.APPLY, self.values(node)[0])
+    def on_element_reference(self, node: Node) -> Expr:
+        return self.derived(e.Applied, self.values(node)[0])
 
-    def on_array(self, node: Node) -> int:
+    def on_array(self, node: Node) -> Expr:
         return self.container("Array", self.any_of(self.values(node)))
 
-    def on_hash(self, node: Node) -> int:
+    def on_hash(self, node: Node) -> Expr:
         self.children(node)
-        return self.named(f.LITERAL, node.type.title())
+        return self.literal(node.type.title())
 
     on_string = on_hash
     on_conditional = Walker.conditional

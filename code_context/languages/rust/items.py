@@ -4,8 +4,10 @@ import re
 
 from tree_sitter import Node
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Declaration
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE, Declaration, Flags
+from code_context.facts.expressions import UNKNOWN, Expr, Space
+from code_context.facts.kinds import Kind
 from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
 _PATH_ATTRIBUTE = re.compile(rb'path\s*=\s*"([^"]+)"')
@@ -26,25 +28,26 @@ class RustItems(Walker):
     BUILTIN_TYPES = ("primitive_type",)
     CONTEXTUAL = frozenset({"closure_expression"})
 
-    self_type = f.UNKNOWN
-    module = f.FILE
+    self_type = UNKNOWN
+    module = FILE
     module_paths: tuple[str, ...] = ()  # From `#[path]` attributes, for the `mod` that follows.
 
     # Modules and paths
 
-    def on_attribute_item(self, node: Node) -> int:
+    def on_attribute_item(self, node: Node) -> Expr:
         self.module_paths += tuple(path.decode(errors="replace") for path in _PATH_ATTRIBUTE.findall(self.text(node)))
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_mod_item(self, node: Node) -> int:
+    def on_mod_item(self, node: Node) -> Expr:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         paths, self.module_paths = self.module_paths, ()
         if body is None:
             text = self.string(name or node)
-            for specifier in [f"path:{path}" for path in paths] or [f"mod:{self._inline_folders()}{text}"]:
-                module = self.note_import(node, text, self.named(f.MODULE, specifier))
-                self.add(Declaration(text, "namespace", self.scope, 0, module))
-            return f.UNKNOWN
+            named = [e.Imported(path, "path") for path in paths] or [e.Imported(self._inline_folders() + text, "child")]
+            for imported in named:
+                module = self.note_import(node, text, self.expression(imported))
+                self.add(Declaration(text, "namespace", self.scope, (), module))
+            return UNKNOWN
         position = self.declare(name, "namespace")
         saved, outer = self.enter(position), self.module
         self.scope = self.module = position
@@ -52,46 +55,46 @@ class RustItems(Walker):
         self.children(body)
         self.leave(saved)
         self.module = outer
-        return f.UNKNOWN
+        return UNKNOWN
 
     def _inline_folders(self) -> str:
         folders, position = "", self.module
-        while position != f.FILE:
+        while position != FILE:
             folders, position = f"{self.declarations[position].name}/{folders}", self.declarations[position].parent
         return folders
 
-    def on_crate(self, _node: Node) -> int:
-        return self.named(f.MODULE, "crate")
+    def on_crate(self, _node: Node) -> Expr:
+        return self.expression(e.Imported("", "root"))
 
-    def on_super(self, _node: Node) -> int:
-        if self.module == f.FILE:
-            return self.named(f.MODULE, "super")
-        return self.expression(f.DECLARED, self.declarations[self.module].parent)
+    def on_super(self, _node: Node) -> Expr:
+        if self.module == FILE:
+            return self.expression(e.Imported("", "parent"))
+        return self.declared(self.declarations[self.module].parent)
 
-    def on_metavariable(self, node: Node) -> int:
-        return self.on_crate(node) if self.text(node) == b"$crate" else f.UNKNOWN
+    def on_metavariable(self, node: Node) -> Expr:
+        return self.on_crate(node) if self.text(node) == b"$crate" else UNKNOWN
 
-    def qualifier(self, node: Node | None) -> int:
+    def qualifier(self, node: Node | None) -> Expr:
         """What stands before a `::`."""
         if node is None:
-            return self.named(f.NAMESPACE, "")
+            return self.expression(e.Namespace(""))
         if node.type == "self":
-            return self.expression(f.DECLARED, self.module)
+            return self.declared(self.module)
         if node.type == "identifier":
             return self.on_type_identifier(node)
-        return self.on_scoped_identifier(node, f.TYPE) if node.type == "scoped_identifier" else self.visit(node)
+        return self.on_scoped_identifier(node, Space.TYPE) if node.type == "scoped_identifier" else self.visit(node)
 
-    def on_scoped_identifier(self, node: Node, space: int = f.VALUE) -> int:
+    def on_scoped_identifier(self, node: Node, space: Space = Space.VALUE) -> Expr:
         return self.member(self.qualifier(node.child_by_field_name("path")), node.child_by_field_name("name"), space)
 
-    def on_scoped_type_identifier(self, node: Node) -> int:
-        return self.on_scoped_identifier(node, f.TYPE)
+    def on_scoped_type_identifier(self, node: Node) -> Expr:
+        return self.on_scoped_identifier(node, Space.TYPE)
 
-    def on_use_declaration(self, node: Node) -> int:
+    def on_use_declaration(self, node: Node) -> Expr:
         self._use(node.child_by_field_name("argument"), None, self._visibility(node))
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def _use(self, node: Node | None, prefix: int | None, flags: int) -> None:
+    def _use(self, node: Node | None, prefix: Expr | None, flags: Flags) -> None:
         if node is None:
             return
         if node.type == "scoped_use_list":
@@ -103,36 +106,36 @@ class RustItems(Walker):
             self.import_all(self.note_import(node, self.string(node), self._use_path(first_part(node), prefix)), flags)
         else:
             path = node.child_by_field_name("path") if node.type == "use_as_clause" else node
-            imported = self.mark(self._use_path(path, prefix, f.ANY), f.IMPORTS)
+            imported = self.mark(self._use_path(path, prefix, Space.ANY), "import")
             original, alias = self.head_name(imported), node.child_by_field_name("alias")
             name = self.string(alias) if alias else original
             self.note_import(node, self.string(path or node), imported)
             self.alias(original, name)
             self.import_as(name.encode(), imported, flags)
 
-    def _use_path(self, node: Node | None, prefix: int | None, space: int = f.TYPE) -> int:
+    def _use_path(self, node: Node | None, prefix: Expr | None, space: Space = Space.TYPE) -> Expr:
         if node is not None and node.type == "scoped_identifier":
             holder = self._use_path(node.child_by_field_name("path"), prefix)
-            return self.member(holder, node.child_by_field_name("name"), space, f.IMPORTS)
+            return self.member(holder, node.child_by_field_name("name"), space, "import")
         if prefix is None:
             return self.name(node, space) if node and node.type == "identifier" else self.qualifier(node)
-        return prefix if node is None or node.type == "self" else self.member(prefix, node, space, f.IMPORTS)
+        return prefix if node is None or node.type == "self" else self.member(prefix, node, space, "import")
 
-    def _visibility(self, node: Node) -> int:
-        return f.EXPORTED if self.source.startswith(b"pub", node.start_byte) else f.PRIVATE
+    def _visibility(self, node: Node) -> Flags:
+        return ("exported",) if self.source.startswith(b"pub", node.start_byte) else ("private",)
 
     # Types
 
-    def on_type_identifier(self, node: Node) -> int:
+    def on_type_identifier(self, node: Node) -> Expr:
         return self.self_type if self.text(node) == b"Self" else self.type_name(node)
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> Expr:
         if (position := self.symbol(node)) is not None:  # A macro declares it, with parameters that we cannot see.
-            self.declarations[position].flags |= f.VARIADIC
-            return f.UNKNOWN
+            self.declarations[position].flag("variadic")
+            return UNKNOWN
         return self.self_type if self.text(node) == b"Self" else self.name(node)
 
-    def on_generic_type(self, node: Node) -> int:
+    def on_generic_type(self, node: Node) -> Expr:
         generic = node.named_children[0]
         base = self.qualifier(generic) if node.type == "generic_type" else self.visit(generic)
         arguments = parts(node.child_by_field_name("type_arguments"))
@@ -140,22 +143,22 @@ class RustItems(Walker):
 
     on_generic_function = on_generic_type_with_turbofish = on_generic_type
 
-    def on_type_binding(self, node: Node) -> int:
+    def on_type_binding(self, node: Node) -> Expr:
         return self.field(node, "type")
 
-    def on_qualified_type(self, node: Node) -> int:
+    def on_qualified_type(self, node: Node) -> Expr:
         return self.values(node)[-1]
 
-    def on_array_type(self, node: Node) -> int:
+    def on_array_type(self, node: Node) -> Expr:
         return self.generic("array", self.values(node)[0])
 
-    def on_tuple_type(self, node: Node) -> int:
+    def on_tuple_type(self, node: Node) -> Expr:
         return self.generic("tuple", *self.values(node))
 
-    def on_bounded_type(self, node: Node) -> int:
+    def on_bounded_type(self, node: Node) -> Expr:
         return self.either(*filter(None, self.values(node)))
 
-    def on_function_type(self, node: Node) -> int:
+    def on_function_type(self, node: Node) -> Expr:
         parameters = [self.typed(each) for each in parts(node.child_by_field_name("parameters"))]
         return self.function_type(parameters, self.typed(node.child_by_field_name("return_type")))
 
@@ -166,7 +169,7 @@ class RustItems(Walker):
         for each in parameters:
             self.type_parameter(position, each.child_by_field_name("name"))
             if each.type == "const_parameter":
-                self.bind_node(each.child_by_field_name("name"), f.UNKNOWN)
+                self.bind_node(each.child_by_field_name("name"), UNKNOWN)
         for each in parameters + parts(child_of_type(node, "where_clause")):
             name = each.child_by_field_name("name") or each.child_by_field_name("left")
             self.visit(each.child_by_field_name("default_type") or each.child_by_field_name("left"))
@@ -174,20 +177,21 @@ class RustItems(Walker):
             if name:
                 self.bound(name, bounds)
 
-    def item(self, node: Node, kind: str) -> int:
+    def item(self, node: Node, kind: Kind) -> int:
         position = self.declare(node.child_by_field_name("name"), kind)
         # What a trait declares or implements is as public as the trait.
-        holder = self.declarations[self.scope] if self.scope != f.FILE else None
+        holder = self.declarations[self.scope] if self.scope != FILE else None
         in_trait = holder is not None and (holder.kind in ("trait", "enum", "variant") or bool(holder.bases))
-        self.declarations[position].flags |= f.EXPORTED if in_trait else self._visibility(node)
+        flags: Flags = ("exported",) if in_trait else self._visibility(node)
+        self.declarations[position].flag(*flags)
         return position
 
-    def on_struct_item(self, node: Node) -> int:
+    def on_struct_item(self, node: Node) -> Expr:
         position = self.item(node, "struct")
         saved, outer = self.enter(position), self.self_type
         declaration, body = self.declarations[position], node.child_by_field_name("body")
         if node.type != "enum_variant":
-            self.self_type = self.expression(f.DECLARED, position)
+            self.self_type = self.declared(position)
         self.declare_generics(node, position)
         for bound in parts(node.child_by_field_name("bounds")):
             self.base(position, bound)
@@ -198,46 +202,45 @@ class RustItems(Walker):
             self.members(position, body)
         self.leave(saved)
         self.self_type = outer
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_union_item = on_enum_item = on_enum_variant = on_trait_item = on_struct_item
 
-    def on_field_declaration(self, node: Node) -> int:
+    def on_field_declaration(self, node: Node) -> Expr:
         position = self.item(node, "field")
         saved = self.enter(position)
         self.hoist(node)
         self.declarations[position].value = self.typed(node.child_by_field_name("type"))
         self.field(node, "value")
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_const_item = on_static_item = on_field_declaration
 
-    def on_type_item(self, node: Node) -> int:
+    def on_type_item(self, node: Node) -> Expr:
         position = self.item(node, "type")
         saved = self.enter(position)
         self.declare_generics(node, position)
         self.declarations[position].value = self.field(node, "type")
         self.declarations[position].bases = tuple(filter(None, self.values(node.child_by_field_name("bounds"))))
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_associated_type = on_type_item
 
-    def on_impl_item(self, node: Node) -> int:
+    def on_impl_item(self, node: Node) -> Expr:
         type_node = node.child_by_field_name("type")
         position = self.declare(type_node, "impl")
         saved, outer = self.enter(position), self.self_type
         self.declare_generics(node, position)
         self.base(position, node.child_by_field_name("trait"))
         self.self_type = owner = self.type(type_node)
-        operation, parameter, _ = self.rows[owner]
-        if operation == f.DECLARED and self.declarations[parameter].kind == "type_parameter":
+        if parameter := self.type_parameter_in(owner):
             # `impl<T: Read> Extension for T` adds to whatever is `Read`.
-            owner = next(iter(self.declarations[parameter].bases), f.UNKNOWN)
+            owner = next(iter(parameter.bases), UNKNOWN)
         self.attach(position, owner, self.head_name(owner))
-        self.scope, self.this, self.frame = position, self.derived(f.INSTANCE, self.self_type), None
+        self.scope, self.this, self.frame = position, self.derived(e.InstanceOf, self.self_type), None
         self.field(node, "body")
         self.leave(saved)
         self.self_type = outer
-        return f.UNKNOWN
+        return UNKNOWN

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from code_context.facts.kinds import Kind
 from code_context.parsing.repairs import Repair, Span, blanked
 
 _MACRO_NAME = re.compile(rb"(\w+)!")
@@ -13,7 +14,7 @@ _ITEM_START = re.compile(
     rb"\{\s*(?:#!?\[|//|/\*|\w+! ?\{|"
     rb"(?:pub|fn|use|mod|impl|struct|enum|trait|type|const|static|unsafe|async|extern|macro_rules)\b)"
 )
-_KINDS = {
+_KINDS: dict[bytes, Kind] = {
     b"struct": "struct", b"enum": "enum", b"trait": "trait", b"type": "type", b"fn": "function",
     b"const": "constant", b"static": "constant",
 }  # fmt: skip
@@ -25,9 +26,9 @@ def repair(root: Node, source: bytes) -> Repair | None:
     return blanked(source, list(_item_macros(root, source)), _MACRO_NAME)
 
 
-def declared_by_macros(root: Node, source: bytes) -> Iterator[tuple[Node, Node, str]]:
+def declared_by_macros(root: Node, source: bytes) -> Iterator[tuple[Node, Node, Kind]]:
     """The invocation, name and kind of each Rust item that a macro of this file names after one of its arguments."""
-    kinds: dict[tuple[bytes, int], str] = {}
+    kinds: dict[tuple[bytes, int], Kind] = {}
     for node in _items(root) if b"macro_rules!" in source else ():
         macro = source[slice(*node.named_children[0].byte_range)]
         if node.type == "macro_invocation":

@@ -2,14 +2,17 @@
 
 import re
 
+from code_context.binding import bindings as b
 from code_context.binding import values as v
+from code_context.binding.bindings import Binding
+from code_context.binding.interface import AnyModule, Evaluator, Rules, module_at
 from code_context.binding.library import Gives, Library, results, words
-from code_context.binding.resolver import Resolver
-from code_context.binding.rules import Rules, folders_up, joined, module_at, nearest_path
+from code_context.binding.paths import folders_up, joined, nearest_path
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl, Unit
-from code_context.binding.values import UNKNOWN, Binding, Value
-from code_context.facts import facts as f
+from code_context.binding.values import UNKNOWN, Value
+from code_context.facts import expressions as e
+from code_context.facts.expressions import Space
 
 _CRATE_NAME = re.compile(r"^\[(?:package|lib)\]\n(?:(?!\[).*\n)*?name\s*=\s*\"([^\"]+)\"", re.MULTILINE)
 _ROOTS = ("lib.rs", "main.rs")
@@ -81,22 +84,22 @@ class RustRules(Rules):
         converts=True,
     )
 
-    def module(self, r: Resolver, unit: Unit, specifier: str) -> Value:
-        how, _, name = specifier.partition(":")
-        if how == "path":
+    def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
+        name = imported.specifier
+        if imported.form == "path":
             paths = [joined(unit.folder, name)]
-        elif how == "mod":
+        elif imported.form == "child":
             # A crate's root and a `mod.rs` keep their modules beside them; any other file, in a folder of its name.
             folders = (unit.path.removesuffix(".rs"), unit.folder)
             paths = [joined(folder, name + ending) for folder in folders for ending in (".rs", "/mod.rs")]
-        elif how == "super":
+        elif imported.form == "parent":
             folder = unit.folder.rpartition("/")[0] if unit.path.endswith("/mod.rs") else unit.folder
             paths = [f"{folder}.rs", *(joined(folder, each) for each in ("mod.rs", *_ROOTS))]
         else:
             paths = self._crate_roots(r, unit)
         return next(filter(None, (module_at(r, path) for path in paths)), UNKNOWN)
 
-    def _crate_roots(self, r: Resolver, unit: Unit) -> list[str]:
+    def _crate_roots(self, r: Evaluator, unit: Unit) -> list[str]:
         folder, _, name = unit.path.rpartition("/")
         outer, _, folder_name = folder.rpartition("/")
         is_target = folder_name == "bin" or joined(outer, "Cargo.toml") in r.sources.paths
@@ -109,19 +112,19 @@ class RustRules(Rules):
                 return [it.path for it in units if it.children(it.root, top)] or roots
         return []
 
-    def global_name(self, r: Resolver, unit: Unit, name: str, space: int) -> Binding:
-        roots = r.sources.cached(_crates).get(name) if space in (f.TYPE, f.ANY) else None
+    def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
+        roots = r.sources.cached(_crates).get(name) if space in (Space.TYPE, Space.ANY) else None
         crate = module_at(r, nearest_path(roots, unit.path)) if roots else None
-        return v.to_value(crate) if crate else super().global_name(r, unit, name, space)
+        return b.to_value(crate) if crate else super().global_name(r, unit, name, space)
 
-    def missing_from(self, r: Resolver, unit: Unit, holder: Value, name: str, space: int) -> Binding:
-        if holder.tag == v.NAMESPACE and not holder.what:
-            return self.global_name(r, unit, name, f.TYPE)
-        macros = r.listed(f"{f.PUBLISHED}!.{name}", self.family) if holder.tag == v.MODULE else []
-        return v.to_declarations(macros) if macros else super().missing_from(r, unit, holder, name, space)
+    def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
+        if isinstance(holder, v.NamespaceValue) and not holder.path:
+            return self.global_name(r, unit, name, Space.TYPE)
+        macros = r.listed("published", f"!.{name}", self.family) if isinstance(holder, v.ModuleValue) else []
+        return b.to_declarations(macros) if macros else super().missing_from(r, unit, holder, name, space)
 
-    def may_reach(self, r: Resolver, unit: Unit, declaration: Decl) -> bool:
+    def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
         home = r.unit(declaration.file_id)
         is_folder = home.path.rpartition("/")[2] in ("mod.rs", *_ROOTS)
         below = home.folder if is_folder else home.path.removesuffix(".rs")
-        return not declaration.flags & f.PRIVATE or home is unit or not below or unit.path.startswith(f"{below}/")
+        return "private" not in declaration.flags or home is unit or not below or unit.path.startswith(f"{below}/")

@@ -2,8 +2,9 @@
 
 from tree_sitter import Node
 
-from code_context.facts import facts as f
-from code_context.facts.facts import Declaration
+from code_context.facts import expressions as e
+from code_context.facts.declarations import FILE, Declaration
+from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.languages.javascript.walker import JavaScriptWalker
 from code_context.parsing.walker import child_of_type, first_part, parts
 
@@ -18,21 +19,21 @@ class TypeScriptWalker(JavaScriptWalker):
         *("optional_type", "opting_type_annotation", "omitting_type_annotation", "adding_type_annotation"),
     )
 
-    def on_predefined_type(self, node: Node) -> int:
+    def on_predefined_type(self, node: Node) -> Expr:
         name = self.text(node)
         if name in _EMPTY_TYPES:
-            return self.named(f.LITERAL, "null")
-        return f.UNKNOWN if name in _OPEN_TYPES else self.builtin_type(node)
+            return self.null
+        return UNKNOWN if name in _OPEN_TYPES else self.builtin_type(node)
 
-    def typed(self, node: Node | None) -> int:
+    def typed(self, node: Node | None) -> Expr:
         # An annotation that says `any` is still an annotation: it must outrank the initial value.
-        return f.UNKNOWN if node is None else self.expression(f.INSTANCE, self.type(node))
+        return UNKNOWN if node is None else self.expression(e.InstanceOf(self.type(node)))
 
-    def key_alias(self, value: int) -> int:
+    def key_alias(self, value: Expr) -> Expr:
         """Here the compiler binds a use to the property, which only happens to hold the definition."""
-        return self.expression(f.MENTION, value)
+        return self.expression(e.Doubtful(value))
 
-    def on_non_null_expression(self, node: Node) -> int:
+    def on_non_null_expression(self, node: Node) -> Expr:
         """The grammar reads `a - b!` as `(a - b)!`."""
         operand = first_part(node)
         while operand and operand.type in ("binary_expression", "unary_expression"):
@@ -40,114 +41,114 @@ class TypeScriptWalker(JavaScriptWalker):
             operand = operand.named_children[-1]
         return self.visit(operand)
 
-    def on_this_type(self, _node: Node) -> int:
+    def on_this_type(self, _node: Node) -> Expr:
         return self.this
 
-    def on_nested_type_identifier(self, node: Node) -> int:
+    def on_nested_type_identifier(self, node: Node) -> Expr:
         return self.member(
-            self._qualifier(node.child_by_field_name("module")), node.child_by_field_name("name"), f.TYPE
+            self._qualifier(node.child_by_field_name("module")), node.child_by_field_name("name"), Space.TYPE
         )
 
-    def _qualifier(self, node: Node | None) -> int:
+    def _qualifier(self, node: Node | None) -> Expr:
         if node is None or node.type == "identifier":
-            return self.type_name(node) if node else f.UNKNOWN
-        return self.member(self._qualifier(first_part(node)), node.named_children[-1], f.TYPE)
+            return self.type_name(node) if node else UNKNOWN
+        return self.member(self._qualifier(first_part(node)), node.named_children[-1], Space.TYPE)
 
-    def on_nested_identifier(self, node: Node) -> int:
+    def on_nested_identifier(self, node: Node) -> Expr:
         return self.member(self.visit(first_part(node)), node.named_children[-1])
 
-    def on_generic_type(self, node: Node) -> int:
+    def on_generic_type(self, node: Node) -> Expr:
         return self.apply(self.field(node, "name"), parts(node.child_by_field_name("type_arguments")))
 
-    def on_instantiation_expression(self, node: Node) -> int:
+    def on_instantiation_expression(self, node: Node) -> Expr:
         return self.apply(self.visit(first_part(node)), parts(node.child_by_field_name("type_arguments")))
 
-    def on_array_type(self, node: Node) -> int:
+    def on_array_type(self, node: Node) -> Expr:
         return self.generic("Array", self.last_value(node))
 
-    def on_tuple_type(self, node: Node) -> int:
+    def on_tuple_type(self, node: Node) -> Expr:
         return self.generic("tuple", *self.values(node))
 
-    def on_union_type(self, node: Node) -> int:
+    def on_union_type(self, node: Node) -> Expr:
         return self.either(*self.values(node))
 
-    def on_intersection_type(self, node: Node) -> int:
-        both = Declaration("", "interface", self.scope, f.LOCAL, bases=tuple(self.values(node)))
-        return self.expression(f.DECLARED, self.add(both))
+    def on_intersection_type(self, node: Node) -> Expr:
+        both = Declaration("", "interface", self.scope, ("local",), bases=tuple(self.values(node)))
+        return self.declared(self.add(both))
 
-    def on_type_query(self, node: Node) -> int:
-        return self.derived(f.EXACTLY, self.last_value(node))
+    def on_type_query(self, node: Node) -> Expr:
+        return self.derived(e.Exactly, self.last_value(node))
 
-    def on_lookup_type(self, node: Node) -> int:
+    def on_lookup_type(self, node: Node) -> Expr:
         holder, *keys = parts(node)
         value = self.typed(holder)
         string = child_of_type(keys[0], "string") if keys else None
         if string and string.named_child_count == 1:
-            return self.derived(f.EXACTLY, self.member(value, first_part(string), kind=f.TYPES))
+            return self.derived(e.Exactly, self.member(value, first_part(string), kind="type"))
         self.visit(keys[0] if keys else None)
-        return self.derived(f.ELEMENT, value)
+        return self.derived(e.ElementOf, value)
 
-    def on_conditional_type(self, node: Node) -> int:
+    def on_conditional_type(self, node: Node) -> Expr:
         mark = len(self.undo)
         results = self.values(node)[2:]
         self.unbind(mark)
         return self.either(*results)
 
-    def on_infer_type(self, node: Node) -> int:
+    def on_infer_type(self, node: Node) -> Expr:
         name, *bounds = parts(node)
         self.type_parameter(self.declare(None, "type"), name).bases = tuple(map(self.type, bounds))
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_mapped_type_clause(self, node: Node) -> int:
+    def on_mapped_type_clause(self, node: Node) -> Expr:
         self.field(node, "type")
         self.type_parameter(self.declare(None, "type"), node.child_by_field_name("name"))
         return self.field(node, "alias")
 
-    def on_type_predicate(self, node: Node) -> int:
+    def on_type_predicate(self, node: Node) -> Expr:
         self.field(node, "type")
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_as_expression(self, node: Node) -> int:
+    def on_as_expression(self, node: Node) -> Expr:
         value, *types = parts(node)
-        declared = self.typed(types[-1]) if types else f.UNKNOWN
+        declared = self.typed(types[-1]) if types else UNKNOWN
         actual = self.expecting(value, declared)
         return actual if node.type == "satisfies_expression" else declared or actual
 
     on_satisfies_expression = on_as_expression
 
-    def on_type_assertion(self, node: Node) -> int:
+    def on_type_assertion(self, node: Node) -> Expr:
         declared = self.typed(first_part(node.named_children[0]))
         self.expecting(node.named_children[-1], declared)
         return declared
 
-    def on_object_type(self, node: Node) -> int:
+    def on_object_type(self, node: Node) -> Expr:
         position = self.declare(None, "interface")
         saved = self.enter(position)
         self.scope = position
         self.children(node)
         self.leave(saved)
-        return self.expression(f.DECLARED, position)
+        return self.declared(position)
 
-    def on_index_signature(self, node: Node) -> int:
+    def on_index_signature(self, node: Node) -> Expr:
         mark = len(self.undo)
         self.visit(child_of_type(node, "mapped_type_clause") or node.child_by_field_name("index_type"))
         values = self.generic("Record", self.field(node, "type"))
         self.unbind(mark)
-        if self.scope != f.FILE:
+        if self.scope != FILE:
             # A mapped type has members that we cannot list.
-            self.declarations[self.scope].bases += (f.UNKNOWN if child_of_type(node, "mapped_type_clause") else values,)
-        return f.UNKNOWN
+            self.declarations[self.scope].bases += (UNKNOWN if child_of_type(node, "mapped_type_clause") else values,)
+        return UNKNOWN
 
-    def on_function_type(self, node: Node) -> int:
+    def on_function_type(self, node: Node) -> Expr:
         return self.function(node, self.declare(None, "function"), self.this)
 
     on_constructor_type = on_function_type
 
-    def on_call_signature(self, node: Node) -> int:
+    def on_call_signature(self, node: Node) -> Expr:
         signature = self.on_function_type(node)
-        if self.scope != f.FILE:
+        if self.scope != FILE:
             self.declarations[self.scope].bases += (signature,)
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_construct_signature = on_call_signature
 
@@ -162,7 +163,7 @@ class TypeScriptWalker(JavaScriptWalker):
     def signature(self, node: Node, position: int) -> None:
         self._type_parameters(node, position)
         if single := node.child_by_field_name("parameter"):
-            self.pattern(single, self.parameter(f.UNKNOWN), is_var=True)
+            self.pattern(single, self.parameter(UNKNOWN), is_var=True)
         for each in parts(node.child_by_field_name("parameters")):
             self._parameter(each)
         result = node.child_by_field_name("return_type") or node.child_by_field_name("type")
@@ -178,17 +179,17 @@ class TypeScriptWalker(JavaScriptWalker):
             return
         default = self.expecting(node.child_by_field_name("value"), declared)
         if name.type == "rest_pattern":
-            value = self.parameter(self.derived(f.ELEMENT, declared), variadic=True)
+            value = self.parameter(self.derived(e.ElementOf, declared), variadic=True)
         else:
             value = self.parameter(declared or default, bool(default) or node.type == "optional_parameter")
         if (position := self.symbol(name)) is None:
             self.pattern(name, value, is_var=True)
         else:  # A parameter property.
             self.widen(self.declarations[position], value, is_typed=True)
-            self.declarations[position].flags &= ~f.ASSIGNED
+            self.declarations[position].unflag("assigned")
             self.bind_node(name, value)
 
-    def on_required_parameter(self, node: Node) -> int:
+    def on_required_parameter(self, node: Node) -> Expr:
         """A tuple type's named member."""
         return self.field(node, "type")
 
@@ -198,7 +199,7 @@ class TypeScriptWalker(JavaScriptWalker):
         self._type_parameters(node, position)
         for clause in parts(child_of_type(node, "class_heritage")):
             if clause.type == "extends_clause":
-                base = self.mark(self.field(clause, "value"), f.INHERITS)
+                base = self.mark(self.field(clause, "value"), "inherit")
                 if arguments := clause.child_by_field_name("type_arguments"):
                     base = self.apply(base, parts(arguments))
                 self.declarations[position].bases += (base,)
@@ -206,7 +207,7 @@ class TypeScriptWalker(JavaScriptWalker):
                 for base_node in parts(clause):
                     self.base(position, base_node)
 
-    def on_interface_declaration(self, node: Node) -> int:
+    def on_interface_declaration(self, node: Node) -> Expr:
         position = self.declare(node.child_by_field_name("name"), "interface")
         saved = self.enter(position)
         self._type_parameters(node, position)
@@ -214,27 +215,27 @@ class TypeScriptWalker(JavaScriptWalker):
             self.base(position, base)
         self.members(position, node.child_by_field_name("body"))
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_type_alias_declaration(self, node: Node) -> int:
+    def on_type_alias_declaration(self, node: Node) -> Expr:
         position = self.declare(node.child_by_field_name("name"), "type")
         saved = self.enter(position)
         self._type_parameters(node, position)
-        self.declarations[position].value = self.expression(f.INSTANCE, self.field(node, "value"))
+        self.declarations[position].value = self.expression(e.InstanceOf(self.field(node, "value")))
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_enum_declaration(self, node: Node) -> int:
+    def on_enum_declaration(self, node: Node) -> Expr:
         position = self.declare(node.child_by_field_name("name"), "enum")
         saved = self.enter(position)
         for member in parts(node.child_by_field_name("body")):
             name = member.child_by_field_name("name") or member
             self.field(member, "value")
-            self.bind_recorded(self.text(name), self.expression(f.DECLARED, self.adopt(name, "variant", position)))
+            self.bind_symbol(self.text(name), self.declared(self.adopt(name, "variant", position)))
         self.leave(saved)
-        return f.UNKNOWN
+        return UNKNOWN
 
-    def on_internal_module(self, node: Node) -> int:
+    def on_internal_module(self, node: Node) -> Expr:
         position = self.declare(node.child_by_field_name("name"), "namespace")
         saved, was_module = self.enter(position), self.is_module
         self.scope = position
@@ -242,11 +243,11 @@ class TypeScriptWalker(JavaScriptWalker):
             self.children(body)
         self.leave(saved)
         self.is_module = was_module
-        return f.UNKNOWN
+        return UNKNOWN
 
     on_module = on_internal_module
 
-    def on_import_alias(self, node: Node) -> int:
+    def on_import_alias(self, node: Node) -> Expr:
         name, *original = parts(node)
-        self.import_pattern(name, self.visit(original[0]) if original else f.UNKNOWN)
-        return f.UNKNOWN
+        self.import_pattern(name, self.visit(original[0]) if original else UNKNOWN)
+        return UNKNOWN

@@ -1,0 +1,205 @@
+"""The two sides of binding: what the evaluator offers, and what it asks of a language.
+
+Evaluation is recursive. Its steps, and each language's rules, get back to the whole through `Evaluator` alone.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import ClassVar, Protocol, TypeVar, TypeVarTuple
+
+from code_context.binding import bindings as b
+from code_context.binding import values as v
+from code_context.binding.bindings import UNBOUND, Binding, Namesakes, Reach
+from code_context.binding.library import Library
+from code_context.binding.sources import Sources
+from code_context.binding.units import Decl, Unit
+from code_context.binding.values import UNKNOWN, Value
+from code_context.facts import expressions as e
+from code_context.facts.expressions import Expr, Space
+from code_context.facts.listings import Register
+
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
+AnyModule = v.ModuleValue | v.NamespaceValue | v.FolderValue
+
+# With more files than this defining one name, a file's own definition is taken without a look at theirs.
+_MOST_SHARERS = 50
+
+
+class Evaluator(Protocol):
+    sources: Sources
+
+    def unit(self, file_id: int) -> Unit: ...
+
+    def rules(self, place: Unit | Decl) -> "Rules": ...
+
+    def family(self, file_id: int) -> str: ...
+
+    def parent(self, declaration: Decl) -> Decl: ...
+
+    def listed(self, register: Register, name: str, family: str) -> list[Decl]:
+        """The declarations that files of one family of languages list under a name, in order of path."""
+
+    def files_listing(self, register: Register, name: str, family: str) -> list[int]: ...
+
+    def once(self, key: Hashable, fallback: T, compute: Callable[[*Ts], T], *arguments: *Ts) -> T:
+        """Compute and remember. A step that needs itself, or goes too deep, gets `fallback`."""
+
+    def evaluate(self, unit: Unit, expression: Expr) -> Value: ...
+
+    def evaluate_at(self, declaration: Decl, expression: Expr) -> Value:
+        """Evaluate an expression of the file that `declaration` is in."""
+
+    def bind(self, unit: Unit, expression: Expr, is_called: bool = False) -> Binding:
+        """What the last name in an expression means."""
+
+    def inside(self, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
+        """A member of a module, a folder or a namespace, as `unit` sees it."""
+
+    def declared(self, unit: Unit, receiver: v.OfType, name: str, space: Space) -> Binding:
+        """A member that the receiver's type, or one of its ancestors in the project, declares."""
+
+    def call_member(self, unit: Unit, receiver: v.OfType, name: str) -> Value | None:
+        """What a method of the project returns, or None if there is no such method."""
+
+
+class Rules:
+    """The answers that most languages give.
+
+    An instance lasts for one generation of an index, so it may keep what it learns from paths and manifests.
+    """
+
+    family: ClassVar[str] = ""  # Languages of one family can use each other's definitions.
+    library: ClassVar[Library] = Library()
+    builtins: ClassVar[frozenset[str]] = frozenset()  # Names that are never the project's unless it is seen to be so.
+    manifests: ClassVar[tuple[str, ...]] = ()  # The endings of the paths whose text these rules read.
+    constructor: ClassVar[str] = ""  # Its name, unless that is its type's.
+    constructor_words: ClassVar[tuple[str, ...]] = ()  # Other words that can call it, such as `super`.
+
+    publishes: ClassVar[bool] = False  # Top-level declarations are reached by dotted name, not through their file.
+    publishes_nested: ClassVar[bool] = False  # So are the types and constants inside a type.
+    sees_outer_namespaces: ClassVar[bool] = False  # Inside `a.b`, the members of `a` are in scope.
+    nests_modules: ClassVar[bool] = True  # A module sees the names of the one around it.
+    implicit_this: ClassVar[bool] = False
+    overloads: ClassVar[bool] = False
+    inherits_overloads: ClassVar[bool] = False  # A method does not hide its bases' other overloads.
+    counts_arguments: ClassVar[bool] = False  # The walker records arguments, and a call must give the right number.
+    methods_apart: ClassVar[bool] = False  # A field and a method can share a name.
+    statics_apart: ClassVar[bool] = False  # So can a member of the type and one of its instances.
+    attaches: ClassVar[bool] = False  # Members can be declared outside their type,
+    extends_libraries: ClassVar[bool] = False  # even outside a library's.
+    has_extensions: ClassVar[bool] = False  # A function in scope can be called as a member of its first argument.
+    merges_types: ClassVar[bool] = False  # One type can have several declarations.
+    mixes_in: ClassVar[bool] = False  # One base of a class can override another's members.
+    is_structural: ClassVar[bool] = False  # A type implements an interface by having its methods.
+    has_protocols: ClassVar[bool] = False  # That holds beside inheritance, and the walker lists those methods.
+    modules_are_values: ClassVar[bool] = False  # So an unknown receiver may be one.
+    has_tags: ClassVar[bool] = False  # `struct a` and `a` are different names.
+    also_types: ClassVar[frozenset[str]] = frozenset()  # Other kinds that can stand where a type does.
+
+    def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
+        """What an import names: a `library_module` only if it certainly is one, and UNKNOWN if it may be ours."""
+        return UNKNOWN
+
+    def submodule(self, r: Evaluator, module: v.ModuleValue | v.FolderValue, name: str) -> Binding:
+        """A member of a module that its file does not declare."""
+        return UNBOUND
+
+    def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
+        """What a name means that a module or a namespace lacks. Libraries share namespaces with the project."""
+        if not isinstance(holder, v.NamespaceValue):
+            return b.ANY_TOP_LEVEL
+        qualifier = f"{holder.path}." if holder.path else ""
+        is_standard = not self.library.is_dynamic or qualifier + name in self.builtins
+        return b.to_value(v.LibraryName(name, qualifier=qualifier, is_standard=is_standard))
+
+    def offered(self, declarations: Sequence[Decl]) -> Sequence[Decl]:
+        """Those of a module's declarations that other files can reach."""
+        return declarations
+
+    def wildcard_passes(self, r: Evaluator, source: v.ModuleValue | v.NamespaceValue, name: str) -> bool:
+        return True
+
+    def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
+        """What a name means that no scope declares."""
+        if self.publishes and (found := r.inside(unit, v.NamespaceValue(""), name, space)) is not UNBOUND:
+            return found
+        doubt = self.doubt_about(r, unit, name)
+        # Of a variable that we have not seen declared, we know nothing. A type is a library's, unless
+        # C's preprocessor made it.
+        is_variable = doubt and (self.has_tags or (space in (Space.VALUE, Space.CALLED) and not name[:1].isupper()))
+        named = v.LibraryName(name, is_standard=not self.library.is_dynamic or name in self.builtins)
+        return Binding(values=() if is_variable else (named,), open=doubt)
+
+    def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
+        """Which of the project's definitions an undeclared name may still mean."""
+        return b.CLOSED if name in self.builtins else b.TOP_LEVEL
+
+    def visible(self, r: Evaluator, unit: Unit, declarations: Sequence[Decl]) -> tuple[list[Decl], list[Decl]]:
+        """Of published declarations, those that `unit` surely sees, and those that it may."""
+        return [each for each in declarations if "private" not in each.flags or each.file_id == unit.id], []
+
+    def is_spread(self, r: Evaluator, unit: Unit, own: Sequence[Decl]) -> bool:
+        """Whether other files may add to what this one declares under a name."""
+        if any(each.kind == "import" for each in own):
+            return False
+        first = own[0]
+        if first.kind == "namespace" or all("bodiless" in each.flags for each in own):
+            return True
+        is_open = self.overloads if first.kind in ("function", "prototype") else self.merges_types
+        return is_open and len(r.files_listing("published", first.path, self.family)) <= _MOST_SHARERS
+
+    def is_open(self, declaration: Decl) -> bool:
+        """Whether a type's namesakes in the same place are further parts of it."""
+        return self.merges_types
+
+    def extensions(self, r: Evaluator, unit: Unit, name: str) -> Binding:
+        """The extensions of this name that are in scope, whatever they extend."""
+        return UNBOUND
+
+    def accessor_names(self, r: Evaluator, name: str) -> Sequence[str]:
+        """What another language of the family calls a member of this name, the likeliest first."""
+        return ()
+
+    def spellings(self, r: Evaluator, unit: Unit, alias: str) -> list[str]:
+        """The names that uses are listed under, of what `unit` gives another name."""
+        return [alias]
+
+    def attachment_key(self, r: Evaluator, owner: Decl) -> str:
+        """What the walker passes to `attach` for this type."""
+        return owner.name
+
+    def attribute(self, r: Evaluator, hit: Namesakes, value: Value) -> Value:
+        """What reading a field gives, if that differs from what it holds."""
+        return value
+
+    def keeps_its_signature(self, function: Decl) -> bool:
+        """Whether a call that gives it the wrong number of arguments is worth telling apart, as nothing checks that."""
+        return False
+
+    def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
+        """Whether code in `unit` could use a declaration at all."""
+        return declaration.file_id == unit.id or "private" not in declaration.flags or self.merges_types
+
+    def is_exported(self, r: Evaluator, declaration: Decl) -> bool:
+        return "exported" in declaration.flags or "shared" in declaration.flags
+
+    def imported_files(self, r: Evaluator, unit: Unit, expression: Expr) -> list[int]:
+        """The files that an import brings in."""
+        binding = r.bind(unit, expression)
+        found = [each.file_id for each in binding.declarations]
+        for value in (option for each in binding.values for option in each.options):
+            if isinstance(value, v.ModuleValue):
+                found.append(value.scope.file_id)
+            elif isinstance(value, v.NamespaceValue) and r.files_listing("opened", value.path, self.family):
+                paths = (f"{value.path}.{name}" for name in r.once((unit, "types"), list[str](), _capitalised, unit))
+                found += [file_id for path in paths for file_id in r.files_listing("published", path, self.family)]
+        return found
+
+
+def _capitalised(unit: Unit) -> list[str]:
+    return list({row.name for row in unit.rows if isinstance(row, e.Name | e.Member) and row.name[:1].isupper()})
+
+
+def module_at(r: Evaluator, path: str) -> v.ModuleValue | None:
+    file = r.sources.paths.get(path)
+    return v.ModuleValue(r.unit(file.id).root) if file else None

@@ -1,0 +1,20 @@
+"""Besides uses, a file lists declarations under keys, so that other files can find them without knowing of it."""
+
+from typing import Literal
+
+# What is listed, and what it is listed by.
+Register = Literal[
+    "published",  # By dotted name: what is declared under it.
+    "opened",  # By dotted name: nothing, but the file opens that namespace.
+    "attached",  # By a type's name: what adds members or bases to it from outside.
+    "extension",  # By name: extension functions and properties.
+    "implicit",  # By name: the methods of interfaces that a type can implement without saying so.
+    "everywhere",  # By nothing: the imports that hold in every file.
+]
+
+# Uses and these share one table. No name starts with this.
+KEY_MARK = " "
+
+
+def key_of(register: Register, name: str) -> str:
+    return f"{KEY_MARK}{register} {name}"
