@@ -14,8 +14,9 @@ from code_context.binding import outgoing, relatives, types
 from code_context.binding.incoming import UseSearch
 from code_context.binding.interface import Rules
 from code_context.binding.kept import Kept
+from code_context.binding.meanings import meanings_in
 from code_context.binding.resolver import Resolver
-from code_context.binding.results import Certainty, ImportLink, Link, Reference, References
+from code_context.binding.results import Certainty, ImportLink, Link, Reference, References, RuledOut
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl
 from code_context.facts.kinds import LABEL_KINDS, TYPE_KINDS
@@ -84,6 +85,11 @@ class Links:
     def locals_named(self, file_id: int, name: str) -> list[int]:
         """The offsets in a file's UTF-8 at which this name is a local's or a parameter's."""
         return places_in(self._sources.facts(file_id)).locals.get(name.encode(), [])
+
+    def meanings(self, name: str, file_id: int) -> list[RuledOut]:
+        """What the uses of a name in one file are proven to mean. Those without proof are left out."""
+        r = self._resolver()
+        return meanings_in(r, r.unit(file_id), name)
 
     def span_of(self, symbol: SymbolRow) -> NameSpan:
         """Where its name is spelt. It has no length if the name is made up, as a test's is."""

@@ -3,11 +3,11 @@
 from enum import Enum, auto
 from functools import cached_property
 
-from code_context.binding import bindings as b
 from code_context.binding import calls, members, overloads, relatives, types
 from code_context.binding import values as v
-from code_context.binding.bindings import Binding
+from code_context.binding.bindings import UNBOUND, Binding
 from code_context.binding.interface import Evaluator
+from code_context.binding.meanings import meaning_of
 from code_context.binding.results import Meaning
 from code_context.binding.units import Decl, Unit
 from code_context.facts import expressions as e
@@ -92,27 +92,8 @@ class Sought:
 
     def other_meaning(self, unit: Unit, use: Use) -> Meaning | None:
         """What a use that is not the target's is proven to mean, if anything."""
-        binding = self.r.bind(unit, use.expression)
-        if made := calls.constructors(self.r, unit, use.expression).declarations if self.is_constructor else None:
-            binding = b.to_declarations(made)
-        if declarations := binding.declarations:
-            symbol_id = next((each.symbol_id for each in declarations if each.symbol_id), 0)
-            if symbol_id:
-                return Meaning("definition", symbol_id=symbol_id)
-            # What else we declare, such as the key of an object literal, is not named well enough to count under.
-            return Meaning("local") if all("local" in each.flags for each in declarations) else None
-        if binding.is_parameter:
-            return Meaning("local")
-        if binding.open - b.EXTENSIONS or binding.doubtful:
-            return None
-        match binding.values:
-            case (v.LibraryName() as named, *_):
-                return Meaning("library", named.full_name)
-            case (v.ModuleValue(scope), *_):
-                return Meaning("module", scope.name or self.r.unit(scope.file_id).path)
-            case (v.NamespaceValue(path) | v.FolderValue(path), *_):
-                return Meaning("module", path)
-        return None
+        made = calls.constructors(self.r, unit, use.expression) if self.is_constructor else UNBOUND
+        return meaning_of(self.r, made if made.hits else self.r.bind(unit, use.expression))
 
     def is_named_by(self, unit: Unit, use: Use) -> bool:
         """Whether an alias made by this use is one of the target's, or for a constructor of its type's."""

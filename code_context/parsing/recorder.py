@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 from tree_sitter import Node
 
@@ -33,6 +34,8 @@ class _Spellings(dict[bytes, str]):
 
 
 class Recorder:
+    SIGIL: ClassVar[bytes] = b""  # What a variable is written with that is no part of its name.
+
     def __init__(self, source: bytes, outline: Outline) -> None:
         self.source = source
         table = _Table()
@@ -138,7 +141,8 @@ class Recorder:
     def note_local(self, node: Node) -> bytes:
         """Record that the name here is a local's or a parameter's, which proves that it is no use of a symbol."""
         name = self.source[(start := node.start_byte) : node.end_byte]
-        self.local_offsets[name].append(start)
+        word = name.lstrip(self.SIGIL)
+        self.local_offsets[word].append(start + len(name) - len(word))
         return name
 
     def use_of(self, expression: Expr) -> Use | None:

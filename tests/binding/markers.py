@@ -3,31 +3,40 @@
     $0name      a definition to ask about; `$1` to `$9` are further ones
     «name»      a resolved use of `$0`;  «2|name» of `$2`;  «1,2|name» of both
     ‹name›      a possible use, numbered likewise
+    «1|‹name›»  resolved for one and possible for another
 
-Every line that `find_references` lists must be marked, so an extra hit fails too.
+Markers are compared by span, and every use that is found must be marked, so an extra hit fails too.
 """
 
 import re
 from collections import defaultdict
 
+from code_context.analysis.links import Links
 from tests.support import split_files
 
-_DEFINITION = re.compile(r"\$(\d)(?=[«‹]?(?:[\d,]+\|)?([#~$]?\w+[?!]?))")
-_USE = re.compile(r"([«‹])(?:([\d,]+)\|)?(.*?)[»›]")
+_TOKEN = re.compile(r"\$(?P<definition>\d)(?=(?:[«‹](?:[\d,]+\|)?)*(?P<name>[#~$]?\w+[?!]?))"
+                    r"|(?P<opens>[«‹])(?:(?P<numbers>[\d,]+)\|)?|(?P<closes>[»›])")  # fmt: skip
 
 
 def read_markers(text):
-    """The files without markers, each definition's address, and each definition's expected lines."""
+    """The files without markers, each definition's place, and each definition's expected spans."""
     files, definitions, expected = {}, {}, defaultdict(dict)
     for path, marked in split_files(text).items():
         for line, source in enumerate(marked.split("\n"), 1):
-            for number, name in _DEFINITION.findall(source):
-                assert number not in definitions, f"${number} is marked twice"
-                definitions[number] = f"{path}:{line}:{name}"
-            for bracket, numbers, _ in sorted(_USE.findall(source), reverse=True):
-                for number in (numbers or "0").split(","):
-                    expected[number][f"{path}:{line}"] = "resolved" if bracket == "«" else "possible"
-        files[path] = _USE.sub(r"\3", _DEFINITION.sub("", marked))
+            opened = []
+            for token in _TOKEN.finditer(source):
+                column = len(_TOKEN.sub("", source).encode()) - len(_TOKEN.sub("", source[token.start() :]).encode())
+                if number := token["definition"]:
+                    assert number not in definitions, f"${number} is marked twice"
+                    definitions[number] = (path, line, column, token["name"])
+                elif token["opens"]:
+                    opened.append((token, column))
+                else:
+                    opening, start = opened.pop()
+                    for number in (opening["numbers"] or "0").split(","):
+                        certainty = "resolved" if opening["opens"] == "«" else "possible"
+                        expected[number][path, line, start, column] = certainty
+        files[path] = _TOKEN.sub("", marked)
     assert definitions and expected.keys() <= definitions.keys(), "a use is marked without its definition"
     return files, definitions, expected
 
@@ -37,17 +46,33 @@ def listed(engine, project, symbol):
     return {f"{use.path}:{use.line}": use.certainty for use in answer.references}
 
 
+def spans_of_uses(index, path, line, column, name):
+    links, file = Links(index), index.paths[path]
+    symbols = [each for each in index.symbols_in(file.id) if each.line == line]
+    spans = {each: links.span_of(each) for each in symbols}
+    symbol = next((each for each, span in spans.items() if 0 <= span.column - column <= 1), None)
+    assert symbol, f"{path}:{line}: {name} is no symbol; there are {[each.name for each in symbols]}"
+    uses, found = links.uses_of(symbol), {}
+    for use in (*uses.misfits, *uses.overriding, *uses.inherited, *sorted(uses.found, key=lambda it: it.certainty)):
+        found[index.files[use.file_id].path, use.line, use.column, use.column + use.length] = use.certainty
+    return found
+
+
 def check_references(engine, root, text):
     files, definitions, expected = read_markers(text)
     project = engine.add(root, files)
-    found = {symbol: listed(engine, project, symbol) for symbol in definitions.values()}
-    wanted = {symbol: expected[number] for number, symbol in definitions.items()}
-    differences = [
-        f"{symbol} at {place}: expected {wanted[symbol].get(place)}, got {found[symbol].get(place)}: "
-        + files[place.rpartition(":")[0]].split("\n")[int(place.rpartition(":")[2]) - 1].strip()
-        for symbol in found
-        for place in sorted({*found[symbol], *wanted[symbol]})
-        if found[symbol].get(place) != wanted[symbol].get(place)
-    ]
+    differences = []
+    with engine.call.open(project) as snapshot:
+        for number, definition in definitions.items():
+            found, wanted = spans_of_uses(snapshot.index, *definition), expected[number]
+            for span in sorted({*found, *wanted}):
+                if found.get(span) != wanted.get(span):
+                    path, line, start, end = span
+                    source = files[path].split("\n")[line - 1].encode()
+                    shown = b"%s[%s]%s" % (source[:start], source[start:end], source[end:])
+                    differences.append(
+                        f"${number} at {path}:{line}: expected {wanted.get(span)}, got {found.get(span)}: "
+                        + shown.decode().strip()
+                    )
     assert not differences, "\n" + "\n".join(differences)
     return project

@@ -55,7 +55,7 @@ def test_of_several_platforms_the_nearest_definition_is_resolved(check):
 
         #- unix/loop.c
         #include "../poll.h"
-        void run(void) { «wait_for_io»(); }  // ‹1|›
+        void run(void) { ‹1|«wait_for_io»›(); }
     """)
 
 

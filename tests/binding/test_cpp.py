@@ -52,7 +52,7 @@ def test_overloads_and_constructors(check):
             «add»(1);
             «1|add»("text");
             «1|add»(name);
-            Entry entry(2);  // «4|»
+            «4|Entry» entry(2);
             «2|add»(entry, true);
             auto other = new «3|Entry»();
         }
@@ -72,11 +72,11 @@ def test_inheritance_templates_and_smart_pointers(check):
         template <typename T> int any(T it) { return it.‹0,1|area›(); }
 
         int run(std::vector<std::unique_ptr<Shape>>& shapes, Box<Field> fields, Box<Square> squares) {
-            for (auto& shape : shapes) shape->«area»();  // ‹1|›
+            for (auto& shape : shapes) shape->‹1|«area»›();
             fields.get().area();
-            squares.get().«1|area»();  // ‹›
+            squares.get().‹«1|area»›();
             auto made = std::make_shared<Square>();
-            auto later = [&] { return made->«1|area»(); };  // ‹›
+            auto later = [&] { return made->‹«1|area»›(); };
         }
     """)
 

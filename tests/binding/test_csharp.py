@@ -79,12 +79,12 @@ def test_partial_classes_inheritance_and_interfaces(check):
         partial class Store { void $2Flush() {} }
         class Cache : Store {
             public override void Save() {
-                base.«1|Save»();  // It is also how ‹IStore› is fulfilled.
+                base.‹«1|Save»›();  // It is also how IStore is fulfilled.
             }
         }
         class Other { public void Save() {} }
         class Use {
-            void A(IStore store) => store.«Save»();  // It may be a ‹1|Store›.
+            void A(IStore store) => store.‹1|«Save»›();  // It may be a Store.
             void B(Other other) => other.Save();
             void C(dynamic any) => any.‹0,1|Save›();
             void D(System.Xml.XmlDocument document) => document.Save();

@@ -76,11 +76,11 @@ def test_embedding_interfaces_and_collections(check):
         func (s *Stack[E]) Top() E { return s.items[0] }
 
         func use(shape Shape, tiles map[string][]Tile, stack Stack[Square], anything any) {
-            shape.«Area»()  // ‹1|›
+            shape.‹1|«Area»›()
             for _, row := range tiles {
-                row[0].«1|Area»()  // ‹›
+                row[0].‹«1|Area»›()
             }
-            stack.Top().«1|Area»()  // ‹›
+            stack.Top().‹«1|Area»›()
             Odd{}.Area(2)
             switch it := anything.(type) {
             case Square:

@@ -77,13 +77,13 @@ def test_inheritance_generics_lambdas_and_fields(check):
         }
         class Box<T extends Shape> {
             T item;
-            int size() { return item.«area»(); }  // ‹1|›
+            int size() { return item.‹1|«area»›(); }
         }
         class Uses {
             void run(Box<Square> box, List<Square> squares, int area) {
-                box.item.«1|area»();  // ‹›
-                squares.forEach(it -> it.«1|area»());  // ‹›
-                squares.stream().map(Square::«1|area»);  // ‹›
+                box.item.‹«1|area»›();
+                squares.forEach(it -> it.‹«1|area»›());
+                squares.stream().map(Square::‹«1|area»›);
                 for (var each : squares) each.«2|area» = area;
             }
         }

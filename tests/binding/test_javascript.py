@@ -58,7 +58,7 @@ def test_commonjs(check):
         const utils = require("./lib/utils");
         const { «compile»: build } = require("./lib/utils");
         var read = require("./lib/utils").«1|read»;
-        var Template = «2|require»("./lib/view");
+        var Template = «2|require("./lib/view")»;
         utils.«compile»();
         «build»();
         «1|read»();
@@ -129,7 +129,7 @@ def test_classes(check):
           }
           total(other) {
             super.«1|area»();
-            this.inner.«1|area»();
+            this.inner.«1|‹2|area›»();
             Square.«2|area»();
             other.‹1,2|area›();
           }

@@ -57,7 +57,7 @@ def test_imports_in_a_src_layout_through_packages_and_wildcards(check):
         from . import pricing
 
         #- src/shop/pricing.py
-        __all__ = [‹"total"›]
+        __all__ = ["‹total›"]
         def $0total(): ...
         def $1hidden(): ...
 
@@ -108,7 +108,7 @@ def test_self_super_and_the_resolution_order(check):
         class Base:
             def $0save(self): ...
             def touch(self):
-                self.«save»()  # ‹1,2|›
+                self.‹1,2|«save»›()
 
         class Left(Base): ...
 
@@ -118,7 +118,7 @@ def test_self_super_and_the_resolution_order(check):
 
         class Both(Left, Right):
             def run(self):
-                self.«1|save»()  # ‹›
+                self.‹«1|save»›()
 
         class Logged:
             def $2save(self): ...
@@ -166,7 +166,7 @@ def test_receivers_typed_by_annotation_constructor_field_and_return(check):
             async def run(self, anything):
                 self.first.«ship»()
                 self.head.«ship»()
-                self.parcel.ship()
+                self.parcel.‹ship›()
                 latest().«ship»()
                 (await fetch()).«ship»()
                 Order.create().copy().«ship»()
@@ -175,7 +175,7 @@ def test_receivers_typed_by_annotation_constructor_field_and_return(check):
                 with Order() as order:
                     order.«ship»()
                 anything.‹ship›()
-                getattr(anything, ‹"ship"›)()
+                getattr(anything, "‹ship›")()
                 if isinstance(anything, Order):
                     anything.«ship»()
     """)

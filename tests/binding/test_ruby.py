@@ -81,7 +81,7 @@ def test_receivers_are_typed_by_what_was_assigned_or_returned(check):
           def run(any)
             @order.«pay»
             order&.«pay»
-            bill.pay
+            bill.‹pay›
             [order].each { |it| it.«pay» }
             [order].map(&:«pay»)
             any.‹pay›

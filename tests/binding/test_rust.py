@@ -65,14 +65,14 @@ def test_impls_traits_and_smart_pointers(check):
         impl Send2 for Mail<'_> { fn $1send(&self) {} }
         enum Job<'a> { Post(Mail<'a>), Idle }
 
-        fn generic<T: Send2>(it: T) { it.«send»() }  // ‹1|›
+        fn generic<T: Send2>(it: T) { it.‹1|«send»›() }
         fn run(shared: Arc<Mutex<Vec<Mail>>>, job: Job, tx: std::sync::mpsc::Sender<u8>) -> Result<(), ()> {
             for mail in shared.lock().unwrap().iter() {
-                mail.clone().«1|send»();  // ‹›
+                mail.clone().‹«1|send»›();
                 let _ = mail.«3|send»;
             }
-            if let Some(mail) = Mail::open()? { mail.«1|send»(); }  // ‹›
-            match job { Job::Post(mail) => mail.«1|send»(), Job::Idle => {} }  // ‹›
+            if let Some(mail) = Mail::open()? { mail.‹«1|send»›(); }
+            match job { Job::Post(mail) => mail.‹«1|send»›(), Job::Idle => {} }
             tx.send(1);
             Vec::<u8>::new();
             Ok(())

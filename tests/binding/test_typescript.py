@@ -82,8 +82,8 @@ def test_interfaces_and_their_implementations(check):
         export class Service {
           constructor(private store: Store, readonly memory: Memory) {}
           run(names: Map<string, string>, anything: any) {
-            this.store.«get»("a");  // ‹1|›
-            this.memory.«1|get»("b");  // ‹›
+            this.store.‹1|«get»›("a");
+            this.memory.‹«1|get»›("b");
             names.get("c");
             anything.‹0,1|get›("d");
           }

@@ -3,12 +3,13 @@
 from code_context.binding import bindings as b
 from code_context.binding.bindings import Reach
 from code_context.binding.interface import Evaluator, Rules
-from code_context.binding.library import Gives, Library, results
+from code_context.binding.library import Gives, Library, results, words
 from code_context.binding.units import Unit
 
 
 class PhpRules(Rules):
     family = "php"
+    builtins = words("ArrayIterator ArrayObject Closure DateInterval DateTime DateTimeImmutable DateTimeZone PDO")
     constructor = "__construct"
     constructor_words = ("self", "static")
     publishes = methods_apart = mixes_in = True

@@ -29,6 +29,7 @@ class PhpWalker(Walker):
         "parenthesized_expression", "clone_expression", "optional_type", "by_ref", "error_suppression_expression",
     )  # fmt: skip
     NAMES = ()
+    SIGIL = b"$"
     PUBLISHES = IS_DYNAMIC = True
 
     def walk(self, root: Node) -> None:

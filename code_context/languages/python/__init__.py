@@ -1,9 +1,11 @@
 """Python."""
 
+from functools import partial
 from pathlib import Path
 
 from code_context.languages.language import Language
 from code_context.languages.python.conventions import CONVENTIONS
+from code_context.languages.python.modules import MANIFESTS, declared_roots
 from code_context.languages.python.outline import PythonOutline
 from code_context.languages.python.repairs import repair
 from code_context.languages.python.rules import PythonRules
@@ -19,7 +21,7 @@ PYTHON = Language(
     file_names=(".py", ".pyi", ".pyw"),
     interpreters=("python",),
     claims=None,
-    manifests={},
+    manifests={name: partial(declared_roots, name) for name in MANIFESTS},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_python"),
         queries=(_HERE / "definitions.scm",),
