@@ -22,6 +22,8 @@ REFERENCE_FILES = 3000
 TRACE_DEPTH = 10
 # Files examined by one `trace_calls` or `analyze_impact`. The reply says when it was cut short.
 WALKED_FILES = 600
+# Names whose lines one `analyze_impact` accounts for. The reply says when there are more.
+ACCOUNTED_NAMES = 200
 # Processor time for ranking key symbols, or for one `find_dead_code`. The reply says when it was cut short.
 ANALYSIS_SECONDS = 10
 

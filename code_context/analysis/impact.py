@@ -1,6 +1,6 @@
 """What a change touches: the lines to edit, the code and routes that it reaches, and the tests that run it.
 
-Every finding rests on a link or a string, so together they are a lower bound.
+Each line that holds a changed name and is not among the edits is in the account, as a mention or as something else.
 """
 
 import heapq
@@ -9,7 +9,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar, get_args
 
+from code_context import cancellation, limits
 from code_context.analysis import loose_names, routes
+from code_context.analysis.accounts import Account, Sought, account_for
 from code_context.analysis.calls import (
     CERTAIN,
     FEW_CANDIDATES,
@@ -22,9 +24,12 @@ from code_context.analysis.calls import (
     is_constructor,
     is_test,
 )
-from code_context.analysis.loose_names import Gone, TextFinder
+from code_context.analysis.links import References
+from code_context.analysis.loose_names import Gone
+from code_context.analysis.own_tests import Closeness, OwnTest, own_tests
 from code_context.analysis.routes import Route
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
+from code_context.languages.catalogue import conventions_of
 from code_context.store.index import FileRow, SymbolRow
 
 Reason = Literal["leftover", "call", "use", "override", "overridden", "declaration", "subtype", "string", "import"]
@@ -43,10 +48,7 @@ _Key = TypeVar("_Key")
 _DISTANCE = 6
 _GUESSED_DISTANCE = 3
 _FILES_PER_REACHED = 30
-_NAMES_IN_STRINGS = 40
-_TEST_NAME = re.compile(r"test|Test|Benchmark|Fuzz|Example")
-_TEST_CLASS = re.compile(r"(?:Tests?|TestCase|Spec)$")
-_TEST_MARK = re.compile(r"(?:[Tt]est|Fact|Theory|TestMethod|TestCase)$")
+_SEARCH_COST = 5  # One text search, in files bound.
 _PATH_WORD = re.compile(r"[a-z]{3,}?(?=s?(?:[^a-z]|$))")
 
 
@@ -55,6 +57,8 @@ class Change:
     interfaces: list[SymbolRow] = field(default_factory=list)  # Their users may have to change with them.
     bodies: list[SymbolRow] = field(default_factory=list)  # Their users are only reached.
     gone: list[Gone] = field(default_factory=list)
+    # Names that no definition stands behind: the names of files without code, or one that is not known.
+    texts: list[Sought] = field(default_factory=list)
     file_ids: set[int] = field(default_factory=set)  # Changed outside any symbol, so their importers are reached.
     # The change is these files as a whole: uses inside them are part of it, and imports of them may have to change.
     is_whole_files: bool = False
@@ -85,10 +89,22 @@ class Impact:
     routes: dict[Route, Cause] = field(default_factory=dict)
     tests: dict[tuple[int, SymbolRow | None], Cause] = field(default_factory=dict)  # None stands for the whole file.
     unfollowed: int = 0  # Symbols whose users were not all looked for.
+    own_tests: dict[int, OwnTest] = field(default_factory=dict)
+    account: Account = field(default_factory=Account)
+    unsought: list[str] = field(default_factory=list)  # Names that the account leaves out, past the limit on work.
 
 
-def analyze(walk: Walk, finder: TextFinder, change: Change) -> Impact:
-    return _Analysis(walk, change).run(finder)
+@dataclass(slots=True)
+class _Namesakes:
+    """The changed definitions of one name."""
+
+    definitions: list[SymbolRow] = field(default_factory=list)
+    kin: list[SymbolRow] = field(default_factory=list)
+    references: list[References] = field(default_factory=list)
+
+
+def analyze(walk: Walk, change: Change) -> Impact:
+    return _Analysis(walk, change).run()
 
 
 class _Analysis:
@@ -97,6 +113,9 @@ class _Analysis:
         self.impact = Impact()
         self.changed = {it.id for it in (*change.interfaces, *change.bodies)}
         self.seen = set(self.changed)
+        self.by_name: dict[str, _Namesakes] = {}
+        self.listed_counterparts: set[int] = set()
+        self.names_left = limits.ACCOUNTED_NAMES
         self.waiting: list[tuple[Cause, tuple[object, ...], SymbolRow]] = []
         self.routes_by_file: dict[int, list[Route]] = {}
         self.routes_by_handler: dict[int | None, list[Route]] = {}
@@ -105,21 +124,20 @@ class _Analysis:
             if route.handler:
                 self.routes_by_handler.setdefault(route.handler.id, []).append(route)
 
-    def run(self, finder: TextFinder) -> Impact:
+    def run(self) -> Impact:
         change, reserve = self.change, self.walk.budget // 6
-        # What was at a file's top level comes first: the members of a class that is gone matter less.
-        for gone in sorted(dict.fromkeys(change.gone), key=lambda it: it.holder is not None):
-            self.impact.unfollowed += self.walk.budget <= 0
-            for each in loose_names.left_over(self.walk, finder, gone) if self.walk.budget > 0 else ():
-                self._edit(each.file_id, each.line, "leftover", each.doubt, each.name)
+        self._leftovers()
         for file_id in sorted(change.file_ids, key=lambda it: self.walk.place(it, 0)):
             self._importers(self.index.files[file_id])
         for symbol in (*change.interfaces, *change.bodies):
             self._mark(symbol, Cause(CERTAIN, 0, "is changed"))
-        family = [member for symbol in self._cheapest_first(change.interfaces) for member in self._interface(symbol)]
-        names = set(list(dict.fromkeys(it.name for it in family))[:_NAMES_IN_STRINGS])
-        for each in loose_names.in_strings(self.walk, finder, [it for it in family if it.name in names]):
-            self._edit(each.file_id, each.line, "string", each.doubt, each.name)
+        for symbol in self._cheapest_first(change.interfaces):
+            self._interface(symbol)
+        for sought in change.texts:
+            self._account(sought)
+        for namesakes in self.by_name.values():
+            self._in_text(namesakes)
+        self.impact.account.drop(self.impact.sites)
         # However many direct users there are, some of theirs are looked for.
         self.walk.budget = max(self.walk.budget, reserve)
         for symbol in self._cheapest_first(change.bodies):
@@ -129,7 +147,56 @@ class _Analysis:
             if symbol.id not in self.seen:
                 self.seen.add(symbol.id)
                 self._follow(symbol, cause)
+        self._own_tests()
         return self.impact
+
+    def _leftovers(self) -> None:
+        by_name: dict[str, list[Gone]] = {}
+        # What was at a file's top level comes first: the members of a class that is gone matter less.
+        for gone in sorted(dict.fromkeys(self.change.gone), key=lambda it: it.holder is not None):
+            by_name.setdefault(gone.name, []).append(gone)
+        for name, all_gone in by_name.items():
+            if self.walk.budget <= 0:
+                self.impact.unsought.append(name)
+                continue
+            account = self._account(loose_names.sought_of(self.walk, all_gone))
+            self.walk.budget -= account.bound_files + _SEARCH_COST
+            for gone in all_gone:
+                for each in loose_names.left_over(self.walk, account, gone):
+                    self._edit(each.file_id, each.line, "leftover", each.doubt, name)
+
+    def _in_text(self, namesakes: _Namesakes) -> None:
+        definitions, kin = namesakes.definitions, namesakes.kin
+        account = self._account(Sought.of(self.links, definitions, namesakes.references, kin))
+        for each in loose_names.in_strings(self.walk, account, [*definitions, *kin]):
+            self._edit(each.file_id, each.line, "string", each.doubt, definitions[0].name)
+
+    def _account(self, sought: Sought) -> Account:
+        if self.names_left <= 0:
+            self.impact.unsought.append(sought.name)
+            return Account()
+        self.names_left -= 1
+        inside = self.change.file_ids if self.change.is_whole_files else ()
+        account = account_for(self.links, sought, self.impact.sites, lambda file: file.id not in inside)
+        self.impact.account.add(account)
+        return account
+
+    def _own_tests(self) -> None:
+        """Those named after a module are worth running whatever the links show; its package's, if none was reached."""
+        change, files = self.change, self.index.files
+        modules = {it.file_id for it in (*change.interfaces, *change.bodies)} | change.file_ids
+        own = self.impact.own_tests = own_tests(self.index, (files[it] for it in modules))
+        reached = {file_id for file_id, _ in self.impact.tests}
+        tested = {
+            it.module for file_id, it in own.items() if file_id in reached or it.closeness is Closeness.NAMED_AFTER
+        }
+        for file_id, (closeness, module) in own.items():
+            if file_id in reached:
+                continue
+            if closeness is Closeness.NAMED_AFTER:
+                self._note_test(file_id, None, Cause(LIKELY, 1, f"is named after {module}"))
+            elif closeness is Closeness.IN_SMALL_PACKAGE and module not in tested:
+                self._note_test(file_id, None, Cause(LIKELY, 2, f"tests the package of {module}"))
 
     def _cheapest_first(self, symbols: list[SymbolRow]) -> list[SymbolRow]:
         """Types, then rare names: one common name must not use up the budget of all the others."""
@@ -148,15 +215,22 @@ class _Analysis:
                 for each in (it for it in self.links.imports(importer) if file.id in it.file_ids):
                     self.impact.sites[importer, each.line] = Site(importer, each.line, "import", CERTAIN, None)
 
-    def _interface(self, symbol: SymbolRow) -> list[SymbolRow]:
-        """List what must agree with a symbol, and return it with all that shares its signature."""
+    def _interface(self, symbol: SymbolRow) -> None:
+        """List what must agree with a symbol."""
+        cancellation.check()
+        namesakes = self.by_name.setdefault(symbol.name, _Namesakes())
+        namesakes.definitions.append(symbol)
+        # Declarations of one thing have the same uses, and each would list all the others again.
+        if symbol.id in self.listed_counterparts:
+            return
         if self.walk.budget <= 0:
             self.impact.unfollowed += 1
-            return []
+            return
         name = symbol.qualified_name
         overrides = self.links.overrides(symbol) if not is_constructor(symbol) else []
         overridden = self.links.overridden(symbol) if not is_constructor(symbol) else []
         counterparts = self.links.counterparts(symbol)
+        self.listed_counterparts.update(it.id for it in counterparts)
         related: dict[Reason, list[SymbolRow]] = {
             "override": overrides, "overridden": overridden, "declaration": counterparts,
         }  # fmt: skip
@@ -164,13 +238,14 @@ class _Analysis:
             for other in others:
                 self._edit(other.file_id, other.line, reason, CERTAIN, name, other)
         references = self.walk.references(symbol, None, self.walk.budget)
+        namesakes.references.append(references)
+        namesakes.kin += [*overrides, *overridden, *counterparts]
         uses = self.walk.weighed(symbol, references, of_overrides=True, misfits=self.change.is_made)
         for use, _, doubt in sorted(uses, key=lambda it: it.doubt):
             # Of many symbols at once, every namesake of every method would bury the rest.
             if doubt <= LIKELY or not self.change.is_whole_files:
                 reason = _REASON_BY_KIND.get(use.kind, "use")
                 self._edit(use.file_id, use.line, reason, doubt, name, self.walk.owner(use))
-        return [symbol, *overrides, *overridden, *counterparts]
 
     def _edit(
         self, file_id: int, line: int, reason: Reason, doubt: int, name: str, owner: SymbolRow | None = None
@@ -246,11 +321,11 @@ class _Analysis:
         """The test that holds a symbol; for set-up code and helpers in a class of tests, that class."""
         file = self.walk.file_of(inner)
         symbol: SymbolRow | None = inner
-        # Rust keeps tests beside the code, where only a mark tells them.
-        while symbol and (is_test(file) or file.language == "rust"):
+        habits = conventions_of(file.language).tests
+        while symbol and (is_test(file) or habits.stand_beside_code):
             if symbol.kind in CALLABLE_KINDS:
-                is_named = is_test(file) and _TEST_NAME.match(symbol.name)
-                if is_named or any(map(_TEST_MARK.search, self.links.traits(symbol).decorators)):
+                is_named = is_test(file) and habits.functions.search(symbol.name)
+                if is_named or any(map(habits.marks.search, self.links.traits(symbol).decorators)):
                     return symbol
             elif symbol.kind == "test" or (symbol.kind == "class" and self._holds_tests(symbol)):
                 return symbol
@@ -259,7 +334,8 @@ class _Analysis:
 
     def _holds_tests(self, holder: SymbolRow) -> bool:
         members = (it for it in self.walk.symbols_in(holder.file_id) if it.parent_id == holder.id)
-        return bool(_TEST_CLASS.search(holder.name)) or any(it.name.startswith("test") for it in members)
+        habits = conventions_of(self.walk.file_of(holder).language).tests
+        return bool(habits.classes.search(holder.name)) or any(habits.functions.search(it.name) for it in members)
 
 
 def _keep_strongest(causes: dict[_Key, Cause], key: _Key, cause: Cause) -> None:

@@ -1,41 +1,39 @@
-"""Names that no link holds: those in strings, as mocks have them, and those whose definition is gone."""
+"""The mentions that are as good as uses: names in strings, as mocks have them, and those whose definition is gone."""
 
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from code_context.analysis import statements
+from code_context.analysis.accounts import Account, Sought, owner_name
 from code_context.analysis.calls import CERTAIN, COMPOUND_NAME, LIKELY, UNLIKELY, FileFilter, Walk
-from code_context.languages.catalogue import LANGUAGES
+from code_context.analysis.likelihood import KIN
+from code_context.analysis.mentions import Mention
+from code_context.languages.catalogue import LANGUAGES, conventions_of
 from code_context.search import lookup
-from code_context.store.index import FileRow, SymbolRow
+from code_context.store.index import SymbolRow
 
 _QUOTED_NAME = re.compile(r"""["']((?:[\w/\\-]+(?:\.|::?|#|@))*)([\w$]+)["']""")
+_QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
 _REFLECTION = re.compile(
     r"patch|mock|spy|stub|[gs]etattr|hasattr|delattr|attrgetter|methodcaller|receive|expects|\bsend\b"
     r"|method\w*\(|invoke",
     re.IGNORECASE,
 )
-_MOST_LINES = 2000
+_READ_CHARACTERS = 2000
+_MOST_LINES = 2000  # Further ones remain mentions.
 _IMPORT_LINES = 100
-_SEARCH_COST = 5  # One text search, in files bound.
-_EXPLICIT_RECEIVER = ("python", "javascript", "typescript", "tsx", "go", "rust", "php")
 
 
 class TextFinder(Protocol):
     """Gives file ids and lines."""
 
-    def ending_strings(self, names: Sequence[str], keeps: FileFilter) -> list[tuple[int, int]]:
-        """Where one of the names is, or ends, a quoted name such as "shop.cart.total"."""
-
     def holding(self, name: str, keeps: FileFilter) -> list[tuple[int, int]]: ...
 
 
-class Mention(NamedTuple):
+class LooseUse(NamedTuple):
     file_id: int
     line: int
-    name: str
     doubt: int
 
 
@@ -47,78 +45,103 @@ class Gone(NamedTuple):
     holder: str | None
 
 
-def in_strings(walk: Walk, finder: TextFinder, symbols: list[SymbolRow]) -> Iterator[Mention]:
-    """A dotted name counts unless it names something else. A bare one must be unmistakable, or used for reflection."""
-    index, ids, names = walk.index, {it.id for it in symbols}, {it.name for it in symbols}
-    unmistakable = {it for it in names if COMPOUND_NAME.search(it) and {s.id for s in index.symbols_named(it)} <= ids}
-    top_level = {it.name for it in symbols if not it.parent_id}
+def in_strings(walk: Walk, account: Account, symbols: Sequence[SymbolRow]) -> Iterator[LooseUse]:
+    """A dotted name counts unless it names something else. A bare one must be unmistakable, or used for reflection.
+
+    The symbols share one name.
+    """
+    index, ids, name = walk.index, {it.id for it in symbols}, symbols[0].name
+    is_unmistakable = COMPOUND_NAME.search(name) and {it.id for it in index.symbols_named(name)} <= ids
+    is_top_level = any(not it.parent_id for it in symbols)
     holders = {owner for it in symbols for owner in it.qualified_name.split(".")[:-1]}
-    places = finder.ending_strings(sorted(names), _may_name_code)
-    walk.unexamined += len({file_id for file_id, _ in places[_MOST_LINES:]})
-    for file_id, line in places[:_MOST_LINES]:
+    quoted = [
+        it.mention
+        for it in account.mentions.values()
+        if it.mention.kind in ("string", "config", "unparsed") and it.likelihood.points > 0
+    ]
+    for file_id, line, _, _ in quoted[:_MOST_LINES]:
         lines = walk.lines(file_id)
-        for qualifier, name in _QUOTED_NAME.findall(lines[line - 1][:2000]):
-            if name not in names:
-                continue
-            named = (
-                {it.id for it in lookup.definitions(index, qualifier.replace(":", ".") + name)} if qualifier else None
-            )
+        for qualifier in _qualifiers(lines[line - 1], name):
+            dotted = lookup.definitions(index, qualifier.replace(":", ".") + name) if qualifier else []
             # A call's arguments often stand on the lines after its name.
-            statement = statements.code_of(" ".join(lines[max(0, line - 3) : line])[-2000:])
-            if named and named & ids:
-                yield Mention(file_id, line, name, CERTAIN)
-            elif not named and name in unmistakable:
-                yield Mention(file_id, line, name, LIKELY)
-            elif not named and _REFLECTION.search(statement) and (not qualifier or name in top_level):
+            call = _QUOTED.sub("", " ".join(lines[max(0, line - 3) : line])[-_READ_CHARACTERS:])
+            if any(it.id in ids for it in dotted):
+                yield LooseUse(file_id, line, CERTAIN)
+            elif not dotted and is_unmistakable:
+                yield LooseUse(file_id, line, LIKELY)
+            elif not dotted and _REFLECTION.search(call) and (not qualifier or is_top_level):
                 # `hasattr(thing, "close")` is worth a look, but is no ground to go on from.
-                is_telling = qualifier or COMPOUND_NAME.search(name) or holders & statements.free_names(statement)
-                yield Mention(file_id, line, name, LIKELY if is_telling else UNLIKELY)
+                is_telling = qualifier or COMPOUND_NAME.search(name) or holders & set(re.findall(r"[\w$]+", call))
+                yield LooseUse(file_id, line, LIKELY if is_telling else UNLIKELY)
 
 
-def _may_name_code(file: FileRow) -> bool:
-    return file.role in ("source", "test", "example", "config")
+def _qualifiers(line: str, name: str) -> list[str]:
+    """What stands before the name, in each string that ends with it."""
+    return [qualifier for qualifier, last in _QUOTED_NAME.findall(line[:_READ_CHARACTERS]) if last == name]
 
 
-def left_over(walk: Walk, finder: TextFinder, gone: Gone) -> Iterator[Mention]:
+def sought_of(walk: Walk, gone: Sequence[Gone]) -> Sought:
+    """They share one name."""
+    homes = [file for it in gone if (file := walk.index.paths.get(it.path))]
+    names = {it.holder for it in gone}
+    holders = [it for file in homes for it in walk.symbols_in(file.id) if it.name in names]
+    return Sought(
+        name=gone[0].name,
+        kin=_left_in_relatives(walk, gone[0].name, holders),
+        owners={it.holder or owner_name(it.path, it.name) for it in gone},
+        near_files={file.id for file in homes},
+    )
+
+
+def _left_in_relatives(walk: Walk, name: str, holders: list[SymbolRow]) -> list[SymbolRow]:
+    """An override that keeps the old name is no longer called, and a base's member is no longer overridden."""
+    if not holders:
+        return []
+    above = {each for holder in holders for each in _lineage(walk, holder)[1:]}
+    members = [(it, holder) for it in walk.index.symbols_named(name) if (holder := walk.holder(it))]
+    return [it for it, holder in members if holder in above or not set(holders).isdisjoint(_lineage(walk, holder)[1:])]
+
+
+def _lineage(walk: Walk, symbol: SymbolRow) -> list[SymbolRow]:
+    lineage = {symbol: None}
+    waiting = [symbol]
+    while waiting:
+        bases = [it for it in walk.links.bases(waiting.pop()) if it not in lineage]
+        lineage |= dict.fromkeys(bases)
+        waiting += bases
+    return list(lineage)
+
+
+def left_over(walk: Walk, account: Account, gone: Gone) -> Iterator[LooseUse]:
     """Lines of code that still hold such a name, where it is bound to nothing that exists."""
-    suspects: dict[int, list[int]] = {}
-    for file_id, line in finder.holding(gone.name, lambda file: file.language in LANGUAGES):
-        text = walk.lines(file_id)[line - 1][:2000]
-        dotted = [name for qualifier, name in _QUOTED_NAME.findall(text) if qualifier or _REFLECTION.search(text)]
-        is_written = gone.name in (*statements.NAME.findall(statements.code_of(text)), *dotted)
-        if (
-            is_written
-            and not text.lstrip().startswith(statements.COMMENT_STARTS)
-            and _may_mean(walk, file_id, text, gone)
-        ):
-            suspects.setdefault(file_id, []).append(line)
-    most = max(0, walk.budget)
-    walk.unexamined += max(0, len(suspects) - most)
-    walk.budget -= min(most, len(suspects)) + _SEARCH_COST
-    for file_id, lines in list(suspects.items())[:most]:
-        links = walk.links.uses_in_file(file_id, set(lines))
-        bound = {it.line for it in links if (it.name, it.certainty) == (gone.name, "resolved")}
-        bound |= {it.line for it in walk.symbols_in(file_id) if it.name == gone.name}
-        unbound = [line for line in lines if line not in bound]
-        doubt = CERTAIN if _imports_from_its_home(walk, file_id, unbound, gone) else LIKELY
-        yield from (Mention(file_id, line, gone.name, doubt) for line in unbound)
+    files = walk.index.files
+    in_code = [it for it in account.mentions.values() if files[it.mention.file_id].language in LANGUAGES]
+    for mention, _, likelihood in in_code[:_MOST_LINES]:
+        text = walk.lines(mention.file_id)[mention.line - 1][:_READ_CHARACTERS]
+        is_written = mention.kind in ("code", "unparsed") or (
+            mention.kind == "string" and any(it or _REFLECTION.search(text) for it in _qualifiers(text, gone.name))
+        )
+        is_bare = not re.search(rf"""(?:[.:"']|->){re.escape(gone.name)}\b""", text)
+        if likelihood == KIN or (is_written and _may_mean(walk, mention, gone, is_bare)):
+            is_certain = is_bare and mention.kind == "code" and _imports_its_home(walk, mention.file_id, gone)
+            yield LooseUse(mention.file_id, mention.line, CERTAIN if is_certain else LIKELY)
 
 
-def _imports_from_its_home(walk: Walk, file_id: int, lines: list[int], gone: Gone) -> bool:
+def _imports_its_home(walk: Walk, file_id: int, gone: Gone) -> bool:
     home = None if gone.holder else walk.index.paths.get(gone.path)
-    imports = [it.line for it in walk.links.imports(file_id) if home and home.id in it.file_ids]
-    return any(line in statements.statement_at(walk.lines(file_id), first) for first in imports for line in lines)
+    return home is not None and any(home.id in it.file_ids for it in walk.links.imports(file_id))
 
 
-def _may_mean(walk: Walk, file_id: int, line: str, gone: Gone) -> bool:
+def _may_mean(walk: Walk, mention: Mention, gone: Gone, is_bare: bool) -> bool:
     """A plain word such as `get` is taken only in files that know where it was defined."""
-    file = walk.index.files[file_id]
-    is_bare = not re.search(rf"""(?:[.:"']|->){re.escape(gone.name)}\b""", line)
-    if gone.holder and is_bare and (file.path != gone.path or file.language in _EXPLICIT_RECEIVER):
+    file = walk.index.files[mention.file_id]
+    conventions = conventions_of(file.language)
+    if gone.holder and is_bare and (file.path != gone.path or conventions.code.needs_receiver):
         return False
     if file.path == gone.path or COMPOUND_NAME.search(gone.name):
         return True
     folder, stem = posixpath.split(posixpath.splitext(gone.path)[0])
-    homes = {gone.holder, stem, posixpath.basename(folder)} - {None, ""}
-    is_near = posixpath.dirname(file.path) == folder and file.language in ("go", "java", "kotlin", "csharp", "php")
-    return is_near or any(home in text for text in walk.lines(file.id)[:_IMPORT_LINES] for home in homes if home)
+    if posixpath.dirname(file.path) == folder and conventions.imports.shares_package_scope:
+        return True
+    opening = "\n".join(walk.lines(file.id)[:_IMPORT_LINES])
+    return any(home in opening for home in (gone.holder, stem, posixpath.basename(folder)) if home)

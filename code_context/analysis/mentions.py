@@ -1,5 +1,6 @@
 """Where a name is written as a whole word, as `git grep -w` sees it, and in what kind of text."""
 
+import re
 import string
 from collections.abc import Iterator
 from functools import cached_property
@@ -16,6 +17,7 @@ MentionKind = Literal["code", "template", "string", "config", "unparsed", "comme
 
 # Other letters end a word, as for git: Chinese prose puts no space around a name.
 _WORD_BYTES = frozenset(f"{string.ascii_letters}{string.digits}_".encode())
+_DOCS_FOLDER = re.compile(r"(^|/)docs/")
 
 
 class Mention(NamedTuple):
@@ -64,7 +66,7 @@ class Holder:
         if file.language in ("markdown", "rst"):
             return "docs"
         if is_template(file.path):
-            return "template"
+            return "docs" if _DOCS_FOLDER.search(file.path) else "template"
         if file.role == "docs" or file.path.endswith(".txt"):
             return "docs"
         is_data = file.role == "config" or file.language in ("json", "yaml", "toml", "ini", "xml")

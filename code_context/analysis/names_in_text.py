@@ -1,15 +1,11 @@
 """Where a name stands in text that no resolver reads: strings, templates, configuration and documents."""
 
-import re
 import time
-from collections.abc import Sequence
 
 from code_context import limits
 from code_context.analysis.calls import FileFilter
 from code_context.search import text
 from code_context.store.index import Index
-
-_IDENTIFIER = re.compile(r"[\w$]+")
 
 
 class NamesInText:
@@ -17,10 +13,6 @@ class NamesInText:
 
     def __init__(self, index: Index) -> None:
         self.index = index
-
-    def ending_strings(self, names: Sequence[str], keeps: FileFilter) -> list[tuple[int, int]]:
-        patterns = [rf"""["'.:#@]{re.escape(name)}["']""" for name in names if _IDENTIFIER.fullmatch(name)]
-        return self._lines("|".join(patterns), "regex", keeps) if patterns else []
 
     def holding(self, name: str, keeps: FileFilter) -> list[tuple[int, int]]:
         return self._lines(name, "literal", keeps)

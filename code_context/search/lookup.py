@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from rapidfuzz import fuzz, process
 
+from code_context.languages.catalogue import ALL_CONVENTIONS, FOLDER_STEMS, any_of
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import FileRow, Index, SymbolRow
 
@@ -14,10 +15,10 @@ _WITH_PATH = re.compile(r"(?P<path>(?:[A-Za-z]:(?=[\\/]))?[^:]+):(?:(?P<line>[0-
 _WITH_NODE_ID = re.compile(r"(?P<path>[^:]*/[^:]*|[^:]+\.\w+)::(?P<line>)(?P<name>.+)")
 _SEPARATOR = re.compile(r"::|->|[.\\/]|(?<=\w)#")
 _CALL = re.compile(r"(?<=.)(?<!operator)\(.*\)$")
-_KEYWORDS = re.compile(r"^(?:(?:export|pub|async|def|class|function|func|fn|fun|struct|interface|enum|trait|type) +)+")
-_GO_RECEIVER = re.compile(r"\((?:\w+ +)?\*?(\w+)\)[. ](?=\w)")
-_MEANINGLESS_QUALIFIERS = frozenset({"", "crate", "self", "this", "prototype"})
-_FOLDER_MODULES = frozenset({"__init__", "index", "mod"})
+_CODE = [each.code for each in ALL_CONVENTIONS]
+_KEYWORDS = re.compile(rf"^(?:(?:{'|'.join(sorted({word for each in _CODE for word in each.keywords}))}) +)+")
+_RECEIVER = any_of(each.receiver for each in _CODE)
+_MEANINGLESS_QUALIFIERS = frozenset({"", *(word for each in _CODE for word in each.own_qualifiers)})
 _SHORTEST_FRAGMENT = 3
 
 
@@ -32,7 +33,8 @@ class SymbolQuery:
 def parse_symbol(text: str) -> SymbolQuery:
     """Read `name`, `Class.method`, `a::b`, `path:name`, `path:line:name`, or a test id such as `a.py::Case::test`."""
     # Names are pasted from definitions and stack traces: `def tax(n)`, `(*Store).Save`.
-    text = _CALL.sub("", _GO_RECEIVER.sub(r"\1.", _KEYWORDS.sub("", text.strip().strip("`'\""))))
+    text = _KEYWORDS.sub("", text.strip().strip("`'\""))
+    text = _CALL.sub("", _RECEIVER.sub(lambda match: f"{match[match.lastindex or 0]}.", text))
     path, line = None, None
     if match := _WITH_PATH.fullmatch(text) or _WITH_NODE_ID.fullmatch(text):
         path, text = match["path"].replace("\\", "/").removeprefix("./"), match["name"].strip()
@@ -124,7 +126,7 @@ def _fit(qualifiers: tuple[str, ...], file: FileRow, symbol: SymbolRow) -> int:
     owners = symbol.qualified_name.split(".")[:-1]
     *folders, file_name = file.path.split("/")
     stem = file_name.rpartition(".")[0]
-    holders = [*folders, *([] if stem in _FOLDER_MODULES or [stem] == owners[:1] else [stem]), *owners]
+    holders = [*folders, *([] if stem in FOLDER_STEMS or [stem] == owners[:1] else [stem]), *owners]
     if list(qualifiers) == owners:
         return 3
     if tuple(holders[-len(qualifiers) :]) == qualifiers:

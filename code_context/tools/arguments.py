@@ -13,16 +13,13 @@ from pydantic import AfterValidator, Field
 from code_context import limits
 from code_context.errors import InvalidArgument, LimitExceeded
 from code_context.indexing.roots import real_path
+from code_context.languages.catalogue import languages_called
 from code_context.sources.config import tidy_glob
 from code_context.sources.globs import Globs
 from code_context.store.index import FileRow
 from code_context.tools.chunk_ids import parse_lines
 
 DEFAULT_TOKEN_BUDGET = 4000
-_LANGUAGE_ALIASES = {
-    "py": "python", "js": "javascript", "jsx": "javascript", "ts": "typescript", "golang": "go", "rs": "rust",
-    "c++": "cpp", "c#": "csharp", "c_sharp": "csharp", "cs": "csharp", "rb": "ruby", "kt": "kotlin", "md": "markdown",
-}  # fmt: skip
 _CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
 
@@ -67,8 +64,7 @@ def file_filter(root: Path, path: str | None, language: str | None = None) -> Ca
     """Which files the `path` and `language` arguments keep, or None if they keep all."""
     prefix = relative_path(root, path) if path else ""
     wanted = (language or "").strip().lower()
-    wanted = _LANGUAGE_ALIASES.get(wanted, wanted)
-    languages = {wanted, "tsx"} if wanted == "typescript" else {wanted}
+    languages = languages_called(wanted)
     if not prefix and not wanted:
         return None
     keeps = path_filter(prefix)

@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 from rapidfuzz.distance import Prefix
 
 from code_context import limits
 from code_context.analysis import impact
+from code_context.analysis.accounts import RankedMention, Sought
 from code_context.analysis.calls import Walk, is_test
 from code_context.analysis.impact import REASONS, Cause, Change, Impact, Reason, Site
 from code_context.analysis.links import Certainty
 from code_context.analysis.loose_names import Gone
-from code_context.analysis.names_in_text import NamesInText
+from code_context.analysis.own_tests import Closeness
 from code_context.errors import InvalidArgument
 from code_context.facts.kinds import CALLABLE_KINDS, LABEL_KINDS
 from code_context.indexing.project import Snapshot
@@ -33,13 +34,27 @@ from code_context.tools.arguments import (
 from code_context.tools.call import Call
 from code_context.tools.changes import changes_under
 from code_context.tools.declare import tool
-from code_context.tools.replies import CHARACTERS_PER_TOKEN, PagedAnswer, Record, clip, counted, listing, paginate
+from code_context.tools.mentions import (
+    CLOSING_CHARACTERS,
+    Accounted,
+    ShownMention,
+    broken_manifests,
+    foretaste,
+    kind_counts,
+    meanings,
+    mention_rows,
+    unparsed_files,
+)
+from code_context.tools.replies import Page, PagedAnswer, Record, clip, counted, listing, paginate
 from code_context.tools.sections import Section, fitted
-from code_context.tools.targets import Place, ShownRoute, one_symbol, path_in
+from code_context.tools.targets import Place, ShownRoute, few_symbols, path_in
+from code_context.tools.unsearched import unsearched
 from code_context.workspace.changes import Changes
 from code_context.workspace.symbol_diff import SymbolChange
 
 _CODE_CHARACTERS = 110
+_MOST_SECTION_ROWS = 100
+_NO_TEST = "no test was found by its calls or its name; one may still reach it through a route or a framework"
 _NOUNS: dict[Reason, str] = {
     "leftover": "leftover use", "call": "call", "use": "use", "override": "override", "overridden": "base declaration",
     "declaration": "declaration", "subtype": "subtype", "string": "string", "import": "import",
@@ -47,7 +62,11 @@ _NOUNS: dict[Reason, str] = {
 
 
 def _mark(certainty: Certainty) -> str:
-    return "? " * (certainty == "possible")
+    return "? " if certainty == "possible" else ""
+
+
+def _in_tests(is_test: bool) -> str:
+    return " in tests" if is_test else ""
 
 
 class Edit(Record):
@@ -74,7 +93,7 @@ class EditCount(Record):
 
     def render(self) -> str:
         possible = f" ({self.possible} possible)" if self.possible else ""
-        return f"{counted(self.lines, _NOUNS[self.reason])}{' in tests' * self.is_test}{possible}"
+        return f"{counted(self.lines, _NOUNS[self.reason])}{_in_tests(self.is_test)}{possible}"
 
 
 class Reached(Place):
@@ -105,11 +124,14 @@ class TestsToRun(Record):
         by_class = Counter(
             name.partition(".")[0] if len(self.tests) > 1 and " " not in name else name for name in self.tests
         )
-        names = [name + f" ({count})" * (count > 1) for name, count in by_class.items()]
-        return f"{_mark(self.certainty)}{self.path}{' ' * bool(names)}{listing(names, 3)}: {self.reason}"
+        names = [f"{name} ({count})" if count > 1 else name for name, count in by_class.items()]
+        place = f"{self.path} {listing(names, 3)}" if names else self.path
+        return f"{_mark(self.certainty)}{place}: {self.reason}"
 
 
-class ImpactReport(PagedAnswer):
+class ImpactReport(Accounted, PagedAnswer):
+    """`omitted` counts edits alone. The cursor goes on through the mentions."""
+
     subject: str
     changed: list[str]  # With `since`: each symbol, and how it changed.
     not_analyzed: list[str]  # Files that hold no code that can be followed, or are past the limit on files.
@@ -122,32 +144,46 @@ class ImpactReport(PagedAnswer):
     total_routes: int
     total_tests: int  # Rows, as `tests` has them.
     unfollowed: int  # Symbols whose users were not all looked for.
+    # Those that this page's text prints. Callers and routes wait until the lines to edit have all been shown.
+    _sections: list[Section] = PrivateAttr(default_factory=list)
+    _postponed: str = PrivateAttr("")
+    _nothing_more: str = PrivateAttr("")
 
     def body(self) -> list[str]:
-        lines = [
-            f"impact of {self.subject}",
-            *[f"changed: {listing(self.changed, max(1, self._characters // 1300))}"] * bool(self.changed),
-        ]
-        lines.append(f"to edit or check: {', '.join(it.render() for it in self.edit_counts) or 'nothing found'}")
+        lines = [f"impact of {self.subject}"]
+        if self.changed:
+            lines.append(f"changed: {listing(self.changed, max(1, self._characters // 1300))}")
+        counts = [it.render() for it in self.edit_counts]
+        if self.total_mentions:
+            counts.append(counted(self.total_mentions, "mention"))
+        lines.append(f"to edit or check: {', '.join(counts) or 'nothing in the files that were searched'}")
         for previous, edit in zip([None, *self.edits], self.edits, strict=False):
             is_same_group = previous and (previous.reason, previous.is_test) == (edit.reason, edit.is_test)
             if not is_same_group:
-                lines.append(f"{_NOUNS[edit.reason]}s{' in tests' * edit.is_test}")
+                lines.append(f"{_NOUNS[edit.reason]}s{_in_tests(edit.is_test)}")
             lines.append(edit.render(previous if is_same_group else None))
-        sections = [
-            Section("reaches, through those", self.reached, self.total_reached),
-            Section("routes", self.routes, self.total_routes),
-            Section("tests to run", self.tests, self.total_tests, "no test was found to reach it"),
-        ]
-        return lines + fitted(sections, self._characters - sum(len(it) + 1 for it in (*lines, *self.closing())))
+        lines += self.mention_lines()
+        room = self._characters - sum(len(it) + 1 for it in (*lines, *self.closing()))
+        return lines + fitted(self._sections, room) if self._sections else lines
+
+    def later(self) -> str:
+        parts = [f"{self.omitted} more to edit"] if self.omitted else []
+        if self.omitted_mentions:
+            parts.append(self.later_mentions())
+        if parts and self._postponed:
+            parts.append(f"then {self._postponed}")
+        return "; ".join(parts)
 
     def closing(self) -> list[str]:
+        lists = self.edits, self.reached, self.routes, self.tests
+        is_guessing = any(it.certainty == "possible" for rows in lists for it in rows)
         notes = {
+            "? = possible": is_guessing,
             f"not analyzed: {listing(self.not_analyzed, 5)}": self.not_analyzed,
             f"not followed to the end: {counted(self.unfollowed, 'symbol')}, widely used or far away": self.unfollowed,
-            "A lower bound: reflection, templates and other repositories are not seen. ? = possible.": True,
         }
-        return super().closing() + [note for note, applies in notes.items() if applies]
+        lines = super().closing() + [note for note, applies in notes.items() if applies]
+        return lines + self.last_words("" if self.next_cursor else self._nothing_more)
 
 
 class _Subject(NamedTuple):
@@ -155,6 +191,7 @@ class _Subject(NamedTuple):
     change: Change
     changed: Sequence[str] = ()
     not_analyzed: Sequence[str] = ()
+    nothing_more: str = "No other line holds this name."
 
 
 @tool()
@@ -164,45 +201,70 @@ def analyze_impact(
     symbol: Name | None = None,
     path: ProjectPath | None = None,
     since: Annotated[Name | None, Field(description="Git ref; HEAD = uncommitted changes")] = None,
-    limit: Limit = 30,
+    limit: Limit = 50,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
 ) -> ImpactReport:
-    """What must be edited with a symbol, a file or your changes, what that reaches, and which tests to run."""
+    """Every line to edit with a symbol, a file or your changes (leftovers of a rename), and which tests to run."""
     with call.open(project_id) as snapshot:
-        subject = _subject(call, snapshot, symbol, path, since)
+        index, subject = snapshot.index, _subject(call, snapshot, symbol, path, since)
         walk = Walk(snapshot.index, limits.WALKED_FILES)
-        found = impact.analyze(walk, NamesInText(snapshot.index), subject.change)
+        found = impact.analyze(walk, subject.change)
         sites = sorted(found.sites.values(), key=lambda site: _site_order(walk, site))
-        page = paginate(
-            sites,
-            lambda site: _edit(walk, site),
-            identity=lambda site: walk.place(site.file_id, site.line),
+        mentions = found.account.ranked(index)
+        reached, routes, tests = _reached(snapshot, walk, found), _routes(snapshot, found), _tests(walk, found)
+        most = max(1, min(limit // 2, _MOST_SECTION_ROWS))
+        early = [] if cursor else foretaste(index, mentions, token_budget)
+        for_tests = 0 if cursor else min(token_budget, sum(len(it.render()) + 3 for it in tests[:most]))
+        items: list[Site | RankedMention] = [*sites, *mentions]
+        mention_row = mention_rows(index)
+        page: Page[Edit | ShownMention] = paginate(
+            items,
+            lambda it: _edit(walk, it) if isinstance(it, Site) else mention_row(it),
+            identity=lambda it: walk.place(*(it[:2] if isinstance(it, Site) else it.mention[:2])),
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
-            reserved=token_budget * CHARACTERS_PER_TOKEN * 2 // 5,
+            reserved=min(CLOSING_CHARACTERS, token_budget) + for_tests + sum(len(it.render()) for it in early),
         )
-        # Later pages only go on with the edits.
-        most = 0 if cursor else max(1, limit // 2)
-        reached, routes, tests = _reached(snapshot, walk, found), _routes(snapshot, found), _tests(walk, found)
-        return ImpactReport(
+        end = len(items) - page.omitted
+        shown_mentions = [it for it in page.rows if isinstance(it, ShownMention)]
+        unsought = [f"the names {listing(found.unsought, 3)} (past the limit on work)"] if found.unsought else []
+        report = ImpactReport(
             subject=subject.title,
             changed=list(subject.changed),
             not_analyzed=list(subject.not_analyzed),
             edit_counts=_edit_counts(walk, sites),
-            edits=page.rows,
-            reached=reached[:most],
-            routes=routes[:most],
-            tests=tests[:most],
+            edits=[it for it in page.rows if isinstance(it, Edit)],
+            reached=[] if cursor else reached[:most],
+            routes=[] if cursor else routes[:most],
+            tests=[] if cursor else tests[:most],
             total_reached=len(reached),
             total_routes=len(routes),
             total_tests=len(tests),
-            unfollowed=max(found.unfollowed, bool(walk.unexamined)),
-            omitted=page.omitted,
+            unfollowed=found.unfollowed or (1 if walk.unexamined else 0),
+            mentions=shown_mentions,
+            likeliest_mentions=[] if shown_mentions else early,
+            mention_counts=kind_counts(mentions),
+            omitted_mentions=min(page.omitted, len(mentions)),
+            elsewhere=meanings(index, found.account, subject.change.interfaces),
+            unsearched=[*unsought, *unsearched(snapshot), *broken_manifests(index, subject.change.interfaces)],
+            omitted=max(0, len(sites) - end),
             next_cursor=page.next_cursor,
             pending_files=snapshot.pending_files,
         )
+        report._nothing_more, report._unparsed = subject.nothing_more, unparsed_files(index, mentions)
+        due = len(sites) + sum(it.likelihood.is_likely for it in mentions)
+        if end < due and (reached or routes):
+            report._postponed = f"{counted(len(reached), 'symbol')} and {counted(len(routes), 'route')} that it reaches"
+        elif end - len(page.rows) < due or not cursor:
+            report._sections += [
+                Section("reaches, through those", reached[:most], len(reached)),
+                Section("routes", routes[:most], len(routes)),
+            ]
+        if not cursor:
+            report._sections.append(Section("tests to run", tests[:most], len(tests), _NO_TEST))
+        return report
 
 
 def _subject(call: Call, snapshot: Snapshot, symbol: str | None, path: str | None, since: str | None) -> _Subject:
@@ -210,8 +272,10 @@ def _subject(call: Call, snapshot: Snapshot, symbol: str | None, path: str | Non
         raise InvalidArgument("Give either symbol or since. With either, path narrows it to one file or folder.")
     under = relative_path(snapshot.project.root, path or "")
     if symbol:
-        found = one_symbol(snapshot, symbol, under)
-        return _Subject(Place.of(snapshot, found).render(), Change([found]))
+        if found := few_symbols(snapshot, symbol, under):
+            return _Subject(" and ".join(Place.of(snapshot, it).render() for it in found), Change(found))
+        title = f"{symbol.strip()[:200]}, of which no definition is known"
+        return _Subject(title, Change(texts=[Sought.undefined(snapshot.index, symbol)]))
     if since:
         return _of_changes(snapshot, changes_under(call, snapshot, since, under))
     if not (path and (inside := path_in(snapshot, path))):
@@ -219,8 +283,17 @@ def _subject(call: Call, snapshot: Snapshot, symbol: str | None, path: str | Non
     files = [it for it in snapshot.index.files.values() if is_under(it.path, inside)]
     code = [file for file in files if file.language in LANGUAGES]
     symbols = [it for file in code[: limits.COMPARED_FILES] for it in _nameable(snapshot, file.id)]
-    change = Change(symbols, file_ids={file.id for file in code}, is_whole_files=True)
-    return _Subject(inside, change, not_analyzed=[it.path for it in (code[limits.COMPARED_FILES :] if code else files)])
+    texts = [] if code else [_name_of_file(file.path) for file in files]
+    change = Change(symbols, texts=texts, file_ids={file.id for file in code or files}, is_whole_files=True)
+    not_analyzed = [it.path for it in (code[limits.COMPARED_FILES :] if code else files)]
+    names = "a name that it defines" if code else "the name of such a file"
+    return _Subject(inside, change, (), not_analyzed, f"No other line outside it holds {names}.")
+
+
+def _name_of_file(path: str) -> Sought:
+    """A template or a file of data is used by its name."""
+    *folders, name = path.split("/")
+    return Sought(name=name, owners=folders[-1:], rules_out=False)
 
 
 def _nameable(snapshot: Snapshot, file_id: int) -> list[SymbolRow]:
@@ -243,9 +316,12 @@ def _of_changes(snapshot: Snapshot, changes: Changes) -> _Subject:
                 change.gone += [
                     Gone(file.old_path, it.name, None) for it in _nameable(snapshot, indexed.id) if not it.parent_id
                 ]
-            changed += [f"{file.path} ({file.status})"] * (not file.symbols)
+            if not file.symbols:
+                changed.append(f"{file.path} ({file.status})")
         elif not file.symbols:
             not_analyzed.append(file.path)
+            if file.old_path or file.status == "deleted":
+                change.texts.append(_name_of_file(file.old_path or file.path))
         for each in file.symbols:
             changed.append(f"{each.latest.symbol.qualified_name} ({_described(each)})")
             if each.row:
@@ -254,9 +330,11 @@ def _of_changes(snapshot: Snapshot, changes: Changes) -> _Subject:
                 holder = old.parent.symbol if old.parent else None
                 if old.symbol.kind not in LABEL_KINDS and not (holder and holder.kind in CALLABLE_KINDS):
                     change.gone.append(Gone(old.path, old.symbol.name, holder.name if holder else None))
-    hidden = f" (and {changes.withheld} secret or excluded, not analyzed)" * bool(changes.withheld)
+    hidden = f" (and {changes.withheld} secret or excluded, not analyzed)" if changes.withheld else ""
     title = f"{counted(len(changes.files), 'file')} changed since {changes.since}{hidden}"
-    return _Subject(title, change, changed, not_analyzed)
+    has_names = change.gone or change.interfaces or change.texts
+    nothing_more = "No other line holds a name that is gone, or whose signature changed." if has_names else ""
+    return _Subject(title, change, changed, not_analyzed, nothing_more)
 
 
 def _described(change: SymbolChange) -> str:
@@ -318,13 +396,24 @@ def _routes(snapshot: Snapshot, found: Impact) -> list[ReachedRoute]:
 
 
 def _tests(walk: Walk, found: Impact) -> list[TestsToRun]:
-    """One row for each file, with its strongest reason. A near guess is worth more than a far certainty."""
+    """One row for each file, with its strongest reason.
+
+    Changed tests and the changed modules' own lead. After that, a near guess is worth more than a far certainty.
+    """
     by_file: dict[int, list[tuple[int, Cause, int, str]]] = {}
     for (file_id, test), cause in found.tests.items():
         line, name = (test.line, test.qualified_name) if test else (0, "")
         by_file.setdefault(file_id, []).append((cause.distance + cause.doubt, cause, line, name))
+
+    def order(file_id: int) -> tuple[object, ...]:
+        own, tests = found.own_tests.get(file_id), by_file[file_id]
+        closeness = own.closeness if own else Closeness.IN_LARGE_PACKAGE
+        is_changed = any(cause.distance == 0 for _, cause, _, _ in tests)
+        return not is_changed, closeness, min(tests)[0], own is None, -len(tests), walk.place(file_id, 0)
+
     rows = []
-    for file_id, tests in sorted(by_file.items(), key=lambda it: (min(it[1])[0], -len(it[1]), walk.place(it[0], 0))):
+    for file_id in sorted(by_file, key=order):
+        tests = by_file[file_id]
         _, cause, _, first = min(tests)
         rows.append(
             TestsToRun(

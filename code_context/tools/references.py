@@ -1,9 +1,11 @@
-"""`find_references`: the lines that use one definition."""
+"""`find_references`: the lines that use a definition, and an account of every other line that holds its name."""
 
-from collections import Counter
+from collections.abc import Callable
 from functools import lru_cache
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from code_context.analysis.accounts import RankedMention, Sought, account_for
 from code_context.analysis.links import Certainty, Links, Reference, References
 from code_context.facts.uses import UseKind
 from code_context.indexing.project import Snapshot
@@ -23,14 +25,26 @@ from code_context.tools.arguments import (
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
-from code_context.tools.replies import PagedAnswer, Record, clip, counted, listing, paginate
-from code_context.tools.targets import Place, empty_filter, one_symbol
+from code_context.tools.mentions import (
+    CLOSING_CHARACTERS,
+    Accounted,
+    ShownMention,
+    broken_manifests,
+    foretaste,
+    kind_counts,
+    meanings,
+    mention_rows,
+    unparsed_files,
+)
+from code_context.tools.replies import Page, PagedAnswer, Record, clip_line, counted, paginate
+from code_context.tools.targets import Place, close_names, empty_filter, few_symbols, no_definition
+from code_context.tools.unsearched import unsearched
 
 _LINE_CHARACTERS = 140
 # In the order of a reply.
 _HEADINGS = {
     "resolved": "resolved",
-    "possible": "possible (the name fits, and nothing rules it out)",
+    "possible": "possible",
     "base": "possible (bound to a member that it overrides, so they may reach it)",
     "override": "possible (bound to an override of it)",
     "misfit": "unlikely (the arguments do not fit; check them if you have changed its signature)",
@@ -49,6 +63,7 @@ class Use(Record):
     is_test: bool
     through: str | None  # "base" or "override", if it is bound to one.
     arguments_fit: bool  # False if it is possible by name, but passes too few or too many.
+    target: str | None  # In a reply for several definitions, the one that a resolved use means.
 
     @property
     def group(self) -> str:
@@ -57,12 +72,24 @@ class Use(Record):
     def render(self) -> str:
         return f"  {self.path}\n{self.row()}"
 
-    def row(self) -> str:
-        return f"    {self.line}{f' {self.symbol}' if self.symbol else ''}: {self.text}"
+    def row(self, above: "Use | None" = None) -> str:
+        """The definition around it is named where that is news."""
+        if self.symbol is None or (above and above.symbol == self.symbol):
+            return f"    {self.line} {self.text}"
+        holder, _, name = self.symbol.rpartition(".")
+        is_evident = self.is_test or holder.lower() == PurePosixPath(self.path).stem.replace("_", "").lower()
+        if " " not in self.symbol and (is_evident or (above and (above.symbol or "").startswith(f"{holder}."))):
+            return f"    {self.line} {name}: {self.text}"
+        return f"    {self.line} {self.symbol}: {self.text}"
 
 
-class Uses(PagedAnswer):
-    definition: Place
+class Uses(Accounted, PagedAnswer):
+    """`omitted` counts references alone. The cursor goes on through the mentions."""
+
+    name: str
+    definition: Place | None  # The first of `definitions`.
+    definitions: list[Place]  # Several if a few share the name, and none if no definition is known.
+    suggestions: list[str]
     references: list[Use]
     resolved: int
     possible: int
@@ -70,42 +97,57 @@ class Uses(PagedAnswer):
     namesakes: int  # Other definitions of the same name.
     bound_elsewhere: int
     unexamined_files: int
-    unparsed_files: list[str]  # They hold the name, but their syntax could not be read.
+    unparsed_files: list[str]  # They hold the name, but their syntax could not be read, or not all of it.
     empty_filter: str | None  # Why `path` keeps no file.
 
     def body(self) -> list[str]:
         if self.empty_filter:
             return [self.empty_filter]
-        it = self.definition
-        shared = f"; {self.namesakes + 1} definitions share this name" if self.namesakes else ""
-        lines = [
-            f"{it.qualified_name}  {it.path}:{it.line}  ({self.resolved} resolved, {self.possible} possible{shared})"
-        ]
-        if not self.resolved and not self.possible:
-            lines.append("No use found. Names in strings, templates, configuration and other projects are not seen.")
+        lines = self._heading()
         for previous, use in zip([None, *self.references], self.references, strict=False):
-            is_new = previous is None or previous.group != use.group
-            lines += [_HEADINGS[use.group]] * is_new
-            lines.append(use.row() if previous and not is_new and previous.path == use.path else use.render())
-        return lines
+            if previous is None or (previous.group, previous.target) != (use.group, use.target):
+                lines += [f"resolved to {use.target}" if use.target else _HEADINGS[use.group], use.render()]
+            else:
+                lines.append(use.row(previous) if previous.path == use.path else use.render())
+        return lines + self.mention_lines()
+
+    def _heading(self) -> list[str]:
+        if not self.definitions:
+            return [no_definition(self.name, self.suggestions, self.total_mentions)]
+        counts = {
+            f"{self.resolved} resolved": True,
+            f"{self.possible} possible": self.possible,
+            counted(self.total_mentions, "mention"): self.total_mentions,
+        }
+        totals = f"({', '.join(text for text, is_shown in counts.items() if is_shown)})"
+        places = [f"{it.qualified_name}  {it.path}:{it.line}" for it in self.definitions]
+        if len(places) == 1:
+            return [f"{places[0]}  {totals}"]
+        return [f"{len(places)} definitions  {totals}", *(f"  {it}" for it in places)]
+
+    def later(self) -> str:
+        parts = []
+        if self.omitted:
+            in_tests = f", {self.omitted_in_tests} of them in tests" if self.omitted_in_tests else ""
+            parts.append(f"{self.omitted} more{in_tests}")
+        if self.omitted_mentions:
+            parts.append(self.later_mentions())
+        return "; ".join(parts)
 
     def closing(self) -> list[str]:
-        in_tests = f", {self.omitted_in_tests} of them in tests" if self.omitted_in_tests else ""
-        left_out = [f"{self.omitted} more{in_tests} (cursor={self.next_cursor})"] * bool(self.omitted)
-        left_out += [f"{self.bound_elsewhere} bound to other definitions"] * bool(self.bound_elsewhere)
-        lines = [f"not shown: {'; '.join(left_out)}"] * bool(left_out)
+        if self.empty_filter:
+            return super().closing()
+        lines = super().closing()
         if self.unexamined_files:
-            lines.append(
-                f"not examined: {counted(self.unexamined_files, 'more file')} with this name; narrow with path"
-            )
-        if self.unparsed_files:
-            lines.append(f"not parsed, but holding the name: {listing(self.unparsed_files, 5)}; try search_text")
-        return lines + super().closing()[bool(self.omitted) :]
+            past = counted(self.unexamined_files, "file")
+            lines.append(f"not bound: {past} past the limit, whose uses are among the mentions; narrow with path")
+        return lines + self.last_words("" if self.next_cursor else "No other line holds this name.")
 
 
 class _Found(NamedTuple):
     reference: Reference
     group: str
+    target: SymbolRow
 
 
 @tool()
@@ -113,46 +155,70 @@ def find_references(
     call: Call,
     project_id: ProjectId,
     symbol: SymbolName,
-    limit: Limit = 30,
+    limit: Limit = 50,
     path: PathFilter = None,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
 ) -> Uses:
-    """Every line that uses one definition, without its namesakes. Use it before changing or removing shared code."""
+    """Every use of a definition, then its name in strings, templates, config and docs. No grep is needed after it."""
     with call.open(project_id) as snapshot:
-        index, target = snapshot.index, one_symbol(snapshot, symbol)
-        keeps = file_filter(snapshot.project.root, path)
-        uses = Links(index).uses_of(target, keeps=keeps)
-        found, files = _by_line(index, uses), index.files
-        lines_of = lru_cache(maxsize=1)(index.lines)
-        page = paginate(
-            found,
-            lambda it: _use(snapshot, it, lines_of(it.reference.file_id)[it.reference.line - 1]),
-            identity=lambda it: (files[it.reference.file_id].path, it.reference.line),
+        index, targets = snapshot.index, few_symbols(snapshot, symbol)
+        links, keeps = Links(index), file_filter(snapshot.project.root, path)
+        searches = [links.uses_of(target, keeps=keeps) for target in targets]
+        found = _by_line(index, targets, searches)
+        sought = Sought.of(links, targets, searches) if targets else Sought.undefined(index, symbol)
+        account = account_for(links, sought, {(it.reference.file_id, it.reference.line) for it in found}, keeps)
+        mentions = account.ranked(index)
+        use_row, mention_row = _use_rows(snapshot, targets), mention_rows(index, all_with_text=not targets)
+        early = [] if cursor else foretaste(index, mentions, token_budget)
+        items: list[_Found | RankedMention] = [*found, *mentions]
+        page: Page[Use | ShownMention] = paginate(
+            items,
+            lambda it: use_row(it) if isinstance(it, _Found) else mention_row(it),
+            identity=lambda it: (index.files[it[0].file_id].path, it[0].line),
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
+            reserved=min(CLOSING_CHARACTERS, token_budget) + sum(len(it.render()) for it in early),
         )
-        counts = Counter(each.reference.certainty for each in found)
-        later = found[len(found) - page.omitted :]
-        return Uses(
-            definition=Place.of(snapshot, target),
-            references=sorted(page.rows, key=lambda it: _GROUP_ORDER[it.group]),
-            resolved=counts["resolved"],
-            possible=counts["possible"],
-            omitted_in_tests=sum(files[each.reference.file_id].role == "test" for each in later),
-            namesakes=len(lookup.definitions(index, target.name)) - 1,
-            bound_elsewhere=len(uses.elsewhere),
-            unexamined_files=uses.unexamined,
-            unparsed_files=_unparsed(index, target),
-            empty_filter=None if found else empty_filter([snapshot], path),
-            omitted=page.omitted,
+        shown_mentions = [it for it in page.rows if isinstance(it, ShownMention)]
+        later = found[len(items) - page.omitted :]
+        resolved = sum(it.reference.certainty == "resolved" for it in found)
+        unparsed = unparsed_files(index, mentions, (it.reference for it in found))
+        places = [Place.of(snapshot, target) for target in targets]
+        outside = [f"what is outside {path[:200]}"] if keeps and path else []
+        answer = Uses(
+            name=sought.name if targets else symbol.strip(),
+            definition=places[0] if places else None,
+            definitions=places,
+            suggestions=[] if targets else close_names(index, symbol),
+            references=sorted(
+                (it for it in page.rows if isinstance(it, Use)),
+                key=lambda it: (_GROUP_ORDER[it.group], it.target or ""),
+            ),
+            resolved=resolved,
+            possible=len(found) - resolved,
+            omitted_in_tests=sum(index.files[it.reference.file_id].role == "test" for it in later),
+            namesakes=len(index.symbols_named(sought.name)) - len(targets),
+            bound_elsewhere=len(account.elsewhere),
+            unexamined_files=max((it.unexamined for it in searches), default=0),
+            unparsed_files=list(unparsed),
+            empty_filter=None if items else empty_filter([snapshot], path),
+            mentions=shown_mentions,
+            likeliest_mentions=[] if shown_mentions else early,
+            mention_counts=kind_counts(mentions),
+            omitted_mentions=page.omitted - len(later),
+            elsewhere=meanings(index, account, targets),
+            unsearched=[*outside, *unsearched(snapshot, path), *broken_manifests(index, targets)],
+            omitted=len(later),
             next_cursor=page.next_cursor,
             pending_files=snapshot.pending_files,
         )
+        answer._unparsed = unparsed
+        return answer
 
 
-def _by_line(index: Index, uses: References) -> list[_Found]:
+def _by_line(index: Index, targets: list[SymbolRow], searches: list[References]) -> list[_Found]:
     """One row a line. Production code fills the first pages, so that hundreds of tests cannot bury it."""
 
     def rank(it: _Found) -> tuple[object, ...]:
@@ -168,31 +234,42 @@ def _by_line(index: Index, uses: References) -> list[_Found]:
             use.column,
         )
 
-    groups = ((uses.found, None), (uses.inherited, "base"), (uses.overriding, "override"), (uses.misfits, "misfit"))
+    rows = [
+        _Found(it, group or it.certainty, target)
+        for target, uses in zip(targets, searches, strict=True)
+        for group, references in (
+            (None, uses.found),
+            ("base", uses.inherited),
+            ("override", uses.overriding),
+            ("misfit", uses.misfits),
+        )
+        for it in references
+    ]
     best: dict[tuple[int, int], _Found] = {}
-    for each in sorted((_Found(it, group or it.certainty) for found, group in groups for it in found), key=rank):
+    for each in sorted(rows, key=rank):
         best.setdefault((each.reference.file_id, each.reference.line), each)
     return list(best.values())
 
 
-def _use(snapshot: Snapshot, found: _Found, line: str) -> Use:
-    use, index = found.reference, snapshot.index
-    file, owner = index.files[use.file_id], None if use.owner_id is None else index.symbol(use.owner_id)
-    text = line.strip()
-    column = len(line.encode()[: use.column].decode(errors="ignore")) - (len(line) - len(line.lstrip()))
-    return Use(
-        path=file.path,
-        line=use.line,
-        certainty=use.certainty,
-        text=clip(text, _LINE_CHARACTERS, around=column),
-        kind=use.kind,
-        symbol=owner.qualified_name if owner else None,
-        chunk_id=chunk_id(snapshot.project.id, owner.key) if owner else None,
-        is_test=file.role == "test",
-        through=found.group if found.group in ("base", "override") else None,
-        arguments_fit=found.group != "misfit",
-    )
+def _use_rows(snapshot: Snapshot, targets: list[SymbolRow]) -> Callable[[_Found], Use]:
+    index = snapshot.index
+    lines_of = lru_cache(maxsize=1)(index.lines)
 
+    def row(found: _Found) -> Use:
+        use, group, target = found
+        file, owner = index.files[use.file_id], None if use.owner_id is None else index.symbol(use.owner_id)
+        return Use(
+            path=file.path,
+            line=use.line,
+            certainty=use.certainty,
+            text=clip_line(lines_of(file.id)[use.line - 1], _LINE_CHARACTERS, use.column),
+            kind=use.kind,
+            symbol=owner.qualified_name if owner else None,
+            chunk_id=chunk_id(snapshot.project.id, owner.key) if owner else None,
+            is_test=file.role == "test",
+            through=group if group in ("base", "override") else None,
+            arguments_fit=group != "misfit",
+            target=lookup.address(index, target) if group == "resolved" and len(targets) > 1 else None,
+        )
 
-def _unparsed(index: Index, target: SymbolRow) -> list[str]:
-    return [file.path for file in index.paths.values() if file.problem and target.name in index.text(file.id)]
+    return row

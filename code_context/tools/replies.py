@@ -60,8 +60,14 @@ class Paged(Result):
     next_cursor: str | None
 
     def closing(self) -> list[str]:
+        if not (later := self.later()):
+            return super().closing()
         cursor = f" (cursor={self.next_cursor})" if self.next_cursor else ""
-        return [f"not shown: {self.omitted} more{cursor}"] * bool(self.omitted) + super().closing()
+        return [f"not shown: {later}{cursor}", *super().closing()]
+
+    def later(self) -> str:
+        """What the next pages hold, or nothing."""
+        return f"{self.omitted} more" if self.omitted else ""
 
 
 class PagedAnswer(Paged, IndexAnswer):
@@ -123,7 +129,16 @@ def clip(text: str, length: int = limits.SHOWN_LINE_CHARACTERS, *, around: int =
     if len(text) <= length:
         return text
     start = max(0, min(around - length // 3, len(text) - length))
-    return "…" * (start > 0) + text[start : start + length] + "…" * (start + length < len(text))
+    before, after = "…" if start else "", "…" if start + length < len(text) else ""
+    return f"{before}{text[start : start + length]}{after}"
+
+
+def clip_line(line: str, length: int, byte_column: int) -> str:
+    """A line of a file without its indentation, shortened around a place in it."""
+    text = line.strip()
+    if len(text) <= length:
+        return text
+    return clip(text, length, around=len(line.encode()[:byte_column].decode(errors="ignore").lstrip()))
 
 
 def counted(number: int, noun: str) -> str:
@@ -131,7 +146,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def listing(names: Sequence[str], most: int) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
 
 
 def moment(seconds: float) -> str:

@@ -36,5 +36,8 @@ def fitted(sections: Sequence[Section], characters: int) -> list[str]:
     text: list[str] = []
     for section, lines in zip(sections, shown, strict=True):
         count = f" ({len(lines)} of {section.total})" if len(lines) < section.total else ""
-        text += [f"{section.title}{count}", *lines] if section.total else [section.if_empty] * bool(section.if_empty)
+        if section.total:
+            text += [f"{section.title}{count}", *lines]
+        elif section.if_empty:
+            text.append(section.if_empty)
     return text

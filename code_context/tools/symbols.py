@@ -12,7 +12,7 @@ from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.replies import ManyProjectsAnswer, Record, clip, counted, paginate
-from code_context.tools.targets import only_one, pointed_at
+from code_context.tools.targets import distinct, pointed_at
 
 _SIGNATURE_CHARACTERS = 160
 _COUNTED_FILES = 12  # A look-up must stay far quicker than a search for references.
@@ -125,7 +125,8 @@ def _details(exact: list[_Found]) -> Details | None:
     if not exact or any(it.snapshot is not exact[0].snapshot for it in exact):
         return None
     index = exact[0].snapshot.index
-    if not (symbol := only_one(index, [it.symbol for it in exact])):
+    symbol, *others = distinct(index, [it.symbol for it in exact])
+    if others:
         return None
     walk = Walk(index, 2 * _COUNTED_FILES)
     uses = [it.reference for it in walk.uses(symbol, None, _COUNTED_FILES)]

@@ -9,6 +9,7 @@ from typing import Self
 from rapidfuzz import fuzz, process
 
 from code_context.analysis.links import Links
+from code_context.analysis.mentions import holders
 from code_context.analysis.routes import Route
 from code_context.errors import Ambiguous, InvalidArgument, NotFound
 from code_context.indexing.project import Snapshot
@@ -17,9 +18,13 @@ from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index, SymbolRow
 from code_context.tools.arguments import file_filter, relative_path
 from code_context.tools.chunk_ids import chunk_id, parse_key, parse_lines
-from code_context.tools.replies import Record, listing
+from code_context.tools.replies import Record, counted, listing
+from code_context.tools.unsearched import not_searched, unsearched
 
 _CHOICES = 12
+_ANSWERED_TOGETHER = 3
+# Comparing definitions reads their files. A name with more than this many is ambiguous whatever they show.
+_MOST_COMPARED = 24
 
 
 class Place(Record):
@@ -72,18 +77,70 @@ class ShownRoute(Record):
 
 def one_symbol(snapshot: Snapshot, text: str, under: str = "") -> SymbolRow:
     """`under` is a file or folder that holds it."""
-    index = snapshot.index
-    found = lookup.definitions(index, text) or pointed_at(snapshot, text)
-    found = [it for it in found if is_under(index.files[it.file_id].path, under)]
+    found = distinct(snapshot.index, _definitions(snapshot, text, under))
     if not found:
-        near = [lookup.address(index, it) for it in lookup.near_definitions(index, text, anywhere=True)[:5]]
-        close = ", ".join(lookup.suggestions(index, text) or near)
-        where, remedy = f" in {under[:200]}" * bool(under), f"Close: {close}." if close else "Try search_code."
-        raise NotFound(f"No definition{where} is called {text[:200]!r}. {remedy}")
-    if symbol := only_one(index, found):
-        return symbol
+        raise _not_defined(snapshot, text, under)
+    if len(found) > 1:
+        raise _ambiguous(snapshot.index, text, found)
+    return found[0]
+
+
+def few_symbols(snapshot: Snapshot, text: str, under: str = "") -> list[SymbolRow]:
+    """The definitions to answer for in one reply. None, if the name is to be looked for in the text alone."""
+    index = snapshot.index
+    found = distinct(index, _definitions(snapshot, text, under))
+    if not found:
+        query = lookup.parse_symbol(text)
+        # A wrong place for a known name is a slip, and its lines would answer another question.
+        is_misplaced = (under or query.path) and index.symbols_named(query.name)
+        if is_misplaced or query.name.isdigit():
+            raise _not_defined(snapshot, text, under)
+        if not next(holders(index, query.name), None):
+            raise _not_defined(snapshot, text, under, ", and no line holds that name")
+    if len(found) > _ANSWERED_TOGETHER:
+        by_hand = [it for it in found if not is_derived(index.files[it.file_id])]
+        if not 0 < len(by_hand) <= _ANSWERED_TOGETHER:
+            raise _ambiguous(index, text, found)
+        found = by_hand
+    return [it for it in found if it.name == found[0].name]
+
+
+def close_names(index: Index, text: str) -> list[str]:
+    """What may have been meant by a name that has no definition."""
+    return lookup.suggestions(index, text) or [
+        lookup.address(index, it) for it in lookup.near_definitions(index, text, anywhere=True)[:5]
+    ]
+
+
+def no_definition(name: str, close: Sequence[str], lines: int) -> str:
+    """The first line of a reply that has only the lines that hold a name."""
+    hint = f" Close: {', '.join(close)}." if close else ""
+    return f"No definition of {name[:200]} is known; its name is on {counted(lines, 'line')}.{hint}"
+
+
+def is_derived(file: FileRow) -> bool:
+    return file.role in ("generated", "vendored")
+
+
+def _definitions(snapshot: Snapshot, text: str, under: str) -> list[SymbolRow]:
+    found = lookup.definitions(snapshot.index, text) or pointed_at(snapshot, text)
+    return [it for it in found if is_under(snapshot.index.files[it.file_id].path, under)]
+
+
+def _not_defined(snapshot: Snapshot, text: str, under: str, besides: str = "") -> NotFound:
+    where = f" in {under[:200]}" if under else ""
+    close = close_names(snapshot.index, text)
+    sentences = [
+        f"No definition{where} is called {text[:200]!r}{besides}.",
+        f"Close: {', '.join(close)}." if close else "search_code finds code by what it does.",
+        not_searched(unsearched(snapshot, under)),
+    ]
+    return NotFound(" ".join(filter(None, sentences)))
+
+
+def _ambiguous(index: Index, text: str, found: list[SymbolRow]) -> Ambiguous:
     choices = listing([lookup.address(index, each) for each in found], _CHOICES)
-    raise Ambiguous(f"{len(found)} definitions are called {text[:200]!r}. Ask for one of {choices}.")
+    return Ambiguous(f"{len(found)} definitions are called {text[:200]!r}. Ask for one of {choices}.")
 
 
 def pointed_at(snapshot: Snapshot, text: str) -> list[SymbolRow]:
@@ -101,14 +158,28 @@ def pointed_at(snapshot: Snapshot, text: str) -> list[SymbolRow]:
     return []
 
 
-def only_one(index: Index, found: list[SymbolRow]) -> SymbolRow | None:
-    """The definition, if the others merely declare it again, are its constructors, or hold its methods."""
-    first, *others = found
-    others = [it for it in others if it.kind != "impl" and (it.kind, it.parent_id) != ("constructor", first.id)]
-    if others and (len(others) > _CHOICES or not set(others) <= set(Links(index).counterparts(first))):
-        return None
-    # Of a function's overloads, the longest is the one with the body.
-    return max([first, *others], key=lambda it: it.end_line - it.line)
+def distinct(index: Index, found: list[SymbolRow]) -> list[SymbolRow]:
+    """Leave out those that merely declare another again, are its constructors, or hold its methods."""
+    ids = {it.id for it in found}
+    found = [
+        it for it in found if it.kind != "impl" and not (it.kind == "constructor" and it.parent_id in ids)
+    ] or found
+    if len(found) < 2:
+        return found
+    if len(found) > _MOST_COMPARED:
+        defined = {it.qualified_name for it in found if it.kind != "prototype"}
+        return [it for it in found if it.kind != "prototype" or it.qualified_name not in defined]
+    links, waiting, kept = Links(index), found, []
+    while waiting:
+        alike = {waiting[0], *links.counterparts(waiting[0])}
+        # Of a function's overloads, the longest is the one with the body.
+        kept.append(max((it for it in waiting if it in alike), key=_substance))
+        waiting = [it for it in waiting if it not in alike]
+    return kept
+
+
+def _substance(symbol: SymbolRow) -> tuple[bool, int]:
+    return symbol.kind != "prototype", symbol.end_line - symbol.line
 
 
 def path_in(snapshot: Snapshot, typed: str) -> str:
@@ -124,7 +195,7 @@ def path_in(snapshot: Snapshot, typed: str) -> str:
 def refuse_unknown(snapshot: Snapshot, path: str) -> None:
     """For a question about the past that found nothing: a deleted path would have had an answer, a mistyped one not."""
     if not os.path.lexists(snapshot.project.root / path):
-        hint = " Give a folder or a file, not a glob." * bool(set(path) & set("*?"))
+        hint = " Give a folder or a file, not a glob." if set(path) & set("*?") else ""
         raise NotFound(nothing_at([snapshot.index], path) + hint)
 
 
@@ -151,5 +222,6 @@ def empty_filter(snapshots: Sequence[Snapshot], path: str | None, language: str 
     if not snapshots or not (path or language) or any(next(files_under(it, language), None) for it in snapshots):
         return None
     if languages := sorted({file.language for it in snapshots for file in files_under(it, None)}):
-        return f"No file{' at that path' * bool(path)} is in that language. Choose from {listing(languages, 20)}."
+        where = " at that path" if path else ""
+        return f"No file{where} is in that language. Choose from {listing(languages, 20)}."
     return nothing_at([it.index for it in snapshots], relative_path(snapshots[0].project.root, path or "") or ".")

@@ -85,7 +85,7 @@ def test_a_method_lists_calls_overrides_and_mocks_then_routes_and_tests(engine, 
         "tests/test_storage.py": ["test_direct", "test_mocked", "test_fake"],
         "tests/test_web.py": ["test_upload"],
     }
-    assert "lower bound" in report.render()
+    assert report.render().endswith("No other line holds this name.")
 
 
 def test_an_override_lists_its_base_and_calls_that_may_land_on_it(engine, root):
@@ -141,7 +141,10 @@ def test_a_changed_body_needs_no_edits_but_has_tests(engine, root):
     report = changed(engine, root, "return 0", "return 1")
     assert (report.changed, report.edits) == (["purge (body)"], [])
     assert [it.route for it in report.routes] == ["/purge"]
-    assert [(it.tests, it.reason) for it in report.tests] == [(["test_clean"], "calls clean")]
+    assert [(it.tests, it.reason) for it in report.tests] == [
+        ([], "is named after shop/storage.py"),
+        (["test_clean"], "calls clean"),
+    ]
 
 
 def test_a_changed_signature_lists_its_calls(engine, root):
@@ -155,7 +158,7 @@ def test_a_renamed_function_lists_what_still_has_the_old_name(engine, root):
     assert report.changed == ["sweep (renamed from purge)"]
     assert {it.certainty for it in report.edits} == {"resolved"}
     assert edits(report) == [("leftover", "shop/web.py", 2), ("leftover", "shop/web.py", 11)]
-    assert to_run(report) == {"tests/test_web.py": ["test_clean"]}
+    assert to_run(report) == {"tests/test_storage.py": [], "tests/test_web.py": ["test_clean"]}
 
 
 def test_a_deleted_file_lists_what_it_leaves_dangling(engine, root):
@@ -204,3 +207,111 @@ def test_a_changed_signature_lists_the_calls_on_unknown_receivers_that_it_broke(
     project = engine.add(commit(write_files(root, files)))
     write_files(root, {"job.py": files["job.py"].replace("self", "self, reason")})
     assert edits(engine.analyze_impact(project, since="HEAD")) == [("call", "run.py", 2)]
+
+
+def mentions(report):
+    return [(it.kind, it.path, it.line) for it in report.mentions]
+
+
+JOBS = """
+    #- app/models.py
+    class Job:
+        due_at = None
+        def label(self): ...
+    class JobDict(dict):
+        due_at: int
+    #- app/tasks.py
+    from app.models import Job
+    class Nightly(Job):
+        def label(self): ...
+    def clear(job: Job):
+        job.due_at = None
+        job.save(update_fields=["due_at"])
+        render("templates/job.html")
+    #- templates/job.html
+    <h1>{{ job.label }} {{ job.due_at }}</h1>
+    #- README.md
+    Each job has a label.
+"""
+
+
+def test_strings_and_templates_are_shown_beside_a_namesake(engine, root):
+    report = engine.analyze_impact(engine.add(root, JOBS), "Job.due_at")
+    assert edits(report) == [("use", "app/tasks.py", 5)]
+    assert sorted(mentions(report)) == [("string", "app/tasks.py", 6), ("template", "templates/job.html", 1)]
+    assert [(it.meaning, it.lines) for it in report.elsewhere] == [("JobDict.due_at", 1)]
+
+
+def test_a_rename_leaves_its_old_name_in_overrides_templates_and_docs(engine, root):
+    project = engine.add(commit(write_files(root, JOBS)))
+    write_files(root, {"app/models.py": (root / "app/models.py").read_text().replace("label", "title")})
+    report = engine.analyze_impact(project, since="HEAD")
+    assert edits(report) == [("leftover", "app/tasks.py", 3)]
+    assert mentions(report) == [("template", "templates/job.html", 1), ("docs", "README.md", 1)]
+
+
+def test_a_file_accounts_for_its_names_outside_it(engine, root):
+    report = engine.analyze_impact(engine.add(root, JOBS), path="app/models.py")
+    assert {it.path for it in report.mentions} == {"templates/job.html", "README.md"}
+    assert ("string", "app/tasks.py", 6) in edits(report)
+    assert "No other line outside it holds a name that it defines." in report.render()
+
+
+def test_a_template_is_looked_for_by_its_name_and_so_is_a_deleted_one(engine, root):
+    project = engine.add(commit(write_files(root, JOBS)))
+    assert mentions(engine.analyze_impact(project, path="templates/job.html")) == [("string", "app/tasks.py", 7)]
+    (root / "templates/job.html").unlink()
+    assert mentions(engine.analyze_impact(project, since="HEAD")) == [("string", "app/tasks.py", 7)]
+
+
+def test_a_name_without_a_definition_shows_its_lines(engine, root):
+    report = engine.analyze_impact(engine.add(root, JOBS), "update_fields")
+    assert (report.edits, mentions(report)) == ([], [("code", "app/tasks.py", 6)])
+
+
+def test_names_past_the_limit_are_said_not_to_be_searched(engine, root, monkeypatch):
+    monkeypatch.setattr(limits, "ACCOUNTED_NAMES", 2)
+    report = engine.analyze_impact(engine.add(root, JOBS), path="app/models.py")
+    assert report.unsearched == ["the names label, due_at (past the limit on work)"]
+
+
+def test_the_lines_to_edit_come_before_callers_and_no_heading_is_empty(engine, root):
+    callers = "".join(f"def caller_{n}():\n    hub()\ndef outer_{n}():\n    caller_{n}()\n" for n in range(6))
+    project = engine.add(root, {"a.py": f"def hub(): ...\n{callers}", "README.md": "The hub is here.\n" * 9})
+    pages = [engine.analyze_impact(project, "hub", limit=4)]
+    while pages[-1].next_cursor:
+        pages.append(engine.analyze_impact(project, "hub", limit=4, cursor=pages[-1].next_cursor))
+    assert [(len(it.edits), len(it.mentions)) for it in pages] == [(4, 0), (2, 2), (0, 4), (0, 3)]
+    assert ["outer_0" in it.render() for it in pages] == [False, True, False, False]
+    assert "then 6 symbols and 0 routes that it reaches" in pages[0].render()
+    assert not any("(0 of" in it.render() for it in pages)
+
+
+def test_a_packages_own_tests_lead_those_that_reach_it_as_surely(engine, root):
+    test = "from app.core import Channel\ndef test_it(transport):\n    Channel(transport).notify()\n"
+    files = {f"app/{name}/tests/test_notify.py": test for name in ("mail", "slack", "zulip")} | {
+        "app/core.py": "class Channel:\n    def notify(self): ...\n",
+        "app/slack/transport.py": "def payload(): ...\n",
+    }
+    report = engine.analyze_impact(engine.add(root, files), "payload")
+    assert [it.path for it in report.tests] == ["app/slack/tests/test_notify.py"]
+    write_files(
+        root, {"app/core.py": "from app.slack.transport import *\nclass Channel:\n    def notify(s): payload()"}
+    )
+    report = engine.analyze_impact(engine.add(root), "payload")
+    assert [it.path.split("/")[1] for it in report.tests] == ["slack", "mail", "zulip"]
+
+
+@pytest.mark.parametrize(
+    ("module", "source", "own", "other"),
+    [
+        ("a/models.py", "def work(): ...", "a/tests/test_models.py", "b/tests/test_models.py"),
+        ("app/models/user.rb", "def work; end", "spec/models/user_spec.rb", "spec/models/post_spec.rb"),
+        ("src/main/java/x/Job.java", "class Job { void work() {} }", "src/test/java/x/JobTest.java", "test/YTest.java"),
+        ("pkg/job/job.go", "package job\nfunc work() {}", "pkg/job/job_test.go", "pkg/mail/mail_test.go"),
+        ("src/cart/index.ts", "export function work() {}", "src/cart.test.ts", "src/index.test.ts"),
+    ],
+)
+def test_a_test_that_is_named_after_the_module_is_listed(engine, root, module, source, own, other):
+    project = engine.add(root, {module: source, own: "\n", other: "\n", "b/models.py": "x = 1\n"})
+    assert [it.path for it in engine.analyze_impact(project, "work").tests] == [own]

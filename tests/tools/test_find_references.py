@@ -1,6 +1,5 @@
 import pytest
 
-from code_context import limits
 from code_context.errors import Ambiguous, NotFound
 from tests.binding.markers import listed
 
@@ -30,19 +29,23 @@ SHOP = """
 
 def test_the_reply_leads_with_what_is_certain_and_ends_with_what_is_left_out(engine, root):
     assert engine.find_references(engine.add(root, SHOP), "Model.save").render().split("\n") == [
-        "Model.save  shop/models.py:2  (2 resolved, 2 possible; 3 definitions share this name)",
+        "Model.save  shop/models.py:2  (2 resolved, 2 possible, 1 mention)",
         "resolved",
         "  shop/models.py",
         "    5 User.save: super().save()",
         "  tests/test_models.py",
         "    3 test_save: Model().save(); Model().save()",
-        "possible (the name fits, and nothing rules it out)",
+        "possible",
         "  shop/views.py",
         "    3 update: anything.save()",
         "possible (bound to an override of it)",
         "  shop/views.py",
         "    4 update: User().save()",
-        "not shown: 1 bound to other definitions",
+        "mentions",
+        "  shop/models.py",
+        "    4 def save(self):",
+        "elsewhere: 2 lines mean Form.save",
+        "No other line holds this name.",
     ]
 
 
@@ -50,7 +53,7 @@ def test_production_code_fills_the_first_page_and_the_cursor_gives_the_rest(engi
     project = engine.add(root, SHOP)
     first = engine.find_references(project, "Model.save", limit=3)
     assert [it.is_test for it in first.references] == [False] * 3
-    assert f"1 more, 1 of them in tests (cursor={first.next_cursor})" in first.render()
+    assert f"1 more, 1 of them in tests; 1 mention (1 code) (cursor={first.next_cursor})" in first.render()
     rest = engine.find_references(project, "Model.save", cursor=first.next_cursor)
     assert ([it.path for it in rest.references], rest.next_cursor) == (["tests/test_models.py"], None)
 
@@ -80,17 +83,11 @@ def test_a_path_that_holds_nothing_is_not_answered_with_no_uses(engine, root):
 
 def test_an_unknown_name_suggests_and_an_ambiguous_one_lists(engine, root):
     project = engine.add(root, SHOP)
-    with pytest.raises(NotFound, match="Close: update"):
+    with pytest.raises(NotFound, match=r"no line holds that name\. Close: update"):
         engine.find_references(project, "updaet")
+    engine.add(root, {"more.py": "def save(): ...\n"})
     with pytest.raises(Ambiguous, match=r"shop/models.py:2:Model.save"):
         engine.find_references(project, "save")
-
-
-def test_no_use_found_is_not_called_safe_and_unparsed_files_are_named(engine, root):
-    deep = "rate" + "(" * 2 * limits.SYNTAX_NESTING + ")" * 2 * limits.SYNTAX_NESTING
-    text = engine.find_references(engine.add(root, {"a.py": "def rate(): ...\n", "deep.py": deep}), "rate").render()
-    assert "Names in strings, templates, configuration and other projects are not seen" in text
-    assert "not parsed, but holding the name: deep.py" in text
 
 
 @pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\n")])

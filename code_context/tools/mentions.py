@@ -1,0 +1,188 @@
+"""How replies show the lines that hold a name without being references to it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from pydantic import PrivateAttr
+
+from code_context.analysis.accounts import Account, RankedMention, family_of
+from code_context.analysis.links import Reference
+from code_context.analysis.mentions import MentionKind
+from code_context.binding.results import Meaning
+from code_context.languages.catalogue import LANGUAGES
+from code_context.languages.manifests import unreadable_manifests
+from code_context.search import lookup
+from code_context.store.index import FileRow, Index, SymbolRow
+from code_context.tools.replies import Record, clip_line, counted, listing
+from code_context.tools.unsearched import not_searched
+
+CLOSING_CHARACTERS = 400  # Room for what is counted elsewhere, and what was not searched.
+_LINE_CHARACTERS = 120
+_LISTED_MEANINGS = 20
+_SHOWN_MEANINGS = 4
+_LISTED_FILES = 3
+_FORETASTE = 8
+_TOKENS_FOR_EACH_FORETASTE = 400
+_LABELS: dict[MentionKind, str] = {
+    "code": "code", "template": "templates", "string": "strings", "config": "config", "unparsed": "unparsed",
+    "comment": "comments", "docs": "docs",
+}  # fmt: skip
+
+
+class ShownMention(Record):
+    path: str
+    line: int
+    text: str
+    kind: MentionKind
+    _has_text: bool = PrivateAttr(True)  # In the text form. The others are only a path and a line there.
+
+    def render(self) -> str:
+        return f"  {self.path}\n{self.row()}" if self._has_text else f" · {self.path} {self.line}"
+
+    def row(self) -> str:
+        return f"    {self.line} {self.text}"
+
+
+class Elsewhere(Record):
+    meaning: str
+    lines: int
+
+
+class Accounted(Record):
+    """What a reply says of the lines that it does not list as uses."""
+
+    mentions: list[ShownMention]
+    mention_counts: dict[MentionKind, int]  # On all pages.
+    omitted_mentions: int  # On later pages.
+    likeliest_mentions: list[ShownMention]  # Ahead of their turn, if uses fill the first page.
+    elsewhere: list[Elsewhere]
+    unsearched: list[str]
+    _unparsed: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    @property
+    def total_mentions(self) -> int:
+        return sum(self.mention_counts.values())
+
+    def mention_lines(self) -> list[str]:
+        return mention_lines(self.mentions) + mention_lines(self.likeliest_mentions, "likeliest mentions")
+
+    def later_mentions(self) -> str:
+        """How many are still to come, with their kinds if none has been shown."""
+        later = counted(self.omitted_mentions, "mention")
+        if self.omitted_mentions < self.total_mentions:
+            return later
+        return f"{later} ({', '.join(f'{count} {_LABELS[kind]}' for kind, count in self.mention_counts.items())})"
+
+    def last_words(self, nothing_more: str) -> list[str]:
+        """`nothing_more` is the claim that the reply is whole, or "" while there are further pages."""
+        lines = [_elsewhere_line(self.elsewhere)] if self.elsewhere else []
+        if self._unparsed:
+            lines.append(unparsed_line(self._unparsed))
+        ending = " ".join(filter(None, (nothing_more, not_searched(self.unsearched))))
+        return [*lines, ending] if ending else lines
+
+
+def mention_rows(index: Index, *, all_with_text: bool = False) -> Callable[[RankedMention], ShownMention]:
+    lines_of = lru_cache(maxsize=8)(index.lines)
+
+    def row(ranked: RankedMention) -> ShownMention:
+        file_id, line, column, kind = ranked.mention
+        text = clip_line(lines_of(file_id)[line - 1], _LINE_CHARACTERS, column)
+        shown = ShownMention(path=index.files[file_id].path, line=line, text=text, kind=kind)
+        shown._has_text = all_with_text or ranked.likelihood.is_likely
+        return shown
+
+    return row
+
+
+def foretaste(index: Index, mentions: Sequence[RankedMention], token_budget: int) -> list[ShownMention]:
+    """A template that uses a name matters more than its hundredth use in a test, so a few need not wait for a page."""
+    most = min(_FORETASTE, token_budget // _TOKENS_FOR_EACH_FORETASTE)
+    return list(map(mention_rows(index), (it for it in mentions[:most] if it.likelihood.is_likely)))
+
+
+def mention_lines(mentions: Sequence[ShownMention], heading: str = "mentions") -> list[str]:
+    """The likely ones under their files, then a line for each kind of the rest."""
+    lines = [heading] if mentions else []
+    for path, rows in _grouped((it for it in mentions if it._has_text), lambda it: it.path).items():
+        lines += [f"  {path}", *(it.row() for it in sorted(rows, key=lambda it: it.line))]
+    for label, rows in _grouped((it for it in mentions if not it._has_text), lambda it: _LABELS[it.kind]).items():
+        places = (
+            f"{path} {', '.join(map(str, sorted(it.line for it in in_file)))}"
+            for path, in_file in _grouped(rows, lambda it: it.path).items()
+        )
+        lines.append(f"  {label}: {' · '.join(places)}")
+    return lines
+
+
+def kind_counts(mentions: Iterable[RankedMention]) -> dict[MentionKind, int]:
+    return dict(Counter(it.mention.kind for it in mentions).most_common())
+
+
+def meanings(index: Index, account: Account, asked: Sequence[SymbolRow]) -> list[Elsewhere]:
+    """The commonest first. A last row sums up a long tail, so that the counts always add up."""
+    counts = account.meanings().most_common()
+    symbols = {it.symbol_id: index.symbol(it.symbol_id) for it, _ in counts if it.symbol_id}
+    names = Counter(it.qualified_name for it in (*asked, *symbols.values()))
+
+    def described(meaning: Meaning) -> str:
+        if symbol := symbols.get(meaning.symbol_id):
+            is_clear = names[symbol.qualified_name] == 1 and symbol.parent_id
+            return symbol.qualified_name if is_clear else lookup.address(index, symbol)
+        if meaning.kind == "local":
+            return "a local"
+        return f"the module {meaning.name}" if meaning.kind == "module" else f"a library's {meaning.name or 'name'}"
+
+    rows = sorted(((described(meaning), lines) for meaning, lines in counts), key=lambda it: (-it[1], it[0]))
+    found = [Elsewhere(meaning=meaning, lines=lines) for meaning, lines in rows[:_LISTED_MEANINGS]]
+    if tail := rows[_LISTED_MEANINGS:]:
+        found.append(Elsewhere(meaning=counted(len(tail), "other thing"), lines=sum(lines for _, lines in tail)))
+    return found
+
+
+def broken_manifests(index: Index, symbols: Iterable[SymbolRow]) -> list[str]:
+    """For `unsearched`: the lines are still shown, but fewer of them are resolved."""
+    families = {family_of(index.files[it.file_id]) for it in symbols}
+    languages = [name for name, language in LANGUAGES.items() if language.rules.family in families]
+    broken = {it.path: it for it in index.cached(with_problems)}
+    found = {file for language in languages for file in unreadable_manifests(broken, language)}
+    return [f"{file.path}: {file.problem}" for file in broken.values() if file in found][:_LISTED_FILES]
+
+
+def with_problems(index: Index, _other: object) -> list[FileRow]:
+    return [file for file in index.files.values() if file.problem]
+
+
+def unparsed_files(index: Index, mentions: Iterable[RankedMention], uses: Iterable[Reference] = ()) -> dict[str, str]:
+    """Files in a language that is read, which hold the name where that failed; for each, what went wrong."""
+    errors = index.error_lines
+    file_ids = {it.mention.file_id for it in mentions if it.mention.kind in ("unparsed", "code")}
+    file_ids |= {it.file_id for it in uses if it.certainty == "possible" and it.file_id in errors}
+    files = sorted((index.files[it] for it in file_ids), key=lambda it: it.path)
+    return {
+        file.path: file.problem or f"line {errors[file.id]}"
+        for file in files
+        if file.language in LANGUAGES and (file.problem or file.id in errors)
+    }
+
+
+def unparsed_line(causes: Mapping[str, str]) -> str:
+    files = listing([f"{path} ({why})" for path, why in causes.items()], _LISTED_FILES)
+    return f"not wholly parsed, so uses there may be unresolved: {files}"
+
+
+def _elsewhere_line(rows: list[Elsewhere]) -> str:
+    first, *others = rows[:_SHOWN_MEANINGS]
+    parts = [f"{counted(first.lines, 'line')} {'means' if first.lines == 1 else 'mean'} {first.meaning}"]
+    parts += [f"{it.lines} {it.meaning}" for it in others]
+    if rest := sum(it.lines for it in rows[_SHOWN_MEANINGS:]):
+        parts.append(f"{rest} something else")
+    return f"elsewhere: {', '.join(parts)}"
+
+
+def _grouped(rows: Iterable[ShownMention], key: Callable[[ShownMention], str]) -> dict[str, list[ShownMention]]:
+    groups: dict[str, list[ShownMention]] = {}
+    for each in rows:
+        groups.setdefault(key(each), []).append(each)
+    return groups
