@@ -1,8 +1,3 @@
-import pytest
-
-from code_context.errors import Ambiguous
-
-
 def test_field_case_6_a_path_means_the_other_function(check, engine):
     project = check("""
         #- src/main.rs
@@ -12,8 +7,10 @@ def test_field_case_6_a_path_means_the_other_function(check, engine):
         #- src/tools.rs
         pub fn $0dispatch() {}
     """)
-    with pytest.raises(Ambiguous, match=r"src/main.rs:2:dispatch.*src/tools.rs:1:dispatch"):
-        engine.find_references(project, "dispatch")
+    assert [it.path for it in engine.find_references(project, "dispatch").definitions] == [
+        "src/main.rs",
+        "src/tools.rs",
+    ]
     assert engine.find_references(project, "tools::dispatch").resolved == 1
 
 
