@@ -8,17 +8,17 @@ from typing import Literal
 
 from rapidfuzz.distance import LCSseq
 
-from code_context import limits
-from code_context.indexing.parsers import Parsers, TextOrder
+from code_context import cancellation, limits
+from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Snapshot
-from code_context.languages.catalogue import LANGUAGES, language_of
 from code_context.languages.roles import role_of
 from code_context.sources.globs import is_under
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import Index
 from code_context.workspace import symbol_diff
 from code_context.workspace.baselines import Suspect, baseline_named
-from code_context.workspace.symbol_diff import NO_OUTLINE, Outline, SymbolChange
+from code_context.workspace.outlines import outlines_of
+from code_context.workspace.symbol_diff import NO_OUTLINE, SymbolChange
 from code_context.workspace.visibility import Visibility, printable
 from code_context.workspace.workspace import Workspace
 
@@ -103,6 +103,7 @@ def _find_renames(files: list[FileChange], old_texts: dict[str, str], index: Ind
     added = {file.path: file for file in files if file.status == "added"} if deleted else {}
     candidates = []
     for path in added:
+        cancellation.check()
         lines = _distinct_lines(index.text(index.paths[path].id))
         for old_path, old_lines in deleted.items():
             fewest, most = sorted((len(lines), len(old_lines)))
@@ -127,6 +128,7 @@ def _compare(files: list[FileChange], old_texts: dict[str, str], index: Index, p
     old_paths = [file.old_path or file.path for file in edited if file.status != "added"]
     old_outlines = dict(zip(old_paths, outlines_of(parsers, [(it, old_texts[it]) for it in old_paths]), strict=True))
     for file in edited:
+        cancellation.check()
         old = old_outlines.get(file.old_path or file.path, NO_OUTLINE)
         problem = index.paths[file.path].problem if file.status != "deleted" else None
         if old is None or problem:
@@ -140,6 +142,7 @@ def _compare(files: list[FileChange], old_texts: dict[str, str], index: Index, p
 
 def _count_lines(file: FileChange, old_text: str, index: Index) -> bool:
     """Return whether the text differs."""
+    cancellation.check()
     new_text = "" if file.status == "deleted" else index.text(index.paths[file.path].id)
     old, new = lines_of(old_text), lines_of(new_text)
     if len(old) * len(new) <= _MOST_LINE_PAIRS:
@@ -150,15 +153,3 @@ def _count_lines(file: FileChange, old_text: str, index: Index) -> bool:
 
 def lines_of(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
-
-
-def outlines_of(parsers: Parsers, versions: list[tuple[str, str]]) -> list[Outline | None]:
-    """The outline of each path and text, or None where it defeats the parser."""
-    code = [TextOrder(path, text) for path, text in dict.fromkeys(versions) if language_of(path, text) in LANGUAGES]
-    parsed = {(order.path, order.text): each for order, each in zip(code, parsers.outline(code), strict=True)}
-    outlines: list[Outline | None] = []
-    for path, text in versions:
-        found = parsed.get((path, text))
-        unreadable = found and found.problem
-        outlines.append(None if unreadable else symbol_diff.outline_of(path, text, found.symbols if found else []))
-    return outlines

@@ -112,16 +112,26 @@ def outermost(changes: list[SymbolChange]) -> list[SymbolChange]:
 
 def _outline(path: str, text: str, symbols: list[tuple[Symbol | SymbolRow, int | None]]) -> Outline:
     lines = text.split("\n")
-    members: dict[int | None, set[int]] = defaultdict(set)
+    members: dict[int | None, list[tuple[int, int]]] = defaultdict(list)
     for symbol, parent in symbols:
-        members[parent].update(range(symbol.start_line, symbol.end_line + 1))
+        members[parent].append((symbol.start_line, symbol.end_line))
     definitions: list[Definition] = []
     for position, (symbol, parent) in enumerate(symbols):
-        held = members.get(position, set()) - {symbol.line}
-        own = essence(lines[line - 1] for line in range(symbol.start_line, symbol.end_line + 1) if line not in held)
+        own = _text_around(members.get(position, []), lines, symbol.start_line, symbol.end_line, symbol.line)
         holder = definitions[parent] if parent is not None and parent < position else None
         definitions.append(Definition(path, symbol, holder, own, lines))
-    return Outline(definitions, essence(line for number, line in enumerate(lines, 1) if number not in members[None]))
+    return Outline(definitions, _text_around(members[None], lines, 1, len(lines), 0))
+
+
+def _text_around(members: list[tuple[int, int]], lines: list[str], first: int, last: int, name_line: int) -> str:
+    """The lines from `first` to `last` that no member holds. The line of the name counts even if one shares it."""
+    own: list[str] = []
+    for start, end in sorted(members):
+        own += lines[first - 1 : min(start - 1, last)]
+        if max(first, start) <= name_line <= end:
+            own.append(lines[name_line - 1])
+        first = max(first, end + 1)
+    return essence(own + lines[first - 1 : last])
 
 
 def _pair(

@@ -7,9 +7,9 @@ from itertools import islice
 from code_context import limits
 from code_context.indexing.parsers import Parsers
 from code_context.workspace import symbol_diff
-from code_context.workspace.changes import outlines_of
 from code_context.workspace.history import Hit
 from code_context.workspace.log import Commit, Log
+from code_context.workspace.outlines import outlines_of
 from code_context.workspace.symbol_diff import NO_OUTLINE, Definition, Outline, SymbolChange
 
 # Few of a file's commits touch any one symbol.
