@@ -12,6 +12,7 @@ from code_context.parsing import zones
 from code_context.parsing.chunks import code_chunks
 from code_context.parsing.outline import OutlineReader
 from code_context.parsing.repairs import ErasedName, Repair
+from code_context.parsing.respelling import Respelling
 from code_context.parsing.trees import Grammar, load_grammar, parse_tree
 from code_context.parsing.walker import Walker
 from code_context.records import ParsedFile
@@ -33,6 +34,8 @@ class Syntax:
     walker: type[Walker]
     # Given a tree and its source, a source that would parse better, or None if there is nothing more to mend.
     repair: Callable[[Node, bytes], Repair | None] | None
+    # Given a source, how to spell it so that the grammar reads it rightly.
+    respell: Callable[[bytes], Respelling] | None = None
 
 
 def parse_code(language: str, syntax: Syntax, path: str, text: str, deadline: float) -> ParsedFile:
@@ -63,8 +66,7 @@ def parse_code(language: str, syntax: Syntax, path: str, text: str, deadline: fl
 
 def repaired_tree(syntax: Syntax, source: bytes, deadline: float) -> tuple[Node, bytes, list[ErasedName]]:
     """The best tree that can be had, the source that it was made from, and the names that repairs took out."""
-    grammar = load_grammar(syntax.grammar)
-    root = parse_tree(grammar, source, deadline)
+    root = _tree(syntax, source, deadline)
     erased: list[ErasedName] = []
     for _ in range(_MOST_REPAIRS):
         repair = syntax.repair(root, source) if syntax.repair else None
@@ -72,5 +74,13 @@ def repaired_tree(syntax: Syntax, source: bytes, deadline: float) -> tuple[Node,
             break
         erased += repair.erased
         source = repair.source
-        root = parse_tree(grammar, source, deadline)
+        root = _tree(syntax, source, deadline)
     return root, source, erased
+
+
+def _tree(syntax: Syntax, source: bytes, deadline: float) -> Node:
+    grammar = load_grammar(syntax.grammar)
+    if syntax.respell is None:
+        return parse_tree(grammar, source, deadline)
+    respelling = syntax.respell(source)
+    return parse_tree(grammar, respelling.text(), deadline, respelling.edits())

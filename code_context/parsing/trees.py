@@ -2,6 +2,7 @@
 
 import importlib
 import time
+from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -9,8 +10,10 @@ from typing import NamedTuple
 from tree_sitter import Language, Node, Parser
 
 from code_context import limits
+from code_context.parsing.respelling import TreeEdit
 
 _READ_BYTES = 65536
+_TOO_SLOW = f"parsing took more than {limits.PARSE_SECONDS} seconds"
 _TOO_DEEP = f"the syntax is nested more than {limits.SYNTAX_NESTING} levels deep"
 # Far past the limit, since this count takes in the brackets of strings and comments too.
 _MOST_OPEN_BRACKETS = 40 * limits.SYNTAX_NESTING
@@ -44,8 +47,8 @@ def load_optional_grammar(language: str) -> Language | None:
     return grammar
 
 
-def parse_tree(grammar: Language, source: bytes, deadline: float) -> Node:
-    """Parse `source`, giving up at `deadline` on the clock of `time.thread_time`.
+def parse_tree(grammar: Language, source: bytes, deadline: float, edits: Iterable[TreeEdit] = ()) -> Node:
+    """Parse `source` and apply `edits` to the tree, giving up at `deadline` on the clock of `time.thread_time`.
 
     That clock counts only our own work, so a busy machine gets the same answers as an idle one.
     """
@@ -60,8 +63,12 @@ def parse_tree(grammar: Language, source: bytes, deadline: float) -> Node:
             progress_callback=lambda *_: time.monotonic() > soonest and time.thread_time() > deadline,
         )
     except ValueError:
-        raise Unreadable(f"parsing took more than {limits.PARSE_SECONDS} seconds") from None
+        raise Unreadable(_TOO_SLOW) from None
     _check_nesting(tree.root_node)
+    for edit in edits:
+        tree.edit(*edit)
+        if time.monotonic() > soonest and time.thread_time() > deadline:
+            raise Unreadable(_TOO_SLOW)
     return tree.root_node
 
 
