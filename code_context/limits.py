@@ -14,6 +14,8 @@ PAGE_ITEMS = 200
 TOKEN_BUDGET = 100_000
 # Lines that `search_text` can page through. The rest are counted.
 LISTED_MATCHES = 20_000
+# The largest `context` of `search_text`.
+CONTEXT_LINES = 50
 # One `search_text`. Files not reached by then are counted.
 TEXT_SEARCH_SECONDS = 20
 # Files examined for the uses of one symbol. The rest are counted.

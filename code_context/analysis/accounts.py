@@ -8,34 +8,31 @@ The text comes first and the resolver second, so whatever the resolver misses is
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from code_context.analysis.calls import is_constructor
 from code_context.analysis.likelihood import KIN, Judge, Likelihood
-from code_context.analysis.links import Links, Reference, References
+from code_context.analysis.links import Links, References
 from code_context.analysis.mentions import Holder, Mention, holders
+from code_context.analysis.proofs import Proofs, family_of
 from code_context.binding.results import Meaning
-from code_context.facts.kinds import CALLABLE_KINDS
-from code_context.languages.catalogue import LANGUAGES
 from code_context.search import lookup
 from code_context.search.text import FileFilter
 from code_context.sources.roles import ROLE_ORDER
-from code_context.store.index import FileRow, Index, SymbolRow
+from code_context.store.index import Index, SymbolRow
 
 LineKey = tuple[int, int]  # A file's id, and a line.
-_Proofs = dict[tuple[int, int], Meaning]  # In one file, by line and column.
 
-# Files that are bound only to shorten the mentions. Past this many, their lines stay mentions.
-_MOST_EXTRA_FILES = 200
+_JUDGED_PLACES = 8  # On one line.
 # With no better sign, this many of the mentions that are written as code count as likely.
 _FEW_MENTIONS = 8
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Sought:
+class Inquiry:
     """A name, and what is known of it."""
 
     name: str
@@ -55,7 +52,7 @@ class Sought:
         definitions: Sequence[SymbolRow],
         references: Sequence[References],
         relatives: Iterable[SymbolRow] | None = None,
-    ) -> "Sought":
+    ) -> "Inquiry":
         """The definitions share one name. Their overrides and the like are looked up unless `relatives` has them."""
         name, files = definitions[0].name, links.index.files
         namesakes = links.index.symbols_named(name)
@@ -73,7 +70,7 @@ class Sought:
         )
 
     @classmethod
-    def undefined(cls, index: Index, text: str) -> "Sought":
+    def undefined(cls, index: Index, text: str) -> "Inquiry":
         """A name as it was typed, which has no known definition."""
         query = lookup.parse_symbol(text)
         owners = query.qualifiers[-1:]
@@ -83,7 +80,6 @@ class Sought:
 
 class RankedMention(NamedTuple):
     mention: Mention
-    name: str
     likelihood: Likelihood
 
 
@@ -127,27 +123,17 @@ class Account:
         return ranked
 
 
-def account_for(links: Links, sought: Sought, listed: Collection[LineKey], keeps: FileFilter = None) -> Account:
+def account_for(links: Links, inquiry: Inquiry, listed: Collection[LineKey], keeps: FileFilter = None) -> Account:
     """Sort the lines that hold the name, apart from its definitions and those that the caller has `listed`."""
-    ledger = _Ledger(links, sought, listed)
-    for holder in holders(links.index, sought.name, keeps):
+    ledger = _Ledger(links, inquiry, listed)
+    for holder in holders(links.index, inquiry.name, keeps):
         ledger.enter(holder)
     return ledger.account
-
-
-def references_in(found: References) -> Iterator[Reference]:
-    for each in (found.found, found.inherited, found.overriding, found.misfits):
-        yield from each
 
 
 def owner_name(path: str, qualified_name: str) -> str:
     """The type that holds a definition, or else its file's name."""
     return qualified_name.rpartition(".")[0].rpartition(".")[2] or PurePosixPath(path).stem
-
-
-def family_of(file: FileRow) -> str | None:
-    """Files of one family can use each other's definitions."""
-    return LANGUAGES[file.language].rules.family if file.language in LANGUAGES else None
 
 
 def _relatives(links: Links, symbol: SymbolRow) -> list[SymbolRow]:
@@ -157,100 +143,42 @@ def _relatives(links: Links, symbol: SymbolRow) -> list[SymbolRow]:
 
 
 class _Ledger:
-    def __init__(self, links: Links, sought: Sought, listed: Collection[LineKey]) -> None:
+    def __init__(self, links: Links, inquiry: Inquiry, listed: Collection[LineKey]) -> None:
         self.account = Account()
-        self._links, self._sought, self._listed = links, sought, listed
-        index = links.index
-        self._own_lines = {(it.file_id, it.line) for it in sought.definitions}
-        self._kin_lines = {(it.file_id, it.line) for it in sought.kin}
-        self._ours = {it.id for it in (*sought.definitions, *sought.kin)}
-        self._namesakes: dict[LineKey, list[SymbolRow]] = {}
-        for each in index.symbols_named(sought.name):
-            if each.id not in self._ours:
-                self._namesakes.setdefault((each.file_id, each.line), []).append(each)
-        uses = [it for found in sought.references for it in references_in(found)]
-        self._proofs = self._resolvers_proofs(uses)
-        self._families = {family_of(index.files[it.file_id]) for it in sought.definitions}
-        self._namesake_families = {family_of(index.files[file_id]) for file_id, _ in self._namesakes}
-        self._is_local = bool(sought.definitions) and all(
-            it.parent_id and index.symbol(it.parent_id).kind in CALLABLE_KINDS and it.kind in CALLABLE_KINDS
-            for it in sought.definitions
-        )
-        near = {it.file_id for it in sought.definitions} | {it.file_id for it in uses if it.certainty == "resolved"}
-        self._judge = Judge(sought.name, sought.owners, near.union(sought.near_files))
-
-    def _resolvers_proofs(self, uses: list[Reference]) -> dict[int, _Proofs]:
-        """A use that one definition's search ruled out may still be another's."""
-        doubtful = {(it.file_id, it.line, it.column) for it in uses}
-        asked = {it.id for it in self._sought.definitions}
-        proofs: dict[int, _Proofs] = {}
-        for each in (it for found in self._sought.references for it in found.elsewhere):
-            if (each.file_id, each.line, each.column) not in doubtful and each.meaning.symbol_id not in asked:
-                proofs.setdefault(each.file_id, {})[each.line, each.column] = each.meaning
-        return proofs
+        self._inquiry, self._listed = inquiry, listed
+        self._own_lines = {(it.file_id, it.line) for it in inquiry.definitions}
+        self._kin_lines = {(it.file_id, it.line) for it in inquiry.kin}
+        self._proofs = Proofs(links, inquiry.name, inquiry.definitions, inquiry.kin, inquiry.references)
+        self._families = {family_of(links.index.files[it.file_id]) for it in inquiry.definitions}
+        near = {it.file_id for it in inquiry.definitions}.union(inquiry.near_files)
+        near.update(it.file_id for found in inquiry.references for it in found.found if it.certainty == "resolved")
+        self._judge = Judge(inquiry.name, inquiry.owners, near)
 
     def enter(self, holder: Holder) -> None:
-        file = holder.file
-        lines = [
-            (line, start, offsets)
-            for line, start, offsets in holder.lines()
-            if (file.id, line) not in self._listed and (file.id, line) not in self._own_lines
-        ]
-        proofs = self._proofs.get(file.id, {})
-        sorted_lines = [(line, start, *self._sort(holder, line, start, it, proofs)) for line, start, it in lines]
-        in_code = {line for line, _, _, left in sorted_lines if any(holder.kind_at(it) == "code" for it in left)}
-        if in_code and (more := self._further_proofs(holder, in_code)):
-            proofs = more | proofs
-            sorted_lines = [(line, start, *self._sort(holder, line, start, it, proofs)) for line, start, it in lines]
-        for line, start, meaning, left in sorted_lines:
-            if meaning and not left:
-                self.account.elsewhere[file.id, line] = meaning
+        for line, start, offsets in holder.lines():
+            key = holder.file.id, line
+            if key in self._listed or key in self._own_lines:
+                continue
+            if key in self._kin_lines:
+                mention = Mention(*key, offsets[0] - start, holder.kind_at(offsets[0]))
+                self.account.mentions[key] = RankedMention(mention, KIN)
+                continue
+            meanings = self._proofs.on_line(holder, line, start, offsets) if self._inquiry.rules_out else {}
+            if unexplained := [it for it in offsets if it not in meanings]:
+                self.account.mentions[key] = self._likeliest(holder, line, start, unexplained)
             else:
-                self.account.mentions[file.id, line] = self._mention(holder, line, start, left)
+                # Of `self.name = name`, the field says more than the parameter.
+                self.account.elsewhere[key] = min(meanings.values(), key=lambda it: it.kind == "local")
+        self.account.bound_files = self._proofs.bound_files
 
-    def _sort(
-        self, holder: Holder, line: int, start: int, offsets: list[int], proofs: _Proofs
-    ) -> tuple[Meaning | None, list[int]]:
-        """What the name means on a line, and the places there that nothing explains."""
-        key = holder.file.id, line
-        if key in self._kin_lines or not self._sought.rules_out:
-            return None, offsets
-        meaning, left = None, []
-        for offset in offsets:
-            if proof := proofs.get((line, offset - start)):
-                meaning = meaning or proof
-            else:
-                left.append(offset)
-        for namesake in self._namesakes.get(key, ()):
-            meaning = Meaning("definition", symbol_id=namesake.id)
-            if left:
-                left.remove(next((it for it in left if holder.kind_at(it) == "code"), left[0]))
-        return meaning, left
-
-    def _further_proofs(self, holder: Holder, lines: set[int]) -> _Proofs:
-        """For code that the search for references does not look at, since it cannot use the definition."""
-        family, name = family_of(holder.file), self._sought.name
-        is_unseen = self._is_local or family not in self._families
-        if not (self._sought.rules_out and is_unseen and family in self._namesake_families):
-            return {}
-        if self.account.bound_files >= _MOST_EXTRA_FILES:
-            return {}
-        self.account.bound_files += 1
-        return {
-            (it.line, it.column): Meaning("definition", symbol_id=it.target_ids[0])
-            for it in self._links.uses_in_file(holder.file.id, lines)
-            if it.name == name and it.certainty == "resolved" and self._ours.isdisjoint(it.target_ids)
-        }
-
-    def _mention(self, holder: Holder, line: int, start: int, offsets: list[int]) -> RankedMention:
+    def _likeliest(self, holder: Holder, line: int, start: int, offsets: list[int]) -> RankedMention:
         """The likeliest place on a line speaks for it."""
-        file, best = holder.file, None
-        is_foreign = bool(self._families) and family_of(file) not in (None, *self._families)
-        for offset in offsets[:_FEW_MENTIONS]:
-            kind = holder.kind_at(offset)
-            is_kin = (file.id, line) in self._kin_lines
-            likelihood = KIN if is_kin else self._judge.of(holder, start, offset, kind, is_foreign)
-            if best is None or likelihood > best.likelihood:
-                best = RankedMention(Mention(file.id, line, offset - start, kind), self._sought.name, likelihood)
-        assert best
-        return best
+        is_foreign = bool(self._families) and family_of(holder.file) not in (None, *self._families)
+        places = [
+            RankedMention(
+                Mention(holder.file.id, line, offset - start, kind := holder.kind_at(offset)),
+                self._judge.of(holder, start, offset, kind, is_foreign),
+            )
+            for offset in offsets[:_JUDGED_PLACES]
+        ]
+        return max(places, key=lambda it: it.likelihood)

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 
 from code_context import cancellation, limits
 from code_context.analysis import loose_names, routes
-from code_context.analysis.accounts import Account, Sought, account_for
+from code_context.analysis.accounts import Account, Inquiry, account_for
 from code_context.analysis.calls import (
     CERTAIN,
     FEW_CANDIDATES,
@@ -58,7 +58,7 @@ class Change:
     bodies: list[SymbolRow] = field(default_factory=list)  # Their users are only reached.
     gone: list[Gone] = field(default_factory=list)
     # Names that no definition stands behind: the names of files without code, or one that is not known.
-    texts: list[Sought] = field(default_factory=list)
+    texts: list[Inquiry] = field(default_factory=list)
     file_ids: set[int] = field(default_factory=set)  # Changed outside any symbol, so their importers are reached.
     # The change is these files as a whole: uses inside them are part of it, and imports of them may have to change.
     is_whole_files: bool = False
@@ -133,8 +133,8 @@ class _Analysis:
             self._mark(symbol, Cause(CERTAIN, 0, "is changed"))
         for symbol in self._cheapest_first(change.interfaces):
             self._interface(symbol)
-        for sought in change.texts:
-            self._account(sought)
+        for inquiry in change.texts:
+            self._account(inquiry)
         for namesakes in self.by_name.values():
             self._in_text(namesakes)
         self.impact.account.drop(self.impact.sites)
@@ -159,7 +159,7 @@ class _Analysis:
             if self.walk.budget <= 0:
                 self.impact.unsought.append(name)
                 continue
-            account = self._account(loose_names.sought_of(self.walk, all_gone))
+            account = self._account(loose_names.inquiry_into(self.walk, all_gone))
             self.walk.budget -= account.bound_files + _SEARCH_COST
             for gone in all_gone:
                 for each in loose_names.left_over(self.walk, account, gone):
@@ -167,17 +167,17 @@ class _Analysis:
 
     def _in_text(self, namesakes: _Namesakes) -> None:
         definitions, kin = namesakes.definitions, namesakes.kin
-        account = self._account(Sought.of(self.links, definitions, namesakes.references, kin))
+        account = self._account(Inquiry.of(self.links, definitions, namesakes.references, kin))
         for each in loose_names.in_strings(self.walk, account, [*definitions, *kin]):
             self._edit(each.file_id, each.line, "string", each.doubt, definitions[0].name)
 
-    def _account(self, sought: Sought) -> Account:
+    def _account(self, inquiry: Inquiry) -> Account:
         if self.names_left <= 0:
-            self.impact.unsought.append(sought.name)
+            self.impact.unsought.append(inquiry.name)
             return Account()
         self.names_left -= 1
         inside = self.change.file_ids if self.change.is_whole_files else ()
-        account = account_for(self.links, sought, self.impact.sites, lambda file: file.id not in inside)
+        account = account_for(self.links, inquiry, self.impact.sites, lambda file: file.id not in inside)
         self.impact.account.add(account)
         return account
 

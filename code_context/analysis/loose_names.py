@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from code_context.analysis.accounts import Account, Sought, owner_name
+from code_context.analysis.accounts import Account, Inquiry, owner_name
 from code_context.analysis.calls import CERTAIN, COMPOUND_NAME, LIKELY, UNLIKELY, FileFilter, Walk
 from code_context.analysis.likelihood import KIN
 from code_context.analysis.mentions import Mention
@@ -80,12 +80,12 @@ def _qualifiers(line: str, name: str) -> list[str]:
     return [qualifier for qualifier, last in _QUOTED_NAME.findall(line[:_READ_CHARACTERS]) if last == name]
 
 
-def sought_of(walk: Walk, gone: Sequence[Gone]) -> Sought:
+def inquiry_into(walk: Walk, gone: Sequence[Gone]) -> Inquiry:
     """They share one name."""
     homes = [file for it in gone if (file := walk.index.paths.get(it.path))]
     names = {it.holder for it in gone}
     holders = [it for file in homes for it in walk.symbols_in(file.id) if it.name in names]
-    return Sought(
+    return Inquiry(
         name=gone[0].name,
         kin=_left_in_relatives(walk, gone[0].name, holders),
         owners={it.holder or owner_name(it.path, it.name) for it in gone},
@@ -116,7 +116,7 @@ def left_over(walk: Walk, account: Account, gone: Gone) -> Iterator[LooseUse]:
     """Lines of code that still hold such a name, where it is bound to nothing that exists."""
     files = walk.index.files
     in_code = [it for it in account.mentions.values() if files[it.mention.file_id].language in LANGUAGES]
-    for mention, _, likelihood in in_code[:_MOST_LINES]:
+    for mention, likelihood in in_code[:_MOST_LINES]:
         text = walk.lines(mention.file_id)[mention.line - 1][:_READ_CHARACTERS]
         is_written = mention.kind in ("code", "unparsed") or (
             mention.kind == "string" and any(it or _REFLECTION.search(text) for it in _qualifiers(text, gone.name))

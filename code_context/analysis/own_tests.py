@@ -9,7 +9,7 @@ from enum import IntEnum
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from code_context.analysis.accounts import family_of
+from code_context.analysis.proofs import family_of
 from code_context.languages.catalogue import FOLDER_STEMS
 from code_context.store.index import FileRow, Index
 

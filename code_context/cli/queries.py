@@ -18,7 +18,7 @@ from code_context.errors import InvalidArgument, LimitExceeded, NotReady, Unknow
 _RETRY_SECONDS = 0.5
 _STANDARD_INPUT = "-"
 _NOT_SEARCHED = ("pending_files", "unavailable", "unsearched_files", "unexamined_files", "unparsed_files")
-WITHOUT_PROJECT = ("register_project", "list_projects", "get_chunk", "discover_tools", "execute_tool")
+WITHOUT_PROJECT = ("register_project", "list_projects", "discover_tools", "execute_tool")
 
 Words = Annotated[list[str], typer.Argument(metavar="QUERY", help="`-` reads it from standard input.")]
 Symbol = Annotated[str, typer.Argument(help="name, Class.method, path:name or path:line:name")]
@@ -56,6 +56,9 @@ def grep(
         typer.Option("--mode", "-m", help="`auto` tries the literal text, a regex, then all of its words."),
     ] = "auto",
     ignore_case: Annotated[bool, typer.Option("--ignore-case", "-i", help="Match capitals and lower case.")] = False,
+    context: Annotated[
+        int, typer.Option("--context", "-C", min=0, max=limits.CONTEXT_LINES, help="Lines to show around each match.")
+    ] = 0,
     path: Under = None,
     language: Language = None,
     limit: Limit = None,
@@ -65,7 +68,7 @@ def grep(
     """Find the lines that hold a text or match a regular expression."""
     project_id = chosen_project(project, everywhere)
     question = {"query": text, "mode": mode, "path": as_typed_here(path, project_id), "language": language}
-    shown = {"ignore_case": ignore_case, "limit": limit, "cursor": cursor}
+    shown = {"ignore_case": ignore_case, "context": context or None, "limit": limit, "cursor": cursor}
     _ask("search_text", project_id, question | shown, "hits", as_json)
 
 
@@ -90,7 +93,7 @@ def refs(
     cursor: Cursor = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find where a definition is used."""
+    """Find where a definition is used, and what else holds its name."""
     project_id = chosen_project(project)
     question = {"symbol": name, "path": as_typed_here(path, project_id), "limit": limit, "cursor": cursor}
     _ask("find_references", project_id, question, "references", as_json)

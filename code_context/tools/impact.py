@@ -9,7 +9,7 @@ from rapidfuzz.distance import Prefix
 
 from code_context import limits
 from code_context.analysis import impact
-from code_context.analysis.accounts import RankedMention, Sought
+from code_context.analysis.accounts import Inquiry, RankedMention
 from code_context.analysis.calls import Walk, is_test
 from code_context.analysis.impact import REASONS, Cause, Change, Impact, Reason, Site
 from code_context.analysis.links import Certainty
@@ -39,6 +39,7 @@ from code_context.tools.mentions import (
     Accounted,
     ShownMention,
     broken_manifests,
+    doubtful_files,
     foretaste,
     kind_counts,
     meanings,
@@ -253,7 +254,10 @@ def analyze_impact(
             next_cursor=page.next_cursor,
             pending_files=snapshot.pending_files,
         )
-        report._nothing_more, report._unparsed = subject.nothing_more, unparsed_files(index, mentions)
+        report._nothing_more = subject.nothing_more
+        # A syntax error in the subject itself may hide a definition, with all its uses.
+        changed_files = {it.file_id for it in subject.change.bodies} | subject.change.file_ids
+        report._unparsed = unparsed_files(index, doubtful_files(mentions) | changed_files)
         due = len(sites) + sum(it.likelihood.is_likely for it in mentions)
         if end < due and (reached or routes):
             report._postponed = f"{counted(len(reached), 'symbol')} and {counted(len(routes), 'route')} that it reaches"
@@ -275,7 +279,7 @@ def _subject(call: Call, snapshot: Snapshot, symbol: str | None, path: str | Non
         if found := few_symbols(snapshot, symbol, under):
             return _Subject(" and ".join(Place.of(snapshot, it).render() for it in found), Change(found))
         title = f"{symbol.strip()[:200]}, of which no definition is known"
-        return _Subject(title, Change(texts=[Sought.undefined(snapshot.index, symbol)]))
+        return _Subject(title, Change(texts=[Inquiry.undefined(snapshot.index, symbol)]))
     if since:
         return _of_changes(snapshot, changes_under(call, snapshot, since, under))
     if not (path and (inside := path_in(snapshot, path))):
@@ -290,10 +294,10 @@ def _subject(call: Call, snapshot: Snapshot, symbol: str | None, path: str | Non
     return _Subject(inside, change, (), not_analyzed, f"No other line outside it holds {names}.")
 
 
-def _name_of_file(path: str) -> Sought:
+def _name_of_file(path: str) -> Inquiry:
     """A template or a file of data is used by its name."""
     *folders, name = path.split("/")
-    return Sought(name=name, owners=folders[-1:], rules_out=False)
+    return Inquiry(name=name, owners=folders[-1:], rules_out=False)
 
 
 def _nameable(snapshot: Snapshot, file_id: int) -> list[SymbolRow]:
@@ -304,7 +308,7 @@ def _nameable(snapshot: Snapshot, file_id: int) -> list[SymbolRow]:
 
 
 def _of_changes(snapshot: Snapshot, changes: Changes) -> _Subject:
-    change, changed, not_analyzed = Change(is_made=True), list[str](), list[str]()
+    change, changed, not_analyzed = Change(is_made=True), list[str](), list(changes.undecided)
     for file in changes.files:
         indexed = snapshot.index.paths.get(file.path)
         if indexed and indexed.language in LANGUAGES:

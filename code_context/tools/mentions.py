@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from pydantic import PrivateAttr
 
-from code_context.analysis.accounts import Account, RankedMention, family_of
+from code_context.analysis.accounts import Account, RankedMention
 from code_context.analysis.links import Reference
 from code_context.analysis.mentions import MentionKind
+from code_context.analysis.proofs import family_of
 from code_context.binding.results import Meaning
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.manifests import unreadable_manifests
@@ -154,11 +155,15 @@ def with_problems(index: Index, _other: object) -> list[FileRow]:
     return [file for file in index.files.values() if file.problem]
 
 
-def unparsed_files(index: Index, mentions: Iterable[RankedMention], uses: Iterable[Reference] = ()) -> dict[str, str]:
-    """Files in a language that is read, which hold the name where that failed; for each, what went wrong."""
-    errors = index.error_lines
+def doubtful_files(mentions: Iterable[RankedMention], uses: Iterable[Reference] = ()) -> set[int]:
+    """Those with lines that a better parse might have resolved."""
     file_ids = {it.mention.file_id for it in mentions if it.mention.kind in ("unparsed", "code")}
-    file_ids |= {it.file_id for it in uses if it.certainty == "possible" and it.file_id in errors}
+    return file_ids | {it.file_id for it in uses if it.certainty == "possible"}
+
+
+def unparsed_files(index: Index, file_ids: Iterable[int]) -> dict[str, str]:
+    """Those that are in a language that is read, but where that failed; for each, what went wrong."""
+    errors = index.error_lines
     files = sorted((index.files[it] for it in file_ids), key=lambda it: it.path)
     return {
         file.path: file.problem or f"line {errors[file.id]}"
@@ -169,7 +174,7 @@ def unparsed_files(index: Index, mentions: Iterable[RankedMention], uses: Iterab
 
 def unparsed_line(causes: Mapping[str, str]) -> str:
     files = listing([f"{path} ({why})" for path, why in causes.items()], _LISTED_FILES)
-    return f"not wholly parsed, so uses there may be unresolved: {files}"
+    return f"not wholly parsed, so definitions and uses there may be missed: {files}"
 
 
 def _elsewhere_line(rows: list[Elsewhere]) -> str:

@@ -11,6 +11,7 @@ from code_context.analysis.folders import Folder, folder_tree, main_symbols, ope
 from code_context.analysis.links import Links
 from code_context.facts.kinds import CALLABLE_KINDS, VARIABLE_KINDS
 from code_context.indexing.project import Snapshot
+from code_context.languages.catalogue import LANGUAGES
 from code_context.parsing.docs import first_sentence
 from code_context.store.index import FileRow, Index, SymbolRow
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Limit, ProjectId, ProjectPath, TokenBudget
@@ -19,6 +20,7 @@ from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.replies import CHARACTERS_PER_TOKEN, PagedAnswer, Record, clip, counted, listing, paginate
 from code_context.tools.targets import path_in
+from code_context.tools.unsearched import unsearched
 
 _TREE_ROWS = 60  # Unless a depth is asked for, folders are opened while the tree stays this small.
 _TREE_ROW_CHARACTERS = 100
@@ -38,7 +40,8 @@ class TreeEntry(Record):
 
     def render(self) -> str:
         size = f"/ {counted(self.files, 'file')}" if self.is_folder else f" {self.lines}"
-        return f"{'  ' * self.depth}{self.name}{size}{': ' * bool(self.symbols)}{', '.join(self.symbols)}"
+        symbols = f": {', '.join(self.symbols)}" if self.symbols else ""
+        return f"{'  ' * self.depth}{self.name}{size}{symbols}"
 
 
 class OutlineSymbol(Record):
@@ -65,6 +68,9 @@ class Outline(PagedAnswer):
     lines: int
     doc: str = ""
     problem: str | None = None
+    error_lines: str | None = None  # Syntax errors that were passed over.
+    is_text: bool = False  # No definitions are read from this kind of file.
+    unsearched: list[str] = []  # Of a folder.
     entries: list[TreeEntry] = []
     imports: list[str] = []
     symbols: list[OutlineSymbol] = []
@@ -74,17 +80,23 @@ class Outline(PagedAnswer):
         if self.kind == "folder":
             heading = f"{self.path or '.'}/ {counted(self.files, 'file')}; a number after a file is its lines"
             return [heading, *(entry.render() for entry in self.entries)]
+        notes = {
+            self.doc: self.doc,
+            f"its syntax could not be read: {self.problem}": self.problem,
+            f"syntax errors may hide definitions at line {self.error_lines}": self.error_lines,
+            "no definitions are read from this kind of file": self.is_text and not (self.symbols or self.problem),
+            _imports_line(self.imports, self._characters): self.imports,
+        }
         return [
             f"{self.path} {counted(self.lines, 'line')}; read a range with get_chunk {self.project_id}:{self.path}:A-B",
-            *[self.doc] * bool(self.doc),
-            *[f"its syntax could not be read: {self.problem}"] * bool(self.problem),
-            *[_imports_line(self.imports, self._characters)] * bool(self.imports),
+            *(note for note, applies in notes.items() if applies),
             *(symbol.render() for symbol in self.symbols),
         ]
 
     def closing(self) -> list[str]:
         details = f"not shown: {self.omitted_details} variables, fields and local definitions; pass depth to list them"
-        return [details] * bool(self.omitted_details) + super().closing()
+        notes = {details: self.omitted_details, f"not indexed: {'; '.join(self.unsearched)}": self.unsearched}
+        return [note for note, applies in notes.items() if applies] + super().closing()
 
 
 @tool()
@@ -114,6 +126,7 @@ def _of_folder(
     def is_open(folder: Folder, level: int) -> bool:
         return level + 1 < depth if depth else folder in opened
 
+    left_out = unsearched(snapshot, path)
     page = paginate(
         list(_rows(root, 0, is_open)),
         lambda row: _entry(snapshot.index, *row, is_open),
@@ -121,6 +134,7 @@ def _of_folder(
         limit=limit,
         token_budget=token_budget,
         cursor=cursor,
+        reserved=min(token_budget, sum(map(len, left_out))),
     )
     return Outline(
         project_id=snapshot.project.id,
@@ -129,6 +143,7 @@ def _of_folder(
         files=len(root.all_files),
         lines=sum(file.line_count for file in root.all_files),
         entries=page.rows,
+        unsearched=left_out,
         omitted=page.omitted,
         next_cursor=page.next_cursor,
         pending_files=snapshot.pending_files,
@@ -191,6 +206,8 @@ def _of_file(
         lines=file.line_count,
         doc="" if cursor else doc,
         problem=file.problem,
+        error_lines=index.error_lines.get(file.id),
+        is_text=file.language not in LANGUAGES,
         imports=[] if cursor else imports,
         symbols=page.rows,
         omitted_details=len(rows) - len(shown),

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from code_context.analysis.accounts import RankedMention, Sought, account_for
+from code_context.analysis.accounts import Inquiry, RankedMention, account_for
 from code_context.analysis.links import Certainty, Links, Reference, References
 from code_context.facts.uses import UseKind
 from code_context.indexing.project import Snapshot
@@ -30,6 +30,7 @@ from code_context.tools.mentions import (
     Accounted,
     ShownMention,
     broken_manifests,
+    doubtful_files,
     foretaste,
     kind_counts,
     meanings,
@@ -166,8 +167,8 @@ def find_references(
         links, keeps = Links(index), file_filter(snapshot.project.root, path)
         searches = [links.uses_of(target, keeps=keeps) for target in targets]
         found = _by_line(index, targets, searches)
-        sought = Sought.of(links, targets, searches) if targets else Sought.undefined(index, symbol)
-        account = account_for(links, sought, {(it.reference.file_id, it.reference.line) for it in found}, keeps)
+        inquiry = Inquiry.of(links, targets, searches) if targets else Inquiry.undefined(index, symbol)
+        account = account_for(links, inquiry, {(it.reference.file_id, it.reference.line) for it in found}, keeps)
         mentions = account.ranked(index)
         use_row, mention_row = _use_rows(snapshot, targets), mention_rows(index, all_with_text=not targets)
         early = [] if cursor else foretaste(index, mentions, token_budget)
@@ -184,11 +185,11 @@ def find_references(
         shown_mentions = [it for it in page.rows if isinstance(it, ShownMention)]
         later = found[len(items) - page.omitted :]
         resolved = sum(it.reference.certainty == "resolved" for it in found)
-        unparsed = unparsed_files(index, mentions, (it.reference for it in found))
+        unparsed = unparsed_files(index, doubtful_files(mentions, (it.reference for it in found)))
         places = [Place.of(snapshot, target) for target in targets]
         outside = [f"what is outside {path[:200]}"] if keeps and path else []
         answer = Uses(
-            name=sought.name if targets else symbol.strip(),
+            name=inquiry.name if targets else symbol.strip(),
             definition=places[0] if places else None,
             definitions=places,
             suggestions=[] if targets else close_names(index, symbol),
@@ -199,7 +200,7 @@ def find_references(
             resolved=resolved,
             possible=len(found) - resolved,
             omitted_in_tests=sum(index.files[it.reference.file_id].role == "test" for it in later),
-            namesakes=len(index.symbols_named(sought.name)) - len(targets),
+            namesakes=len(index.symbols_named(inquiry.name)) - len(targets),
             bound_elsewhere=len(account.elsewhere),
             unexamined_files=max((it.unexamined for it in searches), default=0),
             unparsed_files=list(unparsed),

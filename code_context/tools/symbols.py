@@ -1,20 +1,31 @@
 """`find_symbol`: where a name is defined."""
 
+import itertools
 from typing import Literal, NamedTuple
 
+from pydantic import PrivateAttr
+
+from code_context.analysis.accounts import Inquiry, RankedMention, account_for
 from code_context.analysis.calls import Walk, is_test
+from code_context.analysis.links import Links
 from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.indexing.project import Snapshot
+from code_context.languages.catalogue import LANGUAGES
 from code_context.search import lookup
-from code_context.store.index import SymbolRow
+from code_context.store.index import Index, SymbolRow
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Limit, ProjectIds, SymbolName, TokenBudget
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
+from code_context.tools.mentions import ShownMention, mention_lines, mention_rows, with_problems
 from code_context.tools.replies import ManyProjectsAnswer, Record, clip, counted, paginate
-from code_context.tools.targets import distinct, pointed_at
+from code_context.tools.targets import distinct, is_derived, pointed_at
+from code_context.tools.unsearched import not_searched, unsearched_in_each
 
 _SIGNATURE_CHARACTERS = 160
+_LEADING_STUBS = 3
+_SHOWN_MENTIONS = 10
+_TOKENS_FOR_EACH_MENTION = 100
 _COUNTED_FILES = 12  # A look-up must stay far quicker than a search for references.
 
 
@@ -48,27 +59,56 @@ class Details(Record):
 
     def render(self) -> str:
         users = counted(self.callers, "user" if self.callees is None else "caller")
-        counts = [
-            users + f" (and {self.possible_callers} possible)" * bool(self.possible_callers),
-            counted(self.tests, "test"),
-        ]
-        uses = ", ".join(counts) if self.is_complete else f"at least {counts[0]}; find_references has all, and tests"
+        if self.possible_callers:
+            users += f" (and {self.possible_callers} possible)"
+        if self.is_complete:
+            uses = f"{users}, {counted(self.tests, 'test')}"
+        else:
+            uses = f"at least {users}; find_references has all, and tests"
         callees = "" if self.callees is None else f"{counted(self.callees, 'callee')}, "
-        return f"  {self.doc}\n" * bool(self.doc) + f"  {callees}{uses}"
+        doc = f"  {self.doc}\n" if self.doc else ""
+        return f"{doc}  {callees}{uses}"
+
+
+class ProjectMention(ShownMention):
+    project_id: str
 
 
 class Definitions(ManyProjectsAnswer):
     symbols: list[Definition]
     details: Details | None
     suggestions: list[str]
+    # With no exact match, the first lines that hold the name. With one, those where a syntax error may hide another.
+    mentions: list[ProjectMention]
+    omitted_mentions: int
+    omitted_generated: int  # Among `omitted`.
+    unsearched: list[str]
+    _has_exact: bool = PrivateAttr(False)
+    _spans_projects: bool = PrivateAttr(False)
 
     def body(self) -> list[str]:
         exact, near = ([it.render() for it in self.symbols if it.match == match] for match in ("exact", "near"))
-        if not self.symbols:
+        lines = [*exact, self.details.render()] if self.details else exact
+        if not self._has_exact:
+            nowhere = "" if self.mentions else ", and no line holds it"
             close = f" Close: {', '.join(self.suggestions)}." if self.suggestions else ""
-            return [f"No definition has that name.{close} search_text finds any text."]
-        details = [self.details.render()] if self.details else []
-        return [*exact, *details, *(["near names:", *near] if near else [])]
+            lines.append(f"No definition of that name is known{nowhere}.{close}")
+        heading = "may also be defined where parsing failed" if self._has_exact else "lines that hold it"
+        for project_id, mentions in itertools.groupby(self.mentions, lambda it: it.project_id):
+            lines += mention_lines(list(mentions), f"{heading} in {project_id}" if self._spans_projects else heading)
+        if self.omitted_mentions:
+            lines.append(f"  and {self.omitted_mentions} more, which find_references lists")
+        return [*lines, "near names:", *near] if near else lines
+
+    def later(self) -> str:
+        if self.omitted_generated:
+            return f"{self.omitted} more, {self.omitted_generated} of them in generated or vendored files"
+        return super().later()
+
+    def closing(self) -> list[str]:
+        # Whoever was shown a definition has no use for a list of lock files.
+        is_open = self.unsearched and not self._has_exact
+        return [*super().closing(), not_searched(self.unsearched)] if is_open else super().closing()
 
 
 class _Found(NamedTuple):
@@ -91,26 +131,80 @@ def find_symbol(
     with call.open_many(project_id) as snapshots:
         by_project = [_find(snapshot, symbol) for snapshot in snapshots.each]
         found = sorted((it for each in by_project for it in each[:limit_per_project]), key=lambda it: it.match)
-        details = None if cursor else _details([it for each in by_project for it in each if it.match == "exact"])
+        found, leading = _stubs_last(found)
+        exact = [it for each in by_project for it in each if it.match == "exact"]
+        details = None if cursor else _details(exact)
+        mentions, omitted_mentions = _mentions(snapshots.each, symbol, exact, 0 if cursor else token_budget)
         page = paginate(
             found,
             _definition,
             identity=_identity,
-            limit=limit,
+            limit=limit if cursor else min(limit, leading),
             token_budget=token_budget,
             cursor=cursor,
-            reserved=len(details.render()) if details else 0,
+            reserved=sum(len(it.render()) for it in (details, *mentions) if it),
         )
         close = [] if found else [name for each in snapshots.each for name in lookup.suggestions(each.index, symbol)]
-        return Definitions(
+        answer = Definitions(
             symbols=page.rows,
             details=details,
             suggestions=list(dict.fromkeys(close))[:5],
+            mentions=mentions,
+            omitted_mentions=0 if cursor else omitted_mentions,
+            omitted_generated=sum(map(_is_stub, found[len(found) - page.omitted :])),
+            unsearched=unsearched_in_each(snapshots.each),
             omitted=page.omitted + sum(map(len, by_project)) - len(found),
             next_cursor=page.next_cursor,
             pending_files=snapshots.pending_files,
             unavailable=snapshots.unavailable,
         )
+        # A later page goes on with the list, and says none of this again.
+        answer._has_exact, answer._spans_projects = bool(exact or cursor), len(snapshots.each) > 1
+        return answer
+
+
+def _stubs_last(found: list[_Found]) -> tuple[list[_Found], int]:
+    """Put all but a few generated definitions after those written by hand, and count what comes before them."""
+    surplus = [it for it in found if _is_stub(it)][_LEADING_STUBS:]
+    if all(map(_is_stub, found)):
+        return found, len(found)
+    later = set(map(id, surplus))
+    return [*(it for it in found if id(it) not in later), *surplus], len(found) - len(surplus)
+
+
+def _is_stub(found: _Found) -> bool:
+    return is_derived(found.snapshot.index.files[found.symbol.file_id])
+
+
+def _mentions(
+    snapshots: list[Snapshot], text: str, exact: list[_Found], token_budget: int
+) -> tuple[list[ProjectMention], int]:
+    """The first few, and how many others there are."""
+    most = min(_SHOWN_MENTIONS, token_budget // _TOKENS_FOR_EACH_MENTION)
+    shown: list[ProjectMention] = []
+    total = 0
+    for snapshot in snapshots:
+        index = snapshot.index
+        mentions = _in_broken_syntax(index, exact[0].symbol.name) if exact else _anywhere(index, text)
+        total += len(mentions)
+        for row in map(mention_rows(index, all_with_text=True), mentions[: most - len(shown)]):
+            shown.append(ProjectMention(**row.model_dump(), project_id=snapshot.project.id))
+    return shown, total - len(shown)
+
+
+def _anywhere(index: Index, text: str) -> list[RankedMention]:
+    """What no grammar read comes first, since a definition there is not known as one."""
+    mentions = account_for(Links(index), Inquiry.undefined(index, text), ()).ranked(index)
+    return sorted(mentions, key=lambda it: not (it.mention.kind == "unparsed" and it.likelihood.is_likely))
+
+
+def _in_broken_syntax(index: Index, name: str) -> list[RankedMention]:
+    files = [*(index.files[it] for it in index.error_lines), *index.cached(with_problems)]
+    if not (file_ids := {it.id for it in files if it.language in LANGUAGES}):
+        return []
+    known = {(it.file_id, it.line) for it in index.symbols_named(name)}
+    account = account_for(Links(index), Inquiry(name=name, rules_out=False), known, lambda it: it.id in file_ids)
+    return [it for it in account.ranked(index) if it.mention.kind == "unparsed"]
 
 
 def _find(snapshot: Snapshot, text: str) -> list[_Found]:

@@ -2,10 +2,13 @@
 
 import contextlib
 import functools
+import itertools
 import re
 import time
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field, PrivateAttr
 
 from code_context import limits
 from code_context.errors import InvalidArgument
@@ -26,8 +29,9 @@ from code_context.tools.arguments import (
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
-from code_context.tools.replies import ManyProjectsAnswer, Record, clip, counted, paginate
+from code_context.tools.replies import ManyProjectsAnswer, Record, clip, clip_line, counted, paginate
 from code_context.tools.targets import empty_filter
+from code_context.tools.unsearched import not_searched, unsearched_in_each
 
 Mode = Literal["auto", "literal", "words", "regex"]
 # Signs that plain code seldom has: a|b, an escape, .* and anchors.
@@ -44,37 +48,54 @@ class TextHit(Record):
     symbol: str | None
     preview: str
     is_definition: bool
+    before: list[str]  # With `context`, the lines above and below.
+    after: list[str]
+    _matched: list[str] = PrivateAttr(default_factory=list)  # With `context`, its own lines, indented as they are.
 
     def render(self) -> str:
-        return f"{self.heading()}\n{self.line()}"
+        return "\n".join([self.heading(), *self.rows().values()])
 
     def heading(self) -> str:
         return f"{self.path}{f' {self.symbol}' if self.symbol else ''}  {self.chunk_id}"
 
-    def line(self) -> str:
-        return f"  {self.start_line} {self.preview}"
+    def rows(self) -> dict[int, str]:
+        """By line. As in grep, a colon marks a match and a dash its context."""
+        if not self._matched:
+            return {self.start_line: f"  {self.start_line} {self.preview}"}
+        window = enumerate([*self.before, *self._matched, *self.after], self.start_line - len(self.before))
+        return {
+            n: f"  {n}{':' if self.start_line <= n <= self.end_line else '-'} {text}".rstrip() for n, text in window
+        }
 
 
 class TextHits(ManyProjectsAnswer):
     hits: list[TextHit]
     total: int
     matched_as: Method
-    unsearched_files: int
+    unsearched_files: int  # For lack of time.
+    unsearched: list[str]
     empty_filter: str | None  # Why `path` and `language` keep no file.
 
     def body(self) -> list[str]:
         if self.empty_filter:
             return [self.empty_filter]
         if not self.total:
-            return ["No line matches. For behaviour try search_code; get_index_status lists files that are skipped."]
+            return ["No line matches. search_code finds code by what it does."]
         lines = [f"{counted(self.total, 'matching line')} ({self.matched_as.replace('_', ' ')})"]
-        for previous, hit in zip([None, *self.hits], self.hits, strict=False):
-            lines.append(hit.line() if previous and previous.heading() == hit.heading() else hit.render())
+        shown: set[tuple[str, str, int]] = set()
+        matches = {(it.project_id, it.path, it.start_line): it for it in self.hits}
+        for heading, hits in itertools.groupby(self.hits, TextHit.heading):
+            rows = {(it.project_id, it.path, line): row for it in hits for line, row in it.rows().items()}
+            # A match within another's context is marked there, and no line is shown twice.
+            new = [matches[it].rows()[it[2]] if it in matches else rows[it] for it in sorted(rows.keys() - shown)]
+            lines += [heading, *new] if new else []
+            shown.update(rows)
         return lines
 
     def closing(self) -> list[str]:
-        late = f"not searched, out of time: {counted(self.unsearched_files, 'file')}; narrow the search with path"
-        return [late] * bool(self.unsearched_files) + super().closing()
+        if self.empty_filter or not self.unsearched:
+            return super().closing()
+        return [*super().closing(), not_searched(self.unsearched)]
 
 
 class _Found(NamedTuple):
@@ -95,6 +116,7 @@ def search_text(
     limit_per_project: Limit | None = None,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
+    context: Annotated[int, Field(ge=0, le=limits.CONTEXT_LINES, description="Lines around each")] = 0,
 ) -> TextHits:
     """Like grep, definitions first: lines with exact text or a regex. auto tries literal, regex, then all words."""
     # A copied line brings its line end along.
@@ -113,21 +135,27 @@ def search_text(
             if any(matches.total or matches.unsearched_files for _, matches in by_project):
                 break
         found = _merged(by_project, limit_per_project)
+        late = sum(matches.unsearched_files for _, matches in by_project)
+        causes = unsearched_in_each(snapshots.each, path)
+        if late:
+            causes.insert(0, f"{counted(late, 'file')} (out of time; narrow the search with path)")
         lines = functools.lru_cache(4)(Index.lines)
         page = paginate(
             found,
-            lambda it: _hit(it, lines(it.snapshot.index, it.match.file_id)),
+            lambda it: _hit(it, lines(it.snapshot.index, it.match.file_id), context),
             identity=lambda it: (it.snapshot.project.id, it.match.path, it.match.start_line),
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
+            reserved=min(token_budget, len(not_searched(causes))),
         )
         total = sum(matches.total for _, matches in by_project)
         return TextHits(
             hits=page.rows,
             total=total,
             matched_as=method,
-            unsearched_files=sum(matches.unsearched_files for _, matches in by_project),
+            unsearched_files=late,
+            unsearched=causes,
             empty_filter=None if total else empty_filter(snapshots.each, path, language),
             omitted=page.omitted + total - len(found),
             next_cursor=page.next_cursor,
@@ -156,18 +184,27 @@ def _merged(by_project: list[tuple[Snapshot, Matches]], limit_per_project: int |
     return [found for _, _, found in sorted(turns, key=lambda each: each[:2])]
 
 
-def _hit(found: _Found, lines: list[str]) -> TextHit:
+def _hit(found: _Found, lines: list[str], context: int) -> TextHit:
     (snapshot, match), index = found, found.snapshot.index
     symbol, chunk = index.symbol_at(match.file_id, match.start_line), index.chunk_at(match.file_id, match.start_line)
     line, project_id = lines[match.start_line - 1], snapshot.project.id
-    column = len(line.encode()[: match.byte_column].decode(errors="ignore").lstrip())
-    return TextHit(
+    above, below = (
+        lines[max(0, match.start_line - 1 - context) : match.start_line - 1],
+        lines[match.end_line : match.end_line + context],
+    )
+    hit = TextHit(
         chunk_id=chunk_id(project_id, chunk.key) if chunk else f"{project_id}:{match.path}:{match.start_line}",
         project_id=project_id,
         path=match.path,
         start_line=match.start_line,
         end_line=match.end_line,
         symbol=symbol and symbol.qualified_name,
-        preview=clip(line.strip(), _PREVIEW_CHARACTERS, around=column),
+        preview=clip_line(line, _PREVIEW_CHARACTERS, match.byte_column),
         is_definition=match.kind < text.MENTIONS,
+        before=[clip(it, _PREVIEW_CHARACTERS) for it in above],
+        after=[clip(it, _PREVIEW_CHARACTERS) for it in below],
     )
+    if context:
+        first = line if len(line) <= _PREVIEW_CHARACTERS else hit.preview
+        hit._matched = [first, *(clip(it, _PREVIEW_CHARACTERS) for it in lines[match.start_line : match.end_line])]
+    return hit

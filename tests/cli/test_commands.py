@@ -233,7 +233,7 @@ def test_a_terminal_is_shown_progress_and_the_time_left(monkeypatch):
 
 
 def test_what_the_commands_know_of_the_tools_is_true():
-    assert set(WITHOUT_PROJECT) == {"register_project", "get_chunk"} | {
+    assert set(WITHOUT_PROJECT) == {"register_project"} | {
         tool.name for tool in ALL if "project_id" not in tool.arguments.model_fields
     }
     assert {name: profile.route for name, profile in PROFILES.items()} == MCP_ROUTES

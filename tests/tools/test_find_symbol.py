@@ -72,3 +72,28 @@ def test_counts_say_when_they_are_lower_bounds_and_several_matches_have_none(eng
     project = engine.add(root, files | {"a.py": "def hub(): ...\n"})
     assert "at least" in engine.find_symbol(project, "hub").render()
     assert engine.find_symbol(project, "run").details is None
+
+
+def test_without_a_definition_the_lines_are_shown_and_what_was_not_searched(engine, root):
+    files = {"README.md": "Run make_zip now.\n", "build.sh": "make_zip() {\n  zip\n}\n", ".env": "A=1\n"}
+    project = engine.add(root, files)
+    assert engine.find_symbol(project, "make_zip").render().split("\n") == [
+        *("No definition of that name is known.", "lines that hold it", "  build.sh", "    1 make_zip() {"),
+        *("  README.md", "    1 Run make_zip now.", "Not searched: .env (secret)"),
+    ]
+    assert "and no line holds it" in engine.find_symbol(project, "absent").render()
+
+
+def test_a_definition_that_a_syntax_error_may_hide_is_pointed_to(engine, root):
+    project = engine.add(root, {"a.py": "def rate(): ...\n", "b.py": "x = 1\n) def rate ?? (\n", "c.py": "rate\n"})
+    assert [(it.path, it.line) for it in engine.find_symbol(project, "a.py:rate").mentions] == [("b.py", 2)]
+    assert "syntax errors may hide definitions at line 2" in engine.get_outline(project, "b.py").render()
+
+
+def test_generated_stubs_do_not_fill_the_first_page(engine, root):
+    files = {f"s{n}_pb2_grpc.py": "def GetItem(): ...\n" for n in range(19)}
+    project = engine.add(root, files | {"shop.py": "def GetItem(): ...\ndef GetItems(): ...\n"})
+    first = engine.find_symbol(project, "GetItem")
+    assert [it.path == "shop.py" for it in first.symbols] == [True, False, False, False, True]
+    assert "16 more, 16 of them in generated or vendored files" in first.render()
+    assert len(engine.find_symbol(project, "GetItem", cursor=first.next_cursor).symbols) == 16

@@ -102,7 +102,7 @@ def test_an_expression_that_backtracking_would_never_finish(engine, root):
 
 def test_what_the_time_limit_leaves_is_counted(engine, root, monkeypatch):
     monkeypatch.setattr(limits, "TEXT_SEARCH_SECONDS", -1)
-    assert "not searched, out of time: 3 files" in engine.search_text(engine.add(root, SHOP), "approve").render()
+    assert "Not searched: 3 files (out of time" in engine.search_text(engine.add(root, SHOP), "approve").render()
 
 
 def test_all_projects_take_turns(new_engine, tmp_path):
@@ -164,3 +164,20 @@ def test_it_finds_what_ripgrep_finds_in_real_trees(engine, tree):
             rows = [row["data"] for row in map(json.loads, output.splitlines()) if row["type"] == "match"]
             expected = [f"{row['path']['text'][2:]}:{row['line_number']}" for row in rows]
             assert sorted(all_places(engine, project, query, mode=mode, ignore_case=ignore_case)) == sorted(expected)
+
+
+def test_context_shows_each_line_once_as_grep_does(engine, root):
+    project = engine.add(root, {"a.txt": "pin 1\n  two\n  pin 3\n\nfive\nsix\nseven\npin 8\n"})
+    answer = engine.search_text(project, "pin", context=2)
+    assert [(it.before, it.after) for it in answer.hits] == [
+        *(([], ["  two", "  pin 3"]), (["pin 1", "  two"], ["", "five"]), (["six", "seven"], []))
+    ]
+    assert answer.render().split("\n")[2:] == [
+        *("  1: pin 1", "  2-   two", "  3:   pin 3", "  4-", "  5- five", "  6- six", "  7- seven", "  8: pin 8")
+    ]
+
+
+def test_a_reply_names_what_was_not_searched_under_its_path(engine, root):
+    project = engine.add(root, {"a/x.txt": "pin\n", "b/x.txt": "pin\n", "b/.env": "A=1\n"})
+    assert engine.search_text(project, "absent").render().endswith("Not searched: b/.env (secret)")
+    assert [engine.search_text(project, "pin", path=it).unsearched for it in "ab"] == [[], ["b/.env (secret)"]]

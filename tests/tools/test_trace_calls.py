@@ -196,7 +196,7 @@ def test_the_limit_on_work_is_reported(engine, root, monkeypatch):
 def test_an_unclear_symbol_offers_choices(engine, root):
     project = engine.add(root, SHOP)
     with pytest.raises(Ambiguous, match=r"shop/other\.py:1:checksum, shop/storage\.py:1:checksum"):
-        engine.trace_calls(project, "checksum")
+        engine.trace_calls(project, "checksum", to="checkout")
     with pytest.raises(NotFound, match="Close: checkout"):
         engine.trace_calls(project, "chekout")
 
@@ -222,3 +222,21 @@ def fetch():
         (2, "dispatch", "resolved", "call"),
         (3, "Http.send", "possible", "override"),
     ]
+
+
+def test_two_definitions_each_have_their_tree(engine, root):
+    files = {"a.py": "def run(): ...\ndef start():\n    run()\n", "b.py": "def run(): ...\n"}
+    assert engine.trace_calls(engine.add(root, files), "run").render().split("\n") == [
+        *("callers of run a.py:1", "start a.py:3: run()", "callers of run b.py:1: none in code")
+    ]
+
+
+def test_what_may_call_it_from_outside_the_code_is_shown(engine, root):
+    files = {"a.py": "def label(): ...\n", "job.html": "{{ label() }} {{ other() }}\n", ".env": "A=1\n"}
+    project = engine.add(root, files)
+    assert engine.trace_calls(project, "label").render().split("\n") == [
+        *("callers of label a.py:1: none in code", "not traced, but holding the name", "  job.html"),
+        *("    1 {{ label() }} {{ other() }}", "Not searched: .env (secret)"),
+    ]
+    undefined = engine.trace_calls(project, "other")
+    assert (undefined.symbol, [it.path for it in undefined.mentions]) == (None, ["job.html"])
