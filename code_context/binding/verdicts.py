@@ -151,7 +151,7 @@ class Sought:
         return (
             any_member
             or ("extensions" in binding.open and is_extension)
-            or ("fields" in binding.open and target.kind in ("field", "property"))
+            or ("fields" in binding.open and target.kind == "field")
             or self._is_below(binding)
         )
 
