@@ -30,6 +30,6 @@ def backup(
         show(f"Copied {stores} to {target} ({sum(done.copied.values()) / 2**20:.1f} MB).")
         show("To use it, set CODE_CONTEXT_HOME to it, or stop the daemon and copy its files into the data folder.")
     for name, cause in done.failed.items():
-        tell(f"{name} was not copied: {cause}. Keep your earlier backup of it.")
+        tell(f"{name}: {cause}. Keep your earlier backup of it.")
     if done.failed:
         raise typer.Exit(ExitCode.FAILED)

@@ -95,14 +95,6 @@ class Restored(Result):
 
     def closing(self) -> list[str]:
         lines = []
-        if self.spared:
-            lines.append(f"not in the checkpoint, but may be older, so kept: {listing(self.spared, _PATHS_SHOWN)}")
-        if self.not_covered:
-            unsaved = listing(self.not_covered, _PATHS_SHOWN)
-            lines.append(f"still different, since checkpoints cover indexed files only: {unsaved}")
-        if self.withheld:
-            lines.append(f"still different: {counted(self.withheld, 'secret or excluded file')}")
-        lines += self.warnings
         if self.undo:
             deleting = ", delete_added=true" if self.recreated else ""
             lines.append(f'undo: restore_checkpoint(name="{self.undo}"{deleting})')
@@ -110,6 +102,14 @@ class Restored(Result):
             lines.append(
                 f"This changed the commands in {FILE_NAME}: to run or restore again, the user must run `trust` again."
             )
+        lines += self.warnings
+        if self.spared:
+            lines.append(f"not in the checkpoint, but may be older, so kept: {listing(self.spared, _PATHS_SHOWN)}")
+        if self.not_covered:
+            unsaved = listing(self.not_covered, _PATHS_SHOWN)
+            lines.append(f"still different, since checkpoints cover indexed files only: {unsaved}")
+        if self.withheld:
+            lines.append(f"still different: {counted(self.withheld, 'secret or excluded file')}")
         return lines
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import apsw
 
 from code_context.errors import InvalidArgument
+from code_context.workspace.stores.owned import serial_file_of, serial_of
 
 # Indexes are left out: they are rebuilt in seconds, and find their vectors again.
 STORES = ("registry.sqlite3", "notes.sqlite3", "checkpoints.sqlite3", "trust.sqlite3", "vectors.sqlite3")
@@ -16,7 +17,7 @@ _BUSY_MILLISECONDS = 30_000
 
 class Backup(NamedTuple):
     copied: dict[str, int]  # The size of each copy, in bytes.
-    failed: dict[str, str]  # Why each of the others has none.
+    failed: dict[str, str]  # The stores whose copy is missing or not whole, and why.
 
 
 def back_up(home: Path, target: Path) -> Backup:
@@ -27,13 +28,15 @@ def back_up(home: Path, target: Path) -> Backup:
     _prepare(target, home)
     done = Backup({}, {})
     for name in STORES:
-        if name in present:
-            try:
+        try:
+            if name in present:
                 done.copied[name] = _copy(home / name, target / name)
-            except (apsw.Error, OSError) as error:
-                done.failed[name] = str(error)
-        elif (home / name).with_suffix(".serial").exists():
-            done.failed[name] = "it was deleted"
+            if serial_file_of(home / name).exists() and not _has_serial(target / name, serial_file_of(home / name)):
+                done.failed[name] = "it was deleted or replaced, so the copy lacks what it held"
+        except (apsw.CorruptError, apsw.NotADBError) as error:
+            done.failed[name] = f"it is damaged ({error}), and was not copied"
+        except (apsw.Error, OSError) as error:
+            done.failed[name] = f"it could not be copied ({error})"
     return done
 
 
@@ -61,11 +64,21 @@ def _copy(source: Path, target: Path) -> int:
             contextlib.closing(apsw.Connection(str(draft))) as copy,
         ):
             original.set_busy_timeout(_BUSY_MILLISECONDS)
+            # A statement names the cause if the file cannot be read, which a backup does not.
+            original.execute("SELECT count(*) FROM sqlite_schema").fetchall()
             with copy.backup("main", original, "main") as backup:
                 backup.step()
             if (verdict := copy.execute("PRAGMA integrity_check(1)").get) != "ok":
-                raise apsw.CorruptError(f"it is damaged ({' '.join(verdict.split())})")
+                raise apsw.CorruptError(" ".join(verdict.split()))
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
     return target.stat().st_size
+
+
+def _has_serial(copy: Path, serial_file: Path) -> bool:
+    """The copy of a store that was started afresh must not pass for a backup of the one that was lost."""
+    if not copy.exists():
+        return False
+    with contextlib.closing(apsw.Connection(str(copy))) as store:
+        return store.table_exists("main", "serial") and serial_of(store) == serial_file.read_bytes()

@@ -112,10 +112,10 @@ class Restore:
     def _note_a_moved_head(self) -> None:
         then, now = self._checkpoint.head, head_of(self._root)
         if then and now and then != now:
-            self._done.warnings.append(
-                f"The checkpoint was made on {_described(then)}, and this is {_described(now)}. "
-                "git was not touched, so what differs between the two now shows as uncommitted changes."
-            )
+            warning = f"The checkpoint was made on {_described(then)}, and this is {_described(now)}."
+            if then.commit != now.commit:
+                warning += " git was not touched, so what differs between the two shows as uncommitted changes."
+            self._done.warnings.append(warning)
 
     def _differing(self, wanted: dict[str, Entry], delete_added: bool) -> dict[str, Entry]:
         """The paths to write or delete."""

@@ -20,7 +20,9 @@ def collect(store: CheckpointStore, roots: Iterable[Path]) -> None:
     if any(not owner.is_present() for owner in store.owners()):
         for root in roots:
             store.keys(root)
-    expired = {owner.key for owner in store.owners() if _has_expired(store, owner)}
+    owners = store.owners()
+    in_use = {key for owner in owners if owner.is_present() for key in (owner.key, *owner.forebears)}
+    expired = {owner.key for owner in owners if _has_expired(store, owner, owner.key in in_use)}
     # Read again, since a folder may have turned up meanwhile.
     owners = store.owners()
     expired &= {owner.key for owner in owners if owner.missing_since is not None}
@@ -30,10 +32,10 @@ def collect(store: CheckpointStore, roots: Iterable[Path]) -> None:
             log.info("Deleted %d checkpoints of %s, which is gone", count, owner.path)
 
 
-def _has_expired(store: CheckpointStore, owner: Owner) -> bool:
-    """Also starts or stops its clock, which runs only while its disk is there and it is not."""
+def _has_expired(store: CheckpointStore, owner: Owner, is_in_use: bool) -> bool:
+    """Also starts or stops its clock, which runs only while its disk is there and nothing has taken its place."""
     known = owner.fingerprint
-    absence = absence_of(known, owner.path) if known and not owner.is_present() else None
+    absence = absence_of(known, owner.path) if known and not is_in_use else None
     if not known or absence in (None, Absence.UNREACHABLE):
         if owner.missing_since is not None:
             store.set_missing_since(owner, None)

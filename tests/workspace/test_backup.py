@@ -54,15 +54,21 @@ def test_a_backup_of_a_busy_daemon_is_a_data_folder(new_engine, root, tmp_path):
     assert engine.check_index("shop").problems == []
 
 
-def test_a_damaged_or_deleted_store_is_named_and_the_others_are_copied(new_engine, root, tmp_path):
+@pytest.mark.parametrize("is_started_afresh", [False, True])
+def test_a_damaged_or_deleted_store_is_named_and_the_others_are_copied(new_engine, root, tmp_path, is_started_afresh):
     engine = new_engine()
     engine.record_note(engine.add(root, FILES), "Rates are flat.")
     engine.create_checkpoint("shop", "start")
     (engine.settings.home / "notes.sqlite3").write_bytes(b"nonsense" * 1000)
     (engine.settings.home / "checkpoints.sqlite3").unlink()
+    if is_started_afresh:
+        engine.create_checkpoint("shop", "later")
     done = back_up(engine.settings.home, tmp_path / "copy")
     assert list(done.failed) == ["notes.sqlite3", "checkpoints.sqlite3"]
-    assert [it.name for it in (tmp_path / "copy").iterdir()] == list(done.copied) == ["registry.sqlite3"]
+    assert "damaged (file is not a database)" in done.failed["notes.sqlite3"]
+    assert "deleted" in done.failed["checkpoints.sqlite3"]
+    copied = {"registry.sqlite3", "checkpoints.sqlite3"} if is_started_afresh else {"registry.sqlite3"}
+    assert {it.name for it in (tmp_path / "copy").iterdir()} == set(done.copied) == copied
 
 
 @pytest.mark.parametrize(

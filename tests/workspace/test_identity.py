@@ -173,6 +173,12 @@ def test_a_copy_beside_its_original_has_nothing_and_is_never_trusted(furnish, fo
     assert found_in(copy) == UNTRUSTED
 
 
+def test_two_repositories_from_one_template_are_strangers(furnish, found_in, root):
+    template = plain(root.with_name("template"), OURS)
+    shutil.rmtree(furnish(commit(shutil.copytree(template, root, dirs_exist_ok=True), "Start the shop")))
+    assert found_in(commit(shutil.copytree(template, root), "Start the blog")) == NOTHING
+
+
 def test_a_copy_with_whole_seconds_only_has_all_but_the_trust(furnish, found_in, root):
     moved = move_to_another_disk(furnish(committed(root, OURS)), root.with_name("moved"))
     for path in moved.rglob("*"):

@@ -41,6 +41,9 @@ def kinship_of(old: Fingerprint, old_path: Path, site: Site) -> Kinship:
     carried = _carried_by_clone(old, site)
     if not carried and (is_in_its_place or not old.cloned_at):
         carried = _carried_by_files(old, site)
+        # Projects that were copied from one template share files and their times, but no history.
+        if carried and old.commits and site.commits and not (is_same_folder or _shares_history(old, site)):
+            carried = None
     if carried or not is_in_its_place:
         return carried or Kinship.UNRELATED
     return Kinship.SUCCESSOR if _continues(old, site, is_same_folder) else Kinship.STRANGER

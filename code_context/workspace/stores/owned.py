@@ -66,8 +66,7 @@ class OwnedStore(Database):
 
     def __init__(self, path: Path, steps: tuple[str, ...]) -> None:
         super().__init__(path, Schema(steps, durable=True))
-        # Outlives the store, and so shows that there was one.
-        self._serial_file = path.with_suffix(".serial")
+        self._serial_file = serial_file_of(path)
 
     def keys(self, folder: Path) -> list[str]:
         """The owners whose rows this folder sees, itself first."""
@@ -147,7 +146,7 @@ class OwnedStore(Database):
 
     def _serial(self) -> bytes:
         with self.read() as connection:
-            return str(connection.execute("SELECT value FROM serial").get).encode()
+            return serial_of(connection)
 
     def _keys(self, site: Site, *, claiming: bool) -> list[str]:
         owners = self.owners()
@@ -202,6 +201,15 @@ class OwnedStore(Database):
                     update = f"UPDATE owners SET fingerprint = ? WHERE fingerprint IS NULL AND key IN {LISTED}"
                     connection.execute(update, (known, json.dumps(owner.forebears)))
         return owner
+
+
+def serial_file_of(store: Path) -> Path:
+    """It outlives the store, and so shows that there was one."""
+    return store.with_suffix(".serial")
+
+
+def serial_of(store: apsw.Connection) -> bytes:
+    return str(store.execute("SELECT value FROM serial").get).encode()
 
 
 def _owner(
