@@ -372,3 +372,135 @@ def test_a_bracket_left_open_hides_no_later_definition(engine, root, unfinished)
     assert [each.qualified_name for each in engine.find_symbol(project, "method").symbols] == ["Last.method"]
     uses = engine.find_references(project, "tax").references
     assert ("later", "resolved") in [(use.symbol, use.certainty) for use in uses]
+
+
+def test_type_parameters_with_defaults_and_other_new_syntax(check):
+    check("""
+        #- shelf.py
+        lazy from kitchen import «2|Cup», Jar
+        class Shelf[T = «2|Cup», *Rest = *tuple[int, str], **P = [int]]:  # [a = b]
+            def take(self) -> T: ...
+        def first[T: Jar = Jar](items: list[T], label="[T = x]") -> T: ...
+        type $3Row[T = «2|Cup»] = list[T]
+        def use(shelf: Shelf[Jar], row: «3|Row»[Jar], mock):
+            shelf.take().«1|rinse»()
+            row[0].«1|rinse»()
+            type(mock).‹0,1|rinse› = None
+
+        #- kitchen.py
+        class $2Cup:
+            def $0rinse(self): ...
+        class Jar:
+            def $1rinse(self): ...
+    """)
+
+
+def test_only_a_local_with_one_value_rules_a_namesake_out(check):
+    check("""
+        #- sinks.py
+        class Disk:
+            def $0flush(self): ...
+        class Cloud:
+            def $1flush(self): ...
+
+        def once():
+            sink = Cloud()
+            sink.«1|flush»()
+
+        def looped(jobs):
+            sink = Cloud()
+            for job in jobs:
+                sink.‹«1|flush»›()
+                sink = job
+
+        def matched(kind):
+            match kind:
+                case "disk":
+                    sink = Disk()
+                case _:
+                    sink = Cloud()
+            sink.«0,1|flush»()
+
+        def collected(other):
+            sinks = [Cloud()]
+            sinks.append(other)
+            sinks[-1].‹«1|flush»›()
+    """)
+
+
+def test_a_keyword_is_a_use_of_the_field_that_it_sets_and_not_of_a_parameter(check):
+    check("""
+        #- people.py
+        from dataclasses import dataclass, replace
+        from orm import Model
+
+        @dataclass
+        class Base:
+            $0email: str
+        class User(Base): ...
+        class Account(Model):
+            $1email = None
+        class Letter:
+            def __init__(self, email):
+                self.$2email = email
+        def send(email): ...
+
+        user = User(«email»="a")
+        Account(«1|email»="a")
+        Letter(email="a")
+        send(email="a")
+        sorted([], email="a")
+        replace(user, ‹0,1,2|email›="b")
+        Account.objects.filter(‹0,1,2|email›="b")
+    """)
+
+
+def test_a_library_may_hold_ours_unless_it_is_a_module_or_the_standard_one(check):
+    check("""
+        #- conf.py
+        $0LIMIT = 1
+        def $1join(): ...
+        class Failure(Exception):
+            def $2explain(self): ...
+
+        #- use.py
+        import os, requests
+        from types import SimpleNamespace
+        from web.conf import settings
+        settings.‹LIMIT›
+        SimpleNamespace().‹LIMIT›
+        requests.LIMIT
+        os.path.join("a")
+        ", ".join([])
+        def report(error: Exception):
+            error.‹2|explain›()
+    """)
+
+
+def test_import_roots_from_manifests_namespace_packages_and_paths_that_we_cannot_see(check):
+    check("""
+        #- pyproject.toml
+        [tool.pytest.ini_options]  # Not setuptools.
+        pythonpath = ['backend']
+
+        #- backend/app/billing.py
+        def $0rate(): ...
+
+        #- libs/one/src/acme/one/__init__.py
+        def $1open_gate(): ...
+
+        #- libs/two/src/acme/two/__init__.py
+        import acme.one
+        from acme import one
+        acme.one.«1|open_gate»()
+        one.«1|open_gate»()
+
+        #- tools/hidden/helpers.py
+        def $2assist(): ...
+
+        #- tests/test_all.py
+        from app.billing import «rate»
+        from helpers import ‹2|assist›
+        from elsewhere import open_gate
+        ‹2|assist›(«rate»(), open_gate())
+    """)

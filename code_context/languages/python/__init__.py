@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 
 PYTHON = Language(
     name="python",
-    version=1,
+    version=2,
     file_names=(".py", ".pyi", ".pyw"),
     interpreters=("python",),
     claims=None,

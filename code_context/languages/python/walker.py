@@ -333,7 +333,7 @@ class PythonWalker(PythonExpressions):
     def _type_parameters(self, listed: Node | None, position: int) -> None:
         for parameter in parts(listed):
             inner = first_part(parameter)
-            name, *bounds = parts(inner) if inner and inner.type == "constrained_type" else [parameter]
+            name, *bounds = parts(inner) if inner and inner.type in ("constrained_type", "splat_type") else [parameter]
             self.type_parameter(position, name).bases = tuple(map(self.type, bounds))
             self.bind_node(name, self.lookup(self.text(name), Space.TYPE))
 
@@ -361,6 +361,11 @@ class PythonWalker(PythonExpressions):
 
     def on_type_alias_statement(self, node: Node) -> Expr:
         left = first_part(node.child_by_field_name("left") or node) or node
+        if left.type not in ("identifier", "generic_type"):  # The grammar takes `type(a).b = c` for an alias.
+            self.field(node, "right")
+            self.visit(left.child_by_field_name("object") or left)
+            self.member(UNKNOWN, left.child_by_field_name("attribute"), kind="write")
+            return UNKNOWN
         name = first_part(left) if left.type == "generic_type" else left
         position = self.declare(name, "type")
         saved = self.enter(position)
