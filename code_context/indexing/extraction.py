@@ -52,7 +52,7 @@ def _parse(order: Order | TextOrder, text: str) -> ParsedFile:
         return parse_as_text(order.path, text, order.syntax_problem)
     try:
         # A grammar takes NUL for the end of the text, even inside a string.
-        return parse_file(order.path, text.replace("\0", " "))
+        return parse_file(order.path, text.replace("\0", " "), symbols_only=isinstance(order, TextOrder))
     except Exception as error:
         logging.getLogger(__name__).exception("Could not parse %s", order.path)
         return parse_as_text(order.path, text, f"the parser failed ({type(error).__name__})")

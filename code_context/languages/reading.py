@@ -25,13 +25,13 @@ def extractor_version(language: str) -> str:
     return str(_SHARED_VERSION)
 
 
-def parse_file(path: str, text: str) -> ParsedFile:
+def parse_file(path: str, text: str, *, symbols_only: bool = False) -> ParsedFile:
     """Read `text`, whose lines end in "\\n". Broken syntax yields what can be read."""
     language = language_of(path, text)
     deadline = time.thread_time() + limits.PARSE_SECONDS
     try:
         if language in LANGUAGES:
-            return parse_code(language, LANGUAGES[language].syntax, path, text, deadline)
+            return parse_code(language, LANGUAGES[language].syntax, path, text, deadline, symbols_only)
         if language in OPTIONAL_GRAMMARS and (grammar := load_optional_grammar(language)):
             root = parse_tree(grammar, text.encode(errors="replace"), deadline)
             return ParsedFile(language, text_chunks(text.split("\n"), root=root))

@@ -38,11 +38,15 @@ class Syntax:
     respell: Callable[[bytes], Respelling] | None = None
 
 
-def parse_code(language: str, syntax: Syntax, path: str, text: str, deadline: float) -> ParsedFile:
+def parse_code(
+    language: str, syntax: Syntax, path: str, text: str, deadline: float, symbols_only: bool = False
+) -> ParsedFile:
     grammar = load_grammar(syntax.grammar)
     root, source, erased = repaired_tree(syntax, text.encode(errors="replace"), deadline)
     reader = syntax.outline(grammar, syntax.queries, root, source)
     outline = reader.read()
+    if symbols_only:
+        return ParsedFile(language, [], outline.symbols)
     walker = syntax.walker(path, grammar, source, outline)
     walker.walk(root)
     walker.salvage(root)

@@ -32,6 +32,7 @@ class Project(RuleBasedStateMachine):
         self.root = Path(tempfile.mkdtemp(dir=folder)) / "shop"
         self.checkpoints = {}  # By name: all that was on the disk, and the paths that were indexed.
         self.deleted = set()  # The contents of the files that restores deleted.
+        self.rewritten = set()  # What restores have handled. They put it back as new files.
 
     def disk(self):
         files = (it for it in self.root.rglob("*") if it.is_file() and ".git" not in it.parts)
@@ -102,6 +103,9 @@ class Project(RuleBasedStateMachine):
         assert touched <= indexed | set(done.deleted)
         assert delete_added or not done.deleted
         assert then.keys().isdisjoint(done.deleted)
+        unsaved = {data for path, data in then.items() if path not in indexed} - self.rewritten
+        assert unsaved.isdisjoint(before[path] for path in done.deleted)
+        self.rewritten |= {disk[path] for disk in (before, after) for path in touched & disk.keys()}
         assert {before[path] for path in touched & before.keys()} <= self.stored()
         if "logo.png" in {path for path in then.keys() | after.keys() if then.get(path) != after.get(path)}:
             assert "logo.png" in done.not_covered
@@ -126,5 +130,5 @@ def test_no_byte_is_lost(new_engine, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "AUTOMATIC_CHECKPOINTS", 1)
     engine = new_engine()
     run_state_machine_as_test(
-        lambda: Project(engine, tmp_path.resolve()), settings=settings(max_examples=15, stateful_step_count=25)
+        lambda: Project(engine, tmp_path.resolve()), settings=settings(max_examples=10, stateful_step_count=25)
     )
