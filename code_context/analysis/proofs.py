@@ -89,10 +89,11 @@ class Proofs:
             return {}
         if file.id not in self._bound and self.bound_files < _MOST_BOUND_FILES:
             self.bound_files += 1
-            proven = self._links.meanings(self._name, file.id)
-            self._bound[file.id] = {
-                (it.line, it.column): it.meaning for it in proven if it.meaning.symbol_id not in self._ours
-            }
+            proven = [it for it in self._links.meanings(self._name, file.id) if it.meaning.symbol_id not in self._ours]
+            # Data crosses languages through libraries, as `response.data.due_at` does.
+            if self._searched_families:
+                proven = [it for it in proven if it.meaning.kind != "library"]
+            self._bound[file.id] = {(it.line, it.column): it.meaning for it in proven}
         return self._bound.get(file.id, {})
 
     def _is_inner(self, symbol: SymbolRow) -> bool:

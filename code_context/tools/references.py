@@ -42,6 +42,7 @@ from code_context.tools.targets import Place, close_names, empty_filter, few_sym
 from code_context.tools.unsearched import unsearched
 
 _LINE_CHARACTERS = 140
+_SHORT_PATH = 20
 # In the order of a reply.
 _HEADINGS = {
     "resolved": "resolved",
@@ -74,14 +75,15 @@ class Use(Record):
         return f"  {self.path}\n{self.row()}"
 
     def row(self, above: "Use | None" = None) -> str:
-        """The definition around it is named where that is news."""
-        if self.symbol is None or (above and above.symbol == self.symbol):
+        """The definition around it is named where that is news, and not in tests, whose names are sentences."""
+        earlier = above.symbol if above and above.symbol else ""
+        if self.symbol in (None, earlier) or self.is_test:
             return f"    {self.line} {self.text}"
-        holder, _, name = self.symbol.rpartition(".")
-        is_evident = self.is_test or holder.lower() == PurePosixPath(self.path).stem.replace("_", "").lower()
-        if " " not in self.symbol and (is_evident or (above and (above.symbol or "").startswith(f"{holder}."))):
-            return f"    {self.line} {name}: {self.text}"
-        return f"    {self.line} {self.symbol}: {self.text}"
+        holder, _, name = str(self.symbol).rpartition(".")
+        is_evident = (
+            earlier.startswith(f"{holder}.") or holder.lower() in PurePosixPath(self.path).stem.replace("_", "").lower()
+        )
+        return f"    {self.line} {name if is_evident else self.symbol}: {self.text}"
 
 
 class Uses(Accounted, PagedAnswer):
@@ -106,11 +108,18 @@ class Uses(Accounted, PagedAnswer):
             return [self.empty_filter]
         lines = self._heading()
         for previous, use in zip([None, *self.references], self.references, strict=False):
-            if previous is None or (previous.group, previous.target) != (use.group, use.target):
-                lines += [f"resolved to {use.target}" if use.target else _HEADINGS[use.group], use.render()]
+            is_new_group = previous is None or (previous.group, previous.target) != (use.group, use.target)
+            if is_new_group:
+                lines.append(f"resolved to {use.target}" if use.target else _HEADINGS[use.group])
+            if previous and previous.path == use.path and not is_new_group:
+                lines.append(use.row(previous))
             else:
-                lines.append(use.row(previous) if previous.path == use.path else use.render())
+                lines += [f"  {self._file_heading(use.path)}", use.row()]
         return lines + self.mention_lines()
+
+    def _file_heading(self, path: str) -> str:
+        is_home = [it.path for it in self.definitions] == [path]
+        return "its own file" if is_home and len(path) > _SHORT_PATH else path
 
     def _heading(self) -> list[str]:
         if not self.definitions:

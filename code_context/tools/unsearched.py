@@ -1,5 +1,6 @@
 """What an answer could not look at, in a few words for each cause."""
 
+import posixpath
 from collections.abc import Sequence
 
 from code_context.indexing.project import Snapshot
@@ -55,4 +56,7 @@ def not_searched(causes: Sequence[str]) -> str:
 def _described(reason: str, paths: list[str]) -> str:
     if reason == reasons.LOCK_FILE:
         return paths[0] if len(paths) == 1 else counted(len(paths), reason)
-    return f"{listing(paths, _NAMED_PATHS)} ({'secret' if reason == reasons.SECRET else reason})"
+    if reason == reasons.SECRET:
+        # Nobody is meant to go and open these, so their names are enough.
+        return listing(list(dict.fromkeys(map(posixpath.basename, paths))), _NAMED_PATHS)
+    return f"{listing(paths, _NAMED_PATHS)} ({reason})"

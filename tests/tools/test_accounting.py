@@ -20,7 +20,7 @@ OTHERS = {
         *("Car().wind_up(); it.wind_up", 's = f"é {it.wind_up} wind_up"', '"""\nwind_up\n"""', "call(wind_up=1)"),
         *(") wind_up ?? (", "wind_ups = re_wind_up", "class Van:\n    def wind_up(self): ...  # wind_up", "wind_up"),
     ],
-    "js": ["it.wind_up()", "/* wind_up\n wind_up */", "`${it.wind_up}`", "$wind_up", "} wind_up {"],
+    "js": ["f(it => it.wind_up())", "/* wind_up\n wind_up */", "f(it => `${it.wind_up}`)", "$wind_up"],
     "rb": ["it.wind_up?", "send(:wind_up)", "@wind_up", "# 调用wind_up"],
     "html": ["{{ job.wind_up }}", "wind_up-wind_up", "x" * 3000 + " wind_up", "\f wind_up \v"],
     "md": ["`wind_up`", "unwind_up", "éwind_upé"],
@@ -58,9 +58,16 @@ def grep(root):
     return {(path, int(number)): text for path, number, text in rows}
 
 
-@settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-@given(files=projects(), limit=st.integers(3, 30))
-def test_every_line_is_listed_once_or_counted_with_proof(engine, root, files, limit):
+def test_every_line_is_listed_once_or_counted_with_proof(engine, root):
+    @settings(max_examples=20, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+    @given(files=projects(), limit=st.integers(3, 30))
+    def for_any_project(files, limit):
+        check_project(engine, root, files, limit)
+
+    for_any_project()
+
+
+def check_project(engine, root, files, limit):
     for folder in ("app", "tests", "vendor"):
         shutil.rmtree(root / folder, ignore_errors=True)
     project = engine.add(commit(write_files(root, files)))

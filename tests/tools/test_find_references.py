@@ -34,7 +34,7 @@ def test_the_reply_leads_with_what_is_certain_and_ends_with_what_is_left_out(eng
         "  shop/models.py",
         "    5 User.save: super().save()",
         "  tests/test_models.py",
-        "    3 test_save: Model().save(); Model().save()",
+        "    3 Model().save(); Model().save()",
         "possible",
         "  shop/views.py",
         "    3 update: anything.save()",

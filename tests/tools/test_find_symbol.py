@@ -79,7 +79,7 @@ def test_without_a_definition_the_lines_are_shown_and_what_was_not_searched(engi
     project = engine.add(root, files)
     assert engine.find_symbol(project, "make_zip").render().split("\n") == [
         *("No definition of that name is known.", "lines that hold it", "  build.sh", "    1 make_zip() {"),
-        *("  README.md", "    1 Run make_zip now.", "Not searched: .env (secret)"),
+        *("  README.md", "    1 Run make_zip now.", "Not searched: .env"),
     ]
     assert "and no line holds it" in engine.find_symbol(project, "absent").render()
 

@@ -166,7 +166,7 @@ def test_what_was_not_searched_is_named_and_nothing_else(engine, root, tmp_path)
     (root / "outside").symlink_to(write_files(tmp_path / "other", {"b.py": "x\n"}))
     project = engine.add(commit(root))
     assert sorted(engine.find_references(project, "rate").unsearched) == [
-        *(".env (secret)", "big.sql (larger than 2 MB)", "odd.py (binary)", "outside (symbolic link)"),
+        *(".env", "big.sql (larger than 2 MB)", "odd.py (binary)", "outside (symbolic link)"),
         *("private (excluded by .code-context.toml)", "uv.lock", "web/node_modules (dependency or cache folder)"),
     ]
     assert engine.find_references(project, "rate", path="a.py").unsearched == ["what is outside a.py"]

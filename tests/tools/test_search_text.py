@@ -179,5 +179,5 @@ def test_context_shows_each_line_once_as_grep_does(engine, root):
 
 def test_a_reply_names_what_was_not_searched_under_its_path(engine, root):
     project = engine.add(root, {"a/x.txt": "pin\n", "b/x.txt": "pin\n", "b/.env": "A=1\n"})
-    assert engine.search_text(project, "absent").render().endswith("Not searched: b/.env (secret)")
-    assert [engine.search_text(project, "pin", path=it).unsearched for it in "ab"] == [[], ["b/.env (secret)"]]
+    assert engine.search_text(project, "absent").render().endswith("Not searched: .env")
+    assert [engine.search_text(project, "pin", path=it).unsearched for it in "ab"] == [[], [".env"]]

@@ -236,7 +236,7 @@ def test_what_may_call_it_from_outside_the_code_is_shown(engine, root):
     project = engine.add(root, files)
     assert engine.trace_calls(project, "label").render().split("\n") == [
         *("callers of label a.py:1: none in code", "not traced, but holding the name", "  job.html"),
-        *("    1 {{ label() }} {{ other() }}", "Not searched: .env (secret)"),
+        *("    1 {{ label() }} {{ other() }}", "Not searched: .env"),
     ]
     undefined = engine.trace_calls(project, "other")
     assert (undefined.symbol, [it.path for it in undefined.mentions]) == (None, ["job.html"])
