@@ -38,6 +38,9 @@ class Backlog:
     def owed(self, ticket: int) -> int:
         return sum(count for each, count in self._unfinished.items() if each is not None and each <= ticket)
 
+    def is_unwanted(self, path: str) -> bool:
+        return path in self._unwanted
+
     def unsettled(self) -> set[str]:
         """The paths whose rows are about to change, so that their stamps prove nothing."""
         return {*self._edits, *self._bulk, *self._taken}

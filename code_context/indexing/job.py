@@ -1,5 +1,6 @@
 """The background job that works off one project's backlog: parsers read, and this thread stores."""
 
+import itertools
 import logging
 import threading
 import time
@@ -15,6 +16,7 @@ from code_context.indexing.backlog import Backlog, Task
 from code_context.indexing.parsers import EXTRACTORS, Order, Parsers
 from code_context.processes import release_freed_memory
 from code_context.records import FileOutcome
+from code_context.sources.text import UNSETTLED
 from code_context.store.project_database import ProjectDatabase
 
 log = logging.getLogger(__name__)
@@ -100,6 +102,14 @@ class Job:
         if not self.running:
             self.standing_failure = None
 
+    def withdraw(self, paths: list[str]) -> None:
+        """Drop at once, not in their turn, files that the backlog has as unwanted. Call without `state` held."""
+        self._database.drop(paths)
+        with self.state:
+            self.stamps |= dict.fromkeys(self.stamps.keys() & paths, UNSETTLED)
+        if self.complete:
+            self._on_change()
+
     def stop(self) -> None:
         """Drop the backlog, and return once nothing more will be written."""
         with self.state:
@@ -175,13 +185,16 @@ class Job:
         return self._parsers.submit(self._root, orders)
 
     def _store(self, tasks: list[Task], outcomes: list[FileOutcome]) -> None:
-        changed = self._database.apply(outcomes)
+        # A file may have been withdrawn while it was being read. This is asked lazily, inside the transaction.
+        wanted = (FileOutcome(it.path, None) if self.backlog.is_unwanted(it.path) else it for it in outcomes)
+        applied, recorded = itertools.tee(wanted)
+        changed = self._database.apply(applied)
         if changed and self.complete:
             self._on_change()
         with self.state:
             if changed:
                 self.standing_failure = None
-            for outcome in outcomes:
+            for outcome in recorded:
                 if outcome.stamp is None:
                     self.stamps.pop(outcome.path, None)
                 else:

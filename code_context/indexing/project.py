@@ -1,10 +1,12 @@
 """One registered folder, and the freshness barrier that every answer about it passes."""
 
 import contextlib
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from code_context import cancellation, limits
@@ -118,9 +120,14 @@ class Project:
                     job.backlog.add(changes, self._tree.files)
                 if force:
                     job.backlog.redo(sorted(self._tree.files & job.stamps.keys()))
-                job.failure, self._trust_events = None, True
+                job.failure = None
                 job.start()
-                return job.backlog.ticket
+                ticket = job.backlog.ticket
+            # An answer may lack an edit while indexing is behind, but never show a file that has been shut out.
+            if shut_out := [path for path in changes if self._is_shut_out(path)]:
+                job.withdraw(shut_out)
+            self._trust_events = True
+            return ticket
 
     def wait(self, ticket: int | None, deadline: float, report: Report | None = None) -> int:
         """Wait for a ticket, or with None for the whole job. Return how many changed files are still to be read."""
@@ -164,6 +171,12 @@ class Project:
                 raise DamagedDatabase(self.database.path, IndexFailed("it was deleted or replaced"))
             yield Snapshot(self, index, pending_files, self._left_out)
 
+    def has_files_in(self, folder: Path) -> bool:
+        """As last seen: this does not look at the disk."""
+        prefix = "".join(f"{name}/" for name in folder.relative_to(self.root).parts)
+        with cancellation.holding(self._checking):
+            return any(path.startswith(prefix) for path in self._tree.files)
+
     def skipped(self) -> dict[str, str]:
         """The reason for each path that is left out; a folder stands for all in it. Call outside any snapshot."""
         with self._checking, self.database.snapshot() as index:
@@ -203,6 +216,9 @@ class Project:
             self.database.start_from(twin)
         self._job.load()
         self._loaded = True
+
+    def _is_shut_out(self, path: str) -> bool:
+        return path not in self._tree.files and os.path.lexists(f"{self.root}/{path}")
 
     def _changes(self, suspects: set[str] | None) -> list[str]:
         stamps, files, root = self._job.stamps, self._tree.files, str(self.root)

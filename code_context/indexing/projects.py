@@ -15,6 +15,7 @@ from code_context.indexing import roots
 from code_context.indexing.job import JobQueue
 from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Interrupted, Project
+from code_context.indexing.purge import purge_secrets
 from code_context.processes import release_freed_memory
 from code_context.settings import Settings
 from code_context.sources.git import repository_of
@@ -48,6 +49,11 @@ class Projects:
         self._rebuilds = 0
         self._active: OrderedDict[Project, None] = OrderedDict()
         self._by_id = {each.id: self._project(each) for each in registrations}
+        for project in self.all():
+            if roots.holds_credentials(project.root):
+                log.warning("%s holds programs' settings and credentials, and can no longer be a project", project.root)
+                self.remove(project)
+        purge_secrets(settings)
 
     def all(self) -> list[Project]:
         with self._lock:
@@ -95,11 +101,14 @@ class Projects:
         if not os.path.lexists(path):
             raise NotFound(f"{path} does not exist on the daemon's machine. Check the path.")
         root = roots.owning_root(path, by_root)
-        if root in by_root:
-            return by_root[root]
-        if root is None or not register:
+        if root is None or not (register or root in by_root):
             raise self._unknown(f"{path} is in no registered project. Call register_project with its project's folder.")
-        return self.register(root, automatic=True)
+        if root not in by_root:
+            roots.check_root(root, self.settings)
+        folder = path if os.path.isdir(path) else path.parent
+        if not (root in by_root and by_root[root].has_files_in(folder)):
+            roots.check_inside(root, folder, self.settings)
+        return by_root.get(root) or self.register(root, automatic=True)
 
     def remove(self, project: Project) -> None:
         """Delete its index. Its folder, notes and checkpoints stay."""

@@ -1,5 +1,6 @@
 """Which folders can be projects, what they are called, and which project a path belongs to."""
 
+import contextlib
 import os
 import re
 from collections.abc import Collection
@@ -10,12 +11,21 @@ from code_context import limits
 from code_context.errors import Forbidden, InvalidArgument, LimitExceeded, NotFound
 from code_context.settings import Settings
 from code_context.sources import reasons
+from code_context.sources.exclusions import exclusions_at
 from code_context.sources.git import superproject_of, work_tree_of
+from code_context.sources.selection import left_out_above
 
 LONGEST_ID = 100
 _NOT_IN_AN_ID = re.compile(r"[:/\\*\x00-\x1f\x7f]|^[~\s]|\s$")
 _HOLD_HOMES = (Path("/home"), Path("/Users"))
 _KERNEL_FOLDERS = (Path("/proc"), Path("/sys"))
+# Under a home folder, these hold programs' settings and credentials, at any depth.
+_SETTINGS_FOLDERS = (
+    *(".config", ".local/share", ".local/state", "Library", "AppData", ".docker", ".azure", ".oci", ".terraform.d"),
+    *(".codex", ".claude", ".gemini", ".cursor", ".codeium", ".pi", ".mozilla", ".password-store", ".pulumi"),
+)
+# Within `Library`, these are where synchronised folders are kept.
+_DOCUMENT_FOLDERS = ("Library/CloudStorage", "Library/Mobile Documents")
 
 
 def is_path(name: str) -> bool:
@@ -43,6 +53,33 @@ def check_root(root: Path, settings: Settings) -> None:
         raise InvalidArgument(f"{root} is a file. Register the folder that holds the project.")
     if reason := _unfit(root, settings):
         raise InvalidArgument(f"{root} cannot be a project: it is {reason}. Register one project's own folder.")
+    # This refuses an excluded folder. A mistake in a configuration is for the project's status to report.
+    with contextlib.suppress(InvalidArgument):
+        exclusions_at(root)
+
+
+def check_inside(root: Path, folder: Path, settings: Settings) -> None:
+    """A folder that its project leaves out must not be answered for by that project."""
+    if found := left_out_above(root, folder, settings.home):
+        holder, reason = found
+        is_kept_out = reason in (reasons.EXCLUDED, reasons.SECRET, reasons.OWN_DATA, reasons.VERSION_CONTROL)
+        remedy = "Ask about another folder." if is_kept_out else f"To search {folder}, call register_project with it."
+        raise NotFound(f"{folder} is no part of the project {root}, which leaves out {holder}/ ({reason}). {remedy}")
+
+
+def holds_credentials(root: Path) -> bool:
+    """Programs keep their logins in hidden folders of the home folder. A repository inside one is a project, though."""
+    if reasons.is_secret(f"{root.as_posix()}/any"):
+        return True
+    homes = {Path.home().resolve(), *(folder for folder in root.parents if folder.parent in _HOLD_HOMES)}
+    if any(root.is_relative_to(home / name) for home in homes for name in _DOCUMENT_FOLDERS):
+        return False
+    holders = [home / name for home in homes for name in _SETTINGS_FOLDERS]
+    holders += [Path(named) for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME") if (named := os.environ.get(variable))]
+    if holder := next((each for each in map(os.path.realpath, holders) if root.is_relative_to(each)), None):
+        work_tree = work_tree_of(root)
+        return not (work_tree and Path(holder) in work_tree.parents)
+    return root.parent in homes and root.name.startswith(".") and work_tree_of(root) != root
 
 
 def check_id(project_id: str) -> None:
@@ -83,4 +120,4 @@ def _unfit(root: Path, settings: Settings) -> str | None:
         return "a system folder"
     if not reasons.VERSION_CONTROL_FOLDERS.isdisjoint(root.parts):
         return reasons.VERSION_CONTROL
-    return "a folder of credentials" if reasons.is_secret(f"{root.as_posix()}/any") else None
+    return "a folder of programs' settings or credentials" if holds_credentials(root) else None

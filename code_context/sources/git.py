@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from code_context.errors import InvalidArgument, LimitExceeded
 from code_context.processes import environment_without_settings, run_program
+from code_context.sources.text import read_if_present
 
 # The first to take configuration from the environment, which is how a repository's own is disarmed.
 OLDEST_GIT = (2, 31)
@@ -100,6 +101,16 @@ def repository_of(folder: Path) -> Path | None:
     """The git folder that all worktrees of this folder's repository share."""
     found = ask_path(folder, "--git-common-dir") if work_tree_of(folder) else None
     return found and found.resolve()
+
+
+def in_main_work_tree(folder: Path) -> Path | None:
+    """The same folder in the repository's main work tree, if this is in a linked one. Cheap: git is not run."""
+    if not (top := work_tree_of(folder)) or not os.path.isfile(top / ".git"):
+        return None
+    own = top / os.fsdecode(read_if_present(top / ".git")).removeprefix("gitdir:").strip()
+    if own.parent.name != "worktrees" or own.parent.parent.name != ".git":
+        return None
+    return Path(os.path.realpath(own.parents[2])) / folder.relative_to(top)
 
 
 def superproject_of(work_tree: Path) -> Path | None:

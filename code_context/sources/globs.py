@@ -58,6 +58,10 @@ class Globs:
         self._lines.append((line.startswith("!"), line.endswith("/")))
 
 
+def is_well_formed(glob: str) -> bool:
+    return not any(piece["broken"] for piece in _PIECE.finditer(glob))
+
+
 def is_under(path: str, holder: str) -> bool:
     """Whether `holder` is the file itself or a folder above it. The root is ""."""
     return not holder or f"{path}/".startswith(f"{holder}/")

@@ -5,12 +5,16 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from code_context.errors import InvalidArgument
 from code_context.sources import reasons
 from code_context.sources.checkout import Checkout, IgnoreRules, with_rules
-from code_context.sources.config import ProjectConfig
+from code_context.sources.config import FILE_NAME, ProjectConfig, load_config
+from code_context.sources.exclusions import Exclusion, exclusion_in, exclusions_at
 from code_context.sources.globs import Globs
 from code_context.sources.text import read_if_present
 
+# Writing to one of these changes what its folder holds.
+RULE_FILES = (".gitignore", FILE_NAME)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -23,6 +27,7 @@ class Scope:
     prefix: str = ""  # The checkout's path in the project, ending in "/" unless empty.
     ignored: bool = False  # Entered only for the sake of a tracked or included file.
     included: bool = False
+    exclusions: tuple[Exclusion, ...] = ()
 
 
 @dataclass(slots=True)
@@ -34,6 +39,7 @@ class Listing:
     skipped: dict[str, str] = field(default_factory=dict)
     refusal: str | None = None  # Why the folder as a whole is left out.
     ignore_file: bytes = b""
+    exclusions: tuple[Exclusion, ...] = ()  # Of this folder's own file.
     submodule: Checkout | None = None
 
 
@@ -42,7 +48,6 @@ class Selection:
         self._root = root
         self._prefix = root.as_posix().rstrip("/") + "/"
         self._data_folder = data_folder.as_posix()
-        self._exclude = Globs(config.exclude)
         self._include = Globs(config.include)
         self._include_stems = [_fixed_start(glob) for glob in config.include if not glob.startswith("!")]
 
@@ -58,7 +63,15 @@ class Selection:
             return listing
         if folder and ".git" in entries and folder.removeprefix(scope.prefix) in scope.checkout.submodules:
             listing.submodule = Checkout.read(absolute)
-            scope = Scope(listing.submodule, listing.submodule.rules, f"{folder}/", included=scope.included)
+            scope = replace(
+                scope, checkout=listing.submodule, rules=listing.submodule.rules, prefix=f"{folder}/", ignored=False
+            )
+        if folder and FILE_NAME in entries:
+            try:
+                listing.exclusions = exclusion_in(absolute)
+            except InvalidArgument as error:
+                return Listing(refusal=str(error))
+            scope = replace(scope, exclusions=scope.exclusions + listing.exclusions)
         if ".gitignore" in entries:
             listing.ignore_file = read_if_present(absolute / ".gitignore")
             scope = replace(scope, rules=with_rules(scope.rules, absolute, listing.ignore_file))
@@ -92,7 +105,7 @@ class Selection:
 
     def _barred(self, path: str, entry: os.DirEntry[str], is_folder: bool, scope: Scope) -> str | None:
         """The reasons that neither tracking nor `include` overrides."""
-        if self._exclude.verdict(path, is_folder):
+        if any(each.names(self._prefix + path, is_folder) for each in scope.exclusions):
             return reasons.EXCLUDED
         if is_folder:
             if self._prefix + path == self._data_folder:
@@ -104,6 +117,26 @@ class Selection:
 
     def _may_hold_included(self, folder: str) -> bool:
         return any(f"{folder}/".startswith(stem) or stem.startswith(f"{folder}/") for stem in self._include_stems)
+
+
+def left_out_above(root: Path, folder: Path, data_folder: Path) -> tuple[str, str] | None:
+    """The path in the project of the outermost folder that is left out, from `root` down to `folder`, and why."""
+    if folder == root:
+        return None
+    selection, checkout = Selection(root, load_config(root), data_folder), Checkout.read(root)
+    path, listing = "", selection.list("", Scope(checkout, checkout.rules, exclusions=exclusions_at(root)))
+    for name in folder.relative_to(root).parts:
+        path = f"{path}/{name}" if path else name
+        if name in reasons.VERSION_CONTROL_FOLDERS:
+            return path, reasons.VERSION_CONTROL
+        if path not in listing.folders:
+            return (path, listing.skipped[path]) if path in listing.skipped else None
+        scope = listing.folders[path]
+        listing = selection.list(path, scope)
+        if listing.refusal:
+            return path, listing.refusal
+    # An ignored folder is entered for the sake of files that are tracked or included, and may have none.
+    return (path, reasons.IGNORED) if scope.ignored and not (listing.files or listing.folders) else None
 
 
 def _refusal(folder: str, names: set[str], scope: Scope) -> str | None:

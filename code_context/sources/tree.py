@@ -10,7 +10,8 @@ from code_context.errors import LimitExceeded, NotFound
 from code_context.sources import reasons
 from code_context.sources.checkout import Checkout
 from code_context.sources.config import FILE_NAME, ProjectConfig, load_config
-from code_context.sources.selection import Listing, Scope, Selection
+from code_context.sources.exclusions import Exclusion, exclusions_at
+from code_context.sources.selection import RULE_FILES, Listing, Scope, Selection
 from code_context.sources.text import stamp_of, unchanged
 from code_context.sources.watcher import CannotWatch, Event, WatchBudget, Watcher
 
@@ -19,7 +20,7 @@ from code_context.sources.watcher import CannotWatch, Event, WatchBudget, Watche
 class _Folder:
     scope: Scope
     stamp: int | None
-    rules_stamp: int | None  # Of its .gitignore: writing to that in place leaves the folder's times alone.
+    rule_stamps: dict[str, int]  # Of its RULE_FILES: writing to one in place leaves the folder's times alone.
     listing: Listing
 
 
@@ -59,13 +60,13 @@ class SourceTree:
 
     def refresh(self, *, sweep: bool = False) -> set[str] | None:
         """Return the paths that may have changed, appeared or gone since the last call, or None if any may have."""
-        state = (self._root_identity(), load_config(self.root))
+        state = (self._root_identity(), load_config(self.root), exclusions_at(self.root))
         events = self._watcher.drain() if self._watcher else set()
         reload = events is None or state != self._loaded_with or self._git_changed()
         # Should this call fail halfway, the next one starts from nothing.
         self._loaded_with, self._suspects = None, set()
         if reload:
-            self._load(state[1])
+            self._load(*state[1:])
         elif events:
             self._follow(events)
         if not reload and (sweep or not self._watcher):
@@ -134,11 +135,11 @@ class SourceTree:
                     return True
         return False
 
-    def _load(self, config: ProjectConfig) -> None:
+    def _load(self, config: ProjectConfig, exclusions: tuple[Exclusion, ...]) -> None:
         self._drop("")
         self._selection = Selection(self.root, config, self._data_folder)
         checkout = Checkout.read(self.root)
-        self._walk("", Scope(checkout, checkout.rules))
+        self._walk("", Scope(checkout, checkout.rules, exclusions=exclusions))
         if refusal := self._folders[""].listing.refusal:
             raise NotFound(f"The folder {self.root} is {refusal}. Let the daemon's user read it.")
 
@@ -150,7 +151,7 @@ class SourceTree:
                 self._suspects.add(path)
             if event.is_folder:
                 replaced[event.folder].add(path)
-            elif not event.only_written or event.name == ".gitignore":
+            elif not event.only_written or event.name in RULE_FILES:
                 replaced.setdefault(event.folder, set())
         for folder in sorted(replaced):
             self._relist(folder, replaced[folder])
@@ -159,15 +160,16 @@ class SourceTree:
         for path in sorted(self._folders):
             if folder := self._folders.get(path):
                 absolute = f"{self.root}/{path}"
-                same_rules = folder.rules_stamp is None or unchanged(folder.rules_stamp, f"{absolute}/.gitignore")
+                same_rules = all(unchanged(stamp, f"{absolute}/{name}") for name, stamp in folder.rule_stamps.items())
                 if not (same_rules and unchanged(folder.stamp, absolute)):
                     self._relist(path, set())
 
     def _read(self, path: str, scope: Scope) -> _Folder:
         """The stamps come first, so that a change during the listing makes the next sweep look again."""
         absolute = f"{self.root}/{path}"
-        stamps = stamp_of(absolute), stamp_of(f"{absolute}/.gitignore")
-        return _Folder(scope, *stamps, self._selection.list(path, scope))
+        stamp = stamp_of(absolute)
+        rule_stamps = {name: each for name in RULE_FILES if (each := stamp_of(f"{absolute}/{name}")) is not None}
+        return _Folder(scope, stamp, rule_stamps, self._selection.list(path, scope))
 
     def _relist(self, path: str, replaced: set[str]) -> None:
         """Bring one folder up to date. Subfolders in `replaced` are walked again even if they are still there."""
@@ -175,7 +177,8 @@ class SourceTree:
             return
         relisted = self._read(path, folder.scope)
         old, new = folder.listing, relisted.listing
-        if (new.ignore_file, new.refusal, not new.submodule) != (old.ignore_file, old.refusal, not old.submodule):
+        same_rules = (new.ignore_file, new.exclusions) == (old.ignore_file, old.exclusions)
+        if not same_rules or (new.refusal, not new.submodule) != (old.refusal, not old.submodule):
             self._drop(path)
             self._walk(path, folder.scope)
             return

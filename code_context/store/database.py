@@ -77,6 +77,15 @@ class Database:
         with self._writing, self._connection() as connection:
             _truncate_log(connection)
 
+    def wipe_deleted(self) -> None:
+        """Rewrite the file, so that nothing deleted lingers in its free pages or its log."""
+        with self._writing, self._connection() as connection:
+            # The rewrite goes through a temporary copy, which could outgrow memory.
+            connection.pragma("temp_store", "FILE")
+            connection.execute("VACUUM")
+            connection.pragma("temp_store", "MEMORY")
+            _truncate_log(connection)
+
     def copy_from(self, other: "Database") -> None:
         with other.read() as source, self._writing, self._connection() as target:
             with target.backup("main", source, "main") as backup:

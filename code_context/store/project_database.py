@@ -95,6 +95,12 @@ class ProjectDatabase(Database):
 
     def apply(self, outcomes: Iterable[FileOutcome]) -> bool:
         """Store the outcomes in one transaction. Return whether any answer can have changed."""
+        return self._commit(outcomes)
+
+    def drop(self, paths: Iterable[str]) -> None:
+        self._commit(FileOutcome(path, None) for path in paths)
+
+    def _commit(self, outcomes: Iterable[FileOutcome]) -> bool:
         changed = False
         with self.write() as connection:
             for outcome in outcomes:
@@ -102,6 +108,12 @@ class ProjectDatabase(Database):
             if changed:
                 connection.execute("UPDATE meta SET value = value + 1 WHERE name = 'generation'")
         return changed
+
+    def wipe_deleted(self) -> None:
+        with self.write() as connection:
+            # The word index only marks a chunk as deleted, and keeps its words until it is merged.
+            connection.execute("INSERT INTO chunk_words (chunk_words) VALUES ('optimize')")
+        super().wipe_deleted()
 
     def problems(self) -> list[str]:
         if damage := super().problems():

@@ -119,9 +119,9 @@ def search_history(
         if symbol:
             found = one_symbol(snapshot, symbol, path)
             path, name = snapshot.index.files[found.file_id].path, found.qualified_name
+    log, query = Log(visibility, path), (query or "").strip()
     if path and (visibility.hides(path) or visibility.hides(f"{path}/any")):
         raise Forbidden(f"{path} is excluded or may hold secrets, so its history is not served. Ask about another.")
-    log, query = Log(visibility, path), (query or "").strip()
     hits: list[Hit] = []
     together: list[Companion] = []
     if log.state not in _STATES:

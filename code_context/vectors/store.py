@@ -17,6 +17,7 @@ import apsw
 import numpy as np
 import numpy.typing as npt
 
+from code_context.errors import IndexFailed
 from code_context.store.database import DamagedDatabase, Database, Schema
 
 T = TypeVar("T")
@@ -126,6 +127,19 @@ class VectorStore:
             return sql.changes()
 
         return self._write(collect)
+
+    def keep_only(self, keys: Ids) -> None:
+        """Drop all others at once, and leave no trace of them in the file."""
+        if not self._database.path.exists():
+            return
+        delete = f"DELETE FROM vectors WHERE key NOT IN ({_LISTED}); DELETE FROM unused"
+        try:
+            with self._database.write() as connection:
+                connection.execute(delete, (json.dumps(keys.tolist()),))
+            self._database.wipe_deleted()
+        except (IndexFailed, apsw.SQLError) as error:
+            log.warning("Starting %s afresh: %s", self._database.path, error)
+            self._replace(self._replacements)
 
     def problems(self, repair: bool) -> list[str]:
         replacements = self._replacements

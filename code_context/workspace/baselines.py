@@ -17,7 +17,7 @@ from code_context.sources.text import Skipped, read_bytes
 from code_context.workspace import coverage, git_index, revisions
 from code_context.workspace.revisions import Version
 from code_context.workspace.stores.checkpoints import Checkpoint
-from code_context.workspace.visibility import Visibility, showable_text
+from code_context.workspace.visibility import Visibility
 from code_context.workspace.workspace import Workspace
 
 OUTSIDE_CHECKOUT = "outside the sparse checkout"
@@ -45,7 +45,7 @@ class Baseline(Protocol):
     def undecided(self) -> list[str]:
         """Files that were written to, and of which only a filter could tell whether they differ."""
 
-    def texts(self, paths: list[str]) -> dict[str, str]:
+    def texts(self, paths: list[str], visibility: Visibility) -> dict[str, str]:
         """The old text of each of these that can be had and shown."""
 
 
@@ -59,6 +59,7 @@ def baseline_named(since: str, snapshot: Snapshot, workspace: Workspace, visibil
             raise
         checkpoint, remark = None, "; checkpoints cannot be read, see check_index"
     if checkpoint:
+        visibility.follow_renames(visibility.checkout)
         return _CheckpointBaseline(workspace, checkpoint, snapshot)
     if not visibility.checkout.has_git:
         raise NotFound(
@@ -72,6 +73,7 @@ def baseline_named(since: str, snapshot: Snapshot, workspace: Workspace, visibil
             "Give a branch, tag or commit, or a name from list_checkpoints."
         )
     description = f"{since} ({commit[:10] or 'no commits yet'}{remark})"
+    visibility.follow_renames(visibility.checkout, since=commit)
     return _GitBaseline(description, visibility.checkout, commit)
 
 
@@ -91,13 +93,13 @@ class _CheckpointBaseline:
             self.description += " (indexed files only)"
             self.suspects |= {path: Suspect(existed=False) for path in current.keys() - self._entries.keys()}
 
-    def texts(self, paths: list[str]) -> dict[str, str]:
+    def texts(self, paths: list[str], visibility: Visibility) -> dict[str, str]:
         texts, room = {}, limits.COMPARED_BYTES
         with self._store.contents() as content_of:
             for path in paths:
                 cancellation.check()
                 digest = self._entries[path].digest
-                if digest and room > 0 and (text := showable_text(path, content_of(digest))) is not None:
+                if digest and room > 0 and (text := visibility.text_of(path, content_of(digest))) is not None:
                     texts[path] = text
                     room -= len(text)
         return texts
@@ -133,14 +135,14 @@ class _GitBaseline:
         self._old: dict[str, _Old] = {}
         self._compare(checkout, commit, "")
 
-    def texts(self, paths: list[str]) -> dict[str, str]:
+    def texts(self, paths: list[str], visibility: Visibility) -> dict[str, str]:
         versions_by_folder: dict[Path, list[Version]] = defaultdict(list)
         for path in paths:
             if (old := self._old[path]).version.is_file:
                 versions_by_folder[old.folder].append(old.version._replace(path=path))
         found: dict[str, str] = {}
         for folder, versions in versions_by_folder.items():
-            texts = revisions.texts_of(folder, versions)
+            texts = visibility.texts_of(folder, versions)
             found |= {version.path: text for version, text in texts.items() if text is not None}
         return found
 

@@ -67,7 +67,7 @@ def changes_since(workspace: Workspace, snapshot: Snapshot, since: str, *, under
     for file in readable[limits.COMPARED_FILES :]:
         file.not_compared = TOO_MANY
     readable = readable[: limits.COMPARED_FILES]
-    old_texts = baseline.texts([file.path for file in readable if file.status != "added"])
+    old_texts = baseline.texts([file.path for file in readable if file.status != "added"], visibility)
     for file in readable:
         if file.status != "added" and file.path not in old_texts:
             file.not_compared = NO_OLD_TEXT

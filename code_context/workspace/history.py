@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from code_context import limits
 from code_context.search.words import stem
-from code_context.workspace.log import FIND_RENAMES, Commit, Log
+from code_context.workspace.log import Commit, Log
+from code_context.workspace.revisions import FIND_RENAMES
 from code_context.workspace.symbol_diff import SymbolChange
 
 Mode = Literal["auto", "message", "text"]

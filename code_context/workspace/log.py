@@ -10,7 +10,7 @@ from code_context import limits
 from code_context.sources.git import GitFailed, GitTimedOut, git
 from code_context.sources.secrets.masking import masked
 from code_context.workspace import revisions
-from code_context.workspace.revisions import Delta, Version
+from code_context.workspace.revisions import FIND_RENAMES, Delta, Version
 from code_context.workspace.visibility import Visibility
 
 T = TypeVar("T")
@@ -18,8 +18,6 @@ State = Literal["complete", "shallow", "empty", "no_git"]
 
 # Each of these overrides something that a repository's configuration can change.
 _PLAIN = ("--format=%H%x00%P%x00%at%x00%an%x00%B", "--encoding=UTF-8", "--no-notes", "--no-follow", "--root")
-# Finding renames compares every deleted file with every added one.
-FIND_RENAMES = ("-M", "-l500")
 _BATCH = 16
 _LATEST_TIME = 253_402_300_799  # The end of the year 9999. A commit can claim any date.
 
@@ -52,6 +50,9 @@ class Log:
             self.state = "empty"
         elif revisions.ask(self._folder, "rev-parse", "--is-shallow-repository") == "true":
             self.state = "shallow"
+        visibility.follow_renames(checkout)
+        if visibility.renames_unknown:
+            self.gaps["files that are gone, as git could not tell in time which of them became excluded ones"] = None
 
     def has_time(self) -> bool:
         if time.monotonic() < self._deadline:
@@ -87,9 +88,9 @@ class Log:
         """Add the text before and after. An item is dropped unless both can be shown."""
         items = (it for it in items if all(self._is_readable(version) for version in it[1]))
         while (batch := list(islice(items, _BATCH))) and self.has_time():
-            versions = {version for _, delta in batch for version in delta if version.exists}
-            texts = revisions.texts_of(self._folder, versions)
-            if not texts.keys() >= versions:
+            versions = [version for _, delta in batch for version in delta if version.exists]
+            texts = self.visibility.texts_of(self._folder, versions)
+            if not texts.keys() >= set(versions):
                 self.gaps["old versions that git does not have, as in a partial clone"] = None
             for item, delta in batch:
                 old, new = (texts.get(version) if version.exists else "" for version in delta)

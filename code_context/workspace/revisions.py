@@ -1,5 +1,6 @@
 """Read commits, trees and old contents from git. Paths are relative to the folder asked about."""
 
+import hashlib
 import os
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -7,10 +8,12 @@ from typing import NamedTuple
 
 from code_context import limits
 from code_context.sources.git import GitFailed, git, names
-from code_context.workspace.visibility import showable_text
 
 # These make `diff-tree` and `log` print the same entries whatever the repository's configuration says.
 RAW_ENTRIES = ("--raw", "-z", "--no-abbrev", "--relative", f"-O{os.devnull}")
+# Finding renames compares every deleted file with every added one.
+FIND_RENAMES = ("-M", "-l500")
+_SHA_1_DIGITS = 40
 
 
 class Version(NamedTuple):
@@ -59,13 +62,17 @@ def empty_tree(folder: Path) -> str:
 
 
 def deltas_between(folder: Path, old: str, new: str) -> list[Delta]:
-    fields = iter(names(git(folder, "diff-tree", "-r", "--no-renames", *RAW_ENTRIES, old, new, "--", ".")))
-    return [read_delta(header, fields) for header in fields]
+    return read_deltas(git(folder, "diff-tree", "-r", "--no-renames", *RAW_ENTRIES, old, new, "--", "."))
 
 
 def deltas_of(folder: Path, commit: str) -> list[Delta]:
     """What one commit changed; for a merge, against its first parent."""
     return deltas_between(folder, commit_of(folder, f"{commit}^") or empty_tree(folder), commit)
+
+
+def read_deltas(output: bytes) -> list[Delta]:
+    fields = iter(names(output))
+    return [read_delta(header, fields) for header in fields]
 
 
 def read_delta(header: str, fields: Iterator[str]) -> Delta:
@@ -76,17 +83,8 @@ def read_delta(header: str, fields: Iterator[str]) -> Delta:
     return Delta(Version(old_path, old_mode, old_blob), Version(new_path, new_mode, new_blob))
 
 
-def texts_of(folder: Path, versions: Collection[Version]) -> dict[Version, str | None]:
-    """The text of each version that git has. None if it may not be shown, or is past the bound on their total size."""
-    contents = _contents_of(folder, (version.blob for version in versions))
-    return {
-        version: None if (data := contents[version.blob]) is None else showable_text(version.path, data)
-        for version in set(versions)
-        if version.blob in contents
-    }
-
-
-def _contents_of(folder: Path, blobs: Iterable[str]) -> dict[str, bytes | None]:
+def contents_of(folder: Path, blobs: Iterable[str]) -> dict[str, bytes | None]:
+    """Each blob that git has, or None past the bounds on size. To show one, ask `Visibility.texts_of` instead."""
     contents: dict[str, bytes | None] = {}
     wanted, room = [], limits.COMPARED_BYTES
     for line in _cat_file(folder, "--batch-check", dict.fromkeys(blobs)).decode().splitlines():
@@ -102,6 +100,12 @@ def _contents_of(folder: Path, blobs: Iterable[str]) -> dict[str, bytes | None]:
         contents[blob] = output[start : start + size]
         start += size + 1
     return contents
+
+
+def is_among(data: bytes, blobs: Collection[str]) -> bool:
+    """Whether git would store these bytes as one of the blobs, which are all of one repository."""
+    algorithm = "sha1" if len(next(iter(blobs), "")) == _SHA_1_DIGITS else "sha256"
+    return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest() in blobs
 
 
 def _cat_file(folder: Path, mode: str, blobs: Iterable[str]) -> bytes:

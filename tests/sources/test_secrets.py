@@ -5,36 +5,16 @@ import sys
 
 import pytest
 
+from code_context.errors import InvalidArgument
 from code_context.sources import reasons
 from code_context.workspace.trust import declared_in
-from tests.made_up import MadeUp, pem
+from tests.made_up import MadeUp, files_with, held_in, pem
 from tests.support import commit, write_files
 from tests.vector_support import finished
 
 
-def files_with(made_up):
-    """A project, and the secrets in it."""
-    token, password, key = made_up.github_token(), made_up.of(), made_up.key_lines()
-    files = {
-        "app.py": f'def connect(token="{token}"):\n    """Uses {token}."""\n'
-        f'    return dial("db://a:{password}@db"), retry()\n'
-        "\ndef retry(): ...\n",
-        "shop-1a2b.json": json.dumps({"private_key": "\n".join(pem(key))}),
-        "appsettings.Production.json": json.dumps({"Password": password}),
-        "notes.md": f"# Token {token}\n",
-    }
-    return files, [token[4:], password, *key]
-
-
 def shown(replies):
     return "\n".join(reply.model_dump_json() + reply.render() for reply in replies)
-
-
-def held_in(folder, secrets, *, besides=()):
-    """The files that hold any of them, as it is or as the word index would."""
-    forms = [secret[:12].lower().encode() for secret in secrets]
-    files = [it for it in folder.rglob("*") if it.is_file() and not it.name.startswith(besides)]
-    return [it.name for it in files if any(form in it.read_bytes().lower() for form in forms)]
 
 
 def test_no_tool_serves_a_secret_and_the_index_holds_none(new_engine, root, tmp_path):
@@ -125,3 +105,22 @@ def test_ordinary_files_with_such_names_are_indexed(engine, root):
     names += [".github/workflows/issue-lock.yml", "main.mo", "service-account.schema.json", ".env.example.local"]
     shop = engine.add(root, dict.fromkeys([*names, "pnpm-lock.yaml", "packages.lock.json"], "needle"))
     assert {hit.path for hit in engine.search_text(shop, "needle", limit=50).hits} == set(names)
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [".docker", ".config", ".config/gcloud", ".codex", ".azure", ".some-tool", ".local/share/keyrings"],
+)
+def test_a_folder_of_settings_cannot_be_a_project(engine, tmp_path, monkeypatch, folder):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with pytest.raises(InvalidArgument, match="settings or credentials"):
+        engine.add(tmp_path / folder, {"a.json": "{}"})
+
+
+def test_a_repository_among_settings_is_a_project(engine, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for folder in (".config/nvim", ".dotfiles", ".codex/worktrees/shop"):
+        assert engine.add(commit(write_files(tmp_path / folder, {"a.py": "x"})))
+    assert engine.add(tmp_path / ".cache/sources/flask", {"a.py": "x"})
+    with pytest.raises(InvalidArgument, match="settings or credentials"):
+        engine.search_text(str(commit(tmp_path / ".config")), "x")
