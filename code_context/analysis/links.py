@@ -22,6 +22,7 @@ from code_context.binding.units import Decl
 from code_context.facts.kinds import LABEL_KINDS, TYPE_KINDS
 from code_context.facts.packed import places_in
 from code_context.facts.uses import NameSpan
+from code_context.frameworks.namings import customs_of
 from code_context.languages.catalogue import LANGUAGES
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store import facts as stored
@@ -46,7 +47,8 @@ class _RuleBook(dict[str, Rules]):
         super().__init__()
 
     def __missing__(self, name: str) -> Rules:
-        return self.setdefault(name, LANGUAGES[name].rules() if name in LANGUAGES else Rules())
+        rules = LANGUAGES[name].rules if name in LANGUAGES else Rules
+        return self.setdefault(name, rules(customs_of(rules.family)))
 
 
 class _KeptLinks(Kept[T]):

@@ -32,6 +32,9 @@ class ProjectSources:
     def files_listing(self, key: str) -> Iterable[int]:
         return stored.files_listing(self._index, key)
 
+    def first_listing(self, key: str) -> int | None:
+        return stored.first_listing(self._index, key)
+
     def uses_in(self, file_id: int) -> Iterable[tuple[str, bytes]]:
         return stored.uses_in(self._index, file_id)
 

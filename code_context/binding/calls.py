@@ -207,6 +207,9 @@ def parameter(r: Evaluator, unit: Unit, function: Value, position: int, is_call:
 
 
 def _library_result(r: Evaluator, unit: Unit, function: v.LibraryName, arguments: tuple[Expr, ...]) -> Value:
+    for customs in r.customs(unit):
+        if (customary := customs.result(r, unit, function, arguments)) is not None:
+            return customary
     library, holder = r.rules(unit).library, function.source
     if isinstance(holder, v.INSTANCES):
         return holder

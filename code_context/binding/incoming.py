@@ -46,6 +46,7 @@ class UseSearch:
             self._seek([target.holder.name])
         elif target.holder:
             self._seek(target.rules.accessor_names(target.r, self._symbol.name))
+        self._seek(target.made_names)
         for name in self._names.copy():
             self._seek(self._new_aliases(target.r.unit(home), name))
         for name in self._names:  # It grows as aliases and heirs are found.

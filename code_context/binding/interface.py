@@ -34,6 +34,9 @@ class Evaluator(Protocol):
 
     def family(self, file_id: int) -> str: ...
 
+    def customs(self, unit: Unit) -> Sequence["Customs"]:
+        """Those of the frameworks that the project is seen to use, for the language of `unit`."""
+
     def parent(self, declaration: Decl) -> Decl: ...
 
     def listed(self, register: Register, name: str, family: str) -> list[Decl]:
@@ -60,6 +63,35 @@ class Evaluator(Protocol):
 
     def call_member(self, unit: Unit, receiver: v.OfType, name: str) -> Value | None:
         """What a method of the project returns, or None if there is no such method."""
+
+
+class Customs:
+    """What a framework adds to its language's rules. A method that gives None leaves the question to those."""
+
+    name: ClassVar[str]  # They hold once any file has registered this, under "framework".
+    family: ClassVar[str]
+
+    def bind(self, r: Evaluator, unit: Unit, row: e.Customary) -> Binding:
+        """What a name means that this framework has recorded."""
+        return UNBOUND
+
+    def member(self, r: Evaluator, unit: Unit, receiver: Value, name: str) -> Binding | None:
+        """A member of a library's value, or one that a type of the project does not declare."""
+        return None
+
+    def attribute(self, r: Evaluator, hit: Namesakes, value: Value) -> Value:
+        """What reading a field gives, if that differs from what it holds."""
+        return value
+
+    def result(self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]) -> Value | None:
+        return None
+
+    def keyword(self, r: Evaluator, unit: Unit, callee: Value, row: e.Keyword) -> Binding | None:
+        return None
+
+    def other_names(self, r: Evaluator, declaration: Decl) -> Sequence[str]:
+        """The names that the framework makes from a declaration's. On an unknown receiver they are `possible` uses."""
+        return ()
 
 
 class Rules:
@@ -95,6 +127,9 @@ class Rules:
     modules_are_values: ClassVar[bool] = False  # So an unknown receiver may be one.
     has_tags: ClassVar[bool] = False  # `struct a` and `a` are different names.
     also_types: ClassVar[frozenset[str]] = frozenset()  # Other kinds that can stand where a type does.
+
+    def __init__(self, customs: Sequence[Customs] = ()) -> None:
+        self.customs = customs  # Of all the frameworks for this family, in use or not.
 
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
         """What an import names: a `library_module` only if it certainly is one, and UNKNOWN if it may be ours."""

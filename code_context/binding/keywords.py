@@ -17,13 +17,17 @@ _PARAMETER = Binding(is_parameter=True)
 
 def keyword(r: Evaluator, unit: Unit, row: e.Keyword) -> Binding:
     callee = calls.applied(r, unit, row.callee, r.bind(unit, row.callee, True))
-    found = b.merged(_of_callee(r, unit, each, row.name) for each in callee.options)
+    found = b.merged(_of_callee(r, unit, each, row) for each in callee.options)
     # If the callee is only inferred, another of its name would still be a function, which sets no field.
     is_function = all(each is UNKNOWN or isinstance(each, v.FunctionValue) for each in callee.options)
     return _PARAMETER if found.is_parameter and is_function else found
 
 
-def _of_callee(r: Evaluator, unit: Unit, callee: Value, name: str) -> Binding:
+def _of_callee(r: Evaluator, unit: Unit, callee: Value, row: e.Keyword) -> Binding:
+    for customs in r.customs(unit):
+        if (customary := customs.keyword(r, unit, callee, row)) is not None:
+            return customary
+    name = row.name
     if isinstance(callee, v.FunctionValue):
         return _PARAMETER if any(name in each.labels for each in callee.overloads) else _ANY_FIELD
     if isinstance(callee, v.LibraryName):
@@ -31,6 +35,8 @@ def _of_callee(r: Evaluator, unit: Unit, callee: Value, name: str) -> Binding:
             return _of_constructor(r, unit, callee.source, name)
         if callee.is_standard and callee.name not in r.rules(unit).library.field_setters:
             return b.to_value(v.library_member(callee, name))
+        if callee.is_standard and isinstance(subject := r.evaluate(unit, row.subject), v.OfType):
+            callee = v.type_of(subject)  # It copies its first argument, or calls it.
     made = types.instance_of(r, unit, callee) if isinstance(callee, (*v.TYPES, v.Super)) else UNKNOWN
     return _of_constructor(r, unit, made, name) if isinstance(made, v.OfType) else _ANY_FIELD
 

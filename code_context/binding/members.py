@@ -73,6 +73,8 @@ def _of_type(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Spa
     found = declared(r, unit, receiver, name, space)
     if found is not UNBOUND:
         return found
+    if (found := _by_custom(r, unit, receiver, name)) is not UNBOUND:
+        return found
     if name == library.type_member:
         return b.to_value(v.type_of(receiver))
     if name in library.derived:
@@ -93,6 +95,8 @@ def _of_library(
 ) -> Binding:
     rules = r.rules(unit)
     library = rules.library
+    if (customary := _by_custom(r, unit, receiver, name)) is not UNBOUND:
+        return customary
     is_field = isinstance(receiver, v.LibraryName) and isinstance(receiver.source, v.LibraryObject)
     if is_field and not library.keeps_out(receiver):
         return ANY_MEMBER  # A library's object may hold anything.
@@ -115,6 +119,13 @@ def _of_library(
     if library.may_be_proxy(receiver):
         reach |= b.PROXIED
     return Binding(values=(v.library_member(receiver, name),), doubtful=passed_on, open=reach)
+
+
+def _by_custom(r: Evaluator, unit: Unit, receiver: Value, name: str) -> Binding:
+    for customs in r.customs(unit):
+        if (found := customs.member(r, unit, receiver, name)) is not None:
+            return found
+    return UNBOUND
 
 
 def declared(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Space) -> Binding:
@@ -258,5 +269,7 @@ def _value_of_declaration(r: Evaluator, declaration: Decl, hit: Namesakes) -> Va
     if kind == "property" and declaration.parameters and not declaration.value:
         return v.NULL  # A setter.
     if hit.receiver is not UNKNOWN and value is not UNKNOWN:
-        return r.rules(unit).attribute(r, hit, v.substitute(value, environment(r, declaration, hit)))
+        value = r.rules(unit).attribute(r, hit, v.substitute(value, environment(r, declaration, hit)))
+        for customs in r.customs(unit):
+            value = customs.attribute(r, hit, value)
     return value

@@ -1,14 +1,14 @@
 """Evaluate expressions on demand, each once. A resolver lives for one question, so nothing in it can be stale."""
 
 import sys
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TypeVar, TypeVarTuple, cast
 
 from code_context import cancellation
 from code_context.binding import calls, members, scopes, steps
 from code_context.binding import values as v
 from code_context.binding.bindings import UNBOUND, Binding
-from code_context.binding.interface import AnyModule, Rules
+from code_context.binding.interface import AnyModule, Customs, Rules
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl, Unit, shelf_of
 from code_context.binding.values import UNKNOWN, Value
@@ -43,6 +43,7 @@ class Resolver:
         self._size = 0
         self._shelf = sources.cached(shelf_of)
         self._book = book
+        self._customs: dict[str, Sequence[Customs]] = {}
         self._known: dict[Hashable, object] = {}
         self._active: dict[Hashable, int] = {}
         self._provisional: dict[Hashable, tuple[object, int]] = {}
@@ -67,6 +68,22 @@ class Resolver:
 
     def family(self, file_id: int) -> str:
         return self._book[self.sources.files[file_id].language].family
+
+    def customs(self, unit: Unit) -> Sequence[Customs]:
+        rules = self.rules(unit)
+        if rules.family not in self._customs:
+            self._customs[rules.family] = [each for each in rules.customs if self._is_in_use(each)]
+        return self._customs[rules.family]
+
+    def _is_in_use(self, customs: Customs) -> bool:
+        """The answer stands until the file that shows it changes, or else until any file shows it."""
+        key = key_of("framework", customs.name)
+        witness = self.sources.first_listing(key)
+        if witness is None:
+            self.keys.add(key)
+        else:
+            self.glimpsed.add(witness)
+        return witness is not None
 
     def parent(self, declaration: Decl) -> Decl:
         return self.unit(declaration.file_id).declarations[declaration.parent]

@@ -32,6 +32,9 @@ class Sources(Protocol):
 
     def files_listing(self, key: str) -> Iterable[int]: ...
 
+    def first_listing(self, key: str) -> int | None:
+        """Any one file that lists something under a key."""
+
     def uses_in(self, file_id: int) -> Iterable[tuple[str, bytes]]:
         """A file's packed uses, by the name that they are listed under."""
 

@@ -43,6 +43,9 @@ def bind(r: Evaluator, unit: Unit, expression: Expr, is_called: bool) -> Binding
             return extensions.within(r, unit, r.evaluate(unit, row.receiver), row.fallback, is_called)
         case e.Either():
             return b.merged(r.bind(unit, each, is_called) for each in row.options)
+        case e.Customary():
+            customs = next((each for each in r.customs(unit) if each.name == row.framework), None)
+            return customs.bind(r, unit, row) if customs else b.UNBOUND
         case e.Required():
             return scopes.required(r, r.evaluate(unit, row.module))
     return b.to_value(r.evaluate(unit, expression))
@@ -64,6 +67,7 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
             | e.Loose()
             | e.Doubtful()
             | e.Required()
+            | e.Customary()
         ):
             return members.value_of(r, r.bind(unit, expression))
         case e.CallOf():
@@ -82,6 +86,8 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
             return v.union([r.evaluate(unit, each) for each in row.options])
         case e.LiteralOf():
             return v.LibraryObject(row.type_name)
+        case e.Text():
+            return v.LibraryObject(r.rules(unit).library.string)
         case e.Builtin():
             return v.LibraryName(row.name)
         case e.Namespace():

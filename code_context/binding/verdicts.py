@@ -40,6 +40,12 @@ class Sought:
     def counterparts(self) -> list[Decl]:
         return relatives.counterparts(self.r, self.declaration)
 
+    @cached_property
+    def made_names(self) -> list[str]:
+        """What frameworks call it besides."""
+        customs = self.r.customs(self.r.unit(self.declaration.file_id))
+        return [name for each in customs for name in each.other_names(self.r, self.declaration)]
+
     def judge(self, unit: Unit, use: Use, name: str) -> Verdict:
         """`name` is what the use is listed under: an alias is followed only where it is bound."""
         r, target = self.r, self.declaration
@@ -60,7 +66,10 @@ class Sought:
         if target.kind == "namespace" and v.NamespaceValue(target.path) in binding.values:
             return Verdict.RESOLVED
         if name != target.name:
-            return Verdict.NOT_LISTED
+            is_open = (
+                name in self.made_names and not sure and not binding.open.isdisjoint(("members", "proxied", "fields"))
+            )
+            return Verdict.POSSIBLE if is_open and use.kind != "key" else Verdict.NOT_LISTED
         if self.holder is not None and (related := self._relation(use, binding, self.holder)):
             return related
         if self.may_be_meant(unit, use, binding):

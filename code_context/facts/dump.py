@@ -66,7 +66,7 @@ class _Dump:
 
     def field(self, name: str, value: object, depth: int) -> str:
         if isinstance(value, tuple):
-            return ", ".join(self.expression(each, depth) for each in value)
+            return ", ".join(self.field(name, each, depth) for each in value)
         if isinstance(value, int) and not isinstance(value, Space) and name not in _POSITIONS:
             return self.expression(Expr(value), depth)
         return repr(value)

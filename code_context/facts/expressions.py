@@ -89,6 +89,7 @@ class Keyword(_Row, frozen=True):
 
     callee: Expr
     name: str
+    subject: Expr = UNKNOWN  # The call's first argument, where that was recorded.
 
 
 class MemberOr(_Row, frozen=True):
@@ -251,11 +252,29 @@ class Pointee(_Row, frozen=True):
     operand: Expr
 
 
+# For frameworks
+
+
+class Text(_Row, frozen=True):
+    """A short string whose content matters, as the name of a model does."""
+
+    text: str
+
+
+class Customary(_Row, frozen=True):
+    """A name whose meaning only a framework knows. Its `Customs` bind it, if the project uses that framework."""
+
+    framework: str
+    rule: str  # Which of the framework's kinds of name it is.
+    operand: Expr
+    names: tuple[str, ...]
+
+
 Expression = (
     NothingKnown | Name | Member | Declared | Imported | Required | Namespace | Builtin | Keyword | MemberOr | Within
     | Loose | Doubtful | CallOf | New | Applied | ArgumentOf | ParameterOf | ReceiverOf | Null | LiteralOf | SelfOf
     | SuperOf | InstanceOf | TypeOf | Exactly | Either | Arithmetic | ValueOf | Held | Inferred | ElementOf | PartOf
-    | Awaited | Unwrapped | Pointee
+    | Awaited | Unwrapped | Pointee | Text | Customary
 )  # fmt: skip
 
 

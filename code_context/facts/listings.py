@@ -10,6 +10,7 @@ Register = Literal[
     "extension",  # By name: extension functions and properties.
     "implicit",  # By name: the methods of interfaces that a type can implement without saying so.
     "everywhere",  # By nothing: the imports that hold in every file.
+    "framework",  # By a framework's name, nothing, but the file shows that it is in use; by other words, as it likes.
 ]
 
 # Uses and these share one table. No name starts with this.

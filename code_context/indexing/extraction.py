@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from code_context.frameworks.namings import ADDITIONS
 from code_context.indexing.parsers import Order, TextOrder, extractor_of
 from code_context.languages.reading import parse_as_text, parse_file
 from code_context.languages.roles import role_of
@@ -52,7 +53,7 @@ def _parse(order: Order | TextOrder, text: str) -> ParsedFile:
         return parse_as_text(order.path, text, order.syntax_problem)
     try:
         # A grammar takes NUL for the end of the text, even inside a string.
-        return parse_file(order.path, text.replace("\0", " "), symbols_only=isinstance(order, TextOrder))
+        return parse_file(order.path, text.replace("\0", " "), ADDITIONS, symbols_only=isinstance(order, TextOrder))
     except Exception as error:
         logging.getLogger(__name__).exception("Could not parse %s", order.path)
         return parse_as_text(order.path, text, f"the parser failed ({type(error).__name__})")

@@ -11,6 +11,7 @@ import psutil
 
 from code_context import cancellation, limits
 from code_context.errors import IndexFailed
+from code_context.frameworks.namings import naming_version
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.reading import extractor_version
 from code_context.processes import Child, ChildFailed, usable_cpus
@@ -22,7 +23,7 @@ _EXTRA = "+languages" if find_spec("tree_sitter_language_pack") else ""
 
 
 def extractor_of(language: str) -> str:
-    return f"{extractor_version(language)}.{WORDS_VERSION}.{MASKING_VERSION}{_EXTRA}"
+    return f"{extractor_version(language)}{naming_version(language)}.{WORDS_VERSION}.{MASKING_VERSION}{_EXTRA}"
 
 
 # Files that another extractor stored are parsed again.

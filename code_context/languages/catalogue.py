@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from code_context.languages import plain
 from code_context.languages.c import C
+from code_context.languages.components import SVELTE, VUE
 from code_context.languages.conventions import NOTHING, Conventions
 from code_context.languages.cpp import CPP
 from code_context.languages.csharp import CSHARP
@@ -20,7 +21,23 @@ from code_context.languages.typescript import TSX, TYPESCRIPT
 
 LANGUAGES = {
     language.name: language
-    for language in (PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, JAVA, GO, RUST, C, CPP, CSHARP, PHP, RUBY, KOTLIN)
+    for language in (
+        PYTHON,
+        JAVASCRIPT,
+        TYPESCRIPT,
+        TSX,
+        JAVA,
+        GO,
+        RUST,
+        C,
+        CPP,
+        CSHARP,
+        PHP,
+        RUBY,
+        KOTLIN,
+        VUE,
+        SVELTE,
+    )
 }
 # For text whose language is not known, such as a query or a command's output.
 ALL_CONVENTIONS = (*(language.conventions for language in LANGUAGES.values()), plain.CONVENTIONS)

@@ -54,9 +54,7 @@ READ_AS_TEXT = {
     "markdown": ".md .markdown .mdx",
     "rst": ".rst",
     "sql": ".sql",
-    "svelte": ".svelte",
     "toml": ".toml",
-    "vue": ".vue",
     "xml": ".xml .xsd .csproj",
     "yaml": ".yaml .yml",
 }

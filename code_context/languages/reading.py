@@ -1,12 +1,14 @@
 """Read a file in whichever language it is written."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 
 from code_context import limits
 from code_context.languages.catalogue import LANGUAGES, language_of
 from code_context.languages.manifests import manifest_problem
 from code_context.languages.plain import OPTIONAL_GRAMMARS
+from code_context.parsing.additions import Addition
 from code_context.parsing.chunks import text_chunks
 from code_context.parsing.docs import DOC_CHARACTERS, first_paragraph
 from code_context.parsing.headings import markdown_headings, rst_headings
@@ -15,7 +17,7 @@ from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_
 from code_context.records import ParsedFile
 
 # Raise this when a change outside a language's package would give a different ParsedFile for the same text.
-_SHARED_VERSION = 11
+_SHARED_VERSION = 12
 
 
 def extractor_version(language: str) -> str:
@@ -25,13 +27,16 @@ def extractor_version(language: str) -> str:
     return str(_SHARED_VERSION)
 
 
-def parse_file(path: str, text: str, *, symbols_only: bool = False) -> ParsedFile:
-    """Read `text`, whose lines end in "\\n". Broken syntax yields what can be read."""
+def parse_file(
+    path: str, text: str, additions: Mapping[str, tuple[Addition, ...]] | None = None, *, symbols_only: bool = False
+) -> ParsedFile:
+    """Read `text`, whose lines end in "\\n", with its frameworks' `additions`. Broken syntax yields what it can."""
     language = language_of(path, text)
     deadline = time.thread_time() + limits.PARSE_SECONDS
     try:
         if language in LANGUAGES:
-            return parse_code(language, LANGUAGES[language].syntax, path, text, deadline, symbols_only)
+            syntax = replace(LANGUAGES[language].syntax, additions=additions[language] if additions else ())
+            return parse_code(language, syntax, path, text, deadline, symbols_only)
         if language in OPTIONAL_GRAMMARS and (grammar := load_optional_grammar(language)):
             root = parse_tree(grammar, text.encode(errors="replace"), deadline)
             return ParsedFile(language, text_chunks(text.split("\n"), root=root))

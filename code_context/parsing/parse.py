@@ -8,9 +8,12 @@ from pathlib import Path
 from tree_sitter import Node
 
 from code_context import limits
+from code_context.facts.declarations import FILE
 from code_context.parsing import zones
+from code_context.parsing.additions import Addition
 from code_context.parsing.chunks import code_chunks
 from code_context.parsing.outline import OutlineReader
+from code_context.parsing.regions import Regions
 from code_context.parsing.repairs import ErasedName, Repair
 from code_context.parsing.respelling import Respelling
 from code_context.parsing.trees import Grammar, load_grammar, parse_tree
@@ -36,19 +39,29 @@ class Syntax:
     repair: Callable[[Node, bytes], Repair | None] | None
     # Given a source, how to spell it so that the grammar reads it rightly.
     respell: Callable[[bytes], Respelling] | None = None
+    # Given the source of a file in another language, the parts of it that are written in this one.
+    regions: Callable[[bytes], Regions] | None = None
+    additions: tuple[Addition, ...] = ()  # Those of the language's frameworks.
 
 
 def parse_code(
     language: str, syntax: Syntax, path: str, text: str, deadline: float, symbols_only: bool = False
 ) -> ParsedFile:
-    grammar = load_grammar(syntax.grammar)
-    root, source, erased = repaired_tree(syntax, text.encode(errors="replace"), deadline)
-    reader = syntax.outline(grammar, syntax.queries, root, source)
+    grammar, data = load_grammar(syntax.grammar), text.encode(errors="replace")
+    root, source, erased = repaired_tree(syntax, data, deadline)
+    queries = (*syntax.queries, *(query for each in syntax.additions for query in each.queries))
+    reader = syntax.outline(grammar, queries, root, source)
     outline = reader.read()
     if symbols_only:
         return ParsedFile(language, [], outline.symbols)
     walker = syntax.walker(path, grammar, source, outline)
+    for each in syntax.additions:
+        if any(word in source for word in each.evidence):
+            walker.telling_calls |= each.telling_calls
     walker.walk(root)
+    for each in syntax.additions:
+        each.annotate(walker, root)
+    walker.owner = FILE
     walker.salvage(root)
     for name in erased:
         walker.use_erased(name)
@@ -62,7 +75,8 @@ def parse_code(
         facts,
         uses,
         zones=zones.pack(
-            {"comment": reader.comments, "string": reader.quoted, "template": reader.markup, "unparsed": errors}
+            {"comment": reader.comments, "string": reader.quoted, "template": reader.markup, "unparsed": errors},
+            syntax.regions(data).markup() if syntax.regions else (),
         ),
         error_lines=zones.error_lines(errors),
     )
@@ -70,6 +84,8 @@ def parse_code(
 
 def repaired_tree(syntax: Syntax, source: bytes, deadline: float) -> tuple[Node, bytes, list[ErasedName]]:
     """The best tree that can be had, the source that it was made from, and the names that repairs took out."""
+    if syntax.regions:
+        source = syntax.regions(source).code()
     root = _tree(syntax, source, deadline)
     erased: list[ErasedName] = []
     for _ in range(_MOST_REPAIRS):

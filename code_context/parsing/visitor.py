@@ -146,12 +146,12 @@ class Visitor(Locals):
         expression = self.expression(e.Member(receiver, self.spelling(name), space))
         return self.use_spelt(node, name, expression, "type" if kind == "value" and space == Space.TYPE else kind)
 
-    def keyword(self, callee: Expr, label: Node | None) -> Expr:
+    def keyword(self, callee: Expr, label: Node | None, subject: Expr = UNKNOWN) -> Expr:
         """Record the label of a named argument, which is a use of the field that it sets, if it sets one."""
         if label is None:
             return UNKNOWN
         name = self.text(label)
-        return self.use_spelt(label, name, self.expression(e.Keyword(callee, self.spelling(name))), "write")
+        return self.use_spelt(label, name, self.expression(e.Keyword(callee, self.spelling(name), subject)), "write")
 
     def hoist(self, node: Node) -> None:
         """Bring into scope the symbols that a function or a closure defines, so that they can be used early."""

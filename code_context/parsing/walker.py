@@ -47,6 +47,7 @@ class Walker(Visitor):
         super().__init__(path, grammar, source, outline)
         self.frame: FunctionFrame | None = None
         self.assigned: set[Declaration] = set()
+        self.telling_calls: frozenset[bytes] = frozenset()  # See `Addition`.
 
     def walk(self, root: Node) -> None:
         self.visit(root)

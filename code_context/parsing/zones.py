@@ -63,14 +63,17 @@ def error_lines(errors: list[Node]) -> str | None:
     return ", ".join(shown) or None
 
 
-def pack(nodes: dict[Zone, list[Node]]) -> bytes:
-    return msgspec.msgpack.encode([array("I", _edges(nodes[zone])).tobytes() for zone in _ZONES])
+def pack(nodes: dict[Zone, list[Node]], markup: Iterable[tuple[int, int]] = ()) -> bytes:
+    """`markup` is what stands around the regions of code in a file, and so in no node."""
+    spans = {zone: [node.byte_range for node in nodes[zone]] for zone in _ZONES}
+    spans["template"] += markup
+    return msgspec.msgpack.encode([array("I", _edges(spans[zone])).tobytes() for zone in _ZONES])
 
 
-def _edges(nodes: Iterable[Node]) -> list[int]:
+def _edges(spans: Iterable[tuple[int, int]]) -> list[int]:
     """Starts and ends in turn, rising, so that an offset is inside if an odd number come before it."""
     edges: list[int] = []
-    for start, end in sorted(node.byte_range for node in nodes):
+    for start, end in sorted(spans):
         if edges and start <= edges[-1]:
             edges[-1] = max(edges[-1], end)
         else:

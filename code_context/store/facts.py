@@ -23,6 +23,13 @@ def files_listing(index: Index, key: str) -> list[int]:
     return [file_id for (file_id,) in index.connection.execute(select, (key,))]
 
 
+def first_listing(index: Index, key: str) -> int | None:
+    file_id: int | None = index.connection.execute(
+        "SELECT min(id) >> ? FROM uses WHERE name = ?", (POSITION_BITS, key)
+    ).get
+    return file_id
+
+
 def uses_in(index: Index, file_id: int) -> list[tuple[str, bytes]]:
     rows = index.connection.execute("SELECT name, data FROM uses WHERE id BETWEEN ? AND ?", id_range(file_id))
     return [row for row in rows if not row[0].startswith(KEY_MARK)]

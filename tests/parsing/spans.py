@@ -7,13 +7,14 @@ from pathlib import Path
 from code_context import limits
 from code_context.facts.listings import KEY_MARK
 from code_context.facts.packed import decode_uses, places_in
+from code_context.frameworks.namings import ADDITIONS
 from code_context.languages.catalogue import LANGUAGES, language_of
 from code_context.languages.reading import parse_file
 
 
 def spans_in(path, text):
     """Each span's line, the text there, and the name that it should be."""
-    parsed, data = parse_file(path, text), text.encode()
+    parsed, data = parse_file(path, text, ADDITIONS), text.encode()
     lines, places = data.split(b"\n"), places_in(parsed.facts)
     for symbol, span in zip(parsed.symbols, places.symbols, strict=True):
         if span.length:

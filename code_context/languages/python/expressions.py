@@ -7,14 +7,22 @@ from tree_sitter import Node
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr
-from code_context.parsing.walker import Walker, child_of_type, parts
+from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
 _LONGEST_TUPLE = 4  # Of those whose parts are told apart.
+_LONGEST_TEXT = 100
 _DOTTED_NAME = re.compile(rb"[A-Za-z_][\w.]*")
 # The built-in functions whose result depends on their arguments. Other calls do without, which halves the facts.
 _GENERIC_CALLS = frozenset(
-    b"cast copy deepcopy enumerate frozenset iter list max min next reversed set sorted tuple type TypeVar".split()
+    b"""cast copy deepcopy enumerate frozenset iter list max min next partial replace reversed set sorted tuple type
+    TypeVar""".split()
 )
+
+
+def string_content(node: Node | None) -> Node | None:
+    """The text of a string that has nothing interpolated."""
+    is_plain = node is not None and node.type == "string" and node.child_count == 3
+    return child_of_type(node, "string_content") if is_plain else None
 
 
 class PythonExpressions(Walker):
@@ -62,7 +70,9 @@ class PythonExpressions(Walker):
         callee = self.handlers[function.kind_id](self, function)
         use = self.use_of(callee)
         name = self.last_name if use else b""
-        if name in _GENERIC_CALLS and arguments.type == "argument_list":
+        if name == b"patch":
+            self._patched(arguments)
+        if (name in _GENERIC_CALLS or name in self.telling_calls) and arguments.type == "argument_list":
             return self._generic_call(callee, name, parts(arguments))
         if name in (b"getattr", b"hasattr") and len(given := parts(arguments)) > 1 and given[1].type == "string":
             member = self.text(given[1]).strip(b"\"'")
@@ -106,15 +116,34 @@ class PythonExpressions(Walker):
         if name == b"TypeVar":
             self.called = callee
             return self.either(*(self.type(each) for each in arguments[1:]))
-        use, values = self.use_of(callee), []
+        use, values = self.use_of(callee), list[Expr]()
         for each in arguments:
-            self.called = callee
-            values.append(self.visit(each))
-        result = self.result_of(callee, tuple(values))
+            if each.type == "keyword_argument":
+                self.keyword(callee, each.children[0], values[0] if values else UNKNOWN)
+                self.visit(each.children[-1])
+                values.append(UNKNOWN)
+            elif (content := string_content(each)) and name in self.telling_calls and not values:
+                values.append(self.expression(e.Text(self.string(content)[:_LONGEST_TEXT])))
+            else:
+                values.append(self.visit(each))
+        is_counted = not any(each.type.endswith("splat") for each in arguments)
+        result = self.result_of(callee, tuple(values) if is_counted else None)
         if use:
             use.kind, use.expression = "call", result
         self.last_use = use
         return result
+
+    def _patched(self, arguments: Node) -> None:
+        """`patch("shop.tax.rate")` replaces that name, and fails once it is gone."""
+        content = string_content(first_part(arguments))
+        names = self.text(content).split(b".") if content and _DOTTED_NAME.fullmatch(self.text(content)) else []
+        if content and len(names) > 1:
+            use, name, offset = self.last_use, self.last_name, len(names[0])
+            value = self.expression(e.Imported(self.spelling(names[0])))
+            for each in names[1:]:
+                value = self.use_inside(content, offset + 1, each, self.member_of(value, each))
+                offset += len(each) + 1
+            self.last_use, self.last_name = use, name
 
     def on_keyword_argument(self, node: Node) -> Expr:
         children = node.named_children

@@ -78,6 +78,7 @@ class PythonRules(Rules):
             **dict.fromkeys(("dict", "MutableMapping", "OrderedDict", "UserDict"), "Dict dict MutableMapping Mapping"),
             **dict.fromkeys(("list", "MutableSequence", "UserList"), "List list MutableSequence Sequence"),
         },
+        string="str",
         calls_construct=True,
         is_dynamic=True,
     )
