@@ -9,10 +9,13 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from code_context.analysis import routes, statements
+from code_context.analysis import routes
 from code_context.analysis.calls import Step, Walk, is_not_test, is_test
+from code_context.analysis.local_flow import LocalFlow
 from code_context.analysis.routes import Route
+from code_context.analysis.sketches import sketch_of
 from code_context.facts.kinds import CALLABLE_KINDS, VARIABLE_KINDS
+from code_context.facts.sketch import NameTerm, Term, free_names, terms_in
 from code_context.store.index import SymbolRow
 
 # A longer way that is certain beats a short guess.
@@ -24,10 +27,9 @@ _ROUTE_FILES = 6
 _FILES_PER_CALLER = 30
 
 # A router calls its handlers through a local, and these words tell such a local from other callbacks.
-_DISPATCH_WORDS = re.compile(r"view|handler|callback|endpoint|route|resolve|action|controller|match", re.IGNORECASE)
+_DISPATCH_WORDS = re.compile(r"view|handler|callback|endpoint|route|resolve|action|controller|match")
 _FEWEST_DISPATCH_WORDS = 2
-_CALLED_LOCAL = re.compile(r"(?<![\w$.>])([A-Za-z_$][\w$]*)\(")
-_CALLED_RESULT = re.compile(r"[])]\(")
+_MOST_DISPATCHES = 20
 
 
 class Hop(NamedTuple):
@@ -101,11 +103,11 @@ def _way_from_route(walk: Walk, end: SymbolRow, onward: dict[int, _Way]) -> tupl
 
 
 def _route_lists(walk: Walk, end: SymbolRow) -> Iterator[list[Route]]:
-    yield routes.routes(walk.index)
+    yield routes.routes(walk.snapshot)
     # A library's view is given a route only by its users, and the tests show how.
     uses = walk.links.uses_of(walk.holder(end) or end, keeps=is_test, most_files=_FILES_PER_CALLER).found
     file_ids = [end.file_id, *(it.file_id for it in uses if it.kind == "value" and it.certainty == "resolved")]
-    yield routes.routes_in(walk.index, [walk.index.files[it] for it in dict.fromkeys(file_ids)][:_ROUTE_FILES])
+    yield routes.routes_in(walk.snapshot, [walk.index.files[it] for it in dict.fromkeys(file_ids)][:_ROUTE_FILES])
 
 
 def _endings(
@@ -121,15 +123,28 @@ def _endings(
 
 def _dispatching_line(walk: Walk, function: SymbolRow) -> tuple[int, int] | None:
     """Where a function calls a value that it has looked up, if it looks like a handler: the evidence, and the line."""
-    lines, body = walk.lines(function.file_id), range(function.line + 1, function.end_line + 1)
-    assigned = {name for names, _ in statements.bindings(lines, body) for name in names}
-    found = []
-    for number in body:
-        code = statements.code_of(lines[number - 1][:500])
-        called = assigned & set(_CALLED_LOCAL.findall(code))
-        if names := set(statements.NAME.findall(code)) if _CALLED_RESULT.search(code) else called:
-            fed, _ = statements.feeding(lines, range(body.start, number), names)
-            text = " ".join([*names, *(statements.code_of(lines[it - 1]) for it in fed)])
-            found.append((len(set(_DISPATCH_WORDS.findall(text.lower()))), number))
+    body = range(function.line + 1, function.end_line + 1)
+    # Most functions lack the words, and their files need not be sketched.
+    text = "\n".join(walk.lines(function.file_id)[function.line : function.end_line])
+    if _dispatch_words(text) < _FEWEST_DISPATCH_WORDS:
+        return None
+    sketch = sketch_of(walk.snapshot, walk.file_of(function))
+    flow, found = LocalFlow(sketch, body), []
+    calls = [it for it in sketch.calls if it.extent.first_line in body and _is_looked_up(it.callee, flow)]
+    for call in calls[-_MOST_DISPATCHES:]:
+        line = call.extent.first_line
+        feeding = flow.feeding(free_names(call.callee), line)
+        terms = [call.callee, *(term for each in feeding for term in (each.target, each.value))]
+        names = {it.text for term in terms for it in terms_in(term) if isinstance(it, NameTerm)}
+        found.append((_dispatch_words(" ".join(names)), line))
     best = max(found, default=None)
     return best if best and best[0] >= _FEWEST_DISPATCH_WORDS else None
+
+
+def _is_looked_up(callee: Term, flow: LocalFlow) -> bool:
+    """A local, or what a call or a subscript gives."""
+    return not isinstance(callee, NameTerm) or (callee.owner is None and callee.text in flow.assignments)
+
+
+def _dispatch_words(text: str) -> int:
+    return len(set(_DISPATCH_WORDS.findall(text.lower())))

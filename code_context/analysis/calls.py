@@ -5,12 +5,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from code_context.analysis import statements
 from code_context.analysis.links import Certainty, Link, Links, Reference, References
+from code_context.analysis.local_flow import LocalFlow
+from code_context.analysis.sketches import sketch_of
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
+from code_context.facts.sketch import NameTerm, Term, free_names, terms_in
+from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import ALL_CONVENTIONS, conventions_of
 from code_context.sources.roles import ROLE_ORDER
-from code_context.store.index import FileRow, Index, SymbolRow
+from code_context.store.index import FileRow, SymbolRow
 
 # How one symbol leads to another. "value": it is passed on, to be called later. "override": it may run instead.
 # "stored": a variable that is called was given this function. "route": a router was given this handler.
@@ -29,6 +32,8 @@ _LINES_PER_FILE = 12
 CERTAIN, LIKELY, NAME_ONLY, UNLIKELY = range(4)
 COMPOUND_NAME = re.compile(r"[a-z0-9](?:_[a-z]|[A-Z])|[A-Z]_[A-Z]")
 _FEW_GUESSES = 10
+_MOST_WRITES = 20
+_ASSIGNMENT_LINES = 30
 # Past these, telling guesses apart costs more than finding them did.
 _MOST_NAMESAKES = 60
 _MOST_READ_GUESSES = 1000
@@ -70,13 +75,15 @@ def is_not_test(file: FileRow) -> bool:
 class Walk:
     """The budget counts files bound, not seconds, so a question has the same answer on any machine."""
 
-    def __init__(self, index: Index, budget: int) -> None:
-        self.index, self.links = index, Links(index)
+    def __init__(self, snapshot: Snapshot, budget: int) -> None:
+        index = snapshot.index
+        self.snapshot, self.index, self.links = snapshot, index, Links(index)
         self.budget = budget
         self.unexamined = 0  # Files that hold a name that was asked about, left out for lack of budget.
         self.symbol = functools.cache(index.symbol)
         self.symbols_in = functools.lru_cache(64)(index.symbols_in)
         self.lines = functools.lru_cache(64)(index.lines)
+        self._stored_in = functools.cache(self._find_stored)
 
     def file_of(self, symbol: SymbolRow) -> FileRow:
         return self.index.files[symbol.file_id]
@@ -206,19 +213,21 @@ class Walk:
                 if not is_test(self.file_of(override)) or override.file_id == step.file_id:
                     yield Step(override, step.file_id, step.lines, "possible", "override", target, LIKELY)
 
-    def _stored_in(self, variable: SymbolRow) -> list[SymbolRow]:
+    def _find_stored(self, variable: SymbolRow) -> list[SymbolRow]:
         """The functions that are named where the variable's own file assigns it, or in the locals that feed that."""
-        lines = self.lines(variable.file_id)
-        naming = {number for number, text in enumerate(lines, 1) if variable.name in text and "=" in text}
-        links = self.links.uses_in_file(variable.file_id, naming)
+        self.budget -= _BODY_COST
+        if self.budget <= 0:
+            return []
+        sketch = sketch_of(self.snapshot, self.file_of(variable))
+        assigning = [it for it in sketch.assignments if variable.name in _names_in(it.target)]
+        links = self.links.uses_in_file(variable.file_id, {it.extent.first_line for it in assigning})
         writes = {it.line for it in links if it.kind == "write" and variable.id in it.target_ids} | {variable.line}
-        fed: set[int] = set()
-        for line in writes:
-            statement = statements.statement_at(lines, line)
-            fed.update(statement)
+        fed = {variable.line}
+        for each in [it for it in assigning if it.extent.first_line in writes][:_MOST_WRITES]:
+            line, feeding = each.extent.first_line, [each]
             if function := self.function_at(variable.file_id, line):
-                value = " ".join(statements.code_of(lines[it - 1]) for it in statement).partition("=")[2]
-                fed |= statements.feeding(lines, range(function.line + 1, line), statements.free_names(value))[0]
+                feeding += LocalFlow(sketch, range(function.line + 1, line)).feeding(free_names(each.value), line)
+            fed.update(number for it in feeding for number in it.extent.lines[:_ASSIGNMENT_LINES])
         links = self.links.uses_in_file(variable.file_id, fed)
         named = [it.target_ids[0] for it in links if (it.kind, it.certainty) == ("value", "resolved")]
         return [it for it in map(self.symbol, dict.fromkeys(named)) if it.kind in RUNNABLE_KINDS]
@@ -247,6 +256,10 @@ class Walk:
     def _caller_order(self, step: Step) -> tuple[object, ...]:
         role, *place = self.place(step.file_id, step.lines[0])
         return role, step.doubt, step.how != "call", *place
+
+
+def _names_in(target: Term) -> set[str]:
+    return {each.text for each in terms_in(target) if isinstance(each, NameTerm)}
 
 
 def _holder_name(symbol: SymbolRow) -> str:

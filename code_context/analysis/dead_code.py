@@ -1,206 +1,242 @@
 """Definitions in production code that nothing was found to use. Every doubt spares a definition."""
 
+import functools
 import re
 import threading
 import time
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from code_context import limits
-from code_context.analysis import routes, statements
-from code_context.analysis.calls import Walk
-from code_context.analysis.folders import is_production
-from code_context.analysis.loose_names import TextFinder
+from code_context import cancellation, limits
+from code_context.analysis import mentions, routes
+from code_context.analysis.built_names import BuiltNames
+from code_context.analysis.links import Links
+from code_context.analysis.mentions import Mention
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
-from code_context.languages.catalogue import LANGUAGES
+from code_context.indexing.project import Snapshot
+from code_context.languages.catalogue import conventions_of
 from code_context.store.index import FileRow, Index, SymbolRow
 
 _KINDS = (CALLABLE_KINDS | TYPE_KINDS | {"constant", "property"}) - {"constructor", "module"}
-# A name that this many files use is most likely alive, and dear to check.
+# A name that this many files use, or that has this many definitions, is most likely alive, and dear to check.
 _MOST_FILES = 12
-_DECLARATION_FILES = (".d.ts", ".d.cts", ".d.mts", ".pyi")
-_MARKS_EXPORTS = ("java", "go", "rust", "csharp")  # A member is hidden unless it says otherwise.
-# These change how a definition behaves, but hand it to no framework.
-_PLAIN_DECORATORS = frozenset(
-    {"staticmethod", "classmethod", "property", "cached_property", "cache", "lru_cache", "dataclass", "contextmanager"}
-    | {"inline", "derive", "must_use", "Deprecated", "SuppressWarnings"}
-)
-# What a language or its standard library calls by name.
-_CALLED_BY_NAME = re.compile(
-    r"__\w+|[Mm]ain|init|~.*|operator\b.*|\W.*|(?:Un)?[Mm]arshal\w+|String|Error|Unwrap|ServeHTTP|Read|Write|Close"
-    r"|toString|toJSON|valueOf|equals|hashCode|finalize|(?:read|write)(?:Object|Resolve|Replace)|serialVersionUID"
-    r"|to_[a-z]+|inspect|each|method_\w+|const_missing|prepended|respond_to_missing\?|inherited|included|extended|initialize_\w+|Dispose"
-)
-# `"visit_" + kind`, `"clean_%s"` and `f"{kind}_hook"` build names while the program runs.
-_BUILT_PREFIX = re.compile(r"""["'`:](\w+_|[a-z]{2,}(?=["'`] ?[+.] |\$\{|#\{))(?:["'`]|%s|[$#]?\{)""")
-_PASTED_PREFIX = re.compile(r"(\w{3,}+) ?## ?\w")  # In a C macro.
-_BUILT_SUFFIX = re.compile(r"""(?:%s|\}|\+ ["'])(_\w+)["'`]""")
+_MOST_NAMESAKES = 100
+_MOST_WRITTEN = 1000
+# Others, such as operators, are used without being spelt.
+_WORD = re.compile(r"#?[\w$]+[?!]?")
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|_")
+
+# Of a definition without a use. "exported": only other repositories could use it. "spared": there is some other doubt.
+_Verdict = Literal["unused", "exported", "spared"]
 
 
 @dataclass(slots=True)
-class _Verdicts:
-    """What is known for one state of the index, by file."""
+class _Progress:
+    """How far one file has been checked."""
 
-    unused: dict[int, list[SymbolRow]] = field(default_factory=dict)
+    verdicts: dict[SymbolRow, _Verdict] = field(default_factory=dict)
+    checked: int = 0  # So many of its first symbols.
+    is_done: bool = False
+
+
+@dataclass(slots=True)
+class _Known:
+    """For one state of the index."""
+
+    files: defaultdict[int, _Progress] = field(default_factory=lambda: defaultdict(_Progress))
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class DeadCode(NamedTuple):
-    unused: list[SymbolRow]
+    unused: list[SymbolRow]  # The outermost ones: the members of an unused class go with it.
+    exported: int  # More would be unused, but for being exported.
+    spared: int  # More have no use that was found, but may be reached in some other way.
     unchecked_files: int
 
 
-def find(index: Index, finder: TextFinder, files: list[FileRow], *, with_exports: bool) -> DeadCode:
-    """Stops at the limit on time. What is done is kept, so asking again goes further."""
-    verdicts = index.cached(_with_exports if with_exports else _without_exports)
-    with verdicts.lock:
-        check, deadline = _Check(index, finder, with_exports), time.thread_time() + limits.ANALYSIS_SECONDS
+def find(snapshot: Snapshot, files: list[FileRow], *, with_exports: bool) -> DeadCode:
+    """Stops at the limit on time, even inside a file. What is done is kept, so asking again goes further."""
+    deadline, known = time.thread_time() + limits.ANALYSIS_SECONDS, snapshot.index.cached(_nothing_known)
+    with cancellation.holding(known.lock):
+        check = _Check(snapshot)
         for file in files:
-            if file.id not in verdicts.unused and time.thread_time() < deadline:
-                verdicts.unused[file.id] = list(check.unused_in(file))
-        unused = [symbol for file in files for symbol in verdicts.unused.get(file.id, ())]
-        return DeadCode(unused, sum(file.id not in verdicts.unused for file in files))
+            if not known.files[file.id].is_done and not check.go_on(file, known.files[file.id], deadline):
+                break
+        verdicts = {symbol: it for file in files for symbol, it in known.files[file.id].verdicts.items()}
+        unchecked = sum(not known.files[file.id].is_done for file in files)
+    without_use = _outermost(snapshot.index, [symbol for symbol, it in verdicts.items() if it != "spared"])
+    spared = len(verdicts) - sum(it != "spared" for it in verdicts.values())
+    if with_exports:
+        return DeadCode(without_use, 0, spared, unchecked)
+    unused = _outermost(snapshot.index, [symbol for symbol, it in verdicts.items() if it == "unused"])
+    return DeadCode(unused, sum(verdicts[it] == "exported" for it in without_use), spared, unchecked)
 
 
-def _with_exports(_index: Index, _other: object) -> _Verdicts:
-    return _Verdicts()
+def _nothing_known(_index: Index, _other: object) -> _Known:
+    return _Known()
 
 
-def _without_exports(_index: Index, _other: object) -> _Verdicts:
-    return _Verdicts()
+def _outermost(index: Index, symbols: list[SymbolRow]) -> list[SymbolRow]:
+    ids = {each.id for each in symbols}
+
+    @functools.cache
+    def is_within(holder: int | None) -> bool:
+        return holder is not None and (holder in ids or is_within(index.symbol(holder).parent_id))
+
+    return [each for each in symbols if not is_within(each.parent_id)]
 
 
-_Affixes = dict[int, tuple[list[str], list[str]]]
+class _File:
+    """One file's symbols, arranged so that no question about one has to go through them all."""
 
-
-def _affixes(index: Index, other: _Affixes | None) -> _Affixes:
-    def read(text: str) -> tuple[list[str], list[str]]:
-        return _BUILT_PREFIX.findall(text) + (
-            _PASTED_PREFIX.findall(text) if "#define" in text else []
-        ), _BUILT_SUFFIX.findall(text)
-
-    known = other or {}
-    return {it.id: known.get(it.id) or read(index.text(it.id)) for it in index.files.values() if is_production(it)}
+    def __init__(self, index: Index, row: FileRow) -> None:
+        self.conventions = conventions_of(row.language)
+        is_declarations = row.path.endswith(self.conventions.files.declaration_suffixes)
+        self.symbols = [] if is_declarations else index.symbols_in(row.id)
+        self.by_id: dict[int | None, SymbolRow] = {each.id: each for each in self.symbols}
+        self.namesakes = Counter(each.qualified_name for each in self.symbols)
+        self.aliases_ending = Counter(each.end_line for each in self.symbols if each.kind == "type")
+        self.members: defaultdict[int | None, list[SymbolRow]] = defaultdict(list)
+        for each in self.symbols:
+            self.members[each.parent_id].append(each)
 
 
 class _Check:
-    def __init__(self, index: Index, finder: TextFinder, with_exports: bool) -> None:
-        self.index, self.finder, self.with_exports = index, finder, with_exports
-        self.walk = Walk(index, 0)
-        self.links = self.walk.links
-        self.handlers = {route.handler for route in routes.routes(index)}
-        affixes = index.cached(_affixes).values()
-        self.prefixes = tuple({each for prefixes, _ in affixes for each in prefixes})
-        self.suffixes = tuple({each for _, suffixes in affixes for each in suffixes})
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.index, self.links = snapshot.index, Links(snapshot.index)
+        self.handlers = {route.handler for route in routes.routes(snapshot)}
+        self.built_names = self.index.cached(BuiltNames)
+        self._definitions = functools.lru_cache(1024)(self.index.symbols_named)
+        self._has_mixing_heirs = functools.cache(self._find_mixing_heirs)
 
-    def unused_in(self, file: FileRow) -> Iterator[SymbolRow]:
-        """The outermost ones: the members of an unused class go with it."""
-        symbols = [] if file.problem or file.path.endswith(_DECLARATION_FILES) else self.index.symbols_in(file.id)
-        by_id, popularity = {it.id: it for it in symbols}, self.links.files_using({it.name for it in symbols})
-        gone: set[int | None] = set()
-        for symbol in symbols:
-            holder = by_id.get(symbol.parent_id or 0)
-            if symbol.parent_id in gone:
-                gone.add(symbol.id)
-            elif (
-                popularity.get(symbol.name, 0) <= _MOST_FILES
-                and self._is_candidate(symbol, holder)
-                and not (symbol.name in popularity and self._is_used(symbol))
-                and not self._is_spared(symbol, symbols)
-                and not self._is_named_in_text(symbol)
-            ):
-                gone.add(symbol.id)
-                yield symbol
+    def go_on(self, row: FileRow, progress: _Progress, deadline: float) -> bool:
+        """Whether the file is done."""
+        file = _File(self.index, row)
+        popularity = self.links.files_using({each.name for each in file.symbols})
+        for symbol in file.symbols[progress.checked :]:
+            cancellation.check()
+            if time.thread_time() >= deadline:
+                return False
+            if verdict := self._verdict(file, symbol, popularity.get(symbol.name, 0)):
+                progress.verdicts[symbol] = verdict
+            progress.checked += 1
+        progress.is_done = True
+        return True
 
-    def _is_candidate(self, symbol: SymbolRow, holder: SymbolRow | None) -> bool:
-        if symbol.kind not in _KINDS or symbol in self.handlers or _CALLED_BY_NAME.fullmatch(symbol.name):
+    def _verdict(self, file: _File, symbol: SymbolRow, files_using: int) -> _Verdict | None:
+        if files_using > _MOST_FILES or not self._is_candidate(file, symbol):
+            return None
+        if len(self._definitions(symbol.name)) > _MOST_NAMESAKES:
+            return "spared"
+        if files_using and self._is_used(symbol):
+            return None
+        if self._is_called_unseen(file, symbol) or self._is_mentioned(file, symbol):
+            return "spared"
+        return "exported" if self._is_exported(file, symbol) else "unused"
+
+    def _is_candidate(self, file: _File, symbol: SymbolRow) -> bool:
+        code, name, holder = file.conventions.code, symbol.name, file.by_id.get(symbol.parent_id)
+        if symbol.kind not in _KINDS or symbol in self.handlers or name in file.conventions.builds.main_functions:
+            return False
+        if not _WORD.fullmatch(name) or code.called_by_name.fullmatch(name):
             return False
         if holder and symbol.kind == "constant":
             return False  # A member of an enumeration is used by its value.
-        is_member = symbol.kind in ("method", "property")
-        # A method of an object literal, or of a trait's `impl`, is handed over with it.
-        if is_member and (not holder or holder.kind not in TYPE_KINDS) and "." not in symbol.qualified_name:
-            return False
-        if (
-            is_member
-            and holder
-            and holder.kind not in TYPE_KINDS
-            and (holder.kind != "impl" or " for " in holder.signature)
-        ):
-            return False
-        name = symbol.name
-        return not ((name.startswith(self.prefixes) and name not in self.prefixes) or name.endswith(self.suffixes))
+        if symbol.kind not in ("method", "property"):
+            return True
+        # A method of an object literal, or of a block that implements an interface, is handed over with it.
+        if holder and holder.kind == "impl":
+            return not code.implementing_signature.search(holder.signature)
+        return holder.kind in TYPE_KINDS if holder else "." in symbol.qualified_name
 
     def _is_used(self, symbol: SymbolRow) -> bool:
         references = self.links.uses_of(symbol, most_files=2 * _MOST_FILES)
         return bool(references.unexamined or references.inherited or references.overriding) or any(
-            use.kind != "declaration"
-            and not (use.file_id == symbol.file_id and symbol.start_line <= use.line <= symbol.end_line)
+            use.kind != "declaration" and not _is_inside(symbol, use.file_id, use.line)
             for use in (*references.found, *references.misfits)
         )
 
-    def _is_spared(self, symbol: SymbolRow, neighbours: list[SymbolRow]) -> bool:
-        """Whether code that is not in the index may use it."""
-        traits = self.links.traits(symbol)
-        holder = self.walk.holder(symbol)
-        if not traits.is_private and traits.has_library_base:
-            return True
-        if not self.with_exports and (
-            traits.is_exported or (not traits.is_private and self._is_reachable(symbol, holder))
-        ):
-            return True
-        if any(name.rpartition(".")[2] not in _PLAIN_DECORATORS for name in traits.decorators):
-            return True
+    def _is_called_unseen(self, file: _File, symbol: SymbolRow) -> bool:
+        """Whether a library, a framework or the running program may reach it without its name."""
         # Of several definitions under one name, a condition or an overload picks one.
-        if sum(it.qualified_name == symbol.qualified_name for it in neighbours) > 1:
+        if symbol.name in self.built_names or file.namesakes[symbol.qualified_name] > 1:
+            return True
+        traits, plain = self.links.traits(symbol), file.conventions.code.plain_decorators
+        if any(name.rpartition(".")[2] not in plain for name in traits.decorators):
+            return True
+        if traits.has_library_base and not traits.is_private:
             return True
         if symbol.kind in TYPE_KINDS:
-            if any(it.kind == "type" and it != symbol and it.end_line == symbol.end_line for it in neighbours):
-                return True  # The tag of a `typedef struct` is used under the other name.
-            if not traits.is_private and self.links.bases(symbol):
-                return True  # Plug-ins are found by what they extend.
-            # A class may be reached through its members alone: `main`, a handler, an extension method.
-            members = [it for it in neighbours if it.parent_id == symbol.id and it.kind in CALLABLE_KINDS]
-            return any(it.name in ("main", "Main") or it in self.handlers or "(this " in it.signature for it in members)
-        if self.links.overridden(symbol) or self.links.overrides(symbol):
-            return True
-        # A mixin overrides what its heirs get from their other bases.
-        has_namesakes = len(self.index.symbols_named(symbol.name)) > 1
-        return bool(
-            holder and has_namesakes and any(len(self.links.bases(it)) > 1 for it in self.links.subtypes(holder))
-        )
+            # Plug-ins are found by what they extend.
+            is_plug_in = not traits.is_private and bool(self.links.bases(symbol))
+            return is_plug_in or self._is_reached_by_other_names(file, symbol)
+        if len(self._definitions(symbol.name)) == 1:
+            return False
+        holder = file.by_id.get(symbol.parent_id)
+        is_virtual = self.links.overridden(symbol) or self.links.overrides(symbol)
+        return bool(is_virtual or (holder and self._has_mixing_heirs(holder)))
 
-    def _is_reachable(self, symbol: SymbolRow, holder: SymbolRow | None) -> bool:
-        """Exported without a mark of its own: by C's linkage, or with its class."""
-        language = self.walk.file_of(symbol).language
-        if language in ("c", "cpp"):
+    def _is_reached_by_other_names(self, file: _File, symbol: SymbolRow) -> bool:
+        # A type that is declared inside an alias is used under the alias.
+        if file.aliases_ending[symbol.end_line] > (1 if symbol.kind == "type" else 0):
+            return True
+        mains, extension = file.conventions.builds.main_functions, file.conventions.code.extension_signature
+        members = (each for each in file.members[symbol.id] if each.kind in CALLABLE_KINDS)
+        return any(it.name in mains or it in self.handlers or extension.search(it.signature) for it in members)
+
+    def _find_mixing_heirs(self, holder: SymbolRow) -> bool:
+        """A mixin overrides what its heirs get from their other bases."""
+        return any(len(self.links.bases(each)) > 1 for each in self.links.subtypes(holder))
+
+    def _is_exported(self, file: _File, symbol: SymbolRow) -> bool:
+        traits, code, holder = self.links.traits(symbol), file.conventions.code, file.by_id.get(symbol.parent_id)
+        if traits.is_exported or traits.is_private:
+            return traits.is_exported
+        if code.exports_unmarked == "functions":
             return symbol.kind in CALLABLE_KINDS
-        is_open = language not in _MARKS_EXPORTS and not symbol.name.startswith(("_", "#"))
+        is_open = code.exports_unmarked == "members" and not symbol.name.startswith(code.private_prefixes)
         return bool(is_open and holder and holder.kind in TYPE_KINDS and self.links.traits(holder).is_exported)
 
-    def _is_named_in_text(self, symbol: SymbolRow) -> bool:
-        """In a string, a template, a document, or code that the resolver could not read. A comment does not count."""
-        word = re.compile(rf"(?<![\w$]){re.escape(symbol.name)}(?![\w$])")
-        for file_id, line in self.finder.holding(symbol.name, lambda file: file.role != "translation"):
-            if file_id == symbol.file_id and symbol.start_line <= line <= symbol.end_line:
-                continue
-            file, text = self.index.files[file_id], self.walk.lines(file_id)[line - 1]
-            if not word.search(text):
-                continue
-            if file.language not in LANGUAGES or file.problem:
-                return True
-            if text.lstrip().startswith(statements.COMMENT_STARTS):
-                continue
-            if not word.search(statements.code_of(text)) or not self._is_accounted_for(file_id, line, symbol.name):
-                return True
+    def _is_mentioned(self, file: _File, symbol: SymbolRow) -> bool:
+        """In a string, a template, a document, or code that is not proven to mean another. A comment does not count."""
+        for spelling in (symbol.name, *_other_spellings(file, symbol.name)):
+            for count, each in enumerate(mentions.written(self.index, spelling, _may_name_code)):
+                if count > _MOST_WRITTEN:
+                    return True
+                if each.kind == "comment" or _is_inside(symbol, each.file_id, each.line):
+                    continue
+                if spelling != symbol.name:
+                    if each.kind in ("template", "config", "string", "unparsed"):
+                        return True
+                elif each.kind != "code" or not self._means_another(each, spelling):
+                    return True
         return False
 
-    def _is_accounted_for(self, file_id: int, line: int, name: str) -> bool:
-        """Whether the name there defines, or certainly means, another symbol."""
-        if any(it.file_id == file_id and it.line == line for it in self.index.symbols_named(name)):
+    def _means_another(self, mention: Mention, name: str) -> bool:
+        if any((it.file_id, it.line) == (mention.file_id, mention.line) for it in self._definitions(name)):
             return True
-        return any(
-            (it.line, it.name, it.certainty) == (line, name, "resolved")
-            for it in self.links.uses_in_file(file_id, (line,))
-        )
+        links = self.links.uses_in_file(mention.file_id, (mention.line,))
+        return any((it.column, it.name, it.certainty) == (mention.column, name, "resolved") for it in links)
+
+
+def _other_spellings(file: _File, name: str) -> list[str]:
+    """What a template or a setting may call it: `dueAt` for `getDueAt`, `user-card` for `UserCard`."""
+    accessor = file.conventions.code.accessor.fullmatch(name)
+    stem = accessor[accessor.lastindex or 0] if accessor else name.rstrip("?!")
+    first, *others = [word.lower() for word in _WORD_START.split(stem) if word] or [stem]
+    if not (accessor or others):
+        return []
+    camel = first + "".join(word.title() for word in others)
+    found = (
+        ["-".join([first, *others]), "_".join([first, *others]), camel] if accessor else ["-".join([first, *others])]
+    )
+    return [each for each in dict.fromkeys(found) if each != name]
+
+
+def _is_inside(symbol: SymbolRow, file_id: int, line: int) -> bool:
+    return file_id == symbol.file_id and symbol.start_line <= line <= symbol.end_line
+
+
+def _may_name_code(file: FileRow) -> bool:
+    return file.role != "translation"

@@ -119,7 +119,7 @@ class _Analysis:
         self.waiting: list[tuple[Cause, tuple[object, ...], SymbolRow]] = []
         self.routes_by_file: dict[int, list[Route]] = {}
         self.routes_by_handler: dict[int | None, list[Route]] = {}
-        for route in routes.routes(self.index):
+        for route in routes.routes(walk.snapshot):
             self.routes_by_file.setdefault(route.file_id, []).append(route)
             if route.handler:
                 self.routes_by_handler.setdefault(route.handler.id, []).append(route)

@@ -1,26 +1,26 @@
 """The HTTP routes that a project declares, with their full paths and their handlers."""
 
 import re
-from bisect import bisect_right
+import threading
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from code_context.analysis import statements
+from code_context import cancellation
 from code_context.analysis.links import Links
-from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
-from code_context.frameworks import route_syntax as syntax
-from code_context.frameworks.route_syntax import FRAMEWORKS, Framework, RouteForm
+from code_context.analysis.sketches import sketches_of
+from code_context.frameworks.declarations import ROUTED_LANGUAGES, DeclaredRoute, RouteReader, frameworks_in, joined
+from code_context.indexing.project import Snapshot
+from code_context.parsing.zones import Zones
 from code_context.search import lookup
 from code_context.store.index import FileRow, Index, SymbolRow
 
-ANY_METHOD = "ANY"
-_LANGUAGES = frozenset(language for each in FRAMEWORKS.values() for language in each.languages)
-_MOST_PER_FILE = 5000
-_LONGEST_LINE = 1000
 _MOUNT_DEPTH = 5
 _PATHS_PER_ROUTE = 4
-_HANDLER_CHARACTERS = 60
+_MOUNTS_PER_FILE = 100
+_LONGEST_IMPORT = 1000
+_WORD = re.compile(r"[\w$]+")
 
 
 class Route(NamedTuple):
@@ -33,227 +33,138 @@ class Route(NamedTuple):
     handler_text: str  # What stands there, for a handler that is no symbol of the project.
 
 
-class _Declared(NamedTuple):
-    """A route, or a mount of other routes, as far as its own file tells."""
-
-    route: Route
-    on: str
-    is_mount: bool
+_ByFile = dict[int, list[DeclaredRoute]]
 
 
-def routes(index: Index) -> list[Route]:
+@dataclass(slots=True)
+class _Known:
+    """For one state of the index. What a file declares is filled in when it is first asked for, and outlasts edits."""
+
+    declared: _ByFile
+    routes: list[Route] | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+def routes(snapshot: Snapshot) -> list[Route]:
     """Those of production code and examples, in order of file and line."""
-    return index.cached(_routes)
+    known = snapshot.index.cached(_known)
+    with cancellation.holding(known.lock):
+        if known.routes is None:
+            files = (it for it in snapshot.index.files.values() if it.role in ("source", "example"))
+            known.routes = routes_in(snapshot, files)
+        return known.routes
 
 
-def routes_in(index: Index, files: Iterable[FileRow]) -> list[Route]:
+def routes_in(snapshot: Snapshot, files: Iterable[FileRow]) -> list[Route]:
     """Those of any files, such as tests, taken by themselves."""
-    return _Binder(index, {file.id: _declared_in(index, file) for file in files}).routes()
+    index, declared = snapshot.index, snapshot.index.cached(_known).declared
+    wanted = [file for file in files if file.language in ROUTED_LANGUAGES]
+    unread = {file: frameworks_in(file.language, index.text(file.id)) for file in wanted if file.id not in declared}
+    declared.update({file.id: [] for file, frameworks in unread.items() if not frameworks})
+    likely = [file for file, frameworks in unread.items() if frameworks]
+    for file, sketch in zip(likely, sketches_of(snapshot, likely), strict=True):
+        reader = RouteReader(unread[file], sketch, index.utf8(file.id), index.symbols_in(file.id))
+        declared[file.id] = list(reader.read())
+    return list(_Binder(index, {file.id: declared[file.id] for file in wanted if declared[file.id]}).routes())
 
 
-def _routes(index: Index, _other: object) -> list[Route]:
-    return _Binder(index, index.cached(_declared)).routes()
+def _known(index: Index, other: _Known | None) -> _Known:
+    earlier = other.declared.copy() if other else {}
+    return _Known({file_id: found for file_id, found in earlier.items() if file_id in index.files})
 
 
-_ByFile = dict[int, list[_Declared]]
-
-
-def _declared(index: Index, other: _ByFile | None) -> _ByFile:
-    known = other or {}
-    files = (it for it in index.files.values() if it.role in ("source", "example") and it.language in _LANGUAGES)
-    return {file.id: known[file.id] if file.id in known else _declared_in(index, file) for file in files}
-
-
-def _declared_in(index: Index, file: FileRow) -> list[_Declared]:
-    text = index.text(file.id)
-    found = [
-        declared
-        for name, framework in FRAMEWORKS.items()
-        if file.language in framework.languages and any(each in text for each in framework.evidence)
-        for declared in _Reader(index, file, text, name, framework).read()
-    ]
-    return sorted(found, key=lambda it: it.route.lines.start)
-
-
-class _Reader:
-    def __init__(self, index: Index, file: FileRow, text: str, name: str, framework: Framework) -> None:
-        self.index, self.file, self.name, self.framework = index, file, name, framework
-        self.lines = [line if len(line) <= _LONGEST_LINE else "" for line in text.split("\n")]
-        self.text = statements.without_block_text("\n".join(self.lines), file.language)
-        self.starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
-        self.variables: dict[str, list[tuple[int, str]]] = {}  # Each with the lines where it is given a prefix.
-        self.spans: list[tuple[range, str]] = []
-
-    def read(self) -> Iterator[_Declared]:
-        matches = [(form, *found) for form in self.framework.routes for found in self._matches(form.pattern)]
-        if matches:
-            self._read_prefixes()
-        for form, match, line in matches:
-            yield from self._declarations(form, match, line)
-
-    def _matches(self, pattern: str) -> Iterator[tuple[re.Match[str], int]]:
-        for _, match in zip(range(_MOST_PER_FILE), re.finditer(pattern, self.text, re.MULTILINE), strict=False):
-            line = self._line_at(match.start())
-            if not self.lines[line - 1].lstrip().startswith(statements.COMMENT_STARTS):
-                yield match, line
-
-    def _line_at(self, offset: int) -> int:
-        return bisect_right(self.starts, offset)
-
-    def _read_prefixes(self) -> None:
-        for form in self.framework.prefixes:
-            for match, line in self._matches(form.pattern):
-                if form.covers == "variable":
-                    prefix = joined(self._held_by(match.groupdict().get("on", ""), line), match["path"])
-                    self.variables.setdefault(match["name"], []).append((line, prefix))
-                elif form.covers == "block":
-                    self.spans.append((statements.indented_under(self.lines, line), match["path"]))
-                elif (holder := self._annotated(line)) and holder.kind in TYPE_KINDS:
-                    path = match["path"].replace("[controller]", holder.name.removesuffix("Controller"))
-                    self.spans.append((range(holder.line, holder.end_line + 1), path))
-        self.spans.sort(key=lambda span: span[0].start)
-
-    def _held_by(self, variable: str, line: int) -> str:
-        given = self.variables.get(variable, [])
-        position = bisect_right(given, line, key=lambda it: it[0])
-        return given[position - 1][1] if position else ""
-
-    def _annotated(self, line: int) -> SymbolRow | None:
-        symbol = self.index.symbol_at(self.file.id, line)
-        return symbol if symbol and line <= symbol.line else None
-
-    def _declarations(self, form: RouteForm, match: re.Match[str], line: int) -> Iterator[_Declared]:
-        groups = match.groupdict()
-        parts, end = statements.arguments(self.text, match.start("open")) if groups.get("open") else ([], match.end())
-        string = next(filter(None, (syntax.STRING.match(part) for part in parts[:1])), None)
-        mount_prefix = syntax.MOUNT_PREFIX.search(" ".join(parts))
-        path = groups.get("path") or (string or mount_prefix or {"path": ""})["path"]
-        rest, on = parts[bool(string) :], groups.get("on") or ""
-        method, _, path = path.rpartition(" ") if syntax.UPPER_VERB.match(path) else ("", "", path)
-        prefixes = [prefix for lines, prefix in self.spans if line in lines]
-        lines = range(line, self._line_at(max(match.start(), end - 1)) + 1)
-        route = Route(
-            method or _method(groups["verb"], self.text[match.end() : self.starts[lines[-1]]]),
-            joined(*prefixes, self._held_by(on, line), path),
-            self.name,
-            self.file.id,
-            lines,
-            None,
-            "",
-        )
-        if form.handler == "below":
-            if (handler := self._annotated(line)) and handler.kind in CALLABLE_KINDS:
-                yield _Declared(route._replace(handler=handler), on, False)
-        elif form.handler == "block":
-            lines = range(line, statements.indented_under(self.lines, line).stop)
-            yield _Declared(route._replace(lines=lines, handler_text=_action(self.lines[line - 1])), on, False)
-        elif rest:
-            yield from self._with_arguments(route, on, form.handler == "mount", rest)
-
-    def _with_arguments(self, route: Route, on: str, is_mount: bool, arguments: list[str]) -> Iterator[_Declared]:
-        # Middleware comes before a handler, and options after it.
-        plain = [it for it in arguments if not syntax.OPTION.match(it)] or [it for it in arguments if it[0] in "\"'"]
-        if not plain or syntax.CLIENT.search(on):
-            return
-        written = plain[0] if self.file.language == "python" else plain[-1]
-        if syntax.INCLUDE.match(written):
-            is_mount, written = True, written.partition("(")[2]
-        by_method = syntax.METHOD_ROUTER.findall(written) if self.file.language == "rust" else []
-        for method, handler in by_method or [(route.method, _action(written) or written)]:
-            is_inline = not is_mount and syntax.INLINE_HANDLER.match(handler)
-            text = "" if is_inline else " ".join(handler[:_LONGEST_LINE].split())
-            yield _Declared(route._replace(method=method.upper(), handler_text=text), on, is_mount)
-
-
-def _method(verb: str, arguments: str) -> str:
-    name = verb.lower().removeprefix("map").removeprefix("add_")
-    if name in syntax.VERBS or name in syntax.FAMILIES:
-        return syntax.FAMILIES.get(name, name.upper())
-    listed = syntax.METHODS_ARGUMENT.search(arguments)
-    methods = dict.fromkeys(syntax.UPPER_VERB.findall(listed[0].upper() if listed else ""))
-    return "|".join(methods) or syntax.DEFAULT_METHODS.get(name, ANY_METHOD)
-
-
-def _action(text: str) -> str:
-    """`Controller.method`, where Rails or Laravel names it in a string."""
-    if match := syntax.RAILS_ACTION.search(text):
-        return f"{match[1].title().replace('_', '')}Controller.{match[2]}"
-    return f"{match[1]}.{match[2]}" if (match := syntax.LARAVEL_ACTION.search(text)) else ""
-
-
-def joined(*parts: str) -> str:
-    path = ""
-    for part in filter(None, (each.removeprefix("^").removesuffix("$") for each in parts)):
-        path = f"{path.rstrip('/')}/{part.lstrip('/')}"
-    return path or "/" * bool(parts)
+class _Mounting(NamedTuple):
+    file_id: int  # Where it is declared.
+    mount: DeclaredRoute
+    target: SymbolRow | None  # The router, or the function that makes it. None for a whole file.
 
 
 class _Binder:
     """Joins what the files say: handlers that are defined elsewhere, and the prefixes that routers are mounted at."""
 
     def __init__(self, index: Index, declared: _ByFile) -> None:
-        self.index, self.links, self.by_file = index, Links(index), declared
-        self.declared = [each for found in declared.values() for each in found]
-        self.named: dict[int, dict[int, list[tuple[str, int]]]] = {}
-        self.mounts: dict[int, list[tuple[_Declared, SymbolRow | None]]] = {}  # By the file that is mounted.
-        for mount in (it for it in self.declared if it.is_mount):
-            target = self._symbol_named_by(mount.route)
-            for file_id in [target.file_id] if target else self._files_named_by(mount.route):
-                self.mounts.setdefault(file_id, []).append((mount, target))
+        self.index, self.links, self.declared = index, Links(index), declared
+        self._targets = lru_cache(1)(self._read_targets)
+        self._imported = lru_cache(1)(self._read_imports)
+        self._action = cache(lambda action: next(iter(lookup.definitions(index, action)), None))
+        self._prefixes: dict[tuple[int, int], list[str]] = {}
+        self._mounted: dict[int, list[_Mounting]] = {}  # By the file whose routes are mounted.
+        for file_id, found in declared.items():
+            for mount in (each for each in found if each.is_mount):
+                cancellation.check()
+                target = self._symbol_named_by(file_id, mount)
+                for mounted in [target.file_id] if target else self._files_named_by(file_id, mount):
+                    self._mounted.setdefault(mounted, []).append(_Mounting(file_id, mount, target))
 
-    def routes(self) -> list[Route]:
-        return [
-            self._with_handler(each.route)._replace(path=path)
-            for each in self.declared
-            if not each.is_mount
-            for path in self._full_paths(each, _MOUNT_DEPTH)
-        ]
+    def routes(self) -> Iterator[Route]:
+        for file_id, found in self.declared.items():
+            for each in (it for it in found if not it.is_mount):
+                cancellation.check()
+                handler = self._action(each.written) if each.is_action else self._symbol_named_by(file_id, each)
+                for path in self._full_paths(file_id, each, _MOUNT_DEPTH):
+                    yield Route(each.method, path, each.framework, file_id, each.lines, handler, each.written)
 
-    def _with_handler(self, route: Route) -> Route:
-        if route.handler or not route.handler_text:
-            return route
-        handler = self._symbol_named_by(route)
-        if not handler and syntax.ACTION.fullmatch(route.handler_text):
-            handler = next(iter(lookup.definitions(self.index, route.handler_text)), None)
-        return route._replace(handler=handler, handler_text=route.handler_text[:_HANDLER_CHARACTERS])
+    def _symbol_named_by(self, file_id: int, route: DeclaredRoute) -> SymbolRow | None:
+        """The innermost name that the project defines: `view` in `wrap(views.view)`."""
+        for name in reversed(route.names):
+            if target := self._targets(file_id).get(name):
+                return self.index.symbol(target)
+        return route.handler
 
-    def _symbol_named_by(self, route: Route) -> SymbolRow | None:
-        """The innermost name that the project defines: `view` in `wrap(views.view)`, `Page` in `Page.as_view()`."""
-        if route.file_id not in self.named:
-            by_line = self.named[route.file_id] = {}
-            lines = {line for it in self.by_file[route.file_id] if it.route.handler_text for line in it.route.lines}
-            for link in self.links.uses_in_file(route.file_id, lines):
-                if link.certainty == "resolved" or link.candidates == 1:
-                    by_line.setdefault(link.line, []).append((link.name, link.target_ids[0]))
-        targets = {name: it for line in route.lines for name, it in self.named[route.file_id].get(line, ())}
-        code = syntax.FACTORY_CALL.sub("", statements.code_of(route.handler_text))
-        found = [self.index.symbol(targets[name]) for name in statements.NAME.findall(code) if name in targets]
-        return found[-1] if found else None
+    def _read_targets(self, file_id: int) -> dict[tuple[int, str], int]:
+        """By line and name."""
+        links = self.links.uses_in_file(file_id, {line for each in self.declared[file_id] for line, _ in each.names})
+        return {
+            (it.line, it.name): it.target_ids[0] for it in links if it.certainty == "resolved" or it.candidates == 1
+        }
 
-    def _files_named_by(self, mount: Route) -> list[int]:
-        """A whole file's routes are mounted by its dotted name in a string, or by the name that it is imported as."""
-        if string := syntax.STRING.search(mount.handler_text):
-            ending = f"/{string['path'].replace('.', '/')}.py"
-            if found := [file.id for path, file in self.index.paths.items() if f"/{path}".endswith(ending)]:
-                return found[:1]
-        lines, names = self.index.lines(mount.file_id), set(statements.NAME.findall(mount.handler_text)[:1])
-        imports = self.links.imports(mount.file_id)
-        in_place = [it for it in imports if it.line in mount.lines]
-        named = [it for it in imports if names & set(statements.NAME.findall(statements.code_of(lines[it.line - 1])))]
-        return [file_id for each in in_place or named for file_id in each.file_ids]
+    def _files_named_by(self, file_id: int, mount: DeclaredRoute) -> list[int]:
+        """A whole file's routes are mounted by a string, by an import in place, or by the name that it is imported as."""
+        if mount.file_ending:
+            return [file.id for path, file in self.index.paths.items() if f"/{path}".endswith(mount.file_ending)][:1]
+        by_line, by_name = self._imported(file_id)
+        in_place = [imported for line in mount.lines for imported in by_line.get(line, ())]
+        found = in_place or [imported for _, name in mount.names[:1] for imported in by_name.get(name, ())]
+        return found[:_MOUNTS_PER_FILE]
 
-    def _full_paths(self, declared: _Declared, depth: int) -> list[str]:
-        route = declared.route
-        mounts = [
-            mount
-            for mount, target in self.mounts.get(route.file_id, ())
-            if mount is not declared
-            and (not target or declared.on == target.name or target.start_line <= route.lines[0] <= target.end_line)
-        ][: _PATHS_PER_ROUTE if depth else 0]
+    def _read_imports(self, file_id: int) -> tuple[dict[int, list[int]], dict[str, list[int]]]:
+        """The files that are imported on each line, and under each name on those lines."""
+        by_line: dict[int, list[int]] = {}
+        for each in self.links.imports(file_id):
+            by_line.setdefault(each.line, []).extend(each.file_ids)
+        by_name: dict[str, list[int]] = {}
+        if not (packed := self.index.zones(file_id)):
+            return by_line, by_name
+        source, zones, start = self.index.utf8(file_id), Zones(packed), 0
+        for number, line in enumerate(source.split(b"\n"), 1):
+            if number in by_line and len(line) <= _LONGEST_IMPORT:
+                code = zones.code_in(source, start, start + len(line)).decode(errors="replace")
+                for name in set(_WORD.findall(code)):
+                    by_name.setdefault(name, []).extend(by_line[number])
+            start += len(line) + 1
+        return by_line, by_name
+
+    def _full_paths(self, file_id: int, route: DeclaredRoute, depth: int) -> list[str]:
+        if not depth:
+            return [route.path]
+        mountings = [it for it in self._mounted.get(file_id, [])[:_MOUNTS_PER_FILE] if _carries(it, route)]
         # A router's own root is the path that it is mounted at.
         paths = [
             prefix if route.path == "/" else joined(prefix, route.path)
-            for mount in mounts
-            for prefix in self._full_paths(mount, depth - 1)
+            for mounting in mountings[:_PATHS_PER_ROUTE]
+            for prefix in self._mount_paths(mounting, depth - 1)
         ]
         return list(dict.fromkeys(paths))[:_PATHS_PER_ROUTE] or [route.path]
+
+    def _mount_paths(self, mounting: _Mounting, depth: int) -> list[str]:
+        key = id(mounting.mount), depth
+        if key not in self._prefixes:
+            self._prefixes[key] = self._full_paths(mounting.file_id, mounting.mount, depth)
+        return self._prefixes[key]
+
+
+def _carries(mounting: _Mounting, route: DeclaredRoute) -> bool:
+    target = mounting.target
+    if mounting.mount is route:
+        return False
+    return not target or route.receiver == target.name or target.start_line <= route.lines[0] <= target.end_line

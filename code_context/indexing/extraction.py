@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from code_context.facts.sketch import Sketch
 from code_context.frameworks.namings import ADDITIONS
-from code_context.indexing.parsers import Order, TextOrder, extractor_of
-from code_context.languages.reading import parse_as_text, parse_file
+from code_context.indexing.parsers import Order, SketchOrder, TextOrder, extractor_of
+from code_context.languages.reading import parse_as_text, parse_file, sketch_file
 from code_context.languages.roles import role_of
 from code_context.processes import serve_parent
 from code_context.records import KEY_SPACE, FileEntry, FileOutcome, ParsedFile, digest_of, item_id
@@ -46,6 +47,10 @@ def extract(root: Path, order: Order) -> FileOutcome:
 def _outline(order: TextOrder) -> ParsedFile:
     parsed = _parse(order, order.text)
     return ParsedFile(parsed.language, [], parsed.symbols, problem=parsed.problem)
+
+
+def _sketch(order: SketchOrder) -> Sketch:
+    return Sketch() if order.syntax_problem else sketch_file(order.language, order.text.replace("\0", " "))
 
 
 def _parse(order: Order | TextOrder, text: str) -> ParsedFile:
@@ -130,10 +135,13 @@ def _keys(path: str, identities: list[str]) -> list[int]:
     return keys
 
 
-def _serve(message: tuple[Path, list[Order | TextOrder]], reply: Callable[[object], None]) -> None:
+def _serve(message: tuple[Path, list[Order | TextOrder | SketchOrder]], reply: Callable[[object], None]) -> None:
     root, orders = message
     for order in orders:
-        reply(extract(root, order) if isinstance(order, Order) else _outline(order))
+        if isinstance(order, SketchOrder):
+            reply(_sketch(order))
+        else:
+            reply(extract(root, order) if isinstance(order, Order) else _outline(order))
         gc.collect(0)
 
 

@@ -11,6 +11,7 @@ import psutil
 
 from code_context import cancellation, limits
 from code_context.errors import IndexFailed
+from code_context.facts.sketch import Sketch
 from code_context.frameworks.namings import naming_version
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.reading import extractor_version
@@ -53,6 +54,13 @@ class TextOrder(NamedTuple):
     syntax_problem: str | None = None
 
 
+class SketchOrder(NamedTuple):
+    path: str
+    language: str
+    text: str
+    syntax_problem: str | None
+
+
 class Parsers:
     def __init__(self, folder: Path, patience: float = 3 * limits.PARSE_SECONDS) -> None:
         self.size = min(usable_cpus(), MOST_PARSERS)
@@ -68,6 +76,12 @@ class Parsers:
         return self._threads.submit(self._run, root, orders)
 
     def outline(self, texts: list[TextOrder]) -> list[ParsedFile]:
+        return self._read_texts(texts)
+
+    def sketch(self, texts: list[SketchOrder]) -> list[Sketch]:
+        return self._read_texts(texts)
+
+    def _read_texts(self, texts: list[TextOrder] | list[SketchOrder]) -> list[Any]:
         batches = [texts[start : start + _TEXTS_PER_BATCH] for start in range(0, len(texts), _TEXTS_PER_BATCH)]
         parsing = [self._threads.submit(self._run, None, batch) for batch in batches]
         try:
@@ -92,9 +106,9 @@ class Parsers:
                 child.kill()
         self._threads.shutdown(cancel_futures=True)
 
-    def _run(self, root: Path | None, orders: list[Order] | list[TextOrder]) -> list[Any]:
+    def _run(self, root: Path | None, orders: list[Order] | list[TextOrder] | list[SketchOrder]) -> list[Any]:
         outcomes: list[Any] = []
-        waiting: deque[Order | TextOrder] = deque(orders)
+        waiting: deque[Order | TextOrder | SketchOrder] = deque(orders)
         failures = 0
         while waiting:
             child = self._borrow()

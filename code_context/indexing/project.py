@@ -53,6 +53,7 @@ class Project:
         self.registration = registration
         self.id, self.root = registration.id, registration.root
         self.database = ProjectDatabase(settings.home / "projects" / registration.folder_name, self.root)
+        self.parsers = jobs.parsers
         self._vectors = vectors
         self._twin = twin
         self._tree = SourceTree(self.root, settings.home)

@@ -68,6 +68,11 @@ def language_of(path: str, text: str = "") -> str:
     return _BY_INTERPRETER[shebang[1]] if shebang else "text"
 
 
+def is_unread_code(language: str) -> bool:
+    """Whether it is a programming language, but one without symbols."""
+    return language in plain.OPTIONAL_GRAMMARS or language in plain.COMPONENTS
+
+
 def conventions_of(language: str) -> Conventions:
     return LANGUAGES[language].conventions if language in LANGUAGES else plain.CONVENTIONS
 

@@ -52,6 +52,7 @@ class CodeConventions:
     exports_unmarked: Literal["nothing", "members", "functions"]
     private_prefixes: tuple[str, ...]  # A name that starts so is not for other projects.
     called_by_name: Pattern  # Matches the whole of a name that the language or its standard library calls.
+    accessor: Pattern  # Matches the whole name of a method that templates use as a property. The group is that.
     plain_decorators: tuple[str, ...]  # They change how a definition behaves, but hand it to no framework.
     extension_signature: Pattern  # Found in that of a member that is called without naming the type that holds it.
     implementing_signature: Pattern  # Found in that of a block whose members an interface calls for.

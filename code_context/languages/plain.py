@@ -58,6 +58,7 @@ READ_AS_TEXT = {
     "xml": ".xml .xsd .csproj",
     "yaml": ".yaml .yml",
 }
+COMPONENTS = ("svelte", "vue")  # Markup with a script in it.
 INTERPRETERS = {"perl": "perl", "lua": "lua", "sh": "bash", "bash": "bash", "zsh": "bash"}
 NICKNAMES = {"md": "markdown"}
 
@@ -87,6 +88,7 @@ CONVENTIONS = Conventions(
         exports_unmarked="nothing",
         private_prefixes=(),
         called_by_name=NOTHING,
+        accessor=NOTHING,
         plain_decorators=(),
         extension_signature=NOTHING,
         implementing_signature=NOTHING,

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from code_context import limits
+from code_context.facts.sketch import Sketch
 from code_context.languages.catalogue import LANGUAGES, language_of
 from code_context.languages.manifests import manifest_problem
 from code_context.languages.plain import OPTIONAL_GRAMMARS
@@ -12,7 +13,7 @@ from code_context.parsing.additions import Addition
 from code_context.parsing.chunks import text_chunks
 from code_context.parsing.docs import DOC_CHARACTERS, first_paragraph
 from code_context.parsing.headings import markdown_headings, rst_headings
-from code_context.parsing.parse import parse_code
+from code_context.parsing.parse import parse_code, sketch_code
 from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_tree
 from code_context.records import ParsedFile
 
@@ -43,6 +44,16 @@ def parse_file(
     except Unreadable as problem:
         return parse_as_text(path, text, str(problem))
     return replace(_parse_prose(path, language, text), problem=manifest_problem(path, text))
+
+
+def sketch_file(language: str, text: str) -> Sketch:
+    """Empty for a language without symbols, and for syntax that is past a limit."""
+    if language not in LANGUAGES:
+        return Sketch()
+    try:
+        return sketch_code(LANGUAGES[language].syntax, text, time.thread_time() + limits.PARSE_SECONDS)
+    except Unreadable:
+        return Sketch()
 
 
 def parse_as_text(path: str, text: str, problem: str) -> ParsedFile:

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from code_context import limits
 from code_context.facts.declarations import FILE
+from code_context.facts.sketch import Sketch
 from code_context.parsing import zones
 from code_context.parsing.additions import Addition
 from code_context.parsing.chunks import code_chunks
@@ -16,6 +17,7 @@ from code_context.parsing.outline import OutlineReader
 from code_context.parsing.regions import Regions
 from code_context.parsing.repairs import ErasedName, Repair
 from code_context.parsing.respelling import Respelling
+from code_context.parsing.sketcher import Shapes, Sketcher
 from code_context.parsing.trees import Grammar, load_grammar, parse_tree
 from code_context.parsing.walker import Walker
 from code_context.records import ParsedFile
@@ -35,6 +37,7 @@ class Syntax:
     queries: tuple[Path, ...]  # They capture its definitions. Where two patterns match one name, the first wins.
     outline: type[OutlineReader]
     walker: type[Walker]
+    shapes: Shapes
     # Given a tree and its source, a source that would parse better, or None if there is nothing more to mend.
     repair: Callable[[Node, bytes], Repair | None] | None
     # Given a source, how to spell it so that the grammar reads it rightly.
@@ -80,6 +83,11 @@ def parse_code(
         ),
         error_lines=zones.error_lines(errors),
     )
+
+
+def sketch_code(syntax: Syntax, text: str, deadline: float) -> Sketch:
+    root, source, _ = repaired_tree(syntax, text.encode(errors="replace"), deadline)
+    return Sketcher(syntax.shapes, source).read(root)
 
 
 def repaired_tree(syntax: Syntax, source: bytes, deadline: float) -> tuple[Node, bytes, list[ErasedName]]:

@@ -6,8 +6,9 @@ from pydantic import Field
 
 from code_context.analysis import dead_code
 from code_context.analysis.folders import is_production
-from code_context.analysis.names_in_text import NamesInText
 from code_context.errors import NotFound
+from code_context.languages.catalogue import conventions_of
+from code_context.store.index import FileRow, SymbolRow
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -21,9 +22,13 @@ from code_context.tools.call import Call
 from code_context.tools.declare import tool
 from code_context.tools.replies import PagedAnswer, counted, paginate
 from code_context.tools.targets import Place
+from code_context.tools.unread import unread
+from code_context.tools.unsearched import not_searched, unsearched
+
+_CLOSING_CHARACTERS = 200
 
 
-class Candidate(Place):
+class UnusedDefinition(Place):
     lines: int
 
     def render(self) -> str:
@@ -31,21 +36,40 @@ class Candidate(Place):
 
 
 class DeadCandidates(PagedAnswer):
-    candidates: list[Candidate]
+    candidates: list[UnusedDefinition]
     total: int
     checked_files: int
-    unchecked_files: int
+    unchecked_files: int  # For lack of time.
+    exported: int  # More definitions have no use here, but are exported.
+    spared: int  # More have no use that was found, but may be reached in another way.
+    unread: list[str]  # Production code whose definitions are not known.
+    unsearched: list[str]  # What may hold uses, and was not looked at.
 
     def body(self) -> list[str]:
-        return [
-            f"{counted(self.total, 'candidate')} in {counted(self.checked_files, 'file')}: no use found, even in tests",
-            *(candidate.render() for candidate in self.candidates),
-        ]
+        files = counted(self.checked_files, "file")
+        if self.total:
+            heading = f"{counted(self.total, 'candidate')} in {files}: no use found, even in tests"
+            return [heading, *(candidate.render() for candidate in self.candidates)]
+        return [f"No candidate in the {files} checked." if self.checked_files else "No file was checked."]
 
     def closing(self) -> list[str]:
-        late = f"not checked, out of time: {counted(self.unchecked_files, 'file')}; ask again to go further"
-        caution = "Not proof: other repositories, and frameworks that go by a name or a folder, may use them."
-        return [late] * bool(self.unchecked_files) + super().closing() + [caution] * bool(self.total)
+        lines = []
+        if self.unchecked_files:
+            lines.append(f"not checked, out of time: {counted(self.unchecked_files, 'file')}; ask again to go further")
+        if self.unread:
+            lines.append(f"not checked: {'; '.join(self.unread)}")
+        if self.exported:
+            exports = counted(self.exported, "exported definition")
+            lines.append(f"not listed: {exports} without a use here (include_exported=true)")
+        if self.spared:
+            spared = counted(self.spared, "definition")
+            lines.append(f"not listed: {spared} without a use in code, which a framework, template or string may reach")
+        if self.unsearched:
+            lines.append(not_searched(self.unsearched))
+        lines += super().closing()
+        if self.total:
+            lines.append("Not proof: other repositories, and frameworks that go by a name or a folder, may use them.")
+        return lines
 
 
 @tool()
@@ -61,25 +85,39 @@ def find_dead_code(
     """Unused functions, classes and constants. Spares exports, entry points, overrides and decorated handlers."""
     with call.open(project_id) as snapshot:
         index, keeps = snapshot.index, file_filter(snapshot.project.root, path)
-        files = list(filter(is_production, filter(keeps, index.paths.values())))
-        if keeps and not files:
+        asked = list(filter(keeps, index.paths.values()))
+        files = [file for file in asked if is_production(file) and not file.problem]
+        unknown = unread(index, [file for file in asked if file.role == "source"])
+        if keeps and not (files or unknown or unsearched(snapshot, path)):
             raise NotFound(f"No production code matches {path}. Tests, examples and generated files are not checked.")
-        unused, unchecked = dead_code.find(index, NamesInText(index), files, with_exports=include_exported)
+        found = dead_code.find(snapshot, files, with_exports=include_exported)
+        # A use may stand anywhere, whatever the path.
+        gaps = unsearched(snapshot)
         page = paginate(
-            # A private name cannot have users elsewhere, so those are the surest.
-            sorted(unused, key=lambda it: (not it.name.startswith(("_", "#")), it.kind == "constant")),
-            lambda it: Candidate.of(snapshot, it, lines=it.end_line - it.start_line + 1),
+            sorted(found.unused, key=lambda it: _order(index.files[it.file_id], it)),
+            lambda it: UnusedDefinition.of(snapshot, it, lines=it.end_line - it.start_line + 1),
             identity=lambda it: it.key,
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
+            reserved=_CLOSING_CHARACTERS + sum(map(len, (*unknown, *gaps))),
         )
         return DeadCandidates(
             candidates=page.rows,
-            total=len(unused),
-            checked_files=len(files) - unchecked,
-            unchecked_files=unchecked,
+            total=len(found.unused),
+            checked_files=len(files) - found.unchecked_files,
+            unchecked_files=found.unchecked_files,
+            exported=found.exported,
+            spared=found.spared,
+            unread=unknown,
+            unsearched=gaps,
             omitted=page.omitted,
             next_cursor=page.next_cursor,
             pending_files=snapshot.pending_files,
         )
+
+
+def _order(file: FileRow, symbol: SymbolRow) -> tuple[bool, bool]:
+    """A private name cannot have users elsewhere, so those are the surest."""
+    is_private = symbol.name.startswith(conventions_of(file.language).code.private_prefixes)
+    return not is_private, symbol.kind == "constant"

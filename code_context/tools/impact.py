@@ -209,7 +209,7 @@ def analyze_impact(
     """Every line to edit with a symbol, a file or your changes (leftovers of a rename), and which tests to run."""
     with call.open(project_id) as snapshot:
         index, subject = snapshot.index, _subject(call, snapshot, symbol, path, since)
-        walk = Walk(snapshot.index, limits.WALKED_FILES)
+        walk = Walk(snapshot, limits.WALKED_FILES)
         found = impact.analyze(walk, subject.change)
         sites = sorted(found.sites.values(), key=lambda site: _site_order(walk, site))
         mentions = found.account.ranked(index)

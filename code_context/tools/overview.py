@@ -7,6 +7,7 @@ from code_context.analysis.calls import is_test
 from code_context.analysis.folders import is_production
 from code_context.analysis.modules import Cluster
 from code_context.analysis.overview import KeySymbol
+from code_context.frameworks.catalogue import FRAMEWORKS
 from code_context.parsing.docs import first_sentence
 from code_context.store.index import Index
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Limit, ProjectId, TokenBudget
@@ -113,8 +114,8 @@ def get_overview(
         index = snapshot.index
         build, ranking, clusters = index.cached(_build), overview.ranking(index), modules.clusters(index)
         clusters = [it for it in clusters if it.lines * _SMALLEST_MODULE >= clusters[0].lines]
-        declared = sorted(routes.routes(index), key=lambda it: not is_production(index.files[it.file_id]))
-        in_use = (it.framework for it in declared if is_production(index.files[it.file_id]) and "," not in it.framework)
+        declared = sorted(routes.routes(snapshot), key=lambda it: not is_production(index.files[it.file_id]))
+        in_use = (it.framework for it in declared if is_production(index.files[it.file_id]))
         return Overview(
             project_id=snapshot.project.id,
             description=clip(build.description, _DESCRIPTION_CHARACTERS),
@@ -122,7 +123,7 @@ def get_overview(
             test_files=sum(map(is_test, index.files.values())),
             languages=_languages(index),
             build_tools={name: paths[:limit] for name, paths in build.tools.items()},
-            frameworks=list(dict.fromkeys([*build.frameworks, *in_use])),
+            frameworks=list(dict.fromkeys([*build.frameworks, *(it for it in in_use if FRAMEWORKS[it].is_telling)])),
             entry_points=[Start(**each._asdict()) for each in build.entry_points[:limit]],
             routes=[ShownRoute.of(snapshot, route) for route in declared[:limit]],
             modules=[_group(cluster, ranking.symbols, limit) for cluster in clusters[:limit]],

@@ -222,7 +222,7 @@ def _details(exact: list[_Found]) -> Details | None:
     symbol, *others = distinct(index, [it.symbol for it in exact])
     if others:
         return None
-    walk = Walk(index, 2 * _COUNTED_FILES)
+    walk = Walk(exact[0].snapshot, 2 * _COUNTED_FILES)
     uses = [it.reference for it in walk.uses(symbol, None, _COUNTED_FILES)]
     users = {(it.file_id, it.owner_id, it.certainty) for it in uses if it.kind not in ("import", "declaration")}
     tests = {user[:2] for user in users if is_test(index.files[user[0]])}

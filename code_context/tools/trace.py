@@ -161,7 +161,7 @@ def trace_calls(
     with call.open(project_id) as snapshot:
         if to:
             return _path(snapshot, one_symbol(snapshot, symbol), one_symbol(snapshot, to), direction)
-        roots, walk = few_symbols(snapshot, symbol), Walk(snapshot.index, limits.WALKED_FILES)
+        roots, walk = few_symbols(snapshot, symbol), Walk(snapshot, limits.WALKED_FILES)
         trees = [call_tree.first_level(walk, root, direction, limits.WALKED_FILES) for root in roots]
         first_level = [(number, node) for number, tree in enumerate(trees) for node in tree.first_level]
         is_sought = not cursor and (direction == "callers" or not roots)
@@ -238,9 +238,9 @@ def _rows(snapshot: Snapshot, walk: Walk, nodes: list[Node], root: int) -> Itera
 
 
 def _path(snapshot: Snapshot, start: SymbolRow, end: SymbolRow, direction: Direction) -> Trace:
-    walk = Walk(snapshot.index, limits.WALKED_FILES)
+    walk = Walk(snapshot, limits.WALKED_FILES)
     forward = call_paths.find_path(walk, start, end)
-    back_walk = Walk(snapshot.index, limits.WALKED_FILES // 4)
+    back_walk = Walk(snapshot, limits.WALKED_FILES // 4)
     hops = forward or call_paths.find_path(back_walk, end, start) or []
     steps = [_step(snapshot, walk, hop.step, number) for number, hop in enumerate(hops, 1)]
     for step, (_, route) in zip(steps, hops, strict=True):

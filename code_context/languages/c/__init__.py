@@ -6,6 +6,7 @@ from code_context.languages.c.conventions import CONVENTIONS
 from code_context.languages.c.outline import COutline
 from code_context.languages.c.repairs import repair
 from code_context.languages.c.rules import CRules
+from code_context.languages.c.shapes import SHAPES
 from code_context.languages.c.walker import CWalker
 from code_context.languages.language import Language
 from code_context.parsing.parse import Syntax
@@ -25,6 +26,7 @@ C = Language(
         queries=(_HERE / "definitions.scm",),
         outline=COutline,
         walker=CWalker,
+        shapes=SHAPES,
         repair=repair,
     ),
     rules=CRules,

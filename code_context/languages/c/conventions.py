@@ -43,6 +43,7 @@ CONVENTIONS = Conventions(
         exports_unmarked="functions",
         private_prefixes=(),
         called_by_name=re.compile(r"__\w+|_start|w?WinMain|wmain|DllMain"),
+        accessor=NOTHING,
         plain_decorators=(),
         extension_signature=NOTHING,
         implementing_signature=NOTHING,

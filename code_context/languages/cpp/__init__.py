@@ -5,6 +5,7 @@ from pathlib import Path
 
 from code_context.languages.c.outline import COutline
 from code_context.languages.c.repairs import repair
+from code_context.languages.c.shapes import SHAPES
 from code_context.languages.c.walker import CWalker
 from code_context.languages.cpp.conventions import CONVENTIONS
 from code_context.languages.cpp.rules import CppRules
@@ -35,6 +36,7 @@ CPP = Language(
         queries=(_HERE / "definitions.scm", _HERE.parent / "c" / "definitions.scm"),
         outline=COutline,
         walker=CWalker,
+        shapes=SHAPES,
         repair=repair,
     ),
     rules=CppRules,

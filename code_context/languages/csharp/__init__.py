@@ -6,6 +6,7 @@ from code_context.languages.csharp.conventions import CONVENTIONS
 from code_context.languages.csharp.outline import CSharpOutline
 from code_context.languages.csharp.repairs import repair
 from code_context.languages.csharp.rules import CSharpRules
+from code_context.languages.csharp.shapes import SHAPES
 from code_context.languages.csharp.walker import CSharpWalker
 from code_context.languages.language import Language
 from code_context.parsing.parse import Syntax
@@ -25,6 +26,7 @@ CSHARP = Language(
         queries=(_HERE / "definitions.scm",),
         outline=CSharpOutline,
         walker=CSharpWalker,
+        shapes=SHAPES,
         repair=repair,
     ),
     rules=CSharpRules,

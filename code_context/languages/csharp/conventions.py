@@ -48,6 +48,7 @@ CONVENTIONS = Conventions(
             r"operator\b.*|this|Dispose(?:Async)?|Get(?:Async)?Enumerator|MoveNext(?:Async)?|Current|Deconstruct"
             r"|GetAwaiter|GetResult|IsCompleted|Add|ToString|Equals|GetHashCode|ShouldSerialize\w+"
         ),
+        accessor=NOTHING,
         plain_decorators=("Obsolete",),
         extension_signature=re.compile(r"\(this "),
         implementing_signature=NOTHING,

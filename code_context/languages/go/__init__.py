@@ -6,6 +6,7 @@ from code_context.languages.go.conventions import CONVENTIONS
 from code_context.languages.go.manifests import read_go_manifest
 from code_context.languages.go.outline import GoOutline
 from code_context.languages.go.rules import GoRules
+from code_context.languages.go.shapes import SHAPES
 from code_context.languages.go.walker import GoWalker
 from code_context.languages.language import Language
 from code_context.parsing.parse import Syntax
@@ -25,6 +26,7 @@ GO = Language(
         queries=(_HERE / "definitions.scm",),
         outline=GoOutline,
         walker=GoWalker,
+        shapes=SHAPES,
         repair=None,
     ),
     rules=GoRules,

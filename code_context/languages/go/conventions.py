@@ -45,6 +45,7 @@ CONVENTIONS = Conventions(
             r"_|init|(?:Unm|M)arshal\w+|(?:Go)?String|Format|Error|Unwrap|Is|As|ServeHTTP|Read|Write|Close"
             r"|Scan|Value|Len|Less|Swap"
         ),
+        accessor=NOTHING,
         plain_decorators=(),
         extension_signature=NOTHING,
         implementing_signature=NOTHING,

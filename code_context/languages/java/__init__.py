@@ -4,6 +4,7 @@ from pathlib import Path
 
 from code_context.languages.java.conventions import CONVENTIONS
 from code_context.languages.java.rules import JavaRules
+from code_context.languages.java.shapes import SHAPES
 from code_context.languages.java.walker import JavaWalker
 from code_context.languages.language import Language
 from code_context.parsing.outline import OutlineReader
@@ -24,6 +25,7 @@ JAVA = Language(
         queries=(_HERE / "definitions.scm",),
         outline=OutlineReader,
         walker=JavaWalker,
+        shapes=SHAPES,
         repair=None,
     ),
     rules=JavaRules,

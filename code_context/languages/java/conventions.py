@@ -64,6 +64,7 @@ CONVENTIONS = Conventions(
             r"toString|equals|hashCode|finalize|clone|(?:read|write)(?:Object|Resolve|Replace)|readObjectNoData"
             r"|serialVersionUID|serialPersistentFields|premain|agentmain"
         ),
+        accessor=re.compile(r"(?:get|set|is)([A-Z]\w*)"),
         plain_decorators=("Deprecated", "SuppressWarnings"),
         extension_signature=NOTHING,
         implementing_signature=NOTHING,

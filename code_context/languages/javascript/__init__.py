@@ -6,6 +6,7 @@ from code_context.languages.javascript.conventions import CONVENTIONS
 from code_context.languages.javascript.manifests import MANIFESTS
 from code_context.languages.javascript.outline import JavaScriptOutline
 from code_context.languages.javascript.rules import JavaScriptRules
+from code_context.languages.javascript.shapes import SHAPES
 from code_context.languages.javascript.walker import JavaScriptWalker
 from code_context.languages.language import Language
 from code_context.parsing.parse import Syntax
@@ -25,6 +26,7 @@ JAVASCRIPT = Language(
         queries=(_HERE / "definitions.scm", _HERE / "ecmascript.scm"),
         outline=JavaScriptOutline,
         walker=JavaScriptWalker,
+        shapes=SHAPES,
         repair=None,
     ),
     rules=JavaScriptRules,

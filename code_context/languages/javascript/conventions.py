@@ -60,6 +60,7 @@ CONVENTIONS = Conventions(
         exports_unmarked="members",
         private_prefixes=("_", "#"),
         called_by_name=re.compile(r"__\w+|toString|toJSON|valueOf|then|next|return|throw|handleEvent"),
+        accessor=NOTHING,
         plain_decorators=(),
         extension_signature=NOTHING,
         implementing_signature=NOTHING,

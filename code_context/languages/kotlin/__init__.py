@@ -4,6 +4,7 @@ from pathlib import Path
 
 from code_context.languages.kotlin.conventions import CONVENTIONS
 from code_context.languages.kotlin.rules import KotlinRules
+from code_context.languages.kotlin.shapes import SHAPES
 from code_context.languages.kotlin.walker import KotlinWalker
 from code_context.languages.language import Language
 from code_context.parsing.outline import OutlineReader
@@ -24,6 +25,7 @@ KOTLIN = Language(
         queries=(_HERE / "definitions.scm",),
         outline=OutlineReader,
         walker=KotlinWalker,
+        shapes=SHAPES,
         repair=None,
     ),
     rules=KotlinRules,

@@ -6,6 +6,7 @@ from code_context.languages.language import Language
 from code_context.languages.php.conventions import CONVENTIONS
 from code_context.languages.php.outline import PhpOutline
 from code_context.languages.php.rules import PhpRules
+from code_context.languages.php.shapes import SHAPES
 from code_context.languages.php.walker import PhpWalker
 from code_context.parsing.parse import Syntax
 from code_context.parsing.trees import Grammar
@@ -24,6 +25,7 @@ PHP = Language(
         queries=(_HERE / "definitions.scm",),
         outline=PhpOutline,
         walker=PhpWalker,
+        shapes=SHAPES,
         repair=None,
     ),
     rules=PhpRules,

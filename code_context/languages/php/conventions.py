@@ -55,6 +55,7 @@ CONVENTIONS = Conventions(
         exports_unmarked="members",
         private_prefixes=("_",),
         called_by_name=re.compile(r"__\w+"),
+        accessor=re.compile(r"[gs]et(\w+)Attribute|(?:get|set|is|has|scope)([A-Z]\w*)"),
         plain_decorators=("Deprecated",),
         extension_signature=NOTHING,
         implementing_signature=NOTHING,

@@ -9,6 +9,7 @@ from code_context.languages.python.modules import MANIFESTS, declared_roots
 from code_context.languages.python.outline import PythonOutline
 from code_context.languages.python.repairs import repair
 from code_context.languages.python.rules import PythonRules
+from code_context.languages.python.shapes import SHAPES
 from code_context.languages.python.walker import PythonWalker
 from code_context.parsing.parse import Syntax
 from code_context.parsing.trees import Grammar
@@ -27,6 +28,7 @@ PYTHON = Language(
         queries=(_HERE / "definitions.scm",),
         outline=PythonOutline,
         walker=PythonWalker,
+        shapes=SHAPES,
         repair=repair,
     ),
     rules=PythonRules,

@@ -91,6 +91,7 @@ CONVENTIONS = Conventions(
         exports_unmarked="members",
         private_prefixes=("_",),
         called_by_name=re.compile(r"__\w+__|_[a-z]\w*[a-z]_"),
+        accessor=NOTHING,
         plain_decorators=(
             *("staticmethod", "classmethod", "property", "cached_property"),
             *("cache", "lru_cache", "dataclass", "contextmanager"),

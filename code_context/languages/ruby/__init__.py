@@ -6,6 +6,7 @@ from code_context.languages.language import Language
 from code_context.languages.ruby.conventions import CONVENTIONS
 from code_context.languages.ruby.outline import RubyOutline
 from code_context.languages.ruby.rules import RubyRules
+from code_context.languages.ruby.shapes import SHAPES
 from code_context.languages.ruby.walker import RubyWalker
 from code_context.parsing.parse import Syntax
 from code_context.parsing.trees import Grammar
@@ -24,6 +25,7 @@ RUBY = Language(
         queries=(_HERE / "definitions.scm",),
         outline=RubyOutline,
         walker=RubyWalker,
+        shapes=SHAPES,
         repair=None,
     ),
     rules=RubyRules,

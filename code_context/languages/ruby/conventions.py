@@ -44,6 +44,7 @@ CONVENTIONS = Conventions(
             r"to_[a-z]+|inspect|each|call|hash|eql\?|coerce|succ|deconstruct(?:_keys)?|marshal_(?:dump|load)"
             r"|method_\w+|const_missing|respond_to_missing\?|inherited|included|extended|prepended|initialize_\w+"
         ),
+        accessor=NOTHING,
         plain_decorators=(),
         extension_signature=NOTHING,
         implementing_signature=NOTHING,

@@ -8,6 +8,7 @@ from code_context.languages.rust.macros import repair
 from code_context.languages.rust.manifests import read_cargo_manifest
 from code_context.languages.rust.outline import RustOutline
 from code_context.languages.rust.rules import RustRules
+from code_context.languages.rust.shapes import SHAPES
 from code_context.languages.rust.walker import RustWalker
 from code_context.parsing.parse import Syntax
 from code_context.parsing.trees import Grammar
@@ -26,6 +27,7 @@ RUST = Language(
         queries=(_HERE / "definitions.scm",),
         outline=RustOutline,
         walker=RustWalker,
+        shapes=SHAPES,
         repair=repair,
     ),
     rules=RustRules,

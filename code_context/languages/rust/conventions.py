@@ -50,6 +50,7 @@ CONVENTIONS = Conventions(
         exports_unmarked="nothing",
         private_prefixes=(),
         called_by_name=re.compile(r"_|__\w+"),
+        accessor=NOTHING,
         plain_decorators=("inline", "derive", "must_use"),
         extension_signature=NOTHING,
         implementing_signature=re.compile(r" for "),

@@ -6,6 +6,7 @@ from pathlib import Path
 from code_context.languages.javascript.manifests import MANIFESTS
 from code_context.languages.javascript.outline import JavaScriptOutline
 from code_context.languages.javascript.rules import JavaScriptRules
+from code_context.languages.javascript.shapes import SHAPES
 from code_context.languages.language import Language
 from code_context.languages.typescript.conventions import CONVENTIONS, TSX_CONVENTIONS
 from code_context.languages.typescript.repairs import repair
@@ -27,6 +28,7 @@ TYPESCRIPT = Language(
         queries=(_HERE / "definitions.scm", _HERE.parent / "javascript" / "ecmascript.scm"),
         outline=JavaScriptOutline,
         walker=TypeScriptWalker,
+        shapes=SHAPES,
         repair=repair,
     ),
     rules=JavaScriptRules,

@@ -1,0 +1,42 @@
+"""The names that a program may put together while it runs, as in `"visit_" + kind` or `f"{kind}_hook"`."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from code_context import cancellation
+from code_context.analysis.folders import is_production
+from code_context.languages.catalogue import conventions_of
+from code_context.store.index import FileRow, Index
+
+# A string's fixed part, next to where a value is added to it or filled in.
+_PREFIX = re.compile(r"""["'`:](\w+_|[a-z]{2,}(?=["'`] ?[+.] |\$\{|#\{))(?:["'`]|%s|[$#]?\{)""")
+_SUFFIX = re.compile(r"""(?:%s|\}|\+ ["'])(_\w+)["'`]""")
+_LONGEST_AFFIX = 100
+
+
+class _Affixes(NamedTuple):
+    prefixes: Iterable[str]
+    suffixes: Iterable[str]
+
+
+class BuiltNames:
+    """Those of production code. Make one with `Index.cached`."""
+
+    def __init__(self, index: Index, other: "BuiltNames | None") -> None:
+        known = other._by_file if other else {}
+        files = filter(is_production, index.files.values())
+        self._by_file: dict[int, _Affixes] = {it.id: known.get(it.id) or _affixes(index, it) for it in files}
+        self._prefixes = {prefix for each in self._by_file.values() for prefix in each.prefixes}
+        self._suffixes = {suffix for each in self._by_file.values() for suffix in each.suffixes}
+
+    def __contains__(self, name: str) -> bool:
+        lengths = range(1, min(len(name), _LONGEST_AFFIX))
+        return any(name[:length] in self._prefixes or name[-length:] in self._suffixes for length in lengths)
+
+
+def _affixes(index: Index, file: FileRow) -> _Affixes:
+    cancellation.check()
+    text = index.text(file.id)
+    pasted = conventions_of(file.language).code.pasted_prefix.findall(text)
+    return _Affixes(_PREFIX.findall(text) + pasted, _SUFFIX.findall(text))

@@ -1,0 +1,54 @@
+"""Django, and the routers of its REST framework."""
+
+import re
+
+from code_context.facts.sketch import CallTerm, GroupTerm, NameTerm, Term, TextTerm
+from code_context.frameworks.framework import (
+    ANY_METHOD,
+    ANY_PATH,
+    RESOURCE,
+    Framework,
+    Handler,
+    Mount,
+    PrefixForm,
+    RouteForm,
+    first_handler,
+    handler_arguments,
+    handler_in,
+)
+
+
+def _view(call: CallTerm) -> list[Handler | Mount]:
+    views = handler_arguments(call, ("view",))
+    if not views:
+        return []
+    view = views[0]
+    if isinstance(view, CallTerm) and view.name == "include" and view.arguments:
+        return _included(view.arguments[0].value)
+    return [Mount(view) if isinstance(view, NameTerm) and view.text == "urls" and view.owner else handler_in(view)]
+
+
+def _included(routes: Term) -> list[Handler | Mount]:
+    # They may come in a pair, before the application's name.
+    if isinstance(routes, GroupTerm) and routes.items and not isinstance(routes.items[0].value, CallTerm):
+        return _included(routes.items[0].value)
+    if isinstance(routes, TextTerm) and routes.literal:
+        return [Mount(routes, f"/{routes.literal.replace('.', '/')}.py")]
+    # Routes that are listed in place get their prefix from the call around them.
+    return [] if isinstance(routes, GroupTerm) else [Mount(routes)]
+
+
+_PATHS = ("path", "re_path", "url")
+
+DJANGO = Framework(
+    name="Django",
+    languages=("python",),
+    evidence=("django.urls", "django.conf.urls", "urlpatterns"),
+    is_telling=True,
+    routes=(
+        RouteForm(dict.fromkeys(_PATHS, ANY_METHOD), _view, ANY_PATH, receiver=re.compile("")),
+        RouteForm({"register": RESOURCE}, first_handler("viewset"), ANY_PATH, receiver=re.compile(r"\w*router")),
+    ),
+    prefixes=(PrefixForm(_PATHS, "arguments"),),
+    factories=("as_view",),
+)

@@ -1,0 +1,105 @@
+"""The record that stands for one web framework: the calls that declare its routes, and their shared prefixes."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from code_context.facts.sketch import CallTerm, ClosureTerm, GroupTerm, Term, TextTerm
+
+VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
+ANY_METHOD = "ANY"
+RESOURCE = "RESOURCE"  # In place of a method, for a declaration that makes a whole family of routes.
+
+# How a path starts.
+ROOTED, ANY_PATH = re.compile("[/*]"), re.compile("")
+
+
+class Handler(NamedTuple):
+    """What a route leads to. With neither a term nor an action, it is written in place."""
+
+    term: Term | None = None
+    action: str = ""  # `Controller.method`, where a string names it.
+    method: str = ""  # If it answers only one of the route's.
+
+
+class Mount(NamedTuple):
+    """Other routes, which get this one's path as their prefix."""
+
+    term: Term
+    file_ending: str = ""  # Of the path of their file, where a string names it.
+
+
+Targets = Callable[[CallTerm], list[Handler | Mount]]
+
+
+@dataclass(frozen=True, slots=True)
+class RouteForm:
+    methods: Mapping[str, str]  # By the name that is called, the method that it declares unless it is told others.
+    targets: Targets | None  # None for an annotation, which stands on its handler.
+    path: re.Pattern[str] | None  # None if the path may be left out.
+    receiver: re.Pattern[str] = re.compile(".*")  # Matches the whole of the name that it is called on, or of "".
+    stands_alone: bool = False  # An HTTP client is called alike, but for its result.
+    is_root: bool = False  # It takes no path, so a string among its arguments is something else.
+
+
+@dataclass(frozen=True, slots=True)
+class PrefixForm:
+    names: tuple[str, ...]
+    # Routes declared on the variable that is given the result; inside the call; there or in the calls that are
+    # chained to it; or in the class that it annotates.
+    covers: Literal["variable", "arguments", "chain", "class"]
+    is_labelled: bool = False  # Its first argument is something else.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Framework:
+    name: str
+    languages: tuple[str, ...]
+    evidence: tuple[str, ...]  # A file that holds none of these strings declares no route.
+    is_telling: bool  # Its routes show that a project uses it, since no other framework's look alike.
+    routes: tuple[RouteForm, ...]
+    prefixes: tuple[PrefixForm, ...] = ()
+    path_labels: tuple[str, ...] = ()  # Of the arguments, or the keys of a map among them, that can give a path.
+    method_options: tuple[str, ...] = ()  # The arguments, or the calls chained to a route, that list its methods.
+    factories: tuple[str, ...] = ()  # They make a handler of their receiver, and their arguments are options.
+    # Given a prefix and the name of the class that it annotates, the prefix with that name filled in.
+    class_prefix: Callable[[str, str], str] = lambda prefix, _name: prefix
+
+
+def verbs(spell: Callable[[str], str] = str.lower) -> dict[str, str]:
+    """For `RouteForm.methods`, where each method has a name of its own."""
+    return {spell(verb): verb.upper() for verb in VERBS}
+
+
+def handler_arguments(call: CallTerm, labels: tuple[str, ...] = ()) -> list[Term]:
+    """The arguments that are neither the path nor options."""
+    given = [each.value for each in call.arguments if each.key is None or each.label in labels]
+    return [each for each in given if not isinstance(each, TextTerm) and not _is_options(each)]
+
+
+def handler_in(term: Term, method: str = "") -> Handler:
+    return Handler(None if isinstance(term, ClosureTerm) else term, method=method)
+
+
+def last_handler(call: CallTerm) -> list[Handler | Mount]:
+    """Middleware comes before it."""
+    return [handler_in(each) for each in handler_arguments(call)[-1:]]
+
+
+def first_handler(*labels: str) -> Targets:
+    """Options come after it, and it may have one of these labels."""
+    return lambda call: [handler_in(each) for each in handler_arguments(call, labels)[:1]]
+
+
+def last_mounted(call: CallTerm) -> list[Handler | Mount]:
+    return [Mount(each) for each in handler_arguments(call)[-1:]]
+
+
+def block_handler(call: CallTerm) -> list[Handler | Mount]:
+    return [Handler()] if call.arguments and isinstance(call.arguments[-1].value, ClosureTerm) else []
+
+
+def _is_options(term: Term) -> bool:
+    """A map, or a literal without a name in it."""
+    return isinstance(term, GroupTerm) and all(each.key for each in term.items)
