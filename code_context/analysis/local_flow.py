@@ -1,4 +1,4 @@
-"""Which assignments in a function may feed a local. It goes by names alone, so it serves only answers that are guesses."""
+"""Which assignments in a function may feed a local. It goes by names alone, so it serves only guesses."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable

@@ -119,7 +119,7 @@ class _Binder:
         }
 
     def _files_named_by(self, file_id: int, mount: DeclaredRoute) -> list[int]:
-        """A whole file's routes are mounted by a string, by an import in place, or by the name that it is imported as."""
+        """A whole file's routes are mounted by a string, by an import in place, or by an imported name."""
         if mount.file_ending:
             return [file.id for path, file in self.index.paths.items() if f"/{path}".endswith(mount.file_ending)][:1]
         by_line, by_name = self._imported(file_id)

@@ -13,7 +13,6 @@ from code_context.frameworks.framework import (
     PrefixForm,
     RouteForm,
     handler_in,
-    last_handler,
     verbs,
 )
 
@@ -22,7 +21,7 @@ def _routed_to(call: CallTerm) -> list[Handler | Mount]:
     """`web::get().to(list)`."""
     route = call.arguments[-1].value
     if not (isinstance(route, CallTerm) and route.name == "to" and route.arguments):
-        return last_handler(call)
+        return []
     verbs_named = (it.name for it in terms_in(route.callee) if isinstance(it, CallTerm) and it.name in VERBS)
     return [handler_in(route.arguments[0].value, next(verbs_named, "").upper())]
 

@@ -14,6 +14,7 @@ from code_context.frameworks.framework import (
     handler_in,
     last_handler,
     last_mounted,
+    verbs,
 )
 
 
@@ -35,6 +36,7 @@ AXUM = Framework(
     is_telling=False,
     routes=(
         RouteForm({"route": ANY_METHOD}, _method_routers, ANY_PATH),
+        RouteForm(verbs(), None, ROOTED),  # Other crates add such attributes.
         RouteForm({"nest": ANY_METHOD}, last_mounted, ROOTED),
     ),
     prefixes=(PrefixForm(("nest",), "arguments"),),
