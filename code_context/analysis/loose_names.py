@@ -3,10 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from code_context.analysis.accounts import Account, Inquiry, owner_name
-from code_context.analysis.calls import CERTAIN, COMPOUND_NAME, LIKELY, UNLIKELY, FileFilter, Walk
+from code_context.analysis.calls import CERTAIN, COMPOUND_NAME, LIKELY, UNLIKELY, Walk
 from code_context.analysis.likelihood import KIN
 from code_context.analysis.mentions import Mention
 from code_context.languages.catalogue import LANGUAGES, conventions_of
@@ -23,12 +23,6 @@ _REFLECTION = re.compile(
 _READ_CHARACTERS = 2000
 _MOST_LINES = 2000  # Further ones remain mentions.
 _IMPORT_LINES = 100
-
-
-class TextFinder(Protocol):
-    """Gives file ids and lines."""
-
-    def holding(self, name: str, keeps: FileFilter) -> list[tuple[int, int]]: ...
 
 
 class LooseUse(NamedTuple):
