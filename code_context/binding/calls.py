@@ -196,7 +196,7 @@ def parameter(r: Evaluator, unit: Unit, function: Value, position: int, is_call:
     signature = _as_function(r, function)
     if signature is None:
         return UNKNOWN
-    options = []
+    options = [UNKNOWN] if len(signature.overloads) > _MOST_SIGNATURES else []
     for each in signature.overloads[:_MOST_SIGNATURES]:
         at = position + 1 if is_call and "receiver" in each.flags else position
         if position < 0 or (at >= len(each.parameters) and "variadic" in each.flags):
@@ -215,6 +215,8 @@ def _library_result(r: Evaluator, unit: Unit, function: v.LibraryName, arguments
         return holder
     is_method = isinstance(holder, v.LibraryObject)
     gives = (library.methods if is_method else library.functions).get(function.name)
+    if gives is None and isinstance(holder, v.LibraryName):
+        gives = library.functions.get(f"{holder.name}.{function.name}")
     if isinstance(gives, str):
         held = [containers.element(r, unit, holder)] if gives.endswith("<>") else []
         result = v.holding(gives.removesuffix("<>"), *held)

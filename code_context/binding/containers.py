@@ -38,7 +38,9 @@ def item(r: Evaluator, unit: Unit, value: Value) -> Value:
         return item(r, unit, value.arguments[0])
     if value.name.lower() == "tuple":
         return v.union(value.arguments)
-    return v.argument(value, 1 if _is_map(value) else 0)
+    if _is_map(value):
+        return value.arguments[1]
+    return value.arguments[0] if len(value.arguments) == 1 or library.content_comes_first else UNKNOWN
 
 
 def _is_map(value: v.LibraryObject) -> bool:

@@ -1,14 +1,14 @@
 """Members that a receiver gets from the scope around it: extension functions, and a lambda's implicit receiver."""
 
 from code_context.binding import bindings as b
-from code_context.binding import members, overloads
+from code_context.binding import members, overloads, types
 from code_context.binding import values as v
 from code_context.binding.bindings import UNBOUND, Binding
 from code_context.binding.interface import Evaluator
 from code_context.binding.units import Decl, Unit
 from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
-from code_context.facts.expressions import Expr, Space
+from code_context.facts.expressions import Space
 from code_context.facts.kinds import FUNCTION_KINDS
 
 
@@ -30,7 +30,12 @@ def member(r: Evaluator, unit: Unit, receiver: Value, name: str, space: Space) -
 def _extended(r: Evaluator, unit: Unit, receiver: Value, in_scope: Binding, own: Binding) -> Binding:
     def cost(extension: Decl) -> int:
         extended = r.evaluate_at(extension, extension.parameters[0])
-        return overloads.cost_of_passing(r, r.rules(unit).library, extended, receiver)
+        passed = receiver
+        if isinstance(extended, (*v.TYPES, v.LibraryName)):  # It extends the type, and not its instances.
+            if isinstance(receiver, (*v.INSTANCES, v.LibraryObject)):
+                return overloads.MISMATCH
+            extended, passed = types.instance_of(r, unit, extended), types.instance_of(r, unit, receiver)
+        return overloads.cost_of_passing(r, r.rules(unit).library, extended, passed)
 
     costs = {each: cost(each) for each in in_scope.declarations}
     fitting = [each for each, it in costs.items() if it >= 0]
@@ -43,8 +48,9 @@ def _extended(r: Evaluator, unit: Unit, receiver: Value, in_scope: Binding, own:
     return Binding(b.grouped(best, receiver, receiver), doubtful=doubtful)
 
 
-def within(r: Evaluator, unit: Unit, receiver: Value, fallback: Expr, is_called: bool) -> Binding:
+def within(r: Evaluator, unit: Unit, name: e.Within, is_called: bool) -> Binding:
     """A bare name where there is an implicit receiver. NULL stands for none."""
+    receiver, fallback = r.evaluate(unit, name.receiver), name.fallback
     row = unit.rows[fallback]
     while isinstance(row, e.Within):
         row = unit.rows[row.fallback]
@@ -55,7 +61,7 @@ def within(r: Evaluator, unit: Unit, receiver: Value, fallback: Expr, is_called:
         return found
     other = r.bind(unit, fallback, is_called)
     if other.hits:
-        return other
+        return other.opened(found.open) if name.is_certain and UNKNOWN in receiver.options else other
     doubt = found.open if UNKNOWN in receiver.options else b.CLOSED
     return b.merged((other, found._replace(values=(), open=doubt)))
 

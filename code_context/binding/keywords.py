@@ -45,7 +45,9 @@ def _of_constructor(r: Evaluator, unit: Unit, made: v.OfType, name: str) -> Bind
     constructors = Binding(calls.constructors_of(r, unit, made)).declarations
     found = members.declared(r, unit, made, name, Space.VALUE)._replace(receivers=())
     fields = [each for each in found.declarations if each.kind in VARIABLE_KINDS or each.kind == "property"]
-    if any("promoted" in each.flags for each in fields):
+    # A subtype's own constructor may take a parameter that is named as an inherited field.
+    holders = {r.parent(each) for each in constructors}
+    if any("promoted" in each.flags and (not holders or r.parent(each) in holders) for each in fields):
         return found
     if any(name in each.labels for each in constructors):
         return _PARAMETER

@@ -41,7 +41,7 @@ def results(table: Mapping[Gives | str, str]) -> dict[str, Gives | str]:
 @dataclass(frozen=True)
 class Library:
     methods: Mapping[str, Gives | str] = field(default_factory=dict)
-    functions: Mapping[str, Gives | str] = field(default_factory=dict)
+    functions: Mapping[str, Gives | str] = field(default_factory=dict)  # By name, or as `Type.name`.
     visitors: frozenset[str] = frozenset()  # Methods that pass each element to a callback.
     field_setters: frozenset[str] = frozenset()  # Functions whose named arguments may be fields of ours.
 
@@ -71,7 +71,9 @@ class Library:
 
     is_typed: bool = False  # Whether a library can return only those of the project's types that it was given.
     is_dynamic: bool = False  # Whether a library's object can get its members at run time, so that they may be ours.
+    generates_code: bool = False  # Whether a name that is not found may be generated code, which knows our types.
     calls_construct: bool = False  # Whether a call of a capitalised name makes an instance of it.
+    content_comes_first: bool = True  # Among several type arguments, unless the type is a map.
     maps_yield_pairs: bool = False
     indexes_pointers: bool = False
 
@@ -103,7 +105,7 @@ class Library:
 
     def may_be_proxy(self, value: v.LibraryName | v.LibraryObject) -> bool:
         """Whether reading a member of this may give something of ours, as a library's `settings` or facade does."""
-        if not self.is_dynamic or (isinstance(value, v.LibraryName) and value.is_module):
+        if not (self.is_dynamic or self.generates_code) or (isinstance(value, v.LibraryName) and value.is_module):
             return False
         return not value.is_standard or value.name in self.proxies
 

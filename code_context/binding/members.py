@@ -58,6 +58,18 @@ def member_or(r: Evaluator, unit: Unit, receiver: Value, fallback: Expr, is_call
     return other.opened(b.MEMBERS) if UNKNOWN in receiver.options else other
 
 
+def qualifier(r: Evaluator, unit: Unit, row: e.Qualifier) -> Binding:
+    found = r.bind(unit, row.as_value)
+    if not any(each.kind in ("field", "property") for each in found.declarations):
+        return found
+    value, as_type = value_of(r, found), r.bind(unit, row.as_type)
+    if not isinstance(value, v.InstanceValue) or value.declaration not in as_type.declarations:
+        return found
+    reached = declared(r, unit, value, row.member, Space.ANY).declarations
+    is_of_type = any("static" in it.flags or it.kind == "variant" or it.kind in TYPE_KINDS for it in reached)
+    return as_type if is_of_type else found
+
+
 def _name_in(unit: Unit, expression: Expr) -> str:
     row = unit.rows[expression]
     if isinstance(row, e.Declared):
@@ -87,6 +99,8 @@ def _of_type(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Spa
     found = b.merged([each for each in options if each.hits] or options)
     if not options or any(declared(r, unit, receiver, each, Space.CALLED).hits for each in library.catch_alls):
         found = found.opened(b.MEMBERS)
+    if library.generates_code and not found.hits and name not in library.methods:
+        found = b.merged((found, b.to_value(UNKNOWN)))  # A generated member of the type may hold anything.
     return found if isinstance(receiver, v.Super) else found._replace(receivers=(*found.receivers, receiver))
 
 

@@ -40,7 +40,9 @@ def bind(r: Evaluator, unit: Unit, expression: Expr, is_called: bool) -> Binding
         case e.MemberOr():
             return members.member_or(r, unit, r.evaluate(unit, row.receiver), row.fallback, is_called)
         case e.Within():
-            return extensions.within(r, unit, r.evaluate(unit, row.receiver), row.fallback, is_called)
+            return extensions.within(r, unit, row, is_called)
+        case e.Qualifier():
+            return members.qualifier(r, unit, row)
         case e.Either():
             return b.merged(r.bind(unit, each, is_called) for each in row.options)
         case e.Customary():
@@ -64,6 +66,7 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
             | e.Keyword()
             | e.MemberOr()
             | e.Within()
+            | e.Qualifier()
             | e.Loose()
             | e.Doubtful()
             | e.Required()
@@ -84,6 +87,8 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
             return r.rules(unit).module(r, unit, row)
         case e.Either():
             return v.union([r.evaluate(unit, each) for each in row.options])
+        case e.Narrowed():
+            return types.narrowed(r, r.evaluate(unit, row.declared), r.evaluate(unit, row.tested))
         case e.LiteralOf():
             return v.LibraryObject(row.type_name)
         case e.Text():

@@ -243,3 +243,12 @@ def _lineage(r: Evaluator, declaration: Decl) -> Lineage:
 def is_subtype(r: Evaluator, declaration: Decl, base: Decl) -> bool:
     wanted = parts(r, base)
     return any(each.declaration in wanted for each in general_lineage(r, declaration).types)
+
+
+def narrowed(r: Evaluator, declared: Value, tested: Value) -> Value:
+    """The tested type takes the place of its ancestors, and if it is ours, of whatever is not."""
+    found = [each.declaration for each in tested.options if isinstance(each, v.INSTANCES)]
+    if len(found) < len(tested.options):
+        return v.union((tested, declared))
+    ours = (each for each in declared.options if isinstance(each, v.INSTANCES))
+    return v.union([tested, *(it for it in ours if not any(is_subtype(r, each, it.declaration) for each in found))])

@@ -252,5 +252,6 @@ def is_foreign(value: Value) -> bool:
     """Whether nothing of the project can be in it."""
     if isinstance(value, LibraryObject) and value.name == "lambda":
         return False
-    is_outside = value is NULL or isinstance(value, Alternatives | LibraryName | LibraryObject)
+    is_library = isinstance(value, LibraryName | LibraryObject) and value.is_standard
+    is_outside = is_library or value is NULL or isinstance(value, Alternatives)
     return is_outside and all(map(is_foreign, _inner(value)))

@@ -160,7 +160,7 @@ class Sought:
         return (
             any_member
             or ("extensions" in binding.open and is_extension)
-            or ("fields" in binding.open and target.kind == "field")
+            or ("fields" in binding.open and (target.kind == "field" or "promoted" in target.flags))
             or self._is_below(binding)
         )
 

@@ -104,6 +104,7 @@ class Within(_Row, frozen=True):
 
     receiver: Expr
     fallback: Expr  # A `Name`, or the `Within` of the next receiver outwards.
+    is_certain: bool = False  # Whether there is a receiver even if nothing is known of it.
 
 
 class Loose(_Row, frozen=True):
@@ -270,11 +271,29 @@ class Customary(_Row, frozen=True):
     names: tuple[str, ...]
 
 
+# For typed languages
+
+
+class Narrowed(_Row, frozen=True):
+    """A value where a test has shown it to be of another type as well."""
+
+    declared: Expr
+    tested: Expr
+
+
+class Qualifier(_Row, frozen=True):
+    """A name before `.member`, where a variable that is named as its own type stands for that type too."""
+
+    as_value: Expr
+    as_type: Expr
+    member: str
+
+
 Expression = (
     NothingKnown | Name | Member | Declared | Imported | Required | Namespace | Builtin | Keyword | MemberOr | Within
     | Loose | Doubtful | CallOf | New | Applied | ArgumentOf | ParameterOf | ReceiverOf | Null | LiteralOf | SelfOf
     | SuperOf | InstanceOf | TypeOf | Exactly | Either | Arithmetic | ValueOf | Held | Inferred | ElementOf | PartOf
-    | Awaited | Unwrapped | Pointee | Text | Customary
+    | Awaited | Unwrapped | Pointee | Text | Customary | Narrowed | Qualifier
 )  # fmt: skip
 
 

@@ -6,6 +6,8 @@ from typing import Literal
 Register = Literal[
     "published",  # By dotted name: what is declared under it.
     "opened",  # By dotted name: nothing, but the file opens that namespace.
+    "filled",  # By dotted name: nothing, but the file stands in that very namespace.
+    "exported",  # By a module's name: the imports that importing it stands for.
     "attached",  # By a type's name: what adds members or bases to it from outside.
     "extension",  # By name: extension functions and properties.
     "implicit",  # By name: the methods of interfaces that a type can implement without saying so.

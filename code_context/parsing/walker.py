@@ -341,6 +341,7 @@ class Walker(Visitor):
         return declaration.path
 
     def note_namespace(self, path: str) -> None:
+        self.register("filled", path)
         while path:
             self.register("opened", path)
             path = path.rpartition(".")[0]
