@@ -28,6 +28,7 @@ class Namesakes(NamedTuple):
     declarations: tuple[Decl, ...]
     holder: Value = UNKNOWN  # The type that declares them, with the arguments that the receiver gives it.
     receiver: Value = UNKNOWN
+    gives: Value | None = None  # What reading the name gives, where a framework makes that differ from their value.
 
 
 class Binding(NamedTuple):

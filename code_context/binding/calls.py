@@ -65,6 +65,8 @@ def call(r: Evaluator, unit: Unit, function: Value, arguments: Arguments = ()) -
         if len(signatures) > _MOST_SIGNATURES:
             returned.append(UNKNOWN)
         return v.union(returned)
+    if isinstance(function, v.Returning):
+        return function.result
     if isinstance(function, v.TYPES):
         return construct(r, unit, function, arguments)
     if isinstance(function, v.LibraryName):

@@ -85,7 +85,7 @@ def _of_type(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Spa
     found = declared(r, unit, receiver, name, space)
     if found is not UNBOUND:
         return found
-    if (found := _by_custom(r, unit, receiver, name)) is not UNBOUND:
+    if (found := scopes.by_custom(r, unit, receiver, name)) is not UNBOUND:
         return found
     if name == library.type_member:
         return b.to_value(v.type_of(receiver))
@@ -109,7 +109,7 @@ def _of_library(
 ) -> Binding:
     rules = r.rules(unit)
     library = rules.library
-    if (customary := _by_custom(r, unit, receiver, name)) is not UNBOUND:
+    if (customary := scopes.by_custom(r, unit, receiver, name)) is not UNBOUND:
         return customary
     is_field = isinstance(receiver, v.LibraryName) and isinstance(receiver.source, v.LibraryObject)
     if is_field and not library.keeps_out(receiver):
@@ -133,13 +133,6 @@ def _of_library(
     if library.may_be_proxy(receiver):
         reach |= b.PROXIED
     return Binding(values=(v.library_member(receiver, name),), doubtful=passed_on, open=reach)
-
-
-def _by_custom(r: Evaluator, unit: Unit, receiver: Value, name: str) -> Binding:
-    for customs in r.customs(unit):
-        if (found := customs.member(r, unit, receiver, name)) is not None:
-            return found
-    return UNBOUND
 
 
 def declared(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Space) -> Binding:
@@ -237,6 +230,8 @@ def value_of(r: Evaluator, binding: Binding) -> Value:
 
 
 def _value_of_hit(r: Evaluator, hit: Namesakes) -> Value:
+    if hit.gives is not None:
+        return hit.gives
     declarations = hit.declarations
     functions = tuple(each for each in declarations if each.kind in FUNCTION_KINDS)
     if len(declarations) > 1 and (first := declarations[0]).path and r.rules(first).is_open(first):

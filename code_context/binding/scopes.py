@@ -36,7 +36,9 @@ def look_up(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> B
 
 def _through_this(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> Binding:
     if scope.kind in _HAS_MEMBERS:
-        return r.declared(unit, types.own_instance(unit, scope, v.This), name, space)
+        this = types.own_instance(unit, scope, v.This)
+        found = r.declared(unit, this, name, space)
+        return by_custom(r, unit, this, name) if found is UNBOUND and space == Space.CALLED else found
     if not scope.owner:
         return UNBOUND
     # A function that is defined outside its type or its namespace.
@@ -50,6 +52,14 @@ def _through_this(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space
             return found
         if r.rules(unit).sees_outer_namespaces:
             return in_namespaces(r, unit, instance.declaration.path.rpartition(".")[0], name, space)
+    return UNBOUND
+
+
+def by_custom(r: Evaluator, unit: Unit, receiver: Value, name: str) -> Binding:
+    """A member that a framework gives to a value."""
+    for customs in r.customs(unit):
+        if (found := customs.member(r, unit, receiver, name)) is not None:
+            return found
     return UNBOUND
 
 

@@ -83,6 +83,12 @@ class FunctionValue(Value, frozen=True):
     bound: Environment = ()
 
 
+class Returning(Value, frozen=True):
+    """A function that a framework generates, of which only the result is known."""
+
+    result: Value
+
+
 class ModuleValue(Value, frozen=True):
     scope: Decl  # A file, or a module that is written inside one.
 

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from functools import cached_property
 
+from code_context.binding import bindings as b
 from code_context.binding import calls, members, overloads, relatives, types
 from code_context.binding import values as v
 from code_context.binding.bindings import UNBOUND, Binding
@@ -17,6 +18,7 @@ from code_context.facts.packed import decode_uses
 from code_context.facts.uses import Use
 
 _MOST_HEIRS = 100
+_ANY_MEMBER = b.MEMBERS | b.PROXIED | b.FIELDS
 
 
 class Verdict(Enum):
@@ -65,11 +67,10 @@ class Sought:
             return Verdict.RESOLVED
         if target.kind == "namespace" and v.NamespaceValue(target.path) in binding.values:
             return Verdict.RESOLVED
+        if name in self.made_names and not sure and binding.open & _ANY_MEMBER and use.kind != "key":
+            return Verdict.POSSIBLE
         if name != target.name:
-            is_open = (
-                name in self.made_names and not sure and not binding.open.isdisjoint(("members", "proxied", "fields"))
-            )
-            return Verdict.POSSIBLE if is_open and use.kind != "key" else Verdict.NOT_LISTED
+            return Verdict.NOT_LISTED
         if self.holder is not None and (related := self._relation(use, binding, self.holder)):
             return related
         if self.may_be_meant(unit, use, binding):

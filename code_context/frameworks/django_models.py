@@ -13,7 +13,7 @@ from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE
 from code_context.facts.expressions import Expr, Space
-from code_context.frameworks.naming import library_bases
+from code_context.frameworks.naming import giving, library_bases
 
 NAME = "django"
 TO_ONE, TO_MANY = words("ForeignKey OneToOneField ParentalKey TreeForeignKey"), words("ManyToManyField")
@@ -77,10 +77,10 @@ class DjangoCustoms(Customs):
         if name in _MANAGERS:
             return b.to_value(_queryset(model))
         if name.endswith("_id") and (key := r.declared(unit, model, name.removesuffix("_id"), Space.VALUE)).hits:
-            return key._replace(receivers=())
+            return giving(key._replace(receivers=()), UNKNOWN)
         if name.startswith("get_") and name.endswith("_display"):
             shown = r.declared(unit, model, name.removeprefix("get_").removesuffix("_display"), Space.VALUE)
-            return shown._replace(receivers=()) if shown.hits else None
+            return giving(shown._replace(receivers=()), UNKNOWN) if shown.hits else None
         return _reverse(r, model, name)
 
     def attribute(self, r: Evaluator, hit: Namesakes, value: Value) -> Value:

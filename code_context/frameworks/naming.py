@@ -3,6 +3,7 @@
 Such names only promote lines. Whatever a framework's module misses is still listed, as `possible` or as a mention.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -10,7 +11,9 @@ from tree_sitter import Node
 
 from code_context.binding import types
 from code_context.binding import values as v
+from code_context.binding.bindings import Binding
 from code_context.binding.interface import Customs, Evaluator
+from code_context.binding.values import Value
 from code_context.facts.uses import Use
 from code_context.parsing.additions import Addition
 from code_context.parsing.walker import Walker
@@ -31,6 +34,19 @@ def uses_named(walker: Walker, root: Node, names: Iterable[bytes]) -> Iterator[t
             point = (use.line - 1, use.column)
             if node := root.descendant_for_point_range(point, (point[0], point[1] + use.length)):
                 yield name, use, node
+
+
+def giving(found: Binding, value: Value) -> Binding:
+    """A name that the framework makes is a use of the declarations that it is made from, with a value of its own."""
+    return found._replace(hits=tuple(hit._replace(gives=value) for hit in found.hits))
+
+
+def camel_case(name: str) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in name.split("_"))
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
 
 
 def library_bases(r: Evaluator, value: v.OfType) -> list[v.LibraryObject]:

@@ -94,7 +94,9 @@ class OutlineReader:
         self.decorator_starts = [node.start_byte for node in self.decorators]
         self.ending_at = {last_row(node): node for node in self.comments + self.decorators if self._fills_lines(node)}
 
-    def read(self) -> Outline:
+    def read(self, added: Iterable[Definition] = ()) -> Outline:
+        """`added` are definitions that a framework sees."""
+        self.candidates = sorted([*self.candidates, *added], key=_outermost_first)
         definitions = self._nest()
         symbols = [self._describe(definition) for definition in definitions]
         return Outline(definitions, symbols, self._file_doc(symbols))
@@ -143,7 +145,7 @@ class OutlineReader:
         return self._starts_line(node) and _LINE_END.match(self.source, node.end_byte - 1) is not None
 
     def _match(self) -> list[Definition]:
-        """Every candidate, outermost first. Closures and anonymous types are among them, without a name."""
+        """Every candidate. Closures and anonymous types are among them, without a name."""
         named: dict[int, Definition] = {}
         unnamed: list[Definition] = []
         for _, captures in sorted(QueryCursor(self.query).matches(self.root), key=lambda match: match[0]):
@@ -165,10 +167,7 @@ class OutlineReader:
         named |= {each.name_node.start_byte: each for each in self.unmatched()}
         self.comments.sort(key=lambda node: node.start_byte)
         self.decorators.sort(key=lambda node: node.start_byte)
-        return sorted(
-            [*named.values(), *unnamed],
-            key=lambda each: (each.node.start_byte, -each.node.end_byte, not each.name, each.name_node.start_byte),
-        )
+        return [*named.values(), *unnamed]
 
     def _nest(self) -> list[Definition]:
         """Give each candidate its parent, and keep those that count as symbols."""
@@ -306,6 +305,10 @@ class OutlineReader:
                 blocks.append([comment])
         docs = (self._comment_doc(block) for block in blocks)
         return next((doc for doc in docs if doc and not is_boilerplate(doc)), "")
+
+
+def _outermost_first(each: Definition) -> tuple[int, int, bool, int]:
+    return each.node.start_byte, -each.node.end_byte, not each.name, each.name_node.start_byte
 
 
 def _place(candidate: Definition, around: list[Definition]) -> bool:

@@ -52,9 +52,9 @@ def parse_code(
 ) -> ParsedFile:
     grammar, data = load_grammar(syntax.grammar), text.encode(errors="replace")
     root, source, erased = repaired_tree(syntax, data, deadline)
-    queries = (*syntax.queries, *(query for each in syntax.additions for query in each.queries))
-    reader = syntax.outline(grammar, queries, root, source)
-    outline = reader.read()
+    added = [definition for each in syntax.additions if each.define for definition in each.define(root, source)]
+    reader = syntax.outline(grammar, syntax.queries, root, source)
+    outline = reader.read(added)
     if symbols_only:
         return ParsedFile(language, [], outline.symbols)
     walker = syntax.walker(path, grammar, source, outline)

@@ -1,0 +1,50 @@
+def test_scopes_and_associations_are_methods_of_their_models(check):
+    check("""
+        #- app/models/story.rb
+        class ApplicationRecord < ActiveRecord::Base; end
+        class Story < ApplicationRecord
+          belongs_to :$0author, class_name: "User"
+          has_many :$1replies
+          scope :$2recent, -> { order(:id) }
+          def $3title; end
+        end
+        class Reply < ApplicationRecord
+          belongs_to :story
+          scope :$4recent, ->(n) { limit(n) }
+          def title; end
+        end
+        class User < ApplicationRecord
+          def $5nick; end
+        end
+
+        #- app/jobs/digest.rb
+        story = Story.where(id: 1).includes(:«author»).«2|recent».first
+        story.«author».«5|nick»
+        story.«author_id»
+        story.«1|replies».«4|recent»(3).first.story.«3|title»
+        story.«1|replies».last.title
+        anything.‹2,4|recent›
+
+        #- config/routes.rb
+        Rails.application.routes.draw do
+          scope :recent, path: "new" do
+          end
+        end
+    """)
+
+
+def test_callbacks_name_methods(check):
+    check("""
+        #- app/controllers/stories_controller.rb
+        class StoriesController < ApplicationController
+          before_action :«find_story», only: [:«1|show»], unless: :«2|guest?»
+          def $1show; end
+          def $0find_story; end
+          def $2guest?; end
+        end
+        class RepliesController < ApplicationController
+          before_action :find_story, except: %i[show]
+          def show; end
+          def find_story; end
+        end
+    """)
