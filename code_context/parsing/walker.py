@@ -1,5 +1,6 @@
 """What all languages share beyond lexical scope: declarations, functions, types, calls and dotted names."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
@@ -17,6 +18,7 @@ from code_context.parsing.visitor import Visitor, child_of_type, first_part, par
 __all__ = ["FunctionFrame", "Walker", "child_of_type", "first_part", "parts"]
 
 _INFORMING_ARGUMENTS = 4
+_PART_OF_PATH = re.compile(rb"[\w\x80-\xff]+")
 _NAME_TYPES = ("identifier", "identifier_pattern", "name", "constant")
 
 
@@ -339,6 +341,13 @@ class Walker(Visitor):
             owner = self.definitions[position].owner if position < len(self.definitions) else ""
             declaration.path = ".".join(filter(None, (self.path_of(declaration.parent), owner, declaration.name)))
         return declaration.path
+
+    def use_namespace(self, node: Node, length: int | None = None) -> None:
+        """Record each part of a namespace's name, so that none is taken for a namesake. It may be a prefix."""
+        path = ""
+        for part in _PART_OF_PATH.finditer(self.text(node)[:length]):
+            path = f"{path}.{self.spelling(part[0])}" if path else self.spelling(part[0])
+            self.use_inside(node, part.start(), part[0], self.expression(e.Namespace(path)))
 
     def note_namespace(self, path: str) -> None:
         self.register("filled", path)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from code_context.languages.java.conventions import CONVENTIONS
+from code_context.languages.java.respelling import respell
 from code_context.languages.java.rules import JavaRules
 from code_context.languages.java.shapes import SHAPES
 from code_context.languages.java.walker import JavaWalker
@@ -15,7 +16,7 @@ _HERE = Path(__file__).parent
 
 JAVA = Language(
     name="java",
-    version=1,
+    version=2,
     file_names=(".java",),
     interpreters=(),
     claims=None,
@@ -27,6 +28,7 @@ JAVA = Language(
         walker=JavaWalker,
         shapes=SHAPES,
         repair=None,
+        respell=respell,
     ),
     rules=JavaRules,
     conventions=CONVENTIONS,

@@ -1,94 +1,20 @@
-"""Java: packages, and enough of the JDK's types to tell overloads apart."""
+"""Java: packages, modules, and what to make of names that no source declares."""
 
 from collections.abc import Sequence
 
 from code_context.binding import bindings as b
-from code_context.binding.bindings import Reach
-from code_context.binding.interface import Evaluator, Rules
-from code_context.binding.library import Gives, Library, results, words
+from code_context.binding import values as v
+from code_context.binding.bindings import Binding
+from code_context.binding.interface import AnyModule, Evaluator, Rules
 from code_context.binding.sources import Sources
 from code_context.binding.units import Unit
+from code_context.binding.values import UNKNOWN, Value
+from code_context.facts import expressions as e
+from code_context.facts.expressions import Space
+from code_context.languages.java.library import JDK, STANDARD_NAMES
 
-_NUMBER = "Number Comparable Serializable"
-_COLLECTION = "Collection Iterable"
-
-JDK = Library(
-    methods=results(
-        {
-            Gives.SAME: "filter sorted distinct limit skip subList clone reversed",
-            "Stream<>": "stream parallelStream",
-            "Iterator<>": "iterator listIterator",
-            "Optional<>": "findFirst findAny",
-            "List<>": "toList",
-            "array<>": "toArray",
-            Gives.ITEM: "get getOrDefault next poll peek pop take orElse orElseThrow orElseGet getValue getFirst "
-            "getLast computeIfAbsent newInstance cast join",
-            Gives.ELEMENT: "getKey",
-            Gives.KEYS: "keySet",
-            Gives.VALUES: "values",
-            Gives.MAPPED: "map",
-            "String": "toString substring trim toLowerCase toUpperCase getName getSimpleName getMessage replaceAll "
-            "concat name group",
-            "int": "length size indexOf lastIndexOf hashCode compareTo intValue ordinal codePointAt",
-            "long": "longValue toMillis getTimeInMillis",
-            "double": "doubleValue",
-            "float": "floatValue",
-            "short": "shortValue",
-            "byte": "byteValue",
-            "char": "charAt charValue",
-            "boolean": "equals isEmpty contains containsKey startsWith endsWith hasNext booleanValue matches",
-            "Class": "getClass getComponentType getSuperclass getDeclaringClass",
-        }
-    ),
-    functions=results(
-        {
-            Gives.SAME: "requireNonNull unmodifiableList unmodifiableSet unmodifiableMap copyOf copyOfRange "
-            "min max abs",
-            Gives.ELEMENTS: "stream",
-            Gives.HOLDER: "valueOf",
-            "String": "toString format lineSeparator getProperty",
-            "int": "parseInt",
-            "long": "parseLong currentTimeMillis nanoTime",
-        }
-    ),
-    visitors=words("forEach filter anyMatch allMatch noneMatch ifPresent removeIf flatMap mapToInt mapToLong peek"),
-    callables=words("Function BiFunction Consumer BiConsumer Predicate BiPredicate Supplier UnaryOperator"),
-    empty_bases=words("Serializable Cloneable"),
-    iterators=("iterator",),
-    is_typed=True,
-    string="String",
-    primitives=words("boolean byte char short int long float double"),
-    synonyms={"bool": "boolean"},
-    boxes={
-        "Boolean": "boolean",
-        "Byte": "byte",
-        "Character": "char",
-        "Short": "short",
-        "Integer": "int",
-        "Long": "long",
-        "Float": "float",
-        "Double": "double",
-    },
-    top_types=words("Object"),
-    supertypes={
-        **dict.fromkeys(("byte", "short", "int", "long", "float", "double", "BigDecimal", "BigInteger"), _NUMBER),
-        **dict.fromkeys(("char", "boolean", "Date", "Calendar", "File", "Duration", "Enum"), "Comparable Serializable"),
-        **dict.fromkeys(("List", "Set", "Queue"), _COLLECTION),
-        **dict.fromkeys(("StringBuilder", "StringBuffer"), "CharSequence Appendable Comparable Serializable"),
-        **dict.fromkeys(("HashMap", "LinkedHashMap", "TreeMap", "ConcurrentHashMap"), "Map Serializable"),
-        **dict.fromkeys(("HashSet", "LinkedHashSet", "TreeSet"), f"Set {_COLLECTION} Serializable"),
-        **dict.fromkeys(("ArrayList", "LinkedList"), f"List {_COLLECTION} Serializable"),
-        **dict.fromkeys(("Method", "Constructor", "Field"), "Executable AccessibleObject Member AnnotatedElement"),
-        **dict.fromkeys(("ParameterizedType", "WildcardType", "TypeVariable", "GenericArrayType"), "Type"),
-        **dict.fromkeys(("Map", "Iterable", "Iterator", "CharSequence", "Type", "Locale", "Charset"), "Object"),
-        **dict.fromkeys(("array", "Throwable", "Number"), "Serializable"),
-        "String": "CharSequence Comparable Serializable",
-        "Collection": "Iterable",
-        "Class": "Type AnnotatedElement Serializable",
-        "Exception": "Throwable Serializable",
-        "RuntimeException": "Exception Throwable Serializable",
-    },
-)
+# Libraries share shorter beginnings with the project, as in `org.apache`.
+_PARTS_OF_OWN_PACKAGE = 3
 
 
 def _is_mixed(sources: Sources, _other: object) -> bool:
@@ -100,6 +26,7 @@ class JavaRules(Rules):
     constructor_words = ("this", "super")
     publishes = implicit_this = overloads = inherits_overloads = counts_arguments = methods_apart = True
     library = JDK
+    builtins = STANDARD_NAMES
 
     def accessor_names(self, r: Evaluator, name: str) -> Sequence[str]:
         """Kotlin's `total` is Java's `getTotal` and `setTotal`."""
@@ -111,6 +38,23 @@ class JavaRules(Rules):
             return name, f"set{name[2:]}"
         return [prefix + name[:1].upper() + name[1:] for prefix in ("get", "set")]
 
-    def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
-        """Whatever the project declares is found, so the rest is in `java.lang`, a library, or generated code."""
-        return b.MEMBERS if unit.file.problem else b.CLOSED
+    def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
+        """The packages of ours that `import module` brings. UNKNOWN if they are too many to follow."""
+        exports = r.listed("exported", imported.specifier, self.family)
+        return v.union(r.evaluate_at(each, each.value) for each in exports)
+
+    def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
+        """One that we do not know may be generated, inherited from a library's class, or in a file that is not read."""
+        if (found := r.inside(unit, v.NamespaceValue(""), name, space)) is not b.UNBOUND:
+            return found
+        is_standard = name in self.builtins or name.endswith(("Exception", "Error"))
+        found = b.to_value(v.LibraryName(name, is_standard=is_standard))
+        wildcards = (r.evaluate(unit, each.value) for each in unit.children(unit.root, "*"))
+        return found.opened(b.TOP_LEVEL) if UNKNOWN in wildcards else found
+
+    def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
+        """What a package of our own lacks is generated, or in a file that is not read."""
+        path = holder.path if isinstance(holder, v.NamespaceValue) else ""
+        is_filled = bool(r.files_listing("filled", path, self.family))
+        is_own = is_filled or len(path.split(".")) >= _PARTS_OF_OWN_PACKAGE
+        return b.to_value(v.LibraryName(name, qualifier=f"{path}." if path else "", is_standard=not is_own))

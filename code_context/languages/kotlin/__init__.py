@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from code_context.languages.kotlin.conventions import CONVENTIONS
+from code_context.languages.kotlin.outline import KotlinOutline
+from code_context.languages.kotlin.respelling import respell
 from code_context.languages.kotlin.rules import KotlinRules
 from code_context.languages.kotlin.shapes import SHAPES
 from code_context.languages.kotlin.walker import KotlinWalker
 from code_context.languages.language import Language
-from code_context.parsing.outline import OutlineReader
 from code_context.parsing.parse import Syntax
 from code_context.parsing.trees import Grammar
 
@@ -15,7 +16,7 @@ _HERE = Path(__file__).parent
 
 KOTLIN = Language(
     name="kotlin",
-    version=1,
+    version=2,
     file_names=(".kt", ".kts"),
     interpreters=(),
     claims=None,
@@ -23,10 +24,11 @@ KOTLIN = Language(
     syntax=Syntax(
         grammar=Grammar("tree_sitter_kotlin"),
         queries=(_HERE / "definitions.scm",),
-        outline=OutlineReader,
+        outline=KotlinOutline,
         walker=KotlinWalker,
         shapes=SHAPES,
         repair=None,
+        respell=respell,
     ),
     rules=KotlinRules,
     conventions=CONVENTIONS,

@@ -10,11 +10,19 @@ from code_context.binding.library import Gives, results, words
 from code_context.binding.units import Unit
 from code_context.facts.declarations import FILE
 from code_context.facts.expressions import Space
-from code_context.languages.java.rules import JDK, JavaRules
+from code_context.languages.java.library import JDK, STANDARD_NAMES
+from code_context.languages.java.rules import JavaRules
 
 _FILTERS = "filterNot sortedBy sortedByDescending distinctBy takeWhile dropWhile onEach"
 _PICKERS = "first firstOrNull last lastOrNull single singleOrNull find minByOrNull maxByOrNull"
 _VISITORS = "any all none count sumOf groupBy associateBy associate partition joinToString"
+
+_IMPORTED_BY_DEFAULT = words("""
+    Any Array BooleanArray ByteArray Char CharArray DoubleArray FloatArray Int IntArray IntRange Lazy LongArray
+    LongRange MutableCollection MutableIterable MutableIterator MutableList MutableMap MutableSet Nothing Pair Regex
+    Result Sequence ShortArray Triple UByte UInt ULong Unit UShort JvmField JvmName JvmOverloads JvmStatic OptIn
+    Suppress buildString check checkNotNull maxOf minOf print println repeat require requireNotNull
+""")
 
 _STANDARD = replace(
     JDK,
@@ -57,6 +65,7 @@ class KotlinRules(JavaRules):
     constructor = "constructor"
     has_extensions = True
     library = _STANDARD
+    builtins = STANDARD_NAMES | _IMPORTED_BY_DEFAULT
 
     def extensions(self, r: Evaluator, unit: Unit, name: str) -> Binding:
         """A top-level one is in scope like any function. One inside a class is, wherever that class is a receiver."""

@@ -1,0 +1,82 @@
+"""Tell Kotlin's code from its strings and comments, which the grammar does not always do."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from code_context.parsing.respelling import Respelling, filled
+
+_IN_CODE = re.compile(rb"""//.*|/\*|`[^`\n]+`|'(?:\\.\w{0,4}|[^'\\\n]{1,4})'|\$+(?:"(?:"")?)?|"(?:"")?|[{}]""")
+_IN_COMMENT = re.compile(rb"/\*|\*/")
+_IN_STRING = re.compile(rb'\\.|["\n]|\$+\{?')
+_IN_RAW_STRING = re.compile(rb'"{3,}|\$+\{?')
+_FILLERS = {b"/": b" ", b"`": b"_", b"'": b'"'}
+
+
+class _Piece(NamedTuple):
+    start: int
+    end: int
+    filler: bytes
+    plain: bytes = b""  # For a string's text, a spelling that the grammar cannot misread.
+
+
+def lexed(source: bytes) -> Respelling:
+    """In its `code`, comments are spaces, literals are quotes, `${}` is `()` and a name in backticks is `_`."""
+    pieces = list(_pieces(source))
+    code = bytearray(source)
+    for start, end, filler, _ in pieces:
+        code[start:end] = filled(source[start:end], filler)
+    respelling = Respelling(source, bytes(code))
+    for piece in pieces:
+        respelling.overwrite(piece.start, piece.plain)
+    return respelling
+
+
+def _pieces(source: bytes) -> Iterator[_Piece]:
+    braces: list[bytes] = []  # For each open brace, what opened the string that it interrupts, if it does.
+    position = 0
+    while token := _IN_CODE.search(source, position):
+        text, (start, position) = token[0], token.span()
+        opening = quotes = b""
+        if text == b"{":
+            braces.append(b"")
+        elif text == b"}":
+            if braces and (opening := braces.pop()):
+                yield _Piece(start, position, b")")
+                start = position
+        elif text == b"/*":
+            position = _comment_end(source, position)
+            yield _Piece(start, position, b" ")
+        elif text[:1] in _FILLERS:
+            yield _Piece(start, position, _FILLERS[text[:1]])
+        elif text.endswith(b'"'):
+            opening, quotes = text, text.lstrip(b"$")
+        if opening:
+            position, closing = _text_end(source, position, opening)
+            plain = filled(source[start + len(quotes) : position - len(closing)], b"x")
+            yield _Piece(start, position, b'"', quotes + plain + closing)
+            if closing == b"${":
+                braces.append(opening)
+                yield _Piece(position - 1, position, b"(")
+
+
+def _text_end(source: bytes, position: int, opening: bytes) -> tuple[int, bytes]:
+    """Where a string's text stops, and the mark that stops it. One that opens with `$$` is interrupted by `$${`."""
+    is_raw = opening.endswith(b'"""')
+    for stop in (_IN_RAW_STRING if is_raw else _IN_STRING).finditer(source, position):
+        if stop[0] == b"\n":
+            return stop.start(), b""
+        if stop[0].startswith(b'"'):
+            return stop.end(), opening.lstrip(b"$")
+        if stop[0].endswith(b"${") and len(stop[0]) > opening.count(b"$"):
+            return stop.end(), b"${"
+    return len(source), b""
+
+
+def _comment_end(source: bytes, position: int) -> int:
+    depth = 1
+    for mark in _IN_COMMENT.finditer(source, position):
+        depth += 1 if mark[0] == b"/*" else -1
+        if depth == 0:
+            return mark.end()
+    return len(source)
