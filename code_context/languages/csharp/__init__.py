@@ -16,7 +16,7 @@ _HERE = Path(__file__).parent
 
 CSHARP = Language(
     name="csharp",
-    version=1,
+    version=2,
     file_names=(".cs", ".csx"),
     interpreters=(),
     claims=None,

@@ -1,22 +1,70 @@
-"""Mend the C# that its grammar cannot read."""
+"""Let the grammar read `#else` branches, which it would skip."""
 
 import re
+from dataclasses import dataclass
 
 from tree_sitter import Node
 
 from code_context.parsing.repairs import Repair, Span, blanked
+from code_context.parsing.respelling import filled
 
-_NAME = re.compile(rb'"[^"\n]*"|//.*|/\*(?s:.*?)(?:\*/|\Z)|#\s*\w+|\b([A-Za-z_]\w*)')
-_ELSE_LINE = re.compile(rb"[;}][ \t]*(?://.*)?\n\s*(#[ \t]*el(?:se|if)\b.*)")
-_ELSE_BRANCH = re.compile(rb"^[ \t]*#[ \t]*el(?:se|if)\b.*(?:\n(?![ \t]*#).*)*(?=\n[ \t]*#[ \t]*e)", re.MULTILINE)
+_ALTERNATIVE = re.compile(rb"#[ \t]*el(?:se|if)\b")
+_NOT_CODE = re.compile(
+    rb'^[ \t]*+#.*|//.*|/\*(?s:.*?)(?:\*/|\Z)|("{3,}+)(?s:.*?)(?:\1|\Z)|@\$?"(?:[^"]|"")*+"?'
+    rb"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.){1,10}'""",
+    re.MULTILINE,
+)
+# A directive's line, or the code between two of them.
+_PIECE = re.compile(rb"[ \t]*+#[ \t]*+(\w*).*\n?|(?:(?![ \t]*+#)(?:.+\n?|\n))++")
+_NAME = re.compile(rb'(?<!\$)"[^"\n]*"|//.*|/\*(?s:.*?)(?:\*/|\Z)|#.*|\b([A-Za-z_]\w*)')
+_BEFORE_A_STATEMENT = (b";", b"{", b"}", b"]", b":")
+
+
+@dataclass(slots=True)
+class _Conditional:
+    """One `#if` whose `#endif` is yet to come."""
+
+    preceded_by: bytes  # The last character of the code before it.
+    depth: int  # How many brackets are open there.
+    skipped_from: int | None = None  # Where the branches start that cannot follow the first.
 
 
 def repair(_root: Node, source: bytes) -> Repair | None:
-    return blanked(source, _alternatives(source), _NAME)
+    """A branch that can follow the one before it is let in. Of the others, only the names are kept."""
+    return blanked(source, _spans_to_blank(source), _NAME) if _ALTERNATIVE.search(source) else None
 
 
-def _alternatives(source: bytes) -> list[Span]:
-    """The grammar skips an `#else` branch. One that follows whole statements is let in; of others, only the names."""
-    if lines := [match.span(1) for match in _ELSE_LINE.finditer(source)]:
-        return lines
-    return [match.span() for match in _ELSE_BRANCH.finditer(source)]
+def _spans_to_blank(source: bytes) -> list[Span]:
+    spans: list[Span] = []
+    around: list[_Conditional] = []
+    last, depth, skipping = b";", 0, None
+    for piece in _PIECE.finditer(_NOT_CODE.sub(_filling, source)):
+        directive = piece[1]
+        if directive is None and skipping is None:
+            last = piece[0].rstrip()[-1:] or last
+            depth += sum(map(piece[0].count, b"([{")) - sum(map(piece[0].count, b")]}"))
+        elif directive == b"if":
+            around.append(_Conditional(last, depth))
+        elif directive in (b"else", b"elif") and around and skipping is None:
+            if depth == around[-1].depth and _can_go_on(around[-1].preceded_by, last):
+                spans.append(piece.span())
+            else:
+                skipping = around[-1]
+                skipping.skipped_from = piece.start()
+        elif directive == b"endif" and around and (ended := around.pop()).skipped_from is not None:
+            spans.append((ended.skipped_from, piece.start()))
+            skipping = None
+    return spans
+
+
+def _can_go_on(before: bytes, last: bytes) -> bool:
+    """Whether the branches so far hold only whole statements, members, attributes or items of a list."""
+    if last == b",":
+        return before in (b",", b"{", b"(", b"[")
+    return before in _BEFORE_A_STATEMENT and last in _BEFORE_A_STATEMENT
+
+
+def _filling(found: re.Match[bytes]) -> bytes:
+    if found[0].lstrip().startswith(b"#"):
+        return found[0]
+    return filled(found[0], b" " if found[0].startswith(b"/") else b'"')

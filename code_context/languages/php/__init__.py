@@ -5,6 +5,7 @@ from pathlib import Path
 from code_context.languages.language import Language
 from code_context.languages.php.conventions import CONVENTIONS
 from code_context.languages.php.outline import PhpOutline
+from code_context.languages.php.respelling import respell
 from code_context.languages.php.rules import PhpRules
 from code_context.languages.php.shapes import SHAPES
 from code_context.languages.php.walker import PhpWalker
@@ -15,7 +16,7 @@ _HERE = Path(__file__).parent
 
 PHP = Language(
     name="php",
-    version=1,
+    version=2,
     file_names=(".php", ".phtml"),
     interpreters=("php",),
     claims=None,
@@ -27,6 +28,7 @@ PHP = Language(
         walker=PhpWalker,
         shapes=SHAPES,
         repair=None,
+        respell=respell,
     ),
     rules=PhpRules,
     conventions=CONVENTIONS,
