@@ -79,7 +79,7 @@ def holders(index: Index, name: str, keeps: FileFilter = None) -> Iterator[Holde
     for file in candidates(index, [[name]], keeps) if word else ():
         cancellation.check()
         data = index.utf8(file.id)
-        if offsets := _whole_words(data, word):
+        if offsets := whole_words(data, word):
             yield Holder(index, file, data, offsets)
 
 
@@ -90,7 +90,7 @@ def written(index: Index, name: str, keeps: FileFilter = None) -> Iterator[Menti
             yield from (Mention(holder.file.id, line, offset - start, holder.kind_at(offset)) for offset in offsets)
 
 
-def _whole_words(data: bytes, word: bytes) -> list[int]:
+def whole_words(data: bytes, word: bytes) -> list[int]:
     offsets = []
     start = data.find(word)
     while start >= 0:

@@ -114,26 +114,22 @@ def _definition_lines(index: Index, required: list[list[str]]) -> dict[int, dict
     return lines
 
 
-class _Filtered(NamedTuple):
-    file: FileRow
-    size: int
-    bits: int
-
-
 def candidates(index: Index, required: list[list[str]], keeps: FileFilter) -> list[FileRow]:
-    testers = [trigrams.tester(strings) for strings in required]
-    filters = index.cached(_filters)
-    if len(testers) == 1:
-        may_hold = testers[0]
-        files = [file for file, size, bits in filters if may_hold(size, bits)]
-    else:
-        files = [file for file, size, bits in filters if any(may_hold(size, bits) for may_hold in testers)]
-    return list(filter(keeps, files))
+    """The files that may hold all the strings of one of the lists, in the order in which matches are shown."""
+    files, filters = index.cached(_filters)
+    positions = sorted({position for strings in required for position in filters.may_hold(strings)})
+    return list(filter(keeps, (files[position] for position in positions)))
 
 
-def _filters(index: Index, other: list[_Filtered] | None) -> list[_Filtered]:
-    """Every file's trigram filter, in the order in which matches are shown."""
-    known = {each.file.id: each for each in other or ()}
-    for file_id, bits in index.trigrams(index.files.keys() - known.keys()):
-        known[file_id] = _Filtered(index.files[file_id], len(bits), int.from_bytes(bits, "little"))
-    return sorted((known[file_id] for file_id in index.files), key=lambda each: ROLE_ORDER[each.file.role])
+class _Filtered(NamedTuple):
+    files: list[FileRow]
+    filters: trigrams.Filters
+
+
+def _filters(index: Index, other: _Filtered | None) -> _Filtered:
+    known: dict[int, bytes | memoryview] = {}
+    if other:
+        known.update(zip((file.id for file in other.files), other.filters.signatures(), strict=True))
+    known.update(index.trigrams(index.files.keys() - known.keys()))
+    files = sorted(index.files.values(), key=lambda file: ROLE_ORDER[file.role])
+    return _Filtered(files, trigrams.Filters([known[file.id] for file in files]))

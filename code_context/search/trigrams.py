@@ -1,14 +1,16 @@
 """Rule out files that cannot hold a string, with one Bloom filter of case-folded byte trigrams per file.
 
-Building these costs a tenth of what a trigram FTS5 table does, and testing one is a single big-integer `and`.
+Building these costs a tenth of what a trigram FTS5 table does, and NumPy tests one trigram in all files at once.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 _BITS_PER_TRIGRAM = 3
 _FEWEST_BITS = 64
+_MOST_TESTED = 100  # Trigrams of one query. Further ones would rule out next to nothing.
 _MIXER = np.uint32(0x9E3779B1)
 
 
@@ -18,17 +20,29 @@ def signature(text: str) -> bytes:
     return _bits(hashes, max(_FEWEST_BITS, 1 << (distinct * _BITS_PER_TRIGRAM).bit_length()))
 
 
-def tester(strings: list[str]) -> Callable[[int, int], bool]:
-    """Return `may_hold(size, bits)`, for a signature of `size` bytes read as a little-endian integer."""
-    hashes = np.concatenate([_hashes(string) for string in ("", *strings)])
-    masks: dict[int, int] = {}
+class Filters:
+    """Many files' signatures, end to end."""
 
-    def may_hold(size: int, bits: int) -> bool:
-        if (mask := masks.get(size)) is None:
-            mask = masks[size] = int.from_bytes(_bits(hashes, size * 8), "little")
-        return bits & mask == mask
+    def __init__(self, signatures: Sequence[bytes | memoryview]) -> None:
+        sizes = np.array([len(each) for each in signatures], np.int64)
+        self._data = b"".join(signatures)
+        self._edges = np.concatenate([[0], np.cumsum(sizes)])
+        # A size is a power of two, and a hash's top bits choose one of its bits.
+        self._shifts = 32 - np.log2(sizes * 8).round().astype(np.int64)
 
-    return may_hold
+    def signatures(self) -> list[memoryview]:
+        data = memoryview(self._data)
+        return [data[start:end] for start, end in pairwise(self._edges.tolist())]
+
+    def may_hold(self, strings: list[str]) -> list[int]:
+        """The positions of the files that may have all these strings."""
+        data, left = np.frombuffer(self._data, np.uint8), np.arange(len(self._shifts))
+        hashes = np.unique(np.concatenate([_hashes(string) for string in ("", *strings)]))
+        for each in hashes[:_MOST_TESTED].tolist():
+            bits = each >> self._shifts[left]
+            left = left[data[self._edges[left] + (bits >> 3)] >> (bits & 7) & 1 == 1]
+        positions: list[int] = left.tolist()
+        return positions
 
 
 def _hashes(text: str) -> np.ndarray:

@@ -196,6 +196,12 @@ class Index:
         """The reason for each file that was opened and then skipped."""
         return dict(self.connection.execute("SELECT path, reason FROM rejected"))
 
+    def rejected_stamp(self) -> tuple[int, int]:
+        """Changes with `rejected`, which the generation does not."""
+        select = "SELECT count(*), coalesce(sum(stamp % 1000000007 + length(path) + length(reason)), 0) FROM rejected"
+        count, total = self.connection.execute(select).get
+        return count, total
+
     def _symbols(self, condition: str, *values: int | str) -> list[SymbolRow]:
         rows = self.connection.execute(f"SELECT * FROM symbols WHERE {condition} ORDER BY id", values)
         return list(map(SymbolRow._make, rows))

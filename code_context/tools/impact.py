@@ -193,6 +193,7 @@ class _Subject(NamedTuple):
     changed: Sequence[str] = ()
     not_analyzed: Sequence[str] = ()
     nothing_more: str = "No other line holds this name."
+    name: str | None = None  # If there is just one.
 
 
 @tool()
@@ -249,7 +250,11 @@ def analyze_impact(
             mention_counts=kind_counts(mentions),
             omitted_mentions=min(page.omitted, len(mentions)),
             elsewhere=meanings(index, found.account, subject.change.interfaces),
-            unsearched=[*unsought, *unsearched(snapshot), *broken_manifests(index, subject.change.interfaces)],
+            unsearched=[
+                *unsought,
+                *unsearched(snapshot, word=subject.name),
+                *broken_manifests(index, subject.change.interfaces),
+            ],
             omitted=max(0, len(sites) - end),
             next_cursor=page.next_cursor,
             pending_files=snapshot.pending_files,
@@ -277,7 +282,8 @@ def _subject(call: Call, snapshot: Snapshot, symbol: str | None, path: str | Non
     under = relative_path(snapshot.project.root, path or "")
     if symbol:
         if found := few_symbols(snapshot, symbol, under):
-            return _Subject(" and ".join(Place.of(snapshot, it).render() for it in found), Change(found))
+            title = " and ".join(Place.of(snapshot, it).render() for it in found)
+            return _Subject(title, Change(found), name=found[0].name)
         title = f"{symbol.strip()[:200]}, of which no definition is known"
         return _Subject(title, Change(texts=[Inquiry.undefined(snapshot.index, symbol)]))
     if since:

@@ -39,10 +39,7 @@ class ShownMention(Record):
     _has_text: bool = PrivateAttr(True)  # In the text form. The others are only a path and a line there.
 
     def render(self) -> str:
-        return f"  {self.path}\n{self.row()}" if self._has_text else f" · {self.path} {self.line}"
-
-    def row(self) -> str:
-        return f"    {self.line} {self.text}"
+        return f"  {self.path}\n    {self.line} {self.text}" if self._has_text else f" · {self.path} {self.line}"
 
 
 class Elsewhere(Record):
@@ -65,8 +62,9 @@ class Accounted(Record):
     def total_mentions(self) -> int:
         return sum(self.mention_counts.values())
 
-    def mention_lines(self) -> list[str]:
-        return mention_lines(self.mentions) + mention_lines(self.likeliest_mentions, "likeliest mentions")
+    def mention_lines(self, *, has_heading: bool = True) -> list[str]:
+        lines = mention_lines(self.mentions, "mentions" if has_heading else "")
+        return lines + mention_lines(self.likeliest_mentions, "likeliest mentions")
 
     def later_mentions(self) -> str:
         """How many are still to come, with their kinds if none has been shown."""
@@ -103,16 +101,14 @@ def foretaste(index: Index, mentions: Sequence[RankedMention], token_budget: int
     return list(map(mention_rows(index), (it for it in mentions[:most] if it.likelihood.is_likely)))
 
 
-def mention_lines(mentions: Sequence[ShownMention], heading: str = "mentions") -> list[str]:
+def mention_lines(mentions: Sequence[ShownMention], heading: str) -> list[str]:
     """The likely ones under their files, then a line for each kind of the rest."""
-    lines = [heading] if mentions else []
+    lines = [heading] if mentions and heading else []
     for path, rows in _grouped((it for it in mentions if it._has_text), lambda it: it.path).items():
-        lines += [f"  {path}", *(it.row() for it in sorted(rows, key=lambda it: it.line))]
+        alike = _grouped(sorted(rows, key=lambda it: it.line), lambda it: it.text)
+        lines += [f"  {path}", *(f"    {_numbers(same)} {text}" for text, same in alike.items())]
     for label, rows in _grouped((it for it in mentions if not it._has_text), lambda it: _LABELS[it.kind]).items():
-        places = (
-            f"{path} {', '.join(map(str, sorted(it.line for it in in_file)))}"
-            for path, in_file in _grouped(rows, lambda it: it.path).items()
-        )
+        places = (f"{path} {_numbers(in_file)}" for path, in_file in _grouped(rows, lambda it: it.path).items())
         lines.append(f"  {label}: {' · '.join(places)}")
     return lines
 
@@ -184,6 +180,10 @@ def _elsewhere_line(rows: list[Elsewhere]) -> str:
     if rest := sum(it.lines for it in rows[_SHOWN_MEANINGS:]):
         parts.append(f"{rest} something else")
     return f"elsewhere: {', '.join(parts)}"
+
+
+def _numbers(rows: Iterable[ShownMention]) -> str:
+    return ", ".join(map(str, sorted(it.line for it in rows)))
 
 
 def _grouped(rows: Iterable[ShownMention], key: Callable[[ShownMention], str]) -> dict[str, list[ShownMention]]:

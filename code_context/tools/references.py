@@ -74,15 +74,16 @@ class Use(Record):
     def render(self) -> str:
         return f"  {self.path}\n{self.row()}"
 
-    def row(self, above: "Use | None" = None) -> str:
-        """The definition around it is named where that is news, and not in tests, whose names are sentences."""
-        earlier = above.symbol if above and above.symbol else ""
-        if self.symbol in (None, earlier) or self.is_test:
+    def row(self, known: str | None = None) -> str:
+        """Name the definition around it as far as that adds to `known`, the last one named in this file.
+
+        Tests go without, since their names are whole sentences.
+        """
+        if self.symbol is None or self.symbol == known or self.is_test:
             return f"    {self.line} {self.text}"
-        holder, _, name = str(self.symbol).rpartition(".")
-        is_evident = (
-            earlier.startswith(f"{holder}.") or holder.lower() in PurePosixPath(self.path).stem.replace("_", "").lower()
-        )
+        holder, _, name = self.symbol.rpartition(".")
+        is_files_name = holder.lower() in PurePosixPath(self.path).stem.replace("_", "").lower()
+        is_evident = is_files_name or f"{known}.".startswith(f"{holder}.")
         return f"    {self.line} {name if is_evident else self.symbol}: {self.text}"
 
 
@@ -109,27 +110,28 @@ class Uses(Accounted, PagedAnswer):
         lines = self._heading()
         for previous, use in zip([None, *self.references], self.references, strict=False):
             is_new_group = previous is None or (previous.group, previous.target) != (use.group, use.target)
-            if is_new_group:
+            # A heading would only repeat the counts if they are of one kind.
+            is_plain = use.group in ("resolved", "possible") and not (self.resolved and self.possible) and not previous
+            if is_new_group and (use.target or not is_plain):
                 lines.append(f"resolved to {use.target}" if use.target else _HEADINGS[use.group])
             if previous and previous.path == use.path and not is_new_group:
-                lines.append(use.row(previous))
+                lines.append(use.row(previous.symbol))
+            elif [it.path for it in self.definitions] == [use.path]:
+                heading = "its own file" if len(use.path) > _SHORT_PATH else use.path
+                lines += [f"  {heading}", use.row(self.definitions[0].qualified_name.rpartition(".")[0])]
             else:
-                lines += [f"  {self._file_heading(use.path)}", use.row()]
-        return lines + self.mention_lines()
-
-    def _file_heading(self, path: str) -> str:
-        is_home = [it.path for it in self.definitions] == [path]
-        return "its own file" if is_home and len(path) > _SHORT_PATH else path
+                lines.append(use.render())
+        return lines + self.mention_lines(has_heading=bool(self.resolved or self.possible))
 
     def _heading(self) -> list[str]:
         if not self.definitions:
             return [no_definition(self.name, self.suggestions, self.total_mentions)]
         counts = {
-            f"{self.resolved} resolved": True,
+            f"{self.resolved} resolved": self.resolved,
             f"{self.possible} possible": self.possible,
             counted(self.total_mentions, "mention"): self.total_mentions,
         }
-        totals = f"({', '.join(text for text, is_shown in counts.items() if is_shown)})"
+        totals = f"({', '.join(text for text, is_shown in counts.items() if is_shown) or 'no use'})"
         places = [f"{it.qualified_name}  {it.path}:{it.line}" for it in self.definitions]
         if len(places) == 1:
             return [f"{places[0]}  {totals}"]
@@ -219,7 +221,7 @@ def find_references(
             mention_counts=kind_counts(mentions),
             omitted_mentions=page.omitted - len(later),
             elsewhere=meanings(index, account, targets),
-            unsearched=[*outside, *unsearched(snapshot, path), *broken_manifests(index, targets)],
+            unsearched=[*outside, *unsearched(snapshot, path, inquiry.name), *broken_manifests(index, targets)],
             omitted=len(later),
             next_cursor=page.next_cursor,
             pending_files=snapshot.pending_files,

@@ -82,7 +82,7 @@ class Definitions(ManyProjectsAnswer):
     mentions: list[ProjectMention]
     omitted_mentions: int
     omitted_generated: int  # Among `omitted`.
-    unsearched: list[str]
+    unsearched: list[str]  # If there is no exact match.
     _has_exact: bool = PrivateAttr(False)
     _spans_projects: bool = PrivateAttr(False)
 
@@ -106,9 +106,7 @@ class Definitions(ManyProjectsAnswer):
         return super().later()
 
     def closing(self) -> list[str]:
-        # Whoever was shown a definition has no use for a list of lock files.
-        is_open = self.unsearched and not self._has_exact
-        return [*super().closing(), not_searched(self.unsearched)] if is_open else super().closing()
+        return [*super().closing(), not_searched(self.unsearched)] if self.unsearched else super().closing()
 
 
 class _Found(NamedTuple):
@@ -152,7 +150,7 @@ def find_symbol(
             mentions=mentions,
             omitted_mentions=0 if cursor else omitted_mentions,
             omitted_generated=sum(map(_is_stub, found[len(found) - page.omitted :])),
-            unsearched=unsearched_in_each(snapshots.each),
+            unsearched=[] if exact else unsearched_in_each(snapshots.each, word=lookup.parse_symbol(symbol).name),
             omitted=page.omitted + sum(map(len, by_project)) - len(found),
             next_cursor=page.next_cursor,
             pending_files=snapshots.pending_files,

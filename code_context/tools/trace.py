@@ -12,6 +12,7 @@ from code_context.analysis.call_tree import Direction, Node
 from code_context.analysis.calls import How, Step, Walk
 from code_context.analysis.links import Certainty
 from code_context.indexing.project import Snapshot
+from code_context.search import lookup
 from code_context.store.index import Index, SymbolRow
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Limit, Name, ProjectId, SymbolName, TokenBudget
 from code_context.tools.call import Call
@@ -167,7 +168,8 @@ def trace_calls(
         is_sought = not cursor and (direction == "callers" or not roots)
         mentions = _mentions(walk, symbol, roots) if is_sought else []
         shown = _shown(walk.index, mentions, token_budget, has_steps=bool(first_level))
-        causes = unsearched(snapshot) if is_sought else []
+        name = roots[0].name if roots else lookup.parse_symbol(symbol).name
+        causes = unsearched(snapshot, word=name) if is_sought else []
         reserved = _ROW_CHARACTERS + sum(len(it.render()) for it in shown) + min(token_budget, sum(map(len, causes)))
         page = paginate(
             first_level,

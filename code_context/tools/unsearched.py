@@ -2,15 +2,20 @@
 
 import posixpath
 from collections.abc import Sequence
+from pathlib import Path
 
+from code_context.analysis.mentions import whole_words
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import language_of
 from code_context.sources import reasons
 from code_context.sources.globs import is_under
+from code_context.sources.text import Skipped, read_bytes
+from code_context.store.index import Index
 from code_context.tools.arguments import is_glob, path_filter, relative_path
 from code_context.tools.replies import counted, listing
 
 _NAMED_PATHS = 3
+_READ_LOCK_FILES = 6
 # These may stand for a whole folder.
 _OF_FOLDERS = (
     reasons.SPARSE,
@@ -22,35 +27,61 @@ _OF_FOLDERS = (
 )
 
 
-def unsearched(snapshot: Snapshot, path: str | None = None) -> list[str]:
-    """The project's text that is not in the index, as far as the `path` argument keeps it."""
-    # A picture holds no names. Source with stray control bytes does.
-    rejected = {
-        name: why
-        for name, why in snapshot.index.rejected().items()
-        if why != reasons.BINARY or language_of(name) != "text"
-    }
+class _RejectedText:
+    """Files that were opened and skipped. A project can have thousands, so they are not sifted for every answer."""
+
+    def __init__(self, _index: Index, other: "_RejectedText | None") -> None:
+        self._known: tuple[object, dict[str, str]] = other._known if other else (None, {})
+
+    def current(self, index: Index) -> dict[str, str]:
+        stamp, found = self._known
+        if stamp != (now := index.rejected_stamp()):
+            # A picture holds no names. Source with stray control bytes does.
+            rejected = index.rejected().items()
+            found = {path: why for path, why in rejected if why != reasons.BINARY or language_of(path) != "text"}
+            self._known = now, found
+        return found
+
+
+def unsearched(snapshot: Snapshot, path: str | None = None, word: str | None = None) -> list[str]:
+    """The project's text that is not in the index, as far as the `path` argument keeps it.
+
+    Nearly every project has a lock file, and it seldom matters, so one that lacks `word` is not named.
+    """
+    rejected = snapshot.index.cached(_RejectedText).current(snapshot.index)
     prefix = relative_path(snapshot.project.root, path or "")
     keeps = path_filter(prefix)
     by_reason: dict[str, list[str]] = {}
     for name, why in {**snapshot.left_out, **rejected}.items():
         if keeps(name) or (why in _OF_FOLDERS and (is_glob(prefix) or is_under(prefix, name))):
             by_reason.setdefault(why, []).append(name)
+    locks = by_reason.pop(reasons.LOCK_FILE, [])
+    if word and len(locks) <= _READ_LOCK_FILES:
+        locks = [it for it in locks if _may_hold(snapshot.project.root / it, word)]
+    if locks:
+        by_reason[reasons.LOCK_FILE] = locks
     found = [_described(why, sorted(names, key=lambda it: (len(it), it))) for why, names in sorted(by_reason.items())]
     if snapshot.pending_files:
         found.append(f"the latest changes to {counted(snapshot.pending_files, 'file')}")
     return found
 
 
-def unsearched_in_each(snapshots: Sequence[Snapshot], path: str | None = None) -> list[str]:
+def unsearched_in_each(snapshots: Sequence[Snapshot], path: str | None = None, word: str | None = None) -> list[str]:
     if len(snapshots) == 1:
-        return unsearched(snapshots[0], path)
-    return [f"{each.project.id}: {cause}" for each in snapshots for cause in unsearched(each, path)]
+        return unsearched(snapshots[0], path, word)
+    return [f"{each.project.id}: {cause}" for each in snapshots for cause in unsearched(each, path, word)]
 
 
 def not_searched(causes: Sequence[str]) -> str:
     """The sentence for a reply, or nothing."""
     return f"Not searched: {'; '.join(causes)}" if causes else ""
+
+
+def _may_hold(file: Path, word: str) -> bool:
+    try:
+        return bool(whole_words(read_bytes(file), word.encode(errors="replace")))
+    except Skipped:
+        return True
 
 
 def _described(reason: str, paths: list[str]) -> str:

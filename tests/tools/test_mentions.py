@@ -149,7 +149,8 @@ def test_what_was_not_searched_is_named_and_nothing_else(engine, root, tmp_path)
     files = {
         "a.py": "def rate(): ...\n",
         ".env": "A=1\n",
-        "uv.lock": "x\n",
+        "uv.lock": "rate\n",
+        "yarn.lock": "x\n",
         "big.sql": "x" * (limits.FILE_BYTES + 1),
         "logo.png": b"\0" * 9,
         "blob": b"\0" * 9,

@@ -140,7 +140,7 @@ def test_the_trigram_filter_never_hides_a_match(source, text, ignore_case):
         assume(False)
     for subject in (text, re.sub(r"\W", "", source), f"ab{text}", f"{text}bk"):
         bits = trigrams.signature(subject)
-        passes = any(trigrams.tester(each)(len(bits), int.from_bytes(bits, "little")) for each in pattern.required)
+        passes = any(trigrams.Filters([bits]).may_hold(each) for each in pattern.required)
         assert passes or not pattern.find(subject.encode(), 0)
 
 
