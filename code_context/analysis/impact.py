@@ -66,7 +66,7 @@ class Change:
     is_made: bool = False
 
 
-class Site(NamedTuple):
+class EditSite(NamedTuple):
     file_id: int
     line: int
     reason: Reason
@@ -84,7 +84,7 @@ class Cause(NamedTuple):
 
 @dataclass(slots=True)
 class Impact:
-    sites: dict[tuple[int, int], Site] = field(default_factory=dict)
+    sites: dict[tuple[int, int], EditSite] = field(default_factory=dict)
     reached: dict[SymbolRow, Cause] = field(default_factory=dict)
     routes: dict[Route, Cause] = field(default_factory=dict)
     tests: dict[tuple[int, SymbolRow | None], Cause] = field(default_factory=dict)  # None stands for the whole file.
@@ -213,7 +213,7 @@ class _Analysis:
                 self._note_test(importer, None, Cause(CERTAIN, 2, f"imports {file.path}"))
             if self.change.is_whole_files:
                 for each in (it for it in self.links.imports(importer) if file.id in it.file_ids):
-                    self.impact.sites[importer, each.line] = Site(importer, each.line, "import", CERTAIN, None)
+                    self.impact.sites[importer, each.line] = EditSite(importer, each.line, "import", CERTAIN, None)
 
     def _interface(self, symbol: SymbolRow) -> None:
         """List what must agree with a symbol."""
@@ -253,7 +253,7 @@ class _Analysis:
         if self.change.is_whole_files and file_id in self.change.file_ids:
             return
         owner = owner or (self.index.symbol_at(file_id, line) if reason in ("string", "leftover") else None)
-        self.impact.sites.setdefault((file_id, line), Site(file_id, line, reason, doubt, owner))
+        self.impact.sites.setdefault((file_id, line), EditSite(file_id, line, reason, doubt, owner))
         if reason not in ("import", "overridden", "declaration") and doubt < UNLIKELY:
             cause = Cause(doubt, 1, _VERBS[reason].format(name))
             # What a test's own subclass overrides is run by the tests that use that subclass.

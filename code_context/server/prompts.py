@@ -8,7 +8,7 @@ from code_context.errors import InvalidArgument, LimitExceeded, NotFound
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class PromptStep:
     goal: str
     # Calls that reach the goal, best first. Without any, the goal is something that the agent does by itself.
     calls: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ class Prompt:
     argument_help: str
     default: str | None = None  # Without one, the argument is required.
     request: str
-    steps: tuple[Step, ...]
+    steps: tuple[PromptStep, ...]
 
     def render(self, arguments: Mapping[str, str], offered: Collection[str]) -> str:
         steps = filter(None, (step.render(offered) for step in self.steps))
@@ -67,10 +67,10 @@ _PROJECT = (
     "Use the code-context tools. Unless a project is named above, project_id is the absolute path of the repository "
     "that you are working in."
 )
-_CONTEXT = Step("Gather the code that this task needs", ("get_context(task)",))
-_NOTES = Step("Look for notes that earlier work left", ("recall_notes(query)",))
-_READ = Step("Read the source of whatever you will quote or edit", ("get_chunk(chunk_id)",))
-_IMPACT = Step("Find what else a change would break, and the tests to run", ("analyze_impact(symbol)",))
+_CONTEXT = PromptStep("Gather the code that this task needs", ("get_context(task)",))
+_NOTES = PromptStep("Look for notes that earlier work left", ("recall_notes(query)",))
+_READ = PromptStep("Read the source of whatever you will quote or edit", ("get_chunk(chunk_id)",))
+_IMPACT = PromptStep("Find what else a change would break, and the tests to run", ("analyze_impact(symbol)",))
 
 PROMPTS = (
     Prompt(
@@ -82,12 +82,12 @@ PROMPTS = (
         default="the repository that you are working in",
         request="Give me a first tour of this project.",
         steps=(
-            Step("Get an overview of the project", ("get_overview()", "get_outline()")),
+            PromptStep("Get an overview of the project", ("get_overview()", "get_outline()")),
             _NOTES,
-            Step("Outline the two or three folders that matter most", ("get_outline(path)",)),
-            Step("Find where it starts, and how it is built and tested", ("search_code(query), once for each",)),
-            Step("Follow the calls from the main entry point", ('trace_calls(symbol, direction="callees")',)),
-            Step(
+            PromptStep("Outline the two or three folders that matter most", ("get_outline(path)",)),
+            PromptStep("Find where it starts, and how it is built and tested", ("search_code(query), once for each",)),
+            PromptStep("Follow the calls from the main entry point", ('trace_calls(symbol, direction="callees")',)),
+            PromptStep(
                 "Report in a page: its purpose, its modules, one path through it, how to test it, and the five "
                 "definitions to read first. Give path:line for each claim."
             ),
@@ -102,11 +102,14 @@ PROMPTS = (
         default="HEAD",
         request="Review the changes in this project. Do not edit anything.",
         steps=(
-            Step("List the changed files and symbols", ("get_changes(since)",), "run `git diff --stat`"),
-            Step("Find what those changes would break, and the tests to run", ("analyze_impact(since)",)),
-            Step("Read the diff, and each changed definition whole", ("get_chunk(chunk_id)",)),
-            Step("Check every use of a symbol whose signature changed", ("find_references(symbol)",)),
-            Step(
+            PromptStep("List the changed files and symbols", ("get_changes(since)",), "run `git diff --stat`"),
+            PromptStep(
+                "Find what those changes would break, what a rename left behind, and the tests to run",
+                ("analyze_impact(since)",),
+            ),
+            PromptStep("Read the diff, and each changed definition whole", ("get_chunk(chunk_id)",)),
+            PromptStep("Check every use of a symbol whose signature changed", ("find_references(symbol)",)),
+            PromptStep(
                 "Report faults first, each with path:line and an input that shows it; then callers that were not "
                 "updated; then changes that no test covers."
             ),
@@ -120,12 +123,14 @@ PROMPTS = (
         argument_help="A symbol, such as Class.method, or a file.",
         request="Work out what a change to this target would affect. Do not edit anything.",
         steps=(
-            Step("Find where the symbol is defined", ("find_symbol(symbol)",)),
-            Step("Find what a change would break", ("analyze_impact(symbol), or with path for a file",)),
-            Step("Trace its callers up to the entry points", ("trace_calls(symbol)",)),
-            Step("Read each `possible` use, and decide whether it is one", ("get_chunk(chunk_id)",)),
-            Step("Look for the exact text of its name in configuration and templates", ("search_text(query)",)),
-            Step("Report what must be edited, what may behave differently, the tests to run, and what is uncertain."),
+            PromptStep("Find where the symbol is defined", ("find_symbol(symbol)",)),
+            PromptStep("Find what a change would break", ("analyze_impact(symbol), or with path for a file",)),
+            PromptStep("Trace its callers up to the entry points", ("trace_calls(symbol)",)),
+            PromptStep("Read each `possible` use, and decide whether it is one", ("get_chunk(chunk_id)",)),
+            PromptStep("Go through the mentions in strings, templates and configuration. There is no need to grep."),
+            PromptStep(
+                "Report what must be edited, what may behave differently, the tests to run, and what is uncertain."
+            ),
         ),
     ),
     Prompt(
@@ -138,9 +143,11 @@ PROMPTS = (
         steps=(
             _CONTEXT,
             _READ,
-            Step("See the commit history of the suspect code", ("search_history(symbol)",), "run `git log -L`"),
+            PromptStep("See the commit history of the suspect code", ("search_history(symbol)",), "run `git log -L`"),
             _IMPACT,
-            Step("Report the cause with path:line, the smallest fix, a test that fails today, and the tests to run."),
+            PromptStep(
+                "Report the cause with path:line, the smallest fix, a test that fails today, and the tests to run."
+            ),
         ),
     ),
     Prompt(
@@ -151,11 +158,11 @@ PROMPTS = (
         argument_help="The message or the whole traceback.",
         request="Find what causes this error.",
         steps=(
-            Step("Locate the code that fails", ("search_code(query), with the whole error as the query",)),
+            PromptStep("Locate the code that fails", ("search_code(query), with the whole error as the query",)),
             _READ,
-            Step("Trace the callers that bring the bad value", ("trace_calls(symbol)",)),
-            Step("If it used to work, see the commit history", ("search_history(symbol)",), "run `git log -L`"),
-            Step("Reproduce it if you can. Report the cause with path:line, how you know, and the fix."),
+            PromptStep("Trace the callers that bring the bad value", ("trace_calls(symbol)",)),
+            PromptStep("If it used to work, see the commit history", ("search_history(symbol)",), "run `git log -L`"),
+            PromptStep("Reproduce it if you can. Report the cause with path:line, how you know, and the fix."),
         ),
     ),
     Prompt(
@@ -167,12 +174,12 @@ PROMPTS = (
         request="Implement this feature.",
         steps=(
             _CONTEXT,
-            Step("Find the most similar existing feature, and its tests, to follow", ("search_code(query)",)),
+            PromptStep("Find the most similar existing feature, and its tests, to follow", ("search_code(query)",)),
             _READ,
             _IMPACT,
-            Step("Write the code and its tests. Answers include your edits at once."),
-            Step("Find what your changes would break", ('analyze_impact(since="HEAD")',)),
-            Step("Run the tests that it names, and report what you changed."),
+            PromptStep("Write the code and its tests. Answers include your edits at once."),
+            PromptStep("Find what your changes would break", ('analyze_impact(since="HEAD")',)),
+            PromptStep("Run the tests that it names, and report what you changed."),
         ),
     ),
     Prompt(
@@ -184,9 +191,9 @@ PROMPTS = (
         request="Collect the least code that is enough for this task. Do not do the task.",
         steps=(
             _CONTEXT,
-            Step("Only if something is missing, look for it", ("search_code(query, limit=5)",)),
-            Step("Read a definition, never its whole file", ("get_chunk(chunk_id)",)),
-            Step("Report each piece as path:lines and chunk id, with one line on why it is needed."),
+            PromptStep("Only if something is missing, look for it", ("search_code(query, limit=5)",)),
+            PromptStep("Read a definition, never its whole file", ("get_chunk(chunk_id)",)),
+            PromptStep("Report each piece as path:lines and chunk id, with one line on why it is needed."),
         ),
     ),
 )

@@ -79,8 +79,10 @@ _CHOOSING = (
     "Behaviour, a bug report or a traceback: search_code. A known name: find_symbol. Exact text: search_text. "
     "Starting a task: get_context. Before changing shared code: find_references or analyze_impact. "
     "Read source with get_chunk before editing it.\n"
-    "`resolved` uses are bound by the language's rules; check `possible` ones. "
-    "A reply ends with what it left out: pass its cursor for more."
+    "`resolved` uses are bound by the language's rules; check `possible` ones, and the mentions in strings, templates "
+    "and docs. Every line that grep -w would show is listed or counted, so do not grep afterwards. "
+    'After a rename, analyze_impact with since="HEAD" finds what is left. '
+    "A reply ends with what it left out or did not search: pass its cursor for more."
 )
 _DISCOVERING = (
     "search_code finds code by behaviour or name; read a hit with get_chunk before editing it. "

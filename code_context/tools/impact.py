@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field
 from rapidfuzz.distance import Prefix
 
 from code_context import limits
 from code_context.analysis import impact
-from code_context.analysis.accounts import Inquiry, RankedMention
+from code_context.analysis.accounts import Inquiry
 from code_context.analysis.calls import Walk, is_test
-from code_context.analysis.impact import REASONS, Cause, Change, Impact, Reason, Site
+from code_context.analysis.impact import REASONS, Cause, Change, EditSite, Impact
 from code_context.analysis.links import Certainty
 from code_context.analysis.loose_names import Gone
 from code_context.analysis.own_tests import Closeness
@@ -34,21 +34,18 @@ from code_context.tools.arguments import (
 from code_context.tools.call import Call
 from code_context.tools.changes import changes_under
 from code_context.tools.declare import tool
+from code_context.tools.impact_report import Edit, EditCount, ImpactReport, Reached, ReachedRoute, TestsToRun
 from code_context.tools.mentions import (
-    CLOSING_CHARACTERS,
-    Accounted,
-    ShownMention,
     broken_manifests,
     doubtful_files,
-    foretaste,
     kind_counts,
     meanings,
-    mention_rows,
+    page_with_mentions,
     unparsed_files,
 )
-from code_context.tools.replies import Page, PagedAnswer, Record, clip, counted, listing, paginate
-from code_context.tools.sections import Section, fitted
-from code_context.tools.targets import Place, ShownRoute, few_symbols, path_in
+from code_context.tools.replies import clip, counted, listing
+from code_context.tools.sections import Section
+from code_context.tools.targets import Place, few_symbols, path_in
 from code_context.tools.unsearched import unsearched
 from code_context.workspace.changes import Changes
 from code_context.workspace.symbol_diff import SymbolChange
@@ -56,135 +53,6 @@ from code_context.workspace.symbol_diff import SymbolChange
 _CODE_CHARACTERS = 110
 _MOST_SECTION_ROWS = 100
 _NO_TEST = "no test was found by its calls or its name; one may still reach it through a route or a framework"
-_NOUNS: dict[Reason, str] = {
-    "leftover": "leftover use", "call": "call", "use": "use", "override": "override", "overridden": "base declaration",
-    "declaration": "declaration", "subtype": "subtype", "string": "string", "import": "import",
-}  # fmt: skip
-
-
-def _mark(certainty: Certainty) -> str:
-    return "? " if certainty == "possible" else ""
-
-
-def _in_tests(is_test: bool) -> str:
-    return " in tests" if is_test else ""
-
-
-class Edit(Record):
-    path: str
-    line: int
-    reason: Reason
-    certainty: Certainty
-    is_test: bool
-    symbol: str | None  # The one around the line.
-    text: str
-
-    def render(self, above: "Edit | None" = None) -> str:
-        """What the row above has said is not said again."""
-        path = "" if above and above.path == self.path else self.path
-        symbol = f" {self.symbol}" if self.symbol and (path or (above and above.symbol != self.symbol)) else ""
-        return f"  {_mark(self.certainty)}{path}:{self.line}{symbol}: {self.text}"
-
-
-class EditCount(Record):
-    reason: Reason
-    is_test: bool
-    lines: int
-    possible: int
-
-    def render(self) -> str:
-        possible = f" ({self.possible} possible)" if self.possible else ""
-        return f"{counted(self.lines, _NOUNS[self.reason])}{_in_tests(self.is_test)}{possible}"
-
-
-class Reached(Place):
-    distance: int
-    certainty: Certainty
-    reason: str
-
-    def render(self) -> str:
-        return f"{_mark(self.certainty)}{super().render()}, {self.reason}"
-
-
-class ReachedRoute(ShownRoute):
-    certainty: Certainty
-    reason: str
-
-    def render(self) -> str:
-        return f"{_mark(self.certainty)}{super().render()}, {self.reason}"
-
-
-class TestsToRun(Record):
-    path: str
-    tests: list[str]  # Empty if it is the whole file.
-    distance: int
-    certainty: Certainty
-    reason: str
-
-    def render(self) -> str:
-        by_class = Counter(
-            name.partition(".")[0] if len(self.tests) > 1 and " " not in name else name for name in self.tests
-        )
-        names = [f"{name} ({count})" if count > 1 else name for name, count in by_class.items()]
-        place = f"{self.path} {listing(names, 3)}" if names else self.path
-        return f"{_mark(self.certainty)}{place}: {self.reason}"
-
-
-class ImpactReport(Accounted, PagedAnswer):
-    """`omitted` counts edits alone. The cursor goes on through the mentions."""
-
-    subject: str
-    changed: list[str]  # With `since`: each symbol, and how it changed.
-    not_analyzed: list[str]  # Files that hold no code that can be followed, or are past the limit on files.
-    edit_counts: list[EditCount]
-    edits: list[Edit]
-    reached: list[Reached]
-    routes: list[ReachedRoute]
-    tests: list[TestsToRun]
-    total_reached: int
-    total_routes: int
-    total_tests: int  # Rows, as `tests` has them.
-    unfollowed: int  # Symbols whose users were not all looked for.
-    # Those that this page's text prints. Callers and routes wait until the lines to edit have all been shown.
-    _sections: list[Section] = PrivateAttr(default_factory=list)
-    _postponed: str = PrivateAttr("")
-    _nothing_more: str = PrivateAttr("")
-
-    def body(self) -> list[str]:
-        lines = [f"impact of {self.subject}"]
-        if self.changed:
-            lines.append(f"changed: {listing(self.changed, max(1, self._characters // 1300))}")
-        counts = [it.render() for it in self.edit_counts]
-        if self.total_mentions:
-            counts.append(counted(self.total_mentions, "mention"))
-        lines.append(f"to edit or check: {', '.join(counts) or 'nothing in the files that were searched'}")
-        for previous, edit in zip([None, *self.edits], self.edits, strict=False):
-            is_same_group = previous and (previous.reason, previous.is_test) == (edit.reason, edit.is_test)
-            if not is_same_group:
-                lines.append(f"{_NOUNS[edit.reason]}s{_in_tests(edit.is_test)}")
-            lines.append(edit.render(previous if is_same_group else None))
-        lines += self.mention_lines()
-        room = self._characters - sum(len(it) + 1 for it in (*lines, *self.closing()))
-        return lines + fitted(self._sections, room) if self._sections else lines
-
-    def later(self) -> str:
-        parts = [f"{self.omitted} more to edit"] if self.omitted else []
-        if self.omitted_mentions:
-            parts.append(self.later_mentions())
-        if parts and self._postponed:
-            parts.append(f"then {self._postponed}")
-        return "; ".join(parts)
-
-    def closing(self) -> list[str]:
-        lists = self.edits, self.reached, self.routes, self.tests
-        is_guessing = any(it.certainty == "possible" for rows in lists for it in rows)
-        notes = {
-            "? = possible": is_guessing,
-            f"not analyzed: {listing(self.not_analyzed, 5)}": self.not_analyzed,
-            f"not followed to the end: {counted(self.unfollowed, 'symbol')}, widely used or far away": self.unfollowed,
-        }
-        lines = super().closing() + [note for note, applies in notes.items() if applies]
-        return lines + self.last_words("" if self.next_cursor else self._nothing_more)
 
 
 class _Subject(NamedTuple):
@@ -216,28 +84,24 @@ def analyze_impact(
         mentions = found.account.ranked(index)
         reached, routes, tests = _reached(snapshot, walk, found), _routes(snapshot, found), _tests(walk, found)
         most = max(1, min(limit // 2, _MOST_SECTION_ROWS))
-        early = [] if cursor else foretaste(index, mentions, token_budget)
-        for_tests = 0 if cursor else min(token_budget, sum(len(it.render()) + 3 for it in tests[:most]))
-        items: list[Site | RankedMention] = [*sites, *mentions]
-        mention_row = mention_rows(index)
-        page: Page[Edit | ShownMention] = paginate(
-            items,
-            lambda it: _edit(walk, it) if isinstance(it, Site) else mention_row(it),
-            identity=lambda it: walk.place(*(it[:2] if isinstance(it, Site) else it.mention[:2])),
+        page = page_with_mentions(
+            index,
+            sites,
+            mentions,
+            lambda site: _edit(walk, site),
+            line_of=lambda site: (site.file_id, site.line),
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
-            reserved=min(CLOSING_CHARACTERS, token_budget) + for_tests + sum(len(it.render()) for it in early),
+            reserved=0 if cursor else min(token_budget, sum(len(it.render()) + 3 for it in tests[:most])),
         )
-        end = len(items) - page.omitted
-        shown_mentions = [it for it in page.rows if isinstance(it, ShownMention)]
         unsought = [f"the names {listing(found.unsought, 3)} (past the limit on work)"] if found.unsought else []
         report = ImpactReport(
             subject=subject.title,
             changed=list(subject.changed),
             not_analyzed=list(subject.not_analyzed),
             edit_counts=_edit_counts(walk, sites),
-            edits=[it for it in page.rows if isinstance(it, Edit)],
+            edits=page.rows,
             reached=[] if cursor else reached[:most],
             routes=[] if cursor else routes[:most],
             tests=[] if cursor else tests[:most],
@@ -245,17 +109,17 @@ def analyze_impact(
             total_routes=len(routes),
             total_tests=len(tests),
             unfollowed=found.unfollowed or (1 if walk.unexamined else 0),
-            mentions=shown_mentions,
-            likeliest_mentions=[] if shown_mentions else early,
+            mentions=page.mentions,
+            likeliest_mentions=page.likeliest_mentions,
             mention_counts=kind_counts(mentions),
-            omitted_mentions=min(page.omitted, len(mentions)),
+            omitted_mentions=page.omitted_mentions,
             elsewhere=meanings(index, found.account, subject.change.interfaces),
             unsearched=[
                 *unsought,
                 *unsearched(snapshot, word=subject.name),
                 *broken_manifests(index, subject.change.interfaces),
             ],
-            omitted=max(0, len(sites) - end),
+            omitted=page.omitted_rows,
             next_cursor=page.next_cursor,
             pending_files=snapshot.pending_files,
         )
@@ -264,9 +128,9 @@ def analyze_impact(
         changed_files = {it.file_id for it in subject.change.bodies} | subject.change.file_ids
         report._unparsed = unparsed_files(index, doubtful_files(mentions) | changed_files)
         due = len(sites) + sum(it.likelihood.is_likely for it in mentions)
-        if end < due and (reached or routes):
+        if page.span.stop < due and (reached or routes):
             report._postponed = f"{counted(len(reached), 'symbol')} and {counted(len(routes), 'route')} that it reaches"
-        elif end - len(page.rows) < due or not cursor:
+        elif page.span.start < due or not cursor:
             report._sections += [
                 Section("reaches, through those", reached[:most], len(reached)),
                 Section("routes", routes[:most], len(routes)),
@@ -359,12 +223,12 @@ def _described(change: SymbolChange) -> str:
     return f"{change.change} from {old.symbol.name if change.change == 'renamed' else old.path}"
 
 
-def _site_order(walk: Walk, site: Site) -> tuple[object, ...]:
+def _site_order(walk: Walk, site: EditSite) -> tuple[object, ...]:
     group = is_test(walk.index.files[site.file_id]), REASONS.index(site.reason)
     return *group, site.doubt, *walk.place(site.file_id, site.line)
 
 
-def _edit(walk: Walk, site: Site) -> Edit:
+def _edit(walk: Walk, site: EditSite) -> Edit:
     file = walk.index.files[site.file_id]
     return Edit(
         path=file.path,
@@ -377,7 +241,7 @@ def _edit(walk: Walk, site: Site) -> Edit:
     )
 
 
-def _edit_counts(walk: Walk, sites: list[Site]) -> list[EditCount]:
+def _edit_counts(walk: Walk, sites: list[EditSite]) -> list[EditCount]:
     groups = [(site.reason, is_test(walk.index.files[site.file_id])) for site in sites]
     possible = Counter(group for group, site in zip(groups, sites, strict=True) if site.doubt)
     return [
@@ -386,7 +250,7 @@ def _edit_counts(walk: Walk, sites: list[Site]) -> list[EditCount]:
     ]
 
 
-def _certainty(finding: Cause | Site) -> Certainty:
+def _certainty(finding: Cause | EditSite) -> Certainty:
     return "possible" if finding.doubt else "resolved"
 
 

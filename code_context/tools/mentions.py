@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Generic, cast
 
 from pydantic import PrivateAttr
 
-from code_context.analysis.accounts import Account, RankedMention
+from code_context.analysis.accounts import Account, LineKey, RankedMention
 from code_context.analysis.links import Reference
 from code_context.analysis.mentions import MentionKind
 from code_context.analysis.proofs import family_of
@@ -15,10 +17,10 @@ from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.manifests import unreadable_manifests
 from code_context.search import lookup
 from code_context.store.index import FileRow, Index, SymbolRow
-from code_context.tools.replies import Record, clip_line, counted, listing
+from code_context.tools.replies import AnyRow, Item, Page, Record, Row, clip_line, counted, listing, paginate
 from code_context.tools.unsearched import not_searched
 
-CLOSING_CHARACTERS = 400  # Room for what is counted elsewhere, and what was not searched.
+_CLOSING_CHARACTERS = 400  # Room for what is counted elsewhere, and what was not searched.
 _LINE_CHARACTERS = 120
 _LISTED_MEANINGS = 20
 _SHOWN_MEANINGS = 4
@@ -82,6 +84,60 @@ class Accounted(Record):
         return [*lines, ending] if ending else lines
 
 
+@dataclass(frozen=True, slots=True)
+class MixedPage(Generic[AnyRow]):
+    rows: list[AnyRow]
+    omitted_rows: int
+    mentions: list[ShownMention]
+    omitted_mentions: int
+    likeliest_mentions: list[ShownMention]
+    span: range  # Its positions, counting the uses and then the mentions.
+    next_cursor: str | None
+
+
+def page_with_mentions(
+    index: Index,
+    uses: Sequence[Item],
+    mentions: Sequence[RankedMention],
+    build: Callable[[Item], AnyRow],
+    *,
+    line_of: Callable[[Item], LineKey],
+    limit: int,
+    token_budget: int,
+    cursor: str | None,
+    reserved: int = 0,
+    all_with_text: bool = False,
+) -> MixedPage[AnyRow]:
+    """One cursor goes through the uses and then the mentions."""
+    mention_row = mention_rows(index, all_with_text=all_with_text)
+    early = [] if cursor else _likeliest(mentions, token_budget)
+
+    def identity(position: int) -> object:
+        file_id, line = line_of(uses[position]) if position < len(uses) else mentions[position - len(uses)].mention[:2]
+        return index.files[file_id].path, line
+
+    page: Page[Row] = paginate(
+        range(len(uses) + len(mentions)),
+        lambda position: build(uses[position]) if position < len(uses) else mention_row(mentions[position - len(uses)]),
+        identity=identity,
+        limit=limit,
+        token_budget=token_budget,
+        cursor=cursor,
+        reserved=reserved + min(_CLOSING_CHARACTERS, token_budget) + len(early) * 2 * _LINE_CHARACTERS,
+    )
+    end = len(uses) + len(mentions) - page.omitted
+    shown = [it for it in page.rows if isinstance(it, ShownMention)]
+    return MixedPage(
+        rows=cast("list[AnyRow]", page.rows[: len(page.rows) - len(shown)]),
+        omitted_rows=max(0, len(uses) - end),
+        mentions=shown,
+        omitted_mentions=min(page.omitted, len(mentions)),
+        likeliest_mentions=[] if shown else list(map(mention_row, early)),
+        span=range(end - len(page.rows), end),
+        next_cursor=page.next_cursor,
+    )
+
+
 def mention_rows(index: Index, *, all_with_text: bool = False) -> Callable[[RankedMention], ShownMention]:
     lines_of = lru_cache(maxsize=8)(index.lines)
 
@@ -96,9 +152,13 @@ def mention_rows(index: Index, *, all_with_text: bool = False) -> Callable[[Rank
 
 
 def foretaste(index: Index, mentions: Sequence[RankedMention], token_budget: int) -> list[ShownMention]:
+    return list(map(mention_rows(index), _likeliest(mentions, token_budget)))
+
+
+def _likeliest(mentions: Sequence[RankedMention], token_budget: int) -> list[RankedMention]:
     """A template that uses a name matters more than its hundredth use in a test, so a few need not wait for a page."""
     most = min(_FORETASTE, token_budget // _TOKENS_FOR_EACH_FORETASTE)
-    return list(map(mention_rows(index), (it for it in mentions[:most] if it.likelihood.is_likely)))
+    return [it for it in mentions[:most] if it.likelihood.is_likely]
 
 
 def mention_lines(mentions: Sequence[ShownMention], heading: str) -> list[str]:

@@ -60,7 +60,7 @@ class OutlineSymbol(Record):
         return f"{'  ' * self.depth}{lines} {clip(self.signature, _SIGNATURE_CHARACTERS)}{doc}"
 
 
-class Outline(PagedAnswer):
+class ShownOutline(PagedAnswer):
     project_id: str
     path: str
     kind: Literal["folder", "file"]
@@ -108,7 +108,7 @@ def get_outline(
     limit: Limit = 200,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
-) -> Outline:
+) -> ShownOutline:
     """A folder's tree with its main symbols, or a file's imports and signatures. Cheaper than reading the file."""
     with call.open(project_id) as snapshot:
         inside = path_in(snapshot, path)
@@ -119,7 +119,7 @@ def get_outline(
 
 def _of_folder(
     snapshot: Snapshot, path: str, depth: int | None, limit: int, token_budget: int, cursor: str | None
-) -> Outline:
+) -> ShownOutline:
     root = folder_tree(snapshot.index.files.values(), path)
     opened = opened_folders(root, min(_TREE_ROWS, limit, token_budget * CHARACTERS_PER_TOKEN // _TREE_ROW_CHARACTERS))
 
@@ -136,7 +136,7 @@ def _of_folder(
         cursor=cursor,
         reserved=min(token_budget, sum(map(len, left_out))),
     )
-    return Outline(
+    return ShownOutline(
         project_id=snapshot.project.id,
         path=path,
         kind="folder",
@@ -177,7 +177,7 @@ def _entry(index: Index, part: Folder | FileRow, holder: Folder, level: int, is_
 
 def _of_file(
     snapshot: Snapshot, file: FileRow, depth: int | None, limit: int, token_budget: int, cursor: str | None
-) -> Outline:
+) -> ShownOutline:
     index, characters = snapshot.index, token_budget * CHARACTERS_PER_TOKEN
     imports = list(dict.fromkeys(each.text for each in Links(index).imports(file.id)))
     doc = clip(first_sentence(index.file_doc(file.id)), characters // 20)
@@ -198,7 +198,7 @@ def _of_file(
         cursor=cursor,
         reserved=reserved,
     )
-    return Outline(
+    return ShownOutline(
         project_id=snapshot.project.id,
         path=file.path,
         kind="file",

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from code_context.analysis.accounts import Inquiry, RankedMention, account_for
+from code_context.analysis.accounts import Inquiry, account_for
 from code_context.analysis.links import Certainty, Links, Reference, References
 from code_context.facts.uses import UseKind
 from code_context.indexing.project import Snapshot
@@ -26,18 +26,15 @@ from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.mentions import (
-    CLOSING_CHARACTERS,
     Accounted,
-    ShownMention,
     broken_manifests,
     doubtful_files,
-    foretaste,
     kind_counts,
     meanings,
-    mention_rows,
+    page_with_mentions,
     unparsed_files,
 )
-from code_context.tools.replies import Page, PagedAnswer, Record, clip_line, counted, paginate
+from code_context.tools.replies import PagedAnswer, Record, clip_line, counted
 from code_context.tools.targets import Place, close_names, empty_filter, few_symbols, no_definition
 from code_context.tools.unsearched import unsearched
 
@@ -54,7 +51,7 @@ _HEADINGS = {
 _GROUP_ORDER = {group: position for position, group in enumerate(_HEADINGS)}
 
 
-class Use(Record):
+class ShownUse(Record):
     path: str
     line: int
     certainty: Certainty
@@ -87,14 +84,14 @@ class Use(Record):
         return f"    {self.line} {name if is_evident else self.symbol}: {self.text}"
 
 
-class Uses(Accounted, PagedAnswer):
+class ReferenceList(Accounted, PagedAnswer):
     """`omitted` counts references alone. The cursor goes on through the mentions."""
 
     name: str
     definition: Place | None  # The first of `definitions`.
     definitions: list[Place]  # Several if a few share the name, and none if no definition is known.
     suggestions: list[str]
-    references: list[Use]
+    references: list[ShownUse]
     resolved: int
     possible: int
     omitted_in_tests: int
@@ -171,7 +168,7 @@ def find_references(
     path: PathFilter = None,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
-) -> Uses:
+) -> ReferenceList:
     """Every use of a definition, then its name in strings, templates, config and docs. No grep is needed after it."""
     with call.open(project_id) as snapshot:
         index, targets = snapshot.index, few_symbols(snapshot, symbol)
@@ -181,31 +178,29 @@ def find_references(
         inquiry = Inquiry.of(links, targets, searches) if targets else Inquiry.undefined(index, symbol)
         account = account_for(links, inquiry, {(it.reference.file_id, it.reference.line) for it in found}, keeps)
         mentions = account.ranked(index)
-        use_row, mention_row = _use_rows(snapshot, targets), mention_rows(index, all_with_text=not targets)
-        early = [] if cursor else foretaste(index, mentions, token_budget)
-        items: list[_Found | RankedMention] = [*found, *mentions]
-        page: Page[Use | ShownMention] = paginate(
-            items,
-            lambda it: use_row(it) if isinstance(it, _Found) else mention_row(it),
-            identity=lambda it: (index.files[it[0].file_id].path, it[0].line),
+        page = page_with_mentions(
+            index,
+            found,
+            mentions,
+            _use_rows(snapshot, targets),
+            line_of=lambda it: (it.reference.file_id, it.reference.line),
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
-            reserved=min(CLOSING_CHARACTERS, token_budget) + sum(len(it.render()) for it in early),
+            all_with_text=not targets,
         )
-        shown_mentions = [it for it in page.rows if isinstance(it, ShownMention)]
-        later = found[len(items) - page.omitted :]
+        later = found[page.span.stop :]
         resolved = sum(it.reference.certainty == "resolved" for it in found)
         unparsed = unparsed_files(index, doubtful_files(mentions, (it.reference for it in found)))
         places = [Place.of(snapshot, target) for target in targets]
         outside = [f"what is outside {path[:200]}"] if keeps and path else []
-        answer = Uses(
+        answer = ReferenceList(
             name=inquiry.name if targets else symbol.strip(),
             definition=places[0] if places else None,
             definitions=places,
             suggestions=[] if targets else close_names(index, symbol),
             references=sorted(
-                (it for it in page.rows if isinstance(it, Use)),
+                page.rows,
                 key=lambda it: (_GROUP_ORDER[it.group], it.target or ""),
             ),
             resolved=resolved,
@@ -215,11 +210,11 @@ def find_references(
             bound_elsewhere=len(account.elsewhere),
             unexamined_files=max((it.unexamined for it in searches), default=0),
             unparsed_files=list(unparsed),
-            empty_filter=None if items else empty_filter([snapshot], path),
-            mentions=shown_mentions,
-            likeliest_mentions=[] if shown_mentions else early,
+            empty_filter=None if found or mentions else empty_filter([snapshot], path),
+            mentions=page.mentions,
+            likeliest_mentions=page.likeliest_mentions,
             mention_counts=kind_counts(mentions),
-            omitted_mentions=page.omitted - len(later),
+            omitted_mentions=page.omitted_mentions,
             elsewhere=meanings(index, account, targets),
             unsearched=[*outside, *unsearched(snapshot, path, inquiry.name), *broken_manifests(index, targets)],
             omitted=len(later),
@@ -263,14 +258,14 @@ def _by_line(index: Index, targets: list[SymbolRow], searches: list[References])
     return list(best.values())
 
 
-def _use_rows(snapshot: Snapshot, targets: list[SymbolRow]) -> Callable[[_Found], Use]:
+def _use_rows(snapshot: Snapshot, targets: list[SymbolRow]) -> Callable[[_Found], ShownUse]:
     index = snapshot.index
     lines_of = lru_cache(maxsize=1)(index.lines)
 
-    def row(found: _Found) -> Use:
+    def row(found: _Found) -> ShownUse:
         use, group, target = found
         file, owner = index.files[use.file_id], None if use.owner_id is None else index.symbol(use.owner_id)
-        return Use(
+        return ShownUse(
             path=file.path,
             line=use.line,
             certainty=use.certainty,

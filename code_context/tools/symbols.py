@@ -29,7 +29,7 @@ _TOKENS_FOR_EACH_MENTION = 100
 _COUNTED_FILES = 12  # A look-up must stay far quicker than a search for references.
 
 
-class Definition(Record):
+class ShownDefinition(Record):
     chunk_id: str
     project_id: str
     name: str
@@ -75,7 +75,7 @@ class ProjectMention(ShownMention):
 
 
 class Definitions(ManyProjectsAnswer):
-    symbols: list[Definition]
+    symbols: list[ShownDefinition]
     details: Details | None
     suggestions: list[str]
     # With no exact match, the first lines that hold the name. With one, those where a syntax error may hide another.
@@ -242,9 +242,9 @@ def _identity(found: _Found) -> object:
     return found.snapshot.project.id, found.symbol.key
 
 
-def _definition(found: _Found) -> Definition:
+def _definition(found: _Found) -> ShownDefinition:
     symbol, project_id = found.symbol, found.snapshot.project.id
-    return Definition(
+    return ShownDefinition(
         chunk_id=chunk_id(project_id, symbol.key),
         project_id=project_id,
         name=symbol.name,

@@ -88,7 +88,7 @@ class CallStep(Record):
         return f"     {self.call_lines[0]} {self.text}\n{arrival}"
 
 
-class Trace(PagedAnswer):
+class CallTrace(PagedAnswer):
     symbol: Place | None  # The first of `definitions`.
     definitions: list[Place]  # Several if a few share the name, and none if no definition is known.
     direction: Direction
@@ -157,7 +157,7 @@ def trace_calls(
     limit: Limit = 50,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
-) -> Trace:
+) -> CallTrace:
     """Who calls a function, or what it calls, as a tree, through overrides. Use it to follow a flow."""
     with call.open(project_id) as snapshot:
         if to:
@@ -193,7 +193,7 @@ def trace_calls(
             call_tree.grow(walk, root, nodes, direction, depth, rows_left // len(roots))
             steps += _rows(snapshot, walk, nodes, number)
         places = [Place.of(snapshot, root) for root in roots]
-        trace = Trace(
+        trace = CallTrace(
             symbol=places[0] if places else None,
             definitions=places,
             direction=direction,
@@ -239,7 +239,7 @@ def _rows(snapshot: Snapshot, walk: Walk, nodes: list[Node], root: int) -> Itera
         yield from _rows(snapshot, walk, node.children, root)
 
 
-def _path(snapshot: Snapshot, start: SymbolRow, end: SymbolRow, direction: Direction) -> Trace:
+def _path(snapshot: Snapshot, start: SymbolRow, end: SymbolRow, direction: Direction) -> CallTrace:
     walk = Walk(snapshot, limits.WALKED_FILES)
     forward = call_paths.find_path(walk, start, end)
     back_walk = Walk(snapshot, limits.WALKED_FILES // 4)
@@ -248,7 +248,7 @@ def _path(snapshot: Snapshot, start: SymbolRow, end: SymbolRow, direction: Direc
     for step, (_, route) in zip(steps, hops, strict=True):
         if route:
             step.through = f"{route.method} {route.path}, {snapshot.index.files[route.file_id].path}:{route.lines[0]}"
-    return Trace(
+    return CallTrace(
         symbol=Place.of(snapshot, start),
         definitions=[Place.of(snapshot, start)],
         unsearched=[] if hops else unsearched(snapshot),

@@ -163,6 +163,7 @@ def test_a_symbol_has_references_and_callers(page, visit):
     page.locator(".title").first.click()
     references = page.locator("section", has=page.get_by_role("heading", name="References"))
     expect(references).to_contain_text("resolved")
+    expect(references).to_contain_text("mention")
     expect(references).to_contain_text('return amount * (1 + tax_rate("EU"))')
     expect(page.locator(".tree .symbol")).to_have_text(["total", "checkout", "pay"])
     press(page, "checkout", "link")

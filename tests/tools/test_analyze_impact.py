@@ -75,8 +75,8 @@ def test_a_method_lists_calls_overrides_and_mocks_then_routes_and_tests(engine, 
         ("call", "shop/storage.py", 3),
         ("override", "shop/storage.py", 8),
         ("call", "tests/test_storage.py", 8),
+        ("use", "tests/test_storage.py", 12),
         ("override", "tests/test_storage.py", 5),
-        ("string", "tests/test_storage.py", 12),
         ("string", "tests/test_storage.py", 11),
     ]
     assert [(it.qualified_name, it.reason) for it in report.reached] == [("upload", "calls Storage.save")]

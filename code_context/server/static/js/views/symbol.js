@@ -17,6 +17,7 @@ const GROUPS = {
   base: ["possible", "warn", "Bound to a member that this one overrides, so they may reach it."],
   override: ["possible", "warn", "Bound to an override of it."],
 };
+const MENTIONS = ["mention", undefined, "The name is in a string, a template, a comment or other text."];
 
 export function symbolView(values, signal) {
   const { project = "", symbol = "" } = values;
@@ -83,32 +84,40 @@ async function source({ project_id, path, line, start_line, end_line }, signal) 
 }
 
 async function references({ project_id, name }, ask) {
-  const first = await ask();
-  const search = () =>
-    h("a", { href: link("search", { project: project_id, mode: "text", q: name }) }, "search the text");
-  const unread = first.unexamined_files + first.unparsed_files.length;
-  const others =
-    first.bound_elsewhere > 0 && ` ${number(first.bound_elsewhere)} more with this name refer to other definitions.`;
-  const totals = first.references.length
-    ? [`${number(first.resolved)} resolved, ${number(first.possible)} possible.`, others]
-    : ["None found. Strings, templates and reflection can still use it: ", search(), "."];
-  const group = (page, [kind, [certainty, tone, meaning]]) => {
-    const lines = page.references
-      .filter((it) => (it.certainty === "resolved" ? "resolved" : (it.through ?? "possible")) === kind)
-      .map((it) => ({ project_id, path: it.path, start_line: it.line, preview: it.text }));
-    if (!lines.length) return null;
-    return [h("p.group", badge(certainty, tone), h("span.muted", meaning)), textHits(lines, wholeName(name))];
+  // The cursor goes on through the mentions, so they count among what is left.
+  const next = async (cursor) => {
+    const page = await ask(cursor);
+    return { ...page, omitted: page.omitted + page.omitted_mentions };
   };
+  const first = await next();
+  const mentions = first.mentions.length + first.omitted_mentions;
+  const totals = [
+    `${number(first.resolved)} resolved, ${number(first.possible)} possible, ${counted(mentions, "mention")}.`,
+    first.bound_elsewhere > 0 && ` The name means something else on ${counted(first.bound_elsewhere, "line")}.`,
+    first.unsearched.length > 0 && ` Not searched: ${first.unsearched.join("; ")}.`,
+  ];
+  const group = (rows, [label, tone, meaning]) => {
+    if (!rows.length) return null;
+    const lines = rows.map((it) => ({ project_id, path: it.path, start_line: it.line, preview: it.text }));
+    return [h("p.group", badge(label, tone), h("span.muted", meaning)), textHits(lines, wholeName(name))];
+  };
+  const kindOf = (it) => (it.certainty === "resolved" ? "resolved" : (it.through ?? "possible"));
   const draw = (page) =>
     h(
       "div.stack.within",
-      Object.entries(GROUPS).map((each) => group(page, each)),
+      Object.entries(GROUPS).map(([kind, heading]) =>
+        group(
+          page.references.filter((it) => kindOf(it) === kind),
+          heading,
+        ),
+      ),
+      group(page.mentions, MENTIONS),
     );
+  const unread = first.unexamined_files + first.unparsed_files.length;
   return [
     caveats(first),
-    unread > 0 &&
-      notice("warn", `Not examined: ${counted(unread, "more file")} with this name. To see them, `, search(), "."),
+    unread > 0 && notice("warn", `Not wholly read: ${counted(unread, "file")}. Uses there may be among the mentions.`),
     h("p.muted", totals),
-    paged(first, ask, draw),
+    paged(first, next, draw),
   ];
 }
