@@ -137,9 +137,13 @@ def _method(r: Evaluator, unit: Unit, model: v.InstanceValue, name: str) -> Bind
 
 def _relation(r: Evaluator, method: Binding) -> v.LibraryObject | None:
     for each in method.declarations:
-        if isinstance(r.unit(each.file_id).rows[each.value], e.Customary):
-            value = r.evaluate_at(each, each.value)
-            return value if isinstance(value, v.LibraryObject) else None
+        value = r.evaluate_at(each, each.value)
+        if isinstance(value, v.LibraryObject) and isinstance(r.unit(each.file_id).rows[each.value], e.Customary):
+            return value
+        if isinstance(value, v.LibraryObject) and value.qualifier == f"{_QUALIFIER}Relations.":
+            return _query(
+                v.argument(value, 0), is_single="Many" not in value.name
+            )  # Built from another, so only its type tells.
     return None
 
 

@@ -159,8 +159,10 @@ def annotate(walker: Walker, root: Node) -> None:
         arguments = parts(node.parent.child_by_field_name("arguments")) if node.parent else []
         call, walker.owner = walker.rows[use.expression], use.owner
         if name in _NAMES_ASSOCIATIONS and isinstance(call, e.CallOf):
-            for symbol in _symbols(arguments):
-                _record(walker, symbol, "association", call.callee)
+            callee = walker.rows[call.callee]
+            _associations(
+                walker, arguments, callee.receiver if isinstance(callee, e.Member | e.MemberOr) else e.UNKNOWN
+            )
         elif use.owner != FILE and walker.declarations[use.owner].kind in ("class", "module"):
             _callback(walker, name, arguments, walker.expression(e.SelfOf(use.owner)))
     if _VIEW.search(walker.path):
@@ -188,6 +190,9 @@ def _describe(walker: Walker, definition: Definition, macro: bytes, holder: int)
         spellings = tuple(map(camel_case, _singulars(source) if macro in _TO_MANY else (source,)))
     rule = "one" if macro in _TO_ONE else "scope" if macro == b"scope" else "many"
     declaration.value = walker.expression(e.Customary(_NAME, rule, walker.declared(holder), spellings))
+    if through := options.get(b"through"):
+        walker.owner = definition.position
+        _associations(walker, [through], walker.declared(holder))
     if macro != b"scope":
         walker.add(Declaration(f"{definition.name}=", "import", holder, value=walker.declared(definition.position)))
 
@@ -209,6 +214,18 @@ def _symbols(nodes: list[Node]) -> Iterator[Node]:
             yield each
         elif each.type in ("array", "symbol_array"):
             yield from _symbols(parts(each))
+
+
+def _associations(walker: Walker, nodes: list[Node], about: Expr) -> None:
+    """In `includes(story: :author)`, the inner name is an association of what the outer one leads to."""
+    for each in nodes:
+        if each.type in ("simple_symbol", "bare_symbol"):
+            _record(walker, each, "association", about)
+        elif each.type == "pair" and each.children[0].type in ("hash_key_symbol", "simple_symbol"):
+            outer = _record(walker, each.children[0], "association", about)
+            _associations(walker, each.children[-1:], walker.result_of(outer))
+        elif each.type in ("array", "symbol_array", "hash"):
+            _associations(walker, parts(each), about)
 
 
 def _callback(walker: Walker, macro: bytes, arguments: list[Node], this: Expr) -> None:

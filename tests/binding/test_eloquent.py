@@ -11,6 +11,7 @@ def test_scopes_relations_and_accessors(check):
             public function $0scopePublished($query) { return $query; }
             public function $1comments(): HasMany { return $this->hasMany(Comment::class)->latest(); }
             public function $2getShortTitleAttribute() {}
+            public function $7pinned(): HasMany { return $this->«1|comments»()->where('pinned', 1); }
             protected function $3longTitle(): Attribute {}
         }
         class Comment extends Model {
@@ -28,6 +29,7 @@ def test_scopes_relations_and_accessors(check):
             $comment->«4|post»->«1|comments»()->«5|published»();
             foreach ($comment->«4|post»->«1|comments» as $each) { $each->«6|excerpt»(); }
             $comment->«4|post»->«3|long_title»;
+            $comment->«4|post»->«7|pinned»;
             $any->‹0,5|published›()->‹1|comments›;
         }
     """)

@@ -5,6 +5,7 @@ def test_scopes_and_associations_are_methods_of_their_models(check):
         class Story < ApplicationRecord
           belongs_to :$0author, class_name: "User"
           has_many :$1replies
+          has_many :readers, through: :«1|replies»
           scope :$2recent, -> { order(:id) }
           def $3title; end
         end
@@ -20,6 +21,7 @@ def test_scopes_and_associations_are_methods_of_their_models(check):
         #- app/jobs/digest.rb
         story = Story.where(id: 1).includes(:«author»).«2|recent».first
         story.«author».«5|nick»
+        Reply.includes(story: [:«author», :«1|replies»])
         story.«author_id»
         story.«1|replies».«4|recent»(3).first.story.«3|title»
         story.«1|replies».last.title
