@@ -37,6 +37,8 @@ SHOWN_LINE_CHARACTERS = 2000
 SYNTAX_NESTING = 500
 # Parsing one file. A slower one is searchable as text, and status names it.
 PARSE_SECONDS = 10
+# Paragraphs and list items in a Markdown file. One with many more has no headings, and status names it.
+MARKDOWN_BLOCKS = 40_000
 # Files in one project. A larger project is refused.
 PROJECT_FILES = 500_000
 # Projects being indexed, or waiting for that. One more is refused.

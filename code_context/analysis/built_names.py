@@ -1,7 +1,6 @@
 """The names that a program may put together while it runs, as in `"visit_" + kind` or `f"{kind}_hook"`."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from code_context import cancellation
@@ -16,8 +15,8 @@ _LONGEST_AFFIX = 100
 
 
 class _Affixes(NamedTuple):
-    prefixes: Iterable[str]
-    suffixes: Iterable[str]
+    prefixes: frozenset[str]
+    suffixes: frozenset[str]
 
 
 class BuiltNames:
@@ -30,13 +29,19 @@ class BuiltNames:
         self._prefixes = {prefix for each in self._by_file.values() for prefix in each.prefixes}
         self._suffixes = {suffix for each in self._by_file.values() for suffix in each.suffixes}
 
-    def __contains__(self, name: str) -> bool:
-        lengths = range(1, min(len(name), _LONGEST_AFFIX))
-        return any(name[:length] in self._prefixes or name[-length:] in self._suffixes for length in lengths)
+    def may_build(self, name: str, file_id: int) -> bool:
+        """In the name's own file, `"filter_" + kind` may also be turned into `filterByDate`."""
+        own = self._by_file[file_id].prefixes
+        return any(
+            name[:length] in self._prefixes
+            or name[-length:] in self._suffixes
+            or (name[length].isupper() and f"{name[:length]}_" in own)
+            for length in range(1, min(len(name), _LONGEST_AFFIX))
+        )
 
 
 def _affixes(index: Index, file: FileRow) -> _Affixes:
     cancellation.check()
     text = index.text(file.id)
     pasted = conventions_of(file.language).code.pasted_prefix.findall(text)
-    return _Affixes(_PREFIX.findall(text) + pasted, _SUFFIX.findall(text))
+    return _Affixes(frozenset(_PREFIX.findall(text) + pasted), frozenset(_SUFFIX.findall(text)))

@@ -71,7 +71,7 @@ def _cost(caller: SymbolRow, step: Step) -> int:
     if step.how == "stored" and step.symbol and ("async " in caller.signature) != ("async " in step.symbol.signature):
         return _COSTS[step.how] + 1
     is_guess = step.certainty == "possible" and not step.through
-    return _GUESSED_CALL_COST if is_guess else _COSTS[step.how] + (step.how == "call" and bool(step.through))
+    return _GUESSED_CALL_COST if is_guess else _COSTS["override" if step.how == "call" and step.through else step.how]
 
 
 def _ways_to(walk: Walk, end: SymbolRow) -> dict[int, _Way]:
@@ -87,7 +87,8 @@ def _ways_to(walk: Walk, end: SymbolRow) -> dict[int, _Way]:
                 hop = Hop(step._replace(symbol=symbol, how="override" if step.through else step.how))
                 rest = ways[symbol.id]
                 ways[caller.id] = _Way(_cost(caller, hop.step) + rest.cost, (hop, *rest.hops))
-                reached += [caller] * (caller.kind not in VARIABLE_KINDS)
+                if caller.kind not in VARIABLE_KINDS:
+                    reached.append(caller)
     return ways
 
 

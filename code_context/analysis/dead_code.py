@@ -1,18 +1,21 @@
 """Definitions in production code that nothing was found to use. Every doubt spares a definition."""
 
 import functools
+import posixpath
 import re
 import threading
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from code_context import cancellation, limits
 from code_context.analysis import mentions, routes
 from code_context.analysis.built_names import BuiltNames
 from code_context.analysis.links import Links
-from code_context.analysis.mentions import Mention
+from code_context.analysis.mentions import Holder, Mention
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import conventions_of
@@ -25,6 +28,8 @@ _MOST_NAMESAKES = 100
 _MOST_WRITTEN = 1000
 # Others, such as operators, are used without being spelt.
 _WORD = re.compile(r"#?[\w$]+[?!]?")
+_ARGUMENT_END = re.compile(rb"(?:::class|\.class)?\s{0,80}[,)\]}]")
+_STRING_END = re.compile(rb"""["'\n]""")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|_")
 
 # Of a definition without a use. "exported": only other repositories could use it. "spared": there is some other doubt.
@@ -108,6 +113,9 @@ class _Check:
         self.handlers = {route.handler for route in routes.routes(snapshot)}
         self.built_names = self.index.cached(BuiltNames)
         self._definitions = functools.lru_cache(1024)(self.index.symbols_named)
+        self._meanings = functools.lru_cache(1)(self.links.meanings)
+        self._is_handed_over = functools.cache(self._find_handing_over)
+        self._is_named_as_module = functools.cache(self._find_module_name)
         self._has_mixing_heirs = functools.cache(self._find_mixing_heirs)
 
     def go_on(self, row: FileRow, progress: _Progress, deadline: float) -> bool:
@@ -160,12 +168,16 @@ class _Check:
     def _is_called_unseen(self, file: _File, symbol: SymbolRow) -> bool:
         """Whether a library, a framework or the running program may reach it without its name."""
         # Of several definitions under one name, a condition or an overload picks one.
-        if symbol.name in self.built_names or file.namesakes[symbol.qualified_name] > 1:
+        if self.built_names.may_build(symbol.name, symbol.file_id) or file.namesakes[symbol.qualified_name] > 1:
             return True
         traits, plain = self.links.traits(symbol), file.conventions.code.plain_decorators
         if any(name.rpartition(".")[2] not in plain for name in traits.decorators):
             return True
         if traits.has_library_base and not traits.is_private:
+            return True
+        holder = file.by_id.get(symbol.parent_id)
+        is_public = not traits.is_private and not symbol.name.startswith(file.conventions.code.private_prefixes)
+        if is_public and (self._is_handed_over(holder) if holder else self._is_named_as_module(symbol.file_id)):
             return True
         if symbol.kind in TYPE_KINDS:
             # Plug-ins are found by what they extend.
@@ -173,7 +185,6 @@ class _Check:
             return is_plug_in or self._is_reached_by_other_names(file, symbol)
         if len(self._definitions(symbol.name)) == 1:
             return False
-        holder = file.by_id.get(symbol.parent_id)
         is_virtual = self.links.overridden(symbol) or self.links.overrides(symbol)
         return bool(is_virtual or (holder and self._has_mixing_heirs(holder)))
 
@@ -184,6 +195,40 @@ class _Check:
         mains, extension = file.conventions.builds.main_functions, file.conventions.code.extension_signature
         members = (each for each in file.members[symbol.id] if each.kind in CALLABLE_KINDS)
         return any(it.name in mains or it in self.handlers or extension.search(it.signature) for it in members)
+
+    def _find_handing_over(self, holder: SymbolRow) -> bool:
+        """Whether a type or an heir of it is given to other code as a value or by its dotted name, to call any member."""
+        if holder.kind not in TYPE_KINDS:
+            return False
+        for each in (holder, *self.links.subtypes(holder)[:_MOST_FILES]):
+            uses = self.links.uses_of(each, keeps=_is_production_or_setting, most_files=_MOST_FILES).found
+            values = {(use.file_id, use.line, use.column) for use in uses if use.kind == "value"}
+            for found, offset, place in self._written(each.name):
+                before, after = found.data[max(0, offset - 1) : offset], offset + len(each.name.encode())
+                if place in values and _ARGUMENT_END.match(found.data, after):
+                    return True
+                if before in (b".", b"\\") and found.kind_at(offset) in ("string", "config"):
+                    return True
+        return False
+
+    def _find_module_name(self, file_id: int) -> bool:
+        """Whether a whole string is the file's dotted name, as `"site.settings"` is. Its reader may take any name."""
+        *folders, stem = posixpath.splitext(self.index.files[file_id].path)[0].split("/")
+        name = f"{folders[-1]}.{stem}" if folders else ""
+        return any(
+            found.kind_at(offset) in ("string", "config") and _STRING_END.match(found.data, offset + len(name.encode()))
+            for found, offset, _ in self._written(name)
+        )
+
+    def _written(self, name: str) -> Iterator[tuple[Holder, int, tuple[int, int, int]]]:
+        """Outside tests: the file, the offset, and the file id, line and column."""
+        places = (
+            (found, offset, (found.file.id, line, offset - start))
+            for found in mentions.holders(self.index, name, _is_production_or_setting)
+            for line, start, offsets in found.lines()
+            for offset in offsets
+        )
+        return islice(places, _MOST_WRITTEN)
 
     def _find_mixing_heirs(self, holder: SymbolRow) -> bool:
         """A mixin overrides what its heirs get from their other bases."""
@@ -216,8 +261,10 @@ class _Check:
     def _means_another(self, mention: Mention, name: str) -> bool:
         if any((it.file_id, it.line) == (mention.file_id, mention.line) for it in self._definitions(name)):
             return True
-        links = self.links.uses_in_file(mention.file_id, (mention.line,))
-        return any((it.column, it.name, it.certainty) == (mention.column, name, "resolved") for it in links)
+        # A use of the symbol itself would have been found, so any proven meaning is another.
+        return any(
+            (it.line, it.column) == (mention.line, mention.column) for it in self._meanings(name, mention.file_id)
+        )
 
 
 def _other_spellings(file: _File, name: str) -> list[str]:
@@ -236,6 +283,10 @@ def _other_spellings(file: _File, name: str) -> list[str]:
 
 def _is_inside(symbol: SymbolRow, file_id: int, line: int) -> bool:
     return file_id == symbol.file_id and symbol.start_line <= line <= symbol.end_line
+
+
+def _is_production_or_setting(file: FileRow) -> bool:
+    return file.role in ("source", "config")
 
 
 def _may_name_code(file: FileRow) -> bool:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from code_context.analysis import statements
+from code_context import cancellation, limits
 from code_context.analysis.folders import Folder, code_lines, folder_tree, is_production
 from code_context.analysis.links import Links
 from code_context.languages.catalogue import conventions_of
+from code_context.records import POSITION_BITS
 from code_context.store.index import FileRow, Index
 
 _FLAT_SHARE = 1 / 4  # Where a folder's own files hold this much, they are clustered one by one.
@@ -20,7 +21,7 @@ _NAMED_PARTS = 3
 _BETWEENNESS_STARTS = 100
 
 
-class Module(NamedTuple):
+class Part(NamedTuple):
     """A folder or a file."""
 
     path: str
@@ -73,17 +74,17 @@ def betweenness(edges: list[tuple[int, int]]) -> dict[int, float]:
     return dict(_networkx().betweenness_centrality(graph, k=min(len(graph), _BETWEENNESS_STARTS), seed=0))
 
 
-def modules_of(folder: Folder) -> list[Module]:
+def modules_of(folder: Folder) -> list[Part]:
     """A folder's parts, the largest first."""
-    parts = [Module(it.path, it.all_files, True) for it in folder.folders]
+    parts = [Part(it.path, it.all_files, True) for it in folder.folders]
     if (
         parts
         and folder.files
         and all(conventions_of(file.language).imports.imports_whole_folders for file in folder.files)
     ):
-        parts.append(Module(folder.path or ".", folder.files, True))
+        parts.append(Part(folder.path or ".", folder.files, True))
     else:
-        parts += [Module(file.path, [file], False) for file in folder.files]
+        parts += [Part(file.path, [file], False) for file in folder.files]
     return sorted(parts, key=lambda it: (-it.lines, it.path))
 
 
@@ -96,27 +97,40 @@ def past_wrappers(folder: Folder) -> Folder:
     return folder
 
 
-def imports_between(index: Index, modules: Iterable[Module]) -> Edges:
-    links, deferred = Links(index), index.cached(_deferred_lines)
+def imports_between(index: Index, modules: Iterable[Part], *, with_tests: bool = False) -> Edges:
+    """`with_tests` adds the imports of tests that stand in production files."""
+    links = Links(index)
     module_of = {file.id: module.path for module in modules for file in module.files}
     edges: Edges = {}
     for file_id, source in module_of.items():
-        imports = links.imports(file_id)
-        if file_id not in deferred:
-            lines, language = index.lines(file_id), index.files[file_id].language
-            deferred[file_id] = frozenset(it.line for it in imports if statements.is_deferred(lines, it.line, language))
-        for each in imports:
-            for target in {module_of.get(imported, source) for imported in each.file_ids} - {source}:
-                dependency = edges.setdefault((source, target), Dependency((file_id, each.line)))
-                dependency.importers.add(file_id)
-                if dependency.is_deferred and each.line not in deferred[file_id]:
-                    dependency.example, dependency.is_deferred = (file_id, each.line), False
+        cancellation.check()
+        for each in links.imports(file_id):
+            if each.timing != "test" or with_tests:
+                for target in {module_of.get(imported, source) for imported in each.file_ids} - {source}:
+                    _add(edges, (source, target), (file_id, each.line), is_deferred=each.timing != "load")
     return edges
 
 
-def _deferred_lines(index: Index, other: dict[int, frozenset[int]] | None) -> dict[int, frozenset[int]]:
-    """Filled as files are asked about."""
-    return {file_id: lines for file_id, lines in (other or {}).copy().items() if file_id in index.files}
+def add_uses_in_package(index: Index, edges: Edges, files: list[FileRow]) -> int:
+    """Add the edges between files that need no import to use each other, and count the files left for lack of time.
+
+    Such an edge's example is the definition that has the use.
+    """
+    paths = {file.id: file.path for file in files}
+    graph, missing = Links(index).symbol_graph(limits.ANALYSIS_SECONDS, lambda file: file.id in paths)
+    for user, used in sorted(graph.items()):
+        file_id = user >> POSITION_BITS
+        for target in {each >> POSITION_BITS for each in used} - {file_id}:
+            if target in paths and (edge := (paths[file_id], paths[target])) not in edges:
+                _add(edges, edge, (file_id, index.symbol(user).line), is_deferred=False)
+    return missing
+
+
+def _add(edges: Edges, edge: tuple[str, str], place: tuple[int, int], *, is_deferred: bool) -> None:
+    dependency = edges.setdefault(edge, Dependency(place))
+    dependency.importers.add(place[0])
+    if dependency.is_deferred and not is_deferred:
+        dependency.example, dependency.is_deferred = place, False
 
 
 def at_load(edges: Edges) -> Edges:
@@ -174,7 +188,7 @@ def _clusters(index: Index, _other: object) -> list[Cluster]:
     graph.add_nodes_from(range(len(paths := sorted(units))))
     numbers = {path: number for number, path in enumerate(paths)}
     graph.add_weighted_edges_from(sorted((numbers[a], numbers[b], weight) for (a, b), weight in weights.items()))
-    groups: dict[object, list[Module]] = {}
+    groups: dict[object, list[Part]] = {}
     for position, community in enumerate(
         _networkx().community.louvain_communities(graph, resolution=_RESOLUTION, seed=0)
     ):
@@ -185,20 +199,20 @@ def _clusters(index: Index, _other: object) -> list[Cluster]:
     return sorted((_cluster(group, base) for group in groups.values()), key=lambda it: (-it.lines, it.name))
 
 
-def _units(folder: Folder, total_lines: int) -> Iterator[Module]:
+def _units(folder: Folder, total_lines: int) -> Iterator[Part]:
     """Folders that are small enough, and the parts of those that are not."""
     for inner in folder.folders:
         if code_lines(inner.all_files) > total_lines * _LARGE_SHARE and len(inner.folders) <= _MOST_UNITS:
             yield from _units(inner, total_lines)
         else:
-            yield Module(inner.path, inner.all_files, True)
+            yield Part(inner.path, inner.all_files, True)
     if code_lines(folder.files) > total_lines * _FLAT_SHARE and len(folder.files) <= _MOST_UNITS:
-        yield from (Module(file.path, [file], False) for file in folder.files)
+        yield from (Part(file.path, [file], False) for file in folder.files)
     elif folder.files:
-        yield Module(folder.path or ".", folder.files, True)
+        yield Part(folder.path or ".", folder.files, True)
 
 
-def _cluster(units: list[Module], base: str) -> Cluster:
+def _cluster(units: list[Part], base: str) -> Cluster:
     units = sorted(units, key=lambda it: (-it.lines, it.path))
     lines = sum(unit.lines for unit in units)
     named = [it for it in units[:_NAMED_PARTS] if it.lines * 10 >= units[0].lines]

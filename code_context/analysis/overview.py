@@ -96,7 +96,8 @@ def _units(index: Index) -> tuple[list[int], list[int], dict[int, int]]:
             lines = symbol.end_line - symbol.line + 1
             if holder is not None:
                 unit_of[symbol.id] = holder
-                sizes[holder] += lines * (symbol.parent_id not in unit_of)
+                if symbol.parent_id not in unit_of:
+                    sizes[holder] += lines
             elif symbol.kind in TYPE_KINDS | CALLABLE_KINDS and not (symbol.kind == "module" and symbol.id in holders):
                 unit_of[symbol.id] = types[symbol.qualified_name] = len(order)
                 order.append(symbol.id)

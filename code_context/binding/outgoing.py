@@ -12,7 +12,7 @@ from code_context.binding.units import Unit
 from code_context.binding.verdicts import Sought
 from code_context.facts.declarations import FILE
 from code_context.facts.packed import decode_uses
-from code_context.facts.uses import Use
+from code_context.facts.uses import ImportTiming, Use
 from code_context.store.index import SymbolRow
 
 _LISTED_CANDIDATES = 8
@@ -97,12 +97,13 @@ def edges(r: Resolver, file_id: int) -> dict[int, dict[int, int]]:
 
 def imports(r: Resolver, file_id: int) -> list[ImportLink]:
     unit, files = r.unit(file_id), r.sources.files
-    found: dict[tuple[int, str], set[int]] = {}
+    found: dict[tuple[int, str, ImportTiming], set[int]] = {}
     for each in unit.imports:
-        found.setdefault((each.line, each.text), set()).update(r.rules(unit).imported_files(r, unit, each.expression))
+        imported = r.rules(unit).imported_files(r, unit, each.expression)
+        found.setdefault((each.line, each.text, each.timing), set()).update(imported)
     r.glimpsed.update(*found.values())
     return [
-        ImportLink(line, text, tuple(sorted(file_ids - {file_id}, key=lambda it: files[it].path)))
-        for (line, text), file_ids in sorted(found.items())
+        ImportLink(line, text, tuple(sorted(file_ids - {file_id}, key=lambda it: files[it].path)), timing)
+        for (line, text, timing), file_ids in sorted(found.items())
         if file_ids != {file_id}
     ]

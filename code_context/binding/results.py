@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from code_context.facts.declarations import FILE
-from code_context.facts.uses import Use, UseKind
+from code_context.facts.uses import ImportTiming, Use, UseKind
 from code_context.records import item_id
 
 Certainty = Literal["resolved", "possible"]
@@ -66,6 +66,7 @@ class ImportLink(NamedTuple):
     line: int
     text: str  # The module, as written.
     file_ids: tuple[int, ...]  # Empty for a library.
+    timing: ImportTiming
 
 
 def owner_id(file_id: int, use: Use) -> int | None:

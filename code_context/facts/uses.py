@@ -27,7 +27,12 @@ class Use(Struct, array_like=True, gc=False):
     is_alias: bool = False  # Another word stands for the name, as `super` does for a constructor's.
 
 
-class Import(Struct, array_like=True, gc=False):
+# When an import takes effect: as its file is loaded; once a function runs, or only for a type checker; only in tests.
+ImportTiming = Literal["load", "later", "test"]
+
+
+class Import(Struct, array_like=True, omit_defaults=True, gc=False):
     line: int
     text: str
     expression: Expr
+    timing: ImportTiming = "load"

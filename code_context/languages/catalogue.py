@@ -70,7 +70,7 @@ def language_of(path: str, text: str = "") -> str:
 
 def is_unread_code(language: str) -> bool:
     """Whether it is a programming language, but one without symbols."""
-    return language in plain.OPTIONAL_GRAMMARS or language in plain.COMPONENTS
+    return language in plain.OPTIONAL_GRAMMARS
 
 
 def conventions_of(language: str) -> Conventions:

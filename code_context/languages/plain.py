@@ -58,7 +58,6 @@ READ_AS_TEXT = {
     "xml": ".xml .xsd .csproj",
     "yaml": ".yaml .yml",
 }
-COMPONENTS = ("svelte", "vue")  # Markup with a script in it.
 INTERPRETERS = {"perl": "perl", "lua": "lua", "sh": "bash", "bash": "bash", "zsh": "bash"}
 NICKNAMES = {"md": "markdown"}
 

@@ -12,13 +12,13 @@ from code_context.languages.plain import OPTIONAL_GRAMMARS
 from code_context.parsing.additions import Addition
 from code_context.parsing.chunks import text_chunks
 from code_context.parsing.docs import DOC_CHARACTERS, first_paragraph
-from code_context.parsing.headings import markdown_headings, rst_headings
+from code_context.parsing.headings import rst_headings
 from code_context.parsing.parse import parse_code, sketch_code
 from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_tree
 from code_context.records import ParsedFile
 
 # Raise this when a change outside a language's package would give a different ParsedFile for the same text.
-_SHARED_VERSION = 12
+_SHARED_VERSION = 13
 
 
 def extractor_version(language: str) -> str:
@@ -63,12 +63,11 @@ def parse_as_text(path: str, text: str, problem: str) -> ParsedFile:
 
 def _parse_prose(path: str, language: str, text: str) -> ParsedFile:
     lines = text.split("\n")
-    if language == "markdown":
-        headings = markdown_headings(lines)
-    elif language == "rst" or (language == "text" and path.lower().endswith(".txt")):
-        headings = rst_headings(lines)
-    else:
-        headings = []
+    may_be_rst = language == "rst" or (language == "text" and path.lower().endswith(".txt"))
+    return _document(language, lines, rst_headings(lines) if may_be_rst else [])
+
+
+def _document(language: str, lines: list[str], headings: list[tuple[int, str]]) -> ParsedFile:
     return ParsedFile(language, text_chunks(lines, headings), doc=_opening(lines, headings))
 
 

@@ -93,7 +93,7 @@ class Chunker:
             return _AT_CLOSER
         after_blank = not self.lines[line - 2].strip()
         if depth := self._statement_depths.get(line):
-            return 2 * depth - after_blank
+            return 2 * depth - 1 if after_blank else 2 * depth
         return (_AFTER_BLANK if after_blank else _MID_PARAGRAPH) + min(len(text) - len(text.lstrip()), 100)
 
     @cached_property
@@ -112,7 +112,7 @@ class Chunker:
                     if first > attached_until:
                         depths.setdefault(first + 1, depth)
                     leads_on = "comment" in child.type or child.type in ("decorator", "attribute_item")
-                    attached_until = last + leads_on
+                    attached_until = last + 1 if leads_on else last
                     if not self.fits(first + 1, min(last + 1, len(self.lines))):
                         larger.append(child)
             level = larger

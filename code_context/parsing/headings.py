@@ -1,33 +1,52 @@
 """Find the headings of Markdown and reStructuredText, each as its first line and its title."""
 
 import re
+import time
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+
+from code_context import limits
+from code_context.parsing.trees import Unreadable
 
 TITLE_CHARACTERS = 200
 
-_HASHES = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 _UNDERLINE = re.compile(r"([=\-~^\"#*+])\1{2,}\s*$")
+# The library makes up to five for a block.
+_MOST_TOKENS = 5 * limits.MARKDOWN_BLOCKS
 
 
-def markdown_headings(lines: list[str]) -> list[tuple[int, str]]:
-    headings = []
-    fence = ""
-    in_front_matter = lines[0] == "---"
-    for row, line in enumerate(lines):
-        if in_front_matter:
-            in_front_matter = row == 0 or line != "---"
-        elif found := _FENCE.match(line):
-            if not fence:
-                fence = found[1]
-            elif found[1].startswith(fence):
-                fence = ""
-        elif fence:
-            continue
-        elif found := _HASHES.match(line):
-            headings.append((row + 1, found[1].rstrip().rstrip("#").rstrip()[:TITLE_CHARACTERS]))
-        elif line.startswith(("===", "---")) and _is_underlined(lines, row) and not _HASHES.match(lines[row - 1]):
-            headings.append((row, lines[row - 1].strip()[:TITLE_CHARACTERS]))
-    return headings
+def _check_limits(state: StateBlock, _line: int, _end: int, _silent: bool) -> bool:
+    """A rule that matches nothing. The library tries it at the start of every block."""
+    if len(state.tokens) > _MOST_TOKENS:
+        raise Unreadable(f"it has more than {limits.MARKDOWN_BLOCKS} paragraphs and list items")
+    if time.thread_time() > state.env["deadline"]:
+        raise Unreadable(f"parsing took more than {limits.PARSE_SECONDS} seconds")
+    return False
+
+
+# Blocks are enough to find headings. Reading links' definitions takes quadratic time.
+_MARKDOWN = MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
+_MARKDOWN.block.ruler.before("code", "limits", _check_limits)
+
+
+def markdown_headings(lines: list[str], deadline: float) -> list[tuple[int, str]]:
+    """Not those inside quotations or lists. `deadline` is on the clock of `time.thread_time`."""
+    skipped = _front_matter(lines)
+    # The library would take a lone carriage return for the end of a line.
+    tokens = _MARKDOWN.parse("\n".join(lines[skipped:]).replace("\r", " "), {"deadline": deadline})
+    return [
+        (skipped + opening.map[0] + 1, " ".join(inside.content.split())[:TITLE_CHARACTERS])
+        for opening, inside in pairwise(tokens)
+        if opening.type == "heading_open" and opening.level == 0 and opening.map and inside.content
+    ]
+
+
+def _front_matter(lines: list[str]) -> int:
+    """How many lines it takes. It is no part of Markdown, where its closing rule would make a heading."""
+    ends = (number for number, line in enumerate(lines[1:], 2) if line.rstrip() == "---")
+    return next(ends, 0) if lines[0].rstrip() == "---" else 0
 
 
 def rst_headings(lines: list[str]) -> list[tuple[int, str]]:
@@ -35,7 +54,7 @@ def rst_headings(lines: list[str]) -> list[tuple[int, str]]:
     for row, line in enumerate(lines):
         if _UNDERLINE.match(line) and _is_underlined(lines, row) and len(line) >= len(lines[row - 1].rstrip()):
             overlined = row > 1 and lines[row - 2] == line
-            headings.append((row - overlined, lines[row - 1].strip()[:TITLE_CHARACTERS]))
+            headings.append((row - 1 if overlined else row, lines[row - 1].strip()[:TITLE_CHARACTERS]))
     return headings
 
 

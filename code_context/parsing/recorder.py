@@ -11,7 +11,7 @@ from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Arguments, Expr, Expression, Space
 from code_context.facts.listings import Register, key_of
 from code_context.facts.packed import Facts, encode, pack_expressions, pack_places
-from code_context.facts.uses import Import, NameSpan, Use, UseKind
+from code_context.facts.uses import Import, ImportTiming, NameSpan, Use, UseKind
 from code_context.parsing.outline import Definition, Outline
 
 
@@ -161,8 +161,12 @@ class Recorder:
             self.aliases[name][other] = None
 
     def note_import(self, node: Node, text: str, expression: Expr) -> Expr:
-        self.imports.append(Import(node.start_point[0] + 1, text, expression))
+        self.imports.append(Import(node.start_point[0] + 1, text, expression, self.import_timing(node)))
         return expression
+
+    def import_timing(self, node: Node) -> ImportTiming:
+        """For the node that `note_import` is given."""
+        return "load"
 
     # Declarations
 

@@ -2,7 +2,7 @@
 
 import importlib
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -87,6 +87,12 @@ def _check_nesting(root: Node) -> None:
         if not level:
             return
     raise Unreadable(_TOO_DEEP)
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    """The nearest first. Each costs a descent from the root, so this is not for every node of a tree."""
+    while parent := node.parent:
+        yield (node := parent)
 
 
 def last_row(node: Node) -> int:

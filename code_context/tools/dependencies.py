@@ -8,8 +8,9 @@ from code_context.analysis import modules
 from code_context.analysis.calls import is_test
 from code_context.analysis.folders import folder_tree, is_production
 from code_context.analysis.links import Links
-from code_context.analysis.modules import Dependency, Edges, Layering, Module
+from code_context.analysis.modules import Dependency, Edges, Layering, Part
 from code_context.languages.catalogue import LANGUAGES, conventions_of
+from code_context.languages.manifests import unreadable_manifests
 from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Limit, ProjectId, ProjectPath, TokenBudget
@@ -18,6 +19,7 @@ from code_context.tools.declare import tool
 from code_context.tools.replies import IndexAnswer, Record, counted, listing
 from code_context.tools.sections import Line, Section, fitted
 from code_context.tools.targets import path_in
+from code_context.tools.unread import unread
 
 _SHOWN_TARGETS = 8
 _SHOWN_STEPS = 6
@@ -48,22 +50,22 @@ class Cycle(Record):
     loop: list[Edge]  # One of the shortest.
 
 
-class Neighbour(Record):
+class OuterEdge(Record):
     path: str
     imports: int
+    is_deferred: bool
     example: str
 
     def render(self) -> str:
+        mark = "~" if self.is_deferred else ""
         if self.example.startswith(f"{self.path}:"):
-            return self.example
-        return (
-            f"{self.path} ({counted(self.imports, 'file')}, as {self.example})"
-            if self.imports > 1
-            else f"{self.path} ({self.example})"
-        )
+            return mark + self.example
+        if self.imports > 1:
+            return f"{mark}{self.path} ({counted(self.imports, 'file')}, as {self.example})"
+        return f"{mark}{self.path} ({self.example})"
 
 
-class Library(Record):
+class UsedLibrary(Record):
     name: str
     imports: int
 
@@ -73,22 +75,26 @@ class Dependencies(IndexAnswer):
     modules: list[ModuleNode]
     edges: list[Edge]
     cycles: list[Cycle]
-    imports: list[Neighbour]
-    imported_by: list[Neighbour]
-    external: list[Library]
+    imports: list[OuterEdge]
+    imported_by: list[OuterEdge]
+    external: list[UsedLibrary]
     total_modules: int
     total_imports: int
     total_imported_by: int
     total_external: int
     test_importers: int  # Test files that import it, and are not listed.
     shares_scope: bool  # Its language lets the files of a package use each other without an import.
+    unlinked_files: int  # Their uses within the package are missing, for lack of time.
+    unread: list[str]  # What may hold imports that are not known.
     omitted: int
 
     def body(self) -> list[str]:
         if not self.modules:
             return [f"{self.path or 'The project'} holds no code whose imports can be read."]
         libraries = listing([it.name for it in self.external], 20)
-        lines = [f"dependencies of {self.path or 'the project'}", *[f"libraries: {libraries}"] * bool(libraries)]
+        lines = [f"dependencies of {self.path or 'the project'}"]
+        if libraries:
+            lines.append(f"libraries: {libraries}")
         is_file = self.modules[0].path == self.path and not self.modules[0].is_folder
         parts = [] if is_file else self._parts()
         against = [Line(self._edge(it)) for it in reversed(self.edges) if it.against_layers]
@@ -96,7 +102,7 @@ class Dependencies(IndexAnswer):
             Section(
                 "parts, top layer first -> their imports, with how many files (~ only in functions or for types)",
                 parts,
-                (len(parts) + self.total_modules - len(self.modules)) * bool(parts),
+                len(parts) + self.total_modules - len(self.modules) if parts else 0,
             ),
             Section(
                 "cycles",
@@ -106,31 +112,39 @@ class Dependencies(IndexAnswer):
             ),
             Section("light imports that close cycles", against[:_SHOWN_BACK_EDGES], len(against)),
             Section("imports", self.imports, self.total_imports),
-            Section("imported by", self.imported_by, self.total_imported_by, "no importer found" * is_file),
+            Section("imported by", self.imported_by, self.total_imported_by, "no importer found" if is_file else ""),
         ]
         return lines + fitted(sections, self._characters - sum(len(it) + 1 for it in (*lines, *self.closing())))
 
     def closing(self) -> list[str]:
-        tests = f"not shown: {counted(self.test_importers, 'test file')} importing it (include_tests=true)"
-        package = "files of one package use each other without imports; analyze_impact with path finds those uses"
-        return [tests] * bool(self.test_importers) + [package] * self.shares_scope + super().closing()
+        lines = []
+        if any(it.is_deferred for it in (*self.imports, *self.imported_by)):
+            lines.append("~ only in functions or for types")
+        if self.test_importers:
+            lines.append(f"not shown: {counted(self.test_importers, 'test file')} importing it (include_tests=true)")
+        if self.shares_scope:
+            lines.append("files of one package need no imports, so their uses of each other count as such")
+        if self.unlinked_files:
+            lines.append(f"out of time: the uses in {counted(self.unlinked_files, 'file')}; ask again to go further")
+        if self.unread:
+            lines.append(f"imports not known: {'; '.join(self.unread)}")
+        return lines + super().closing()
 
     def _name(self, path: str) -> str:
         return _name_within(self.path, path)
 
     def _parts(self) -> list[Line]:
         sources, ordered = {it.source for it in self.edges}, sorted(self.modules, key=lambda it: -it.layer)
-        leaves = [it.name + "/" * it.is_folder for it in ordered if it.path not in sources]
-        last = [Line(f"importing none of the others: {listing(leaves, 20)}")] * bool(leaves)
+        leaves = [_label(it) for it in ordered if it.path not in sources]
+        last = [Line(f"importing none of the others: {listing(leaves, 20)}")] if leaves else []
         return [Line(self._part(it)) for it in ordered if it.path in sources] + last
 
     def _part(self, module: ModuleNode) -> str:
-        targets = [
-            f"{'~' * it.is_deferred}{self._name(it.target)}" + f" {it.imports}" * module.is_folder
-            for it in sorted(self.edges, key=lambda it: it.is_deferred)
-            if it.source == module.path
-        ]
-        return f"{module.name}{'/' * module.is_folder} -> {listing(targets, _SHOWN_TARGETS)}"
+        targets = []
+        for edge in sorted((it for it in self.edges if it.source == module.path), key=lambda it: it.is_deferred):
+            mark, weight = "~" if edge.is_deferred else "", f" {edge.imports}" if module.is_folder else ""
+            targets.append(f"{mark}{self._name(edge.target)}{weight}")
+        return f"{_label(module)} -> {listing(targets, _SHOWN_TARGETS)}"
 
     def _edge(self, edge: Edge) -> str:
         return f"{self._name(edge.source)} -> {self._name(edge.target)} {edge.imports} ({edge.example})"
@@ -142,8 +156,14 @@ class Dependencies(IndexAnswer):
             else self._name(it.example)
             for it in cycle.loop[:_SHOWN_STEPS]
         )
-        loop += f" -> {'… -> ' * (len(cycle.loop) > _SHOWN_STEPS)}{self._name(cycle.loop[0].source)}"
+        if len(cycle.loop) > _SHOWN_STEPS:
+            loop += " -> …"
+        loop += f" -> {self._name(cycle.loop[0].source)}"
         return f"{len(cycle.modules)} in one: {listing(list(map(self._name, cycle.modules)), 8)}; as in {loop}"
+
+
+def _label(module: ModuleNode) -> str:
+    return f"{module.name}/" if module.is_folder else module.name
 
 
 def _name_within(folder: str, path: str) -> str:
@@ -172,26 +192,40 @@ def get_dependencies(
         )
         files = list(filter(is_shown, code))
         if typed in index.paths:
-            shown, parts = typed, [Module(typed, asked, False)] * bool(asked)
+            shown, parts = typed, [Part(typed, asked, False)] if asked else []
         else:
             folder = folder_tree(files, typed)
             folder = folder if typed else modules.past_wrappers(folder)
             shown, parts = folder.path, modules.modules_of(folder)
-        return _View(index, shown, parts, files, limit).answer(snapshot.pending_files)
+        view = _View(index, shown, parts, files, limit, with_tests=include_tests)
+        sources = [it for it in index.files.values() if it.role == "source" and is_under(it.path, typed)]
+        return view.answer(snapshot.pending_files, unread(index, sources) + _broken_manifests(index, asked))
+
+
+def _broken_manifests(index: Index, files: list[FileRow]) -> list[str]:
+    broken = {it.path for name in {file.language for file in files} for it in unreadable_manifests(index.paths, name)}
+    return [f"those that rest on {listing(sorted(broken), 3)} (cannot be read)"] if broken else []
 
 
 class _View:
-    def __init__(self, index: Index, path: str, parts: list[Module], files: list[FileRow], limit: int) -> None:
+    def __init__(
+        self, index: Index, path: str, parts: list[Part], files: list[FileRow], limit: int, *, with_tests: bool
+    ) -> None:
+        self.with_tests = with_tests
         self.index, self.links, self.path, self.parts, self.limit = index, Links(index), path, parts, limit
-        self.whole = Module(path, [file for part in parts for file in part.files], path not in index.paths)
+        self.whole = Part(path, [file for part in parts for file in part.files], path not in index.paths)
         self.inside = {file.id for file in self.whole.files}
         self.others = [file for file in files if file.id not in self.inside]
 
-    def answer(self, pending_files: int) -> Dependencies:
+    def answer(self, pending_files: int, unknown: list[str]) -> Dependencies:
         listed = self.parts[: self.limit]
         # A file's cycles run through other files; a folder's, through its own parts.
-        around = modules.imports_between(self.index, [self.whole, *self._outside()])
-        edges = modules.imports_between(self.index, self.parts) if self.whole.is_folder else around
+        around = modules.imports_between(self.index, [self.whole, *self._outside()], with_tests=self.with_tests)
+        edges = around
+        if self.whole.is_folder:
+            edges = modules.imports_between(self.index, self.parts, with_tests=self.with_tests)
+        package = self._package()
+        unlinked = modules.add_uses_in_package(self.index, edges, package) if package else 0
         loaded = modules.at_load(edges)
         layering = modules.layering([part.path for part in listed], loaded)
         groups = [it for it in modules.cycles(loaded) if self.whole.is_folder or self.path in it]
@@ -217,35 +251,38 @@ class _View:
             total_imported_by=len(imported_by),
             total_external=len(libraries),
             test_importers=self._hidden_tests() if self.others else 0,
-            shares_scope=any(
-                not it.is_folder and conventions_of(it.files[0].language).imports.shares_package_scope for it in listed
-            ),
+            shares_scope=bool(package),
+            unlinked_files=unlinked,
+            unread=unknown,
             omitted=sum(max(0, len(it) - self.limit) for it in (self.parts, groups, imports, imported_by, libraries)),
             pending_files=pending_files,
         )
 
-    def _outside(self) -> list[Module]:
+    def _package(self) -> list[FileRow]:
+        """The files that are shown one by one, with their neighbours, where these need no imports of each other."""
+        files = [part.files[0] for part in self.parts if not part.is_folder]
+        if files and not self.whole.is_folder:
+            files += [it for it in self.others if posixpath.dirname(it.path) == posixpath.dirname(self.path)]
+        return [file for file in files if conventions_of(file.language).imports.shares_package_scope]
+
+    def _outside(self) -> list[Part]:
         """Around a file, the other files. Around a folder, the first folders that branch off the way to it."""
         own, groups = self.path.split("/"), dict[str, list[FileRow]]()
         for file in self.others:
             names = file.path.split("/")
             shared = next((it for it, (a, b) in enumerate(zip(own, names, strict=False)) if a != b), len(names))
             groups.setdefault("/".join(names[: shared + 1]) if self.whole.is_folder else file.path, []).append(file)
-        return [Module(path, files, path not in self.index.paths) for path, files in groups.items()]
+        return [Part(path, files, path not in self.index.paths) for path, files in groups.items()]
 
-    def _libraries(self) -> list[Library]:
-        counts = Counter(
-            name
-            for file in self.whole.files
-            for name in {
-                conventions_of(file.language).imports.library_of(it.text)
-                for it in self.links.imports(file.id)
-                if not it.file_ids
-            }
-            if name
-        )
+    def _libraries(self) -> list[UsedLibrary]:
+        counts = Counter[str]()
+        for file in self.whole.files:
+            imports = [it for it in self.links.imports(file.id) if it.timing != "test" or self.with_tests]
+            library_of = conventions_of(file.language).imports.library_of
+            counts.update({library_of(it.text) for it in imports if not it.file_ids} - {""})
         return [
-            Library(name=name, imports=count) for name, count in sorted(counts.items(), key=lambda it: (-it[1], it[0]))
+            UsedLibrary(name=name, imports=count)
+            for name, count in sorted(counts.items(), key=lambda it: (-it[1], it[0]))
         ]
 
     def _hidden_tests(self) -> int:
@@ -255,7 +292,7 @@ class _View:
             for file_id, imported in self.links.import_graph().items()
         )
 
-    def _node(self, part: Module, layering: Layering, cycle: int | None) -> ModuleNode:
+    def _node(self, part: Part, layering: Layering, cycle: int | None) -> ModuleNode:
         return ModuleNode(
             path=part.path,
             name=_name_within(self.path, part.path) if self.whole.is_folder else posixpath.basename(part.path),
@@ -285,8 +322,13 @@ class _View:
             example=self._example(edges[edge]),
         )
 
-    def _neighbour(self, path: str, dependency: Dependency) -> Neighbour:
-        return Neighbour(path=path, imports=len(dependency.importers), example=self._example(dependency))
+    def _neighbour(self, path: str, dependency: Dependency) -> OuterEdge:
+        return OuterEdge(
+            path=path,
+            imports=len(dependency.importers),
+            is_deferred=dependency.is_deferred,
+            example=self._example(dependency),
+        )
 
     def _example(self, dependency: Dependency) -> str:
         importer, line = dependency.example

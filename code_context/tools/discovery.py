@@ -97,7 +97,7 @@ class Discovered(Result):
     others: list[str]
 
     def body(self) -> list[str]:
-        others = ["Others:" if self.tools else "No tool stands out. Choose from:", *self.others] * bool(self.others)
+        others = ["Others:" if self.tools else "No tool stands out. Choose from:", *self.others] if self.others else []
         return [*(card.render() for card in self.tools), *others, "Run one with execute_tool."]
 
 
@@ -143,7 +143,7 @@ def _card(each: Tool) -> ToolCard:
 
 def _one_line(each: Tool) -> str:
     fields = {name: field for name, field in each.arguments.model_fields.items() if name not in _PAGING}
-    arguments = ", ".join(name + "?" * (not field.is_required()) for name, field in fields.items())
+    arguments = ", ".join(name if field.is_required() else f"{name}?" for name, field in fields.items())
     return f"{each.name}({arguments}): {each.description.partition('. ')[0].rstrip('.')}"
 
 

@@ -58,7 +58,7 @@ class CentralSymbol(Place):
     betweenness: float
 
     def render(self) -> str:
-        return f"{super().render()} ({self.users}){' ' * bool(self.doc)}{self.doc}"
+        return f"{super().render()} ({self.users}) {self.doc}".rstrip()
 
 
 class Overview(IndexAnswer):
@@ -89,7 +89,7 @@ class Overview(IndexAnswer):
         }
         lines = [
             f"{self.project_id}: {counted(self.files, 'file')}, {self.test_files} of them for tests",
-            *[self.description] * bool(self.description),
+            *([self.description] if self.description else []),
             *(f"{label}: {value}" for label, value in facts.items() if value),
         ]
         sections = [
@@ -102,7 +102,7 @@ class Overview(IndexAnswer):
 
     def closing(self) -> list[str]:
         late = f"key symbols lack {counted(self.unranked_files, 'file')}, for lack of time; ask again to go further"
-        return [late] * bool(self.unranked_files) + super().closing()
+        return ([late] if self.unranked_files else []) + super().closing()
 
 
 @tool()

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration, Flags
 from code_context.facts.expressions import UNKNOWN, Expr, Space
+from code_context.facts.uses import ImportTiming
 from code_context.languages.javascript.expressions import FUNCTIONS, ScriptWalker
 from code_context.parsing.walker import child_of_type, first_part, parts
 
@@ -87,6 +88,15 @@ class JavaScriptWalker(ScriptWalker):
         return super().on_assignment_expression(node)
 
     # Imports and exports
+
+    def import_timing(self, node: Node) -> ImportTiming:
+        """The node is a specifier: in an `import` or `export`, or else among the arguments of a call."""
+        holder = node.parent
+        if self.frame or holder is None:
+            return "later"
+        if holder.type == "arguments":
+            return "later" if holder.parent and holder.parent.children[0].type == "import" else "load"
+        return "later" if any(child.type == "type" for child in holder.children) else "load"
 
     def _module(self, specifier: Node) -> Expr:
         text = self.string(specifier).strip("\"'")

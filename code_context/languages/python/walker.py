@@ -5,7 +5,9 @@ from tree_sitter import Node
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr, Space
+from code_context.facts.uses import ImportTiming
 from code_context.languages.python.expressions import PythonExpressions
+from code_context.parsing.trees import ancestors
 from code_context.parsing.walker import child_of_type, first_part, parts
 
 _PROTOCOL = (b"Protocol", b"typing.Protocol", b"t.Protocol", b"typing_extensions.Protocol")
@@ -375,6 +377,15 @@ class PythonWalker(PythonExpressions):
         return UNKNOWN
 
     # Imports
+
+    def import_timing(self, node: Node) -> ImportTiming:
+        if self.frame:
+            return "later"
+        for block in (each for each in ancestors(node) if each.type == "block"):
+            condition = block.parent and block.parent.child_by_field_name("condition")
+            if condition and condition.type != "not_operator" and b"TYPE_CHECKING" in self.text(condition):
+                return "later"
+        return "load"
 
     def on_import_statement(self, node: Node) -> Expr:
         for each in node.children_by_field_name("name"):

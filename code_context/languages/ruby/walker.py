@@ -5,6 +5,7 @@ from tree_sitter import Node
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr
+from code_context.facts.uses import ImportTiming
 from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
 _MIXES_IN = (b"include", b"extend", b"prepend")
@@ -258,6 +259,9 @@ class RubyWalker(Walker):
                 self.use(symbol, name, self.expression(e.Doubtful(self.member_of(receiver, name))))
             elif is_macro and self.symbol(symbol) is None:
                 self.use(symbol, name, self.expression(e.Doubtful(self.member_of(self.this, name))), "key")
+
+    def import_timing(self, node: Node) -> ImportTiming:
+        return "later" if self.frame or self.text(node).startswith(b"autoload") else "load"
 
     def _is_directive(self, node: Node, name: bytes, given: list[Node]) -> bool:
         """Handle the calls that declare something, and say whether this was one."""

@@ -8,9 +8,12 @@ from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration, Flags
 from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.facts.kinds import Kind
+from code_context.facts.uses import ImportTiming
+from code_context.parsing.trees import ancestors
 from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
 _PATH_ATTRIBUTE = re.compile(rb'path\s*=\s*"([^"]+)"')
+_FOR_TESTS = re.compile(rb"#\[(?:cfg\((?:all\((?:[^()]*, *)?)?test\b|(?:\w+::)*test\b)")
 
 
 class RustItems(Walker):
@@ -37,6 +40,21 @@ class RustItems(Walker):
     def on_attribute_item(self, node: Node) -> Expr:
         self.module_paths += tuple(path.decode(errors="replace") for path in _PATH_ATTRIBUTE.findall(self.text(node)))
         return UNKNOWN
+
+    def import_timing(self, node: Node) -> ImportTiming:
+        """An item's attributes are the nodes before it."""
+        for item in (node, *ancestors(node)):
+            before = item.prev_named_sibling if item.type.endswith(("_item", "use_declaration")) else None
+            while before and (before.type == "attribute_item" or before.is_extra):
+                if _FOR_TESTS.match(self.text(before)):
+                    return "test"
+                before = before.prev_named_sibling
+        return "load"
+
+    def _whole_path(self, node: Node) -> str:
+        """In `use a::{b::{c}}`, that of `c` is `a::b::c`."""
+        groups = (each.child_by_field_name("path") for each in ancestors(node) if each.type == "scoped_use_list")
+        return "::".join(self.string(part) for part in reversed([node, *groups]) if part)
 
     def on_mod_item(self, node: Node) -> Expr:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -103,13 +121,15 @@ class RustItems(Walker):
             for each in parts(node):
                 self._use(each, prefix, flags)
         elif node.type == "use_wildcard":
-            self.import_all(self.note_import(node, self.string(node), self._use_path(first_part(node), prefix)), flags)
+            self.import_all(
+                self.note_import(node, self._whole_path(node), self._use_path(first_part(node), prefix)), flags
+            )
         else:
             path = node.child_by_field_name("path") if node.type == "use_as_clause" else node
             imported = self.mark(self._use_path(path, prefix, Space.ANY), "import")
             original, alias = self.head_name(imported), node.child_by_field_name("alias")
             name = self.string(alias) if alias else original
-            self.note_import(node, self.string(path or node), imported)
+            self.note_import(node, self._whole_path(path or node), imported)
             self.alias(original, name)
             self.import_as(name.encode(), imported, flags)
 

@@ -7,6 +7,8 @@ export function neighbourhood(graph) {
   const [file] = graph.modules;
   const [below, above] = [graph.imports, graph.imported_by].map((side) => side.slice(0, EACH_SIDE));
   const isBelow = ({ path }) => below.some((it) => it.path === path);
+  const isLoadedBelow = ({ path }) => below.some((it) => it.path === path && !it.is_deferred);
+  const closesCycle = (it) => !it.is_deferred && isLoadedBelow(it);
   const cyclic = new Set(graph.cycles.flatMap((cycle) => cycle.modules));
   const module = ({ path }, layer) => ({
     path,
@@ -21,7 +23,7 @@ export function neighbourhood(graph) {
   ];
   const edges = [
     ...below.map((it) => ({ ...it, source: file.path, target: it.path })),
-    ...above.map((it) => ({ ...it, source: it.path, target: file.path, against_layers: isBelow(it) })),
+    ...above.map((it) => ({ ...it, source: it.path, target: file.path, against_layers: closesCycle(it) })),
   ];
   const unlisted = graph.total_imports + graph.total_imported_by - edges.length;
   return { ...graph, modules, edges, total_modules: modules.length + unlisted };
