@@ -197,7 +197,7 @@ class _Check:
         return any(it.name in mains or it in self.handlers or extension.search(it.signature) for it in members)
 
     def _find_handing_over(self, holder: SymbolRow) -> bool:
-        """Whether a type or an heir of it is given to other code as a value or by its dotted name, to call any member."""
+        """Whether a type or an heir of it is passed on, or named in a string, for other code to call any member."""
         if holder.kind not in TYPE_KINDS:
             return False
         for each in (holder, *self.links.subtypes(holder)[:_MOST_FILES]):

@@ -41,6 +41,9 @@ def parse_file(
         if language in OPTIONAL_GRAMMARS and (grammar := load_optional_grammar(language)):
             root = parse_tree(grammar, text.encode(errors="replace"), deadline)
             return ParsedFile(language, text_chunks(text.split("\n"), root=root))
+        if language == "markdown":
+            lines = text.split("\n")
+            return _document(language, lines, markdown_headings(lines, deadline))
     except Unreadable as problem:
         return parse_as_text(path, text, str(problem))
     return replace(_parse_prose(path, language, text), problem=manifest_problem(path, text))

@@ -186,6 +186,24 @@ CASES = {
         """,
         ["GET / HomePagesController.show", "RESOURCE /api/posts None"],
     ),
+    "syntax that text alone misreads": (
+        """
+        #- app.js
+        const express = require("express");
+        const help = `
+        app.get("/in-a-string", list);
+        `;
+        function list() {}
+        app.get(/* why ) */ "/a", list); app.post("/b", list);
+        api.post("/remote", body).then(list);
+        #- config/routes.rb
+        Rails.application.routes.draw do
+        namespace(:v1) { get "/in" => "posts#index" }
+          match "/out", to: "posts#index", via: %i[get post]
+        end
+        """,
+        ["GET /a list", "POST /b list", "GET /v1/in PostsController.index", "GET|POST /out PostsController.index"],
+    ),
     "ktor": (
         """
         #- App.kt

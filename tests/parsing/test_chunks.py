@@ -2,8 +2,10 @@ import random
 
 import pytest
 
+from code_context import limits
 from code_context.languages.reading import parse_file
 from code_context.parsing.chunks import CHUNK_LINES_WITH_CLOSERS
+from code_context.parsing.headings import markdown_headings
 from tests.parsing.samples import SAMPLES, damaged
 
 PROSE = {
@@ -38,3 +40,24 @@ def test_a_long_function_is_cut_between_statements():
 def test_a_documents_chunks_carry_their_headings():
     chunks = parse_file("guide.md", PROSE["guide.md"].replace("words.", "words.\n" * 50)).chunks
     assert ["Install" in it.title for it in chunks] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "headings"),
+    [
+        ("---\ntitle: x\n---\n# One #\n\nTwo\n---\n", [(4, "One"), (6, "Two")]),
+        ("# C#\n<!--\n# hidden\n-->\n\n    # code\n\n> # quoted\n", [(1, "C#")]),
+        ("````\n```\n# inside\n````\n## After\n", [(5, "After")]),
+        ("1. Run:\n\n   ```\n   # comment\n   ```\n\na\rb\n\n# Next\n", [(10, "Next")]),
+        ("---\n\n# After a rule\n", [(3, "After a rule")]),
+    ],
+)
+def test_markdown_headings_are_those_of_commonmark(text, headings):
+    assert markdown_headings(text.split("\n"), float("inf")) == headings
+
+
+def test_a_document_past_a_limit_is_still_chunked_and_says_why(monkeypatch):
+    monkeypatch.setattr(limits, "PARSE_SECONDS", -1)
+    parsed = parse_file("guide.md", PROSE["guide.md"])
+    assert parsed.chunks
+    assert "parsing took more than" in parsed.problem

@@ -1,8 +1,12 @@
 """get_overview, get_dependencies and find_dead_code."""
 
+import itertools
+from types import SimpleNamespace
+
 import pytest
 
 from code_context import limits
+from code_context.analysis import dead_code
 from code_context.errors import NotFound
 from tests.support import write_files
 
@@ -220,3 +224,123 @@ def test_running_out_of_time_is_counted_and_the_next_call_goes_on(engine, root, 
 def test_a_manifest_of_another_shape_still_names_its_build_tool(engine, root):
     project = engine.add(root, {"package.json": '{"dependencies": [1]}', "Cargo.toml": "dependencies = [{}]\n"})
     assert set(engine.get_overview(project).build_tools) == {"npm package", "Cargo"}
+
+
+@pytest.mark.parametrize(
+    ("files", "is_deferred"),
+    [
+        ({"a.py": "try:\n    import b\nfinally: ...\n", "b.py": "x = 1\n"}, False),
+        ({"a.py": "if TYPE_CHECKING: ...\nelse:\n    import b\n", "b.py": "x = 1\n"}, False),
+        ({"a.py": "def late(): import b\n", "b.py": "x = 1\n"}, True),
+        ({"a.ts": "import type {\n  X,\n} from './b';\n", "b.ts": "export type X = 1;\n"}, True),
+        ({"a.js": "const b = await import('./b');\n", "b.js": "export const x = 1;\n"}, True),
+        ({"a.js": "if (true) {\n  require('./b');\n}\n", "b.js": "exports.x = 1;\n"}, False),
+        ({"a.rb": "def late\n  require_relative 'b'\nend\n", "b.rb": "X = 1\n"}, True),
+    ],
+)
+def test_a_files_imports_say_whether_they_run_on_loading(engine, root, files, is_deferred):
+    found = engine.get_dependencies(engine.add(root, files), next(iter(files)))
+    assert [it.is_deferred for it in found.imports] == [is_deferred]
+
+
+def test_test_modules_are_left_out_and_libraries_are_crates(engine, root):
+    files = """
+        #- Cargo.toml
+        [package]
+        name = "shop"
+        [dependencies]
+        serde = "1"
+        #- src/lib.rs
+        mod cart;
+        mod tax;
+        #- src/cart.rs
+        use crate::{tax::{rate}};
+        use std::{fmt, pin::Pin};
+        use serde::{de::Error};
+        pub fn total() {}
+        #- src/tax.rs
+        pub fn rate() {}
+        #[cfg(test)]
+        mod tests {
+            use crate::cart::total;
+            use proptest::prelude::*;
+        }
+    """
+    project = engine.add(root, files)
+    found = engine.get_dependencies(project, "src")
+    assert [it.target for it in found.edges if it.source != "src/lib.rs"] == ["src/tax.rs"]
+    assert [it.name for it in found.external] == ["serde"]
+    found = engine.get_dependencies(project, "src", include_tests=True)
+    assert [it.name for it in found.external] == ["proptest", "serde"]
+
+
+def test_files_of_one_package_depend_on_each_other_without_imports(engine, root):
+    files = {
+        "shop/Cart.java": "package shop;\nclass Cart {\n  int total() { return Tax.rate(); }\n}\n",
+        "shop/Tax.java": "package shop;\nclass Tax { static int rate() { return 1; } }\n",
+    }
+    project = engine.add(root, files)
+    assert [(it.example, it.target) for it in engine.get_dependencies(project, "shop").edges] == [
+        ("shop/Cart.java:3", "shop/Tax.java")
+    ]
+    assert [it.path for it in engine.get_dependencies(project, "shop/Tax.java").imported_by] == ["shop/Cart.java"]
+
+
+def test_an_empty_list_of_dead_code_says_what_it_leaves_out(engine, root):
+    files = {
+        "api.ts": "export function shown() {}\nfunction inPage() {}\n",
+        "page.html": "<a onclick='inPage()'>\n",
+        "App.swift": "func unused() {}\n",
+        "deep.js": "[" * 600 + "]" * 600,
+        "huge.js": "x" * (limits.FILE_BYTES + 1),
+    }
+    project = engine.add(root, files)
+    found = engine.find_dead_code(project)
+    assert (found.total, found.checked_files, found.exported, found.spared) == (0, 1, 1, 1)
+    for words in ("include_exported=true", "1 swift file", "deep.js (could not be parsed)", "Not searched: huge.js"):
+        assert words in found.render()
+    assert engine.find_dead_code(project, "App.swift").render().startswith("No file was checked.")
+
+
+@pytest.mark.parametrize(
+    ("files", "unused"),
+    [
+        (
+            {
+                "Job.java": "public class Job {\npublic int getDueAt() { return 1; }\npublic void run() {}\n}\n",
+                "Main.java": "class Main { static void main() { new Job(); } }\n",
+                "job.html": "${job.dueAt}\n",
+            },
+            ["Job.java:Job.run"],
+        ),
+        ({"a.js": "class UserCard {}\nclass UserList {}\n", "a.html": "<user-card/>\n"}, ["a.js:UserList"]),
+        (
+            {
+                "site/settings.py": "BACKENDS = ['site.auth.Token']\n_SPARE = 1\n",
+                "site/auth.py": "class Base:\n    def get_user(self): ...\nclass Token(Base): ...\n",
+                "manage.py": "run('site.settings')\n",
+            },
+            ["site/settings.py:_SPARE"],
+        ),
+        (
+            {
+                "a.py": "class Given:\n    def to_url(self): ...\nclass Made:\n    def b(self): ...\nuse(Given, Made())\n"
+            },
+            ["a.py:Made.b"],
+        ),
+        (
+            {"a.php": "<?php class A { function filterDate() {} function b() { camel('filter_' . $k); } } new A;\n"},
+            ["a.php:A.b"],
+        ),
+    ],
+)
+def test_what_a_mention_or_a_value_may_reach_is_not_dead(engine, root, files, unused):
+    assert dead(engine.find_dead_code(engine.add(root, files), include_exported=True)) == unused
+
+
+def test_the_limit_on_time_holds_inside_a_file(engine, root, monkeypatch):
+    project = engine.add(root, {"a.py": "".join(f"def _f{n}(): ...\n" for n in range(25))})
+    # Each look at this clock takes a second.
+    monkeypatch.setattr(dead_code, "time", SimpleNamespace(thread_time=itertools.count().__next__))
+    answers = [engine.find_dead_code(project) for _ in range(3)]
+    assert [(it.total, it.unchecked_files) for it in answers] == [(9, 1), (18, 1), (25, 0)]
