@@ -42,7 +42,7 @@ _SETS_ATTRIBUTE = re.compile(rb"\w+\.\w+ = ")
 _CONSTRUCTOR_NAMES = frozenset(name for each in ALL_CONVENTIONS for name in each.code.constructor_names)
 
 
-class Use(NamedTuple):
+class WeighedUse(NamedTuple):
     reference: Reference
     through: SymbolRow | None = None  # The base method that it names, if not the symbol itself.
     doubt: int = 0
@@ -103,42 +103,44 @@ class Walk:
         self.unexamined += references.unexamined
         return references
 
-    def uses(self, symbol: SymbolRow, keeps: FileFilter, most_files: int) -> list[Use]:
+    def uses(self, symbol: SymbolRow, keeps: FileFilter, most_files: int) -> list[WeighedUse]:
         return self.weighed(symbol, self.references(symbol, keeps, most_files))
 
     def weighed(
         self, symbol: SymbolRow, references: References, *, of_overrides: bool = False, misfits: bool = False
-    ) -> list[Use]:
+    ) -> list[WeighedUse]:
         """What may run or read a symbol: its own uses, and calls that name a method that it overrides."""
-        uses = [Use(each) for each in references.found if each.certainty == "resolved"]
+        uses = [WeighedUse(each) for each in references.found if each.certainty == "resolved"]
         possible = [each for each in references.found if each.certainty == "possible"]
         uses += self._guesses(symbol, possible + references.misfits if misfits else possible)
         if is_constructor(symbol):
             return uses  # A subclass's constructor need not agree with it.
         if dispatched := [it for it in references.inherited if self._may_dispatch(it.file_id, it.line, it.column)]:
             base = next(iter(self.links.overridden(symbol)), None)
-            uses += [Use(each, base, LIKELY) for each in dispatched]
+            uses += [WeighedUse(each, base, LIKELY) for each in dispatched]
         if of_overrides:
-            uses += [Use(each._replace(certainty="resolved")) for each in references.overriding]
+            uses += [WeighedUse(each._replace(certainty="resolved")) for each in references.overriding]
         return uses
 
-    def _guesses(self, symbol: SymbolRow, references: list[Reference]) -> Iterator[Use]:
+    def _guesses(self, symbol: SymbolRow, references: list[Reference]) -> Iterator[WeighedUse]:
         namesakes = self.index.symbols_named(symbol.name) if references else []
         # A plain word that is used everywhere, such as `items`, mostly means a library's.
         is_telling = COMPOUND_NAME.search(symbol.name) or (len(references) <= _FEW_GUESSES and symbol.name[:2] != "__")
         if len(namesakes) <= FEW_CANDIDATES and (is_telling or not references):
-            yield from (Use(each, None, LIKELY) for each in references)
+            yield from (WeighedUse(each, None, LIKELY) for each in references)
             return
         overrides = self.links.overrides(symbol) if len(namesakes) <= _MOST_NAMESAKES else []
         own = [_holder_name(it) for it in (symbol, *overrides)]
         others = tuple(_holder_name(it) for it in namesakes if not is_test(self.file_of(it)))
         for each in references:
             if len(references) > _MOST_READ_GUESSES and is_test(self.index.files[each.file_id]):
-                yield Use(each, None, NAME_ONLY)
+                yield WeighedUse(each, None, NAME_ONLY)
                 continue
             word = self._receiver_word(each.file_id, each.line, each.column)
             kin = any(it.endswith(word) for it in own)
-            yield Use(each, None, LIKELY if kin else UNLIKELY if any(it.endswith(word) for it in others) else NAME_ONLY)
+            yield WeighedUse(
+                each, None, LIKELY if kin else UNLIKELY if any(it.endswith(word) for it in others) else NAME_ONLY
+            )
 
     def callers(self, symbol: SymbolRow, keeps: FileFilter, most_files: int) -> list[Step]:
         """Production code first, and within it what is certain."""

@@ -106,6 +106,11 @@ class _File:
         for each in self.symbols:
             self.members[each.parent_id].append(each)
 
+    def is_within(self, symbol_id: int | None, outer: SymbolRow) -> bool:
+        while symbol_id != outer.id and symbol_id in self.by_id:
+            symbol_id = self.by_id[symbol_id].parent_id
+        return symbol_id == outer.id
+
 
 class _Check:
     def __init__(self, snapshot: Snapshot) -> None:
@@ -137,7 +142,7 @@ class _Check:
             return None
         if len(self._definitions(symbol.name)) > _MOST_NAMESAKES:
             return "spared"
-        if files_using and self._is_used(symbol):
+        if files_using and self._is_used(file, symbol):
             return None
         if self._is_called_unseen(file, symbol) or self._is_mentioned(file, symbol):
             return "spared"
@@ -158,10 +163,10 @@ class _Check:
             return not code.implementing_signature.search(holder.signature)
         return holder.kind in TYPE_KINDS if holder else "." in symbol.qualified_name
 
-    def _is_used(self, symbol: SymbolRow) -> bool:
+    def _is_used(self, file: _File, symbol: SymbolRow) -> bool:
         references = self.links.uses_of(symbol, most_files=2 * _MOST_FILES)
         return bool(references.unexamined or references.inherited or references.overriding) or any(
-            use.kind != "declaration" and not _is_inside(symbol, use.file_id, use.line)
+            use.kind != "declaration" and not file.is_within(use.owner_id, symbol)
             for use in (*references.found, *references.misfits)
         )
 
@@ -282,7 +287,8 @@ def _other_spellings(file: _File, name: str) -> list[str]:
 
 
 def _is_inside(symbol: SymbolRow, file_id: int, line: int) -> bool:
-    return file_id == symbol.file_id and symbol.start_line <= line <= symbol.end_line
+    """Its first and last line may hold other code too."""
+    return file_id == symbol.file_id and symbol.start_line < line < symbol.end_line
 
 
 def _is_production_or_setting(file: FileRow) -> bool:

@@ -19,8 +19,8 @@ from code_context.analysis.calls import (
     NAME_ONLY,
     UNLIKELY,
     FileFilter,
-    Use,
     Walk,
+    WeighedUse,
     is_constructor,
     is_test,
 )
@@ -277,7 +277,7 @@ class _Analysis:
             onward = Cause(max(cause.doubt, doubt), cause.distance + 1, text)
             self._reach(use.file_id, use.line, self.walk.owner(use), onward)
 
-    def _near_uses(self, symbol: SymbolRow) -> list[Use]:
+    def _near_uses(self, symbol: SymbolRow) -> list[WeighedUse]:
         """For a widely used name, the uses in production code and in the tests whose paths resemble its own."""
         if self.links.files_using([symbol.name]).get(symbol.name, 0) <= _FILES_PER_REACHED:
             return self.walk.uses(symbol, None, _FILES_PER_REACHED)

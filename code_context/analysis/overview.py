@@ -30,7 +30,7 @@ class KeySymbol(NamedTuple):
 
 
 @dataclass(slots=True)
-class Ranking:
+class KeySymbols:
     symbols: list[KeySymbol] = field(default_factory=list)
     unranked_files: int = -1  # Left when time ran out; negative before the first try.
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -40,7 +40,7 @@ def key_symbols(index: Index, limit: int = 20) -> list[KeySymbol]:
     return ranking(index).symbols[:limit]
 
 
-def ranking(index: Index) -> Ranking:
+def ranking(index: Index) -> KeySymbols:
     """Computed once for each state of the index; if time ran out, the next call goes further."""
     kept = index.cached(_no_ranking)
     with kept.lock:
@@ -50,8 +50,8 @@ def ranking(index: Index) -> Ranking:
     return kept
 
 
-def _no_ranking(_index: Index, _other: object) -> Ranking:
-    return Ranking()
+def _no_ranking(_index: Index, _other: object) -> KeySymbols:
+    return KeySymbols()
 
 
 def _ranked(index: Index, graph: Mapping[int, Mapping[int, int]]) -> list[KeySymbol]:

@@ -12,7 +12,7 @@ from urllib.parse import quote, urlsplit
 from code_context import limits
 from code_context.cli.output import Unreachable
 from code_context.errors import CodeContextError, Forbidden, RequestTooLarge, Unauthorized
-from code_context.platform.socket_owners import Owner, owner_of_listener, owner_of_peer, owners_can_be_learnt
+from code_context.platform.socket_owners import SocketOwner, owner_of_listener, owner_of_peer, owners_can_be_learnt
 from code_context.server.instance import LOG_NAME
 from code_context.settings import PREFIX, is_loopback
 
@@ -21,7 +21,7 @@ Profile = Literal["core", "full", "minimal"]
 MCP_ROUTES: dict[Profile, str] = {"core": "/mcp", "full": "/mcp/full", "minimal": "/mcp/minimal"}
 
 
-class Answer(NamedTuple):
+class ToolReply(NamedTuple):
     result: Json
     text: str  # What an agent would read.
 
@@ -36,7 +36,7 @@ class Api:
         """The tool's typed result."""
         return self.ask(tool, arguments).result
 
-    def ask(self, tool: str, arguments: Mapping[str, Any]) -> Answer:
+    def ask(self, tool: str, arguments: Mapping[str, Any]) -> ToolReply:
         route = f"/api/v1/tools/{quote(tool, safe='', errors='replace')}?with_text"
         # Bytes of a command line that are not UTF-8 arrive as lone surrogates, which JSON readers refuse.
         body = json.dumps(arguments, ensure_ascii=False).encode(errors="replace")
@@ -44,7 +44,7 @@ class Api:
             reply = response.read()
         if response.status != 200:
             raise refusal(response.status, reply)
-        return Answer(**json.loads(reply))
+        return ToolReply(**json.loads(reply))
 
     def projects(self) -> list[Json]:
         pages = [self.call("list_projects", {})]
@@ -104,7 +104,7 @@ class Api:
         if near[0] != far[0] and not is_loopback(far[0]):
             return  # It is on another machine.
         # A connection has no user until it is accepted, and a listener can be closed once it is. Hence this order.
-        if Owner.OTHER_USER in (owner_of_listener(far), owner_of_peer(near, far)):
+        if SocketOwner.OTHER_USER in (owner_of_listener(far), owner_of_peer(near, far)):
             raise Forbidden(
                 f"Another user of this machine holds {self.url}, so nothing was sent there. "
                 f"Set {PREFIX}PORT to a free port, or {PREFIX}ALLOW_REMOTE=1 if you share that user's daemon."

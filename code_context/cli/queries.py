@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from code_context import limits
-from code_context.cli.api import Answer, Api, Json
+from code_context.cli.api import Api, Json, ToolReply
 from code_context.cli.launch import connect
 from code_context.cli.options import AsJson, Everywhere, Project, as_typed_here, chosen_project, in_no_project
 from code_context.cli.output import ExitCode, show_answer
@@ -129,7 +129,7 @@ def _ask(tool: str, project_id: str, question: Json, listed: str, as_json: bool)
         raise typer.Exit(ExitCode.FAILED if any(map(result.get, _NOT_SEARCHED)) else ExitCode.NO_MATCH)
 
 
-def _answer(tool: str, arguments: Json) -> Answer:
+def _answer(tool: str, arguments: Json) -> ToolReply:
     api, project_id = connect(), str(arguments.get("project_id", ""))
     try:
         with showing_indexing(api, project_id):
@@ -138,7 +138,7 @@ def _answer(tool: str, arguments: Json) -> Answer:
         raise in_no_project(project_id, error) from None
 
 
-def _once_ready(api: Api, tool: str, arguments: Json) -> Answer:
+def _once_ready(api: Api, tool: str, arguments: Json) -> ToolReply:
     while True:
         try:
             return api.ask(tool, arguments)

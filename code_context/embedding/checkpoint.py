@@ -12,7 +12,7 @@ from code_context.embedding.backend import Vectors
 _STORED_AS = {"BF16": "<u2", "F32": "<f4"}
 
 
-class Checkpoint:
+class ModelCheckpoint:
     def __init__(self, folder: Path) -> None:
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())["text_config"]
         # A safetensors file is the length of a JSON header, the header, and the tensors.

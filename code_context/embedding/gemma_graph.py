@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from code_context.embedding.backend import Vectors
-from code_context.embedding.checkpoint import Checkpoint
+from code_context.embedding.checkpoint import ModelCheckpoint
 from code_context.embedding.openvino_import import op, openvino
 
 Node: TypeAlias = Any
@@ -40,7 +40,7 @@ class Scaled(NamedTuple):
         return op.multiply(self.values, self.scale)
 
 
-def build_graph(checkpoint: Checkpoint) -> Any:
+def build_graph(checkpoint: ModelCheckpoint) -> Any:
     """Token embeddings and their mask [texts, tokens] in; one pooled vector per text out.
 
     The embeddings come as [strips, tokens, width]. How they are cut into strips changes only the choice of kernels.
@@ -50,7 +50,7 @@ def build_graph(checkpoint: Checkpoint) -> Any:
 
 
 class _Builder:
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    def __init__(self, checkpoint: ModelCheckpoint) -> None:
         self._weights = checkpoint
         self._config = checkpoint.config
         self._width: int = self._config["hidden_size"]

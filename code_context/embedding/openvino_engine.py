@@ -17,7 +17,7 @@ from tokenizers import Tokenizer
 
 from code_context.embedding.backend import QUERY_TOKENS, Passage, Vectors
 from code_context.embedding.batches import length_sorted_batches
-from code_context.embedding.checkpoint import Checkpoint
+from code_context.embedding.checkpoint import ModelCheckpoint
 from code_context.embedding.devices import lower_thread_priority
 from code_context.embedding.models import GRAPH_FILE
 from code_context.embedding.openvino_import import openvino
@@ -42,7 +42,7 @@ class OpenVinoEngine:
     def __init__(self, model_folder: Path, engine_folder: Path, cpus: int, batch_tokens: int | None) -> None:
         self._streams = min(cpus, MOST_STREAMS)
         self._batch_tokens = batch_tokens or BATCH_TOKENS
-        self._checkpoint = Checkpoint(model_folder)
+        self._checkpoint = ModelCheckpoint(model_folder)
         self._tokenizer = Tokenizer.from_file(str(model_folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True
         release_freed_memory()

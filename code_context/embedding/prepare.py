@@ -57,14 +57,14 @@ def _fetch(shelf: ModelShelf, report: Callable[[str], None]) -> ModelFiles:
 
 
 def _build_engine(files: ModelFiles, folder: Path) -> None:
-    from code_context.embedding.checkpoint import Checkpoint
+    from code_context.embedding.checkpoint import ModelCheckpoint
     from code_context.embedding.gemma_graph import build_graph
     from code_context.embedding.openvino_import import openvino
 
     draft = folder.with_name(f"{folder.name}.draft")
     draft.mkdir()
     try:
-        openvino.save_model(build_graph(Checkpoint(files.folder)), draft / GRAPH_FILE, compress_to_fp16=False)
+        openvino.save_model(build_graph(ModelCheckpoint(files.folder)), draft / GRAPH_FILE, compress_to_fp16=False)
         if objection := _objection(files, draft):
             for file in draft.iterdir():
                 file.unlink()

@@ -12,7 +12,7 @@ from code_context.languages.plain import OPTIONAL_GRAMMARS
 from code_context.parsing.additions import Addition
 from code_context.parsing.chunks import text_chunks
 from code_context.parsing.docs import DOC_CHARACTERS, first_paragraph
-from code_context.parsing.headings import rst_headings
+from code_context.parsing.headings import markdown_headings, rst_headings
 from code_context.parsing.parse import parse_code, sketch_code
 from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_tree
 from code_context.records import ParsedFile

@@ -23,7 +23,7 @@ from code_context.platform.linux_sockets import Address
 _recent_holders: deque[int] = deque(maxlen=16)
 
 
-class Owner(enum.Enum):
+class SocketOwner(enum.Enum):
     THIS_USER = enum.auto()
     ROOT = enum.auto()
     OTHER_USER = enum.auto()
@@ -31,12 +31,12 @@ class Owner(enum.Enum):
     NOBODY_HERE = enum.auto()
 
 
-def owner_of_peer(near: tuple[str, int], far: tuple[str, int]) -> Owner:
+def owner_of_peer(near: tuple[str, int], far: tuple[str, int]) -> SocketOwner:
     """Who holds the far end of a connection."""
     return _owner(_address(far), _address(near))
 
 
-def owner_of_listener(at: tuple[str, int]) -> Owner:
+def owner_of_listener(at: tuple[str, int]) -> SocketOwner:
     return _owner(_address(at), None)
 
 
@@ -48,30 +48,30 @@ def owners_can_be_learnt() -> bool:
             socket.create_server(("127.0.0.1", 0)) as listener,
             socket.create_connection(listener.getsockname()) as client,
         ):
-            return owner_of_peer(listener.getsockname(), client.getsockname()) is Owner.THIS_USER
+            return owner_of_peer(listener.getsockname(), client.getsockname()) is SocketOwner.THIS_USER
     except OSError:
         return False
 
 
-def _owner(local: Address, remote: Address | None) -> Owner:
+def _owner(local: Address, remote: Address | None) -> SocketOwner:
     if sys.platform != "linux":
         return _by_process(local, remote)
     uid = linux_sockets.user_of(local, remote)
     if uid is None:
-        return Owner.NOBODY_HERE
+        return SocketOwner.NOBODY_HERE
     if uid == os.geteuid() and not linux_sockets.stands_for_many(uid):
-        return Owner.THIS_USER
-    return Owner.ROOT if uid == 0 else Owner.OTHER_USER
+        return SocketOwner.THIS_USER
+    return SocketOwner.ROOT if uid == 0 else SocketOwner.OTHER_USER
 
 
-def _by_process(local: Address, remote: Address | None) -> Owner:
+def _by_process(local: Address, remote: Address | None) -> SocketOwner:
     me = psutil.Process().username()
     for pid in _holders(local, remote):
         with contextlib.suppress(psutil.Error):
             if psutil.Process(pid).username() == me:
-                return Owner.THIS_USER
+                return SocketOwner.THIS_USER
     # Others' sockets may be out of sight. But whatever listens on loopback is on this machine.
-    return Owner.OTHER_USER if remote is None and local.ip.is_loopback else Owner.NOBODY_HERE
+    return SocketOwner.OTHER_USER if remote is None and local.ip.is_loopback else SocketOwner.NOBODY_HERE
 
 
 def _holders(local: Address, remote: Address | None) -> Iterator[int]:

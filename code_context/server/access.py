@@ -6,7 +6,7 @@ import secrets
 from pathlib import Path
 
 from code_context.platform.private_files import write_private_file
-from code_context.platform.socket_owners import Owner, owner_of_peer, owners_can_be_learnt
+from code_context.platform.socket_owners import SocketOwner, owner_of_peer, owners_can_be_learnt
 from code_context.settings import Settings, is_loopback
 
 TOKEN_NAME = "token"
@@ -25,7 +25,7 @@ class Access:
             return True
         if self.owner_needs_token or not (near and far):
             return False
-        return owner_of_peer(near, far) is Owner.THIS_USER
+        return owner_of_peer(near, far) is SocketOwner.THIS_USER
 
 
 def owner_needs_token(settings: Settings) -> bool:

@@ -24,7 +24,7 @@ _ROLES = {"code_context.indexing": "parser", "code_context.embedding": "model", 
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class JobRow:
     project_id: str
     kind: Literal["index", "vectors"]
     state: Literal["running", "failed", "done"]
@@ -41,7 +41,7 @@ class Process:
     resident_bytes: int
 
 
-def jobs(projects: Projects) -> list[Job]:
+def jobs(projects: Projects) -> list[JobRow]:
     """What runs or has failed, then each project's last index job."""
     found = [job for project in projects.all() for job in _jobs_of(project, projects)]
     projects.release_inactive()
@@ -72,25 +72,25 @@ def log_lines(settings: Settings) -> list[str]:
     return [clip(line) for line in lines[-limits.RECENT_LOG_LINES :]]
 
 
-def _jobs_of(project: Project, projects: Projects) -> Iterator[Job]:
+def _jobs_of(project: Project, projects: Projects) -> Iterator[JobRow]:
     if progress := project.progress:
         percent = 100 * progress.done / max(1, progress.total)
         detail = f"{progress.done} of {counted(progress.total, 'file')}"
-        yield Job(project.id, "index", "running", detail, percent, progress.seconds_left)
+        yield JobRow(project.id, "index", "running", detail, percent, progress.seconds_left)
     elif run := project.last_run:
         detail = run.failure or f"{counted(run.files, 'file')} in {run.seconds:.1f} s"
-        yield Job(project.id, "index", "failed" if run.failure else "done", detail, ended_at=run.ended_at)
+        yield JobRow(project.id, "index", "failed" if run.failure else "done", detail, ended_at=run.ended_at)
     if not project.started:
         return
     try:
         vectors = projects.vectors.status(project.database)
     except CodeContextError as error:
-        yield Job(project.id, "vectors", "failed", str(error))
+        yield JobRow(project.id, "vectors", "failed", str(error))
         return
     if vectors.state == "running":
-        yield Job(project.id, "vectors", "running", vectors.detail or "", vectors.percent, vectors.seconds_left)
+        yield JobRow(project.id, "vectors", "running", vectors.detail or "", vectors.percent, vectors.seconds_left)
     elif vectors.state == "failed":
-        yield Job(project.id, "vectors", "failed", vectors.detail or "")
+        yield JobRow(project.id, "vectors", "failed", vectors.detail or "")
 
 
 def _role(process: psutil.Process) -> str:

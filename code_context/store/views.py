@@ -13,7 +13,7 @@ from code_context.records import POSITION_BITS
 from code_context.store.database import DamagedDatabase
 
 
-class Reference(NamedTuple):
+class ReferenceRow(NamedTuple):
     name: str
     path: str
     line: int
@@ -29,7 +29,7 @@ COLUMNS = {
         *("id", "name", "qualified_name", "kind", "path", "line", "start_line", "end_line"),
         *("signature", "doc", "parent_id"),
     ),
-    "references": Reference._fields,
+    "references": ReferenceRow._fields,
 }
 SUMMARY = "; ".join(f"{view}({', '.join(columns)})" for view, columns in COLUMNS.items())
 # References are worked out on demand. A test of equality on one of these spares most of that; the best come first.
@@ -49,7 +49,7 @@ _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?(?:\*/
 
 Value = int | float | str | None
 # Given one of FILTERS and its value, or None twice, it yields at least the rows that pass that test.
-ReferenceSource = Callable[[str | None, Any], Iterable[Reference]]
+ReferenceSource = Callable[[str | None, Any], Iterable[ReferenceRow]]
 
 
 class Views:

@@ -22,7 +22,7 @@ from code_context.tools.declare import tool
 from code_context.tools.replies import PagedAnswer, Record, clip, listing, moment, paginate
 from code_context.tools.targets import one_symbol, refuse_unknown
 from code_context.workspace import history
-from code_context.workspace.history import Hit, Mode
+from code_context.workspace.history import CommitHit, Mode
 from code_context.workspace.log import Log, State
 from code_context.workspace.symbol_diff import Change
 from code_context.workspace.symbol_history import SymbolHistory
@@ -122,7 +122,7 @@ def search_history(
     log, query = Log(visibility, path), (query or "").strip()
     if path and (visibility.hides(path) or visibility.hides(f"{path}/any")):
         raise Forbidden(f"{path} is excluded or may hold secrets, so its history is not served. Ask about another.")
-    hits: list[Hit] = []
+    hits: list[CommitHit] = []
     together: list[Companion] = []
     if log.state not in _STATES:
         if name:
@@ -159,14 +159,16 @@ def search_history(
     )
 
 
-def _narrowed(log: Log, query: str, mode: Mode, path: str, hits: list[Hit], *, is_symbol: bool) -> list[Hit]:
+def _narrowed(
+    log: Log, query: str, mode: Mode, path: str, hits: list[CommitHit], *, is_symbol: bool
+) -> list[CommitHit]:
     earlier = (hit.change.old.path if hit.change and hit.change.old else hit.renamed_from for hit in hits)
     matches = history.matching(log, query, mode, list(dict.fromkeys(filter(None, (path, *earlier)))))
     matched = {hit.commit.hash for hit in matches}
     return [hit for hit in hits if hit.commit.hash in matched] if is_symbol else matches
 
 
-def _found(hit: Hit, query: str) -> FoundCommit:
+def _found(hit: CommitHit, query: str) -> FoundCommit:
     commit, was = hit.commit, hit.renamed_from
     subject, _, body = printable(commit.message[:_MESSAGE_CHARACTERS]).partition("\n")
     if hit.change and (old := hit.change.old):

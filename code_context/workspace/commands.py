@@ -35,13 +35,13 @@ _REPORT_SECONDS = 1
 _GRACE_SECONDS = 2
 
 
-class Run(NamedTuple):
+class CommandRun(NamedTuple):
     exit_code: int | None  # None if it had to be stopped; negative if a signal ended it.
     seconds: float
     transcript: Transcript
 
 
-def run_command(arguments: list[str], root: Path, timeout: float, report: Report, stop: threading.Event) -> Run:
+def run_command(arguments: list[str], root: Path, timeout: float, report: Report, stop: threading.Event) -> CommandRun:
     transcript, started = Transcript(), time.monotonic()
     with _started(arguments, root) as process:
         assert process.stdout
@@ -56,7 +56,7 @@ def run_command(arguments: list[str], root: Path, timeout: float, report: Report
         process.wait()
         _listen(process, process.stdout, transcript, _GRACE_SECONDS)
     transcript.finish()
-    return Run(exit_code, time.monotonic() - started, transcript)
+    return CommandRun(exit_code, time.monotonic() - started, transcript)
 
 
 @contextlib.contextmanager

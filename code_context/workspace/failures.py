@@ -14,18 +14,18 @@ from code_context.store.index import FileRow, SymbolRow
 _FAILED_TEST = any_of(each.tests.failed for each in ALL_CONVENTIONS)
 
 
-class Place(NamedTuple):
+class FailurePlace(NamedTuple):
     path: str
     line: int
     symbol: SymbolRow | None
 
 
-def places_in(snapshot: Snapshot, lines: list[str]) -> list[Place]:
+def places_in(snapshot: Snapshot, lines: list[str]) -> list[FailurePlace]:
     """In order of first mention, one for each symbol."""
-    places: dict[object, Place] = {}
+    places: dict[object, FailurePlace] = {}
     for file, line in _named_lines(snapshot, lines):
         symbol = snapshot.index.symbol_at(file.id, line)
-        places.setdefault(symbol or (file.path, line), Place(file.path, line, symbol))
+        places.setdefault(symbol or (file.path, line), FailurePlace(file.path, line, symbol))
     return list(places.values())
 
 

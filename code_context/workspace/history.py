@@ -27,26 +27,26 @@ class ChangedLine(NamedTuple):
 
 
 @dataclass(slots=True)
-class Hit:
+class CommitHit:
     commit: Commit
     lines: list[ChangedLine] = field(default_factory=list)  # Those that hold the query.
     change: SymbolChange | None = None  # What it did to the symbol.
     renamed_from: str | None = None  # The path of the file before this commit.
 
 
-def latest(log: Log, paths: list[str]) -> list[Hit]:
-    return [Hit(commit) for commit in log.commits(paths=paths, most=limits.HISTORY_COMMITS)]
+def latest(log: Log, paths: list[str]) -> list[CommitHit]:
+    return [CommitHit(commit) for commit in log.commits(paths=paths, most=limits.HISTORY_COMMITS)]
 
 
-def of_file(log: Log, path: str) -> list[Hit]:
+def of_file(log: Log, path: str) -> list[CommitHit]:
     """Each commit comes with all of its files."""
     return [
-        Hit(commit, renamed_from=delta.old.path if delta.old.path != delta.new.path else None)
+        CommitHit(commit, renamed_from=delta.old.path if delta.old.path != delta.new.path else None)
         for commit, delta in log.lineage(path, "--full-diff", most=limits.HISTORY_COMMITS)
     ]
 
 
-def companions(hits: list[Hit], path: str) -> tuple[list[tuple[str, int]], int]:
+def companions(hits: list[CommitHit], path: str) -> tuple[list[tuple[str, int]], int]:
     """The files that changed with this one time and again, the most often first; and of how many commits."""
     own = {path, *(hit.renamed_from for hit in hits)}
     focused = [hit.commit for hit in hits if len(hit.commit.deltas) <= _FOCUSED_COMMIT_FILES]
@@ -55,9 +55,9 @@ def companions(hits: list[Hit], path: str) -> tuple[list[tuple[str, int]], int]:
     return sorted((it for it in counts.items() if it[1] >= fewest), key=lambda it: (-it[1], it[0])), len(focused)
 
 
-def matching(log: Log, query: str, mode: Mode, paths: list[str]) -> list[Hit]:
+def matching(log: Log, query: str, mode: Mode, paths: list[str]) -> list[CommitHit]:
     """Commits whose message has all of the words, then the others that add or remove a line with the text."""
-    hits: dict[str, Hit] = {}
+    hits: dict[str, CommitHit] = {}
     if mode != "text":
         roots = [_root_of(word) for word in query.split()]
         options = ("--fixed-strings", "-i", "--all-match", *(f"--grep={root}" for root in roots))
@@ -66,7 +66,7 @@ def matching(log: Log, query: str, mode: Mode, paths: list[str]) -> list[Hit]:
         found = [it for it in found if all(root.casefold() in it.message.casefold() for root in roots)]
         # The sort is stable, so the newest stay first within each kind.
         found.sort(key=lambda commit: query.casefold() not in commit.message.casefold())
-        hits = {commit.hash: Hit(commit) for commit in found}
+        hits = {commit.hash: CommitHit(commit) for commit in found}
     if mode != "message":
         text = max(map(str.strip, query.split("\n")), key=len)
         pattern = re.sub(r"[\\.\[(){}*+?|^$]", r"\\\g<0>", text)
@@ -79,7 +79,7 @@ def matching(log: Log, query: str, mode: Mode, paths: list[str]) -> list[Hit]:
             lines = [ChangedLine(delta.old.path, False, line) for line in before - after]
             lines += [ChangedLine(delta.new.path, True, line) for line in after - before]
             if lines:
-                hits.setdefault(commit.hash, Hit(commit)).lines += lines
+                hits.setdefault(commit.hash, CommitHit(commit)).lines += lines
     return list(hits.values())
 
 

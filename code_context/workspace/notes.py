@@ -14,7 +14,7 @@ from code_context.records import digest_of
 from code_context.search.words import terms
 from code_context.sources.secrets.masking import masked
 from code_context.store.index import FileRow, Index, SymbolRow
-from code_context.workspace.identity.fingerprint import Site
+from code_context.workspace.identity.fingerprint import FolderSite
 from code_context.workspace.stores.notes import Anchor, Evidence, NoteKind, StoredNote
 from code_context.workspace.symbol_diff import essence
 from code_context.workspace.workspace import Workspace
@@ -43,7 +43,7 @@ class Notebook:
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self._store, self._index = workspace.notes, snapshot.index
-        site = Site(snapshot.project.root)
+        site = FolderSite(snapshot.project.root)
         self._root, self._repository, self._folder = site.path, site.repository, site.subfolder
 
     def add(self, kind: NoteKind, text: str, anchors: Iterable[Anchor], evidence: Evidence | None) -> StoredNote:

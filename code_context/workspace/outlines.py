@@ -6,13 +6,13 @@ from collections import OrderedDict
 from code_context.indexing.parsers import Parsers, TextOrder
 from code_context.languages.catalogue import LANGUAGES, language_of
 from code_context.records import Symbol, digest_of
-from code_context.workspace.symbol_diff import Outline, outline_of
+from code_context.workspace.symbol_diff import FileVersion, outline_of
 
 # About 10 MB. An agent asks for the changes since one commit many times over, and for each page anew.
 _REMEMBERED_SYMBOLS = 20_000
 
 
-def outlines_of(parsers: Parsers, versions: list[tuple[str, str]]) -> list[Outline | None]:
+def outlines_of(parsers: Parsers, versions: list[tuple[str, str]]) -> list[FileVersion | None]:
     """The outline of each path and text, or None where it defeats the parser."""
     symbols: dict[tuple[str, str], list[Symbol] | None] = {}
     unknown = []

@@ -12,7 +12,7 @@ from code_context.records import POSITION_BITS
 from code_context.store.facts import files_listing
 from code_context.store.index import Index, SymbolRow
 from code_context.store.project_database import ProjectDatabase
-from code_context.store.views import Reference, Value, Views, limit_memory
+from code_context.store.views import ReferenceRow, Value, Views, limit_memory
 from code_context.workspace.query import Table
 
 _RESULT_CHARACTERS = 8_000_000
@@ -21,7 +21,7 @@ _ANSWERS_KEPT = 512
 _UNBOUND = 0
 
 
-class Uses:
+class UsesTable:
     """The rows of the `references` view. Whichever filter SQLite picks, it only chooses where `_rows` looks."""
 
     def __init__(self, index: Index) -> None:
@@ -31,7 +31,7 @@ class Uses:
         self._from = lru_cache(_ANSWERS_KEPT)(self._read_from)
         self._to = lru_cache(_ANSWERS_KEPT)(self._read_to)
 
-    def __call__(self, column: str | None, value: Value) -> Iterable[Reference]:
+    def __call__(self, column: str | None, value: Value) -> Iterable[ReferenceRow]:
         index = self._index
         if column is None or (column == "symbol_id" and _whole_number(value) == _UNBOUND):
             return (use for file_id in index.files for use in self._in_file(file_id))
@@ -45,13 +45,13 @@ class Uses:
             return ()
         return self._from(symbol) if column == "from_id" else self._to(symbol)
 
-    def _read_file(self, file_id: int) -> list[Reference]:
+    def _read_file(self, file_id: int) -> list[ReferenceRow]:
         return self._rows(file_id, self._links.uses_in_file(file_id))
 
-    def _read_from(self, symbol: SymbolRow) -> list[Reference]:
+    def _read_from(self, symbol: SymbolRow) -> list[ReferenceRow]:
         return self._rows(symbol.file_id, self._links.uses_in(symbol))
 
-    def _read_to(self, symbol: SymbolRow) -> list[Reference]:
+    def _read_to(self, symbol: SymbolRow) -> list[ReferenceRow]:
         references = self._links.uses_of(symbol)
         if references.unexamined:
             raise LimitExceeded(f"Too many files use the name {symbol.name}. Filter references by path instead.")
@@ -63,10 +63,10 @@ class Uses:
             if (use.symbol_id, use.from_id) == (symbol.id, owner_id)
         ]
 
-    def _rows(self, file_id: int, links: list[Link]) -> list[Reference]:
+    def _rows(self, file_id: int, links: list[Link]) -> list[ReferenceRow]:
         path = self._index.files[file_id].path
         return [
-            Reference(it.name, path, it.line, it.kind, it.certainty, target, it.owner_id)
+            ReferenceRow(it.name, path, it.line, it.kind, it.certainty, target, it.owner_id)
             for it in links
             for target in (it.target_ids if it.certainty == "resolved" else [_UNBOUND])
             if not self._defines(file_id, it, target)
@@ -106,7 +106,7 @@ def _serve(message: tuple[Path, Path, str], reply: Callable[[object], None]) -> 
     try:
         while True:
             with database.snapshot() as index:
-                views = Views(database.path, Uses(index))
+                views = Views(database.path, UsesTable(index))
                 # The two connections must see the same files, or ids would not join.
                 if views.generation == index.generation:
                     return reply(_table(views.select(sql)))

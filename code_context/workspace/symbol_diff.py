@@ -12,12 +12,12 @@ Change = Literal["added", "removed", "signature", "body", "renamed", "moved"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Definition:
+class SymbolVersion:
     """A symbol in one version of one file."""
 
     path: str
     symbol: Symbol | SymbolRow
-    parent: "Definition | None"
+    parent: "SymbolVersion | None"
     own_text: str  # Without its members' lines, so that editing a method does not change its class.
     lines: list[str]  # Of the whole file.
 
@@ -27,19 +27,19 @@ class Definition:
 
 
 @dataclass(frozen=True, slots=True)
-class Outline:
-    definitions: list[Definition]
+class FileVersion:
+    definitions: list[SymbolVersion]
     other_text: str  # Imports, and all else outside any symbol.
 
 
 @dataclass(frozen=True, slots=True)
 class SymbolChange:
     change: Change
-    old: Definition | None
-    new: Definition | None
+    old: SymbolVersion | None
+    new: SymbolVersion | None
 
     @property
-    def latest(self) -> Definition:
+    def latest(self) -> SymbolVersion:
         latest = self.new or self.old
         assert latest
         return latest
@@ -50,25 +50,25 @@ class SymbolChange:
         return self.new.symbol if self.new and isinstance(self.new.symbol, SymbolRow) else None
 
 
-NO_OUTLINE = Outline([], "")
+NO_OUTLINE = FileVersion([], "")
 
 
 def essence(lines: Iterable[str]) -> str:
     return "\n".join(filter(None, map(str.rstrip, lines)))
 
 
-def outline_of(path: str, text: str, symbols: list[Symbol]) -> Outline:
+def outline_of(path: str, text: str, symbols: list[Symbol]) -> FileVersion:
     return _outline(path, text, [(symbol, symbol.parent) for symbol in symbols])
 
 
-def indexed_outline(index: Index, path: str) -> Outline:
+def indexed_outline(index: Index, path: str) -> FileVersion:
     file_id = index.paths[path].id
     first = id_range(file_id)[0]
     rows = index.symbols_in(file_id)
     return _outline(path, index.text(file_id), [(it, it.parent_id - first if it.parent_id else None) for it in rows])
 
 
-def compare(old: Outline, new: Outline) -> list[SymbolChange]:
+def compare(old: FileVersion, new: FileVersion) -> list[SymbolChange]:
     before, after, changes = old.definitions, new.definitions, []
     # Overloads share a name, so the closest likeness pairs them first.
     for likeness in (_same_text, _same_signature, _same_name):
@@ -110,17 +110,17 @@ def outermost(changes: list[SymbolChange]) -> list[SymbolChange]:
     return [each for each in changes if not goes_with_its_holder(each)]
 
 
-def _outline(path: str, text: str, symbols: list[tuple[Symbol | SymbolRow, int | None]]) -> Outline:
+def _outline(path: str, text: str, symbols: list[tuple[Symbol | SymbolRow, int | None]]) -> FileVersion:
     lines = text.split("\n")
     members: dict[int | None, list[tuple[int, int]]] = defaultdict(list)
     for symbol, parent in symbols:
         members[parent].append((symbol.start_line, symbol.end_line))
-    definitions: list[Definition] = []
+    definitions: list[SymbolVersion] = []
     for position, (symbol, parent) in enumerate(symbols):
         own = _text_around(members.get(position, []), lines, symbol.start_line, symbol.end_line, symbol.line)
         holder = definitions[parent] if parent is not None and parent < position else None
-        definitions.append(Definition(path, symbol, holder, own, lines))
-    return Outline(definitions, _text_around(members[None], lines, 1, len(lines), 0))
+        definitions.append(SymbolVersion(path, symbol, holder, own, lines))
+    return FileVersion(definitions, _text_around(members[None], lines, 1, len(lines), 0))
 
 
 def _text_around(members: list[tuple[int, int]], lines: list[str], first: int, last: int, name_line: int) -> str:
@@ -135,10 +135,10 @@ def _text_around(members: list[tuple[int, int]], lines: list[str], first: int, l
 
 
 def _pair(
-    before: list[Definition], after: list[Definition], likeness: Callable[[Definition], Hashable]
-) -> tuple[list[tuple[Definition, Definition]], list[Definition], list[Definition]]:
+    before: list[SymbolVersion], after: list[SymbolVersion], likeness: Callable[[SymbolVersion], Hashable]
+) -> tuple[list[tuple[SymbolVersion, SymbolVersion]], list[SymbolVersion], list[SymbolVersion]]:
     """The pairs that are alike, and what is left on each side."""
-    waiting: dict[Hashable, deque[Definition]] = defaultdict(deque)
+    waiting: dict[Hashable, deque[SymbolVersion]] = defaultdict(deque)
     for definition in before:
         waiting[likeness(definition)].append(definition)
     pairs = [(alike.popleft(), definition) for definition in after if (alike := waiting.get(likeness(definition)))]
@@ -146,23 +146,23 @@ def _pair(
     return pairs, [each for each in before if each not in paired], [each for each in after if each not in paired]
 
 
-def _same_text(definition: Definition) -> Hashable:
+def _same_text(definition: SymbolVersion) -> Hashable:
     return definition.symbol.qualified_name, definition.own_text
 
 
-def _same_signature(definition: Definition) -> Hashable:
+def _same_signature(definition: SymbolVersion) -> Hashable:
     return definition.symbol.qualified_name, definition.symbol.signature
 
 
-def _same_name(definition: Definition) -> Hashable:
+def _same_name(definition: SymbolVersion) -> Hashable:
     return definition.symbol.qualified_name
 
 
-def _nameless(definition: Definition) -> Hashable:
+def _nameless(definition: SymbolVersion) -> Hashable:
     return definition.path, definition.symbol.kind, definition.whole_text.replace(definition.symbol.name, "\0")
 
 
-def _distinctive(definitions: list[Definition]) -> list[Definition]:
+def _distinctive(definitions: list[SymbolVersion]) -> list[SymbolVersion]:
     """`a = 1` giving way to `b = 1` is no evidence of a rename, and neither is one of several equal bodies."""
     longer = [each for each in definitions if each.symbol.end_line > each.symbol.start_line]
     counts = Counter(map(_nameless, longer))

@@ -7,10 +7,10 @@ from itertools import islice
 from code_context import limits
 from code_context.indexing.parsers import Parsers
 from code_context.workspace import symbol_diff
-from code_context.workspace.history import Hit
+from code_context.workspace.history import CommitHit
 from code_context.workspace.log import Commit, Log
 from code_context.workspace.outlines import outlines_of
-from code_context.workspace.symbol_diff import NO_OUTLINE, Definition, Outline, SymbolChange
+from code_context.workspace.symbol_diff import NO_OUTLINE, FileVersion, SymbolChange, SymbolVersion
 
 # Few of a file's commits touch any one symbol.
 _FILE_COMMITS = 10 * limits.HISTORY_COMMITS
@@ -24,7 +24,7 @@ class SymbolHistory:
         # One commit's old text is most often the next one's new text.
         self._outline = lru_cache(maxsize=4)(self._parse)
 
-    def of(self, path: str, name: str, start: str = "HEAD") -> Iterator[Hit]:
+    def of(self, path: str, name: str, start: str = "HEAD") -> Iterator[CommitHit]:
         """`name` is qualified. A class changes whenever one of its members does."""
         landmark = ""
         for commit, delta, old, new in self._log.with_texts(self._log.lineage(path, start=start, most=_FILE_COMMITS)):
@@ -43,17 +43,17 @@ class SymbolHistory:
             landmark = _landmark(before) if before else landmark
             if after and not before:
                 origin = self._origin(commit, after[0]) if commit.parents else None
-                yield Hit(commit, change=origin or SymbolChange("added", None, after[0]))
+                yield CommitHit(commit, change=origin or SymbolChange("added", None, after[0]))
                 if origin and origin.old:
                     yield from self.of(origin.old.path, origin.old.symbol.qualified_name, commit.parents[0])
                 return
             if change := _difference(before, after):
-                yield Hit(commit, change=change)
+                yield CommitHit(commit, change=change)
 
-    def _parse(self, path: str, text: str) -> Outline | None:
+    def _parse(self, path: str, text: str) -> FileVersion | None:
         return outlines_of(self._parsers, [(path, text)])[0] if text else NO_OUTLINE
 
-    def _origin(self, commit: Commit, arrival: Definition) -> SymbolChange | None:
+    def _origin(self, commit: Commit, arrival: SymbolVersion) -> SymbolChange | None:
         """The definition that this commit renamed or moved, to make this one."""
         deltas = [each for each in self._log.deltas_of(commit) if each.old.exists]
         deltas.sort(key=lambda each: each.new.path != arrival.path)
@@ -74,11 +74,11 @@ class SymbolHistory:
         return None
 
 
-def _named(outline: Outline | None, name: str) -> list[Definition]:
+def _named(outline: FileVersion | None, name: str) -> list[SymbolVersion]:
     return [each for each in outline.definitions if each.symbol.qualified_name == name] if outline else []
 
 
-def _landmark(definitions: list[Definition]) -> str:
+def _landmark(definitions: list[SymbolVersion]) -> str:
     """Their text with a line of other code at either end, so that it also differs when they were longer."""
     lines = [_EDGE, *definitions[0].lines, _EDGE]
     first, last = min(it.symbol.start_line for it in definitions), max(it.symbol.end_line for it in definitions)
@@ -91,7 +91,7 @@ def _edged(text: str) -> str:
     return f"{_EDGE}\n{text}\n{_EDGE}"
 
 
-def _difference(before: list[Definition], after: list[Definition]) -> SymbolChange | None:
+def _difference(before: list[SymbolVersion], after: list[SymbolVersion]) -> SymbolChange | None:
     if not after:
         return SymbolChange("removed", before[0], None) if before else None
     was, now = before[0], after[0]

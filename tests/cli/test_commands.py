@@ -13,7 +13,7 @@ import typer
 
 from code_context import limits
 from code_context.cli import progress
-from code_context.cli.api import MCP_ROUTES, Answer, Api
+from code_context.cli.api import MCP_ROUTES, Api, ToolReply
 from code_context.cli.main import app
 from code_context.cli.output import ExitCode
 from code_context.cli.queries import WITHOUT_PROJECT
@@ -125,13 +125,13 @@ def test_no_match_exits_with_1(shop, arguments):
 
 @pytest.mark.parametrize("gap", [{"pending_files": 2}, {"unsearched_files": 9}, {"unavailable": {"shop": "gone"}}])
 def test_no_match_in_part_of_the_code_is_a_failure(served, monkeypatch, gap):
-    monkeypatch.setattr(Api, "ask", lambda *_: Answer({"hits": [], **gap}, "No line matches."))
+    monkeypatch.setattr(Api, "ask", lambda *_: ToolReply({"hits": [], **gap}, "No line matches."))
     monkeypatch.setattr(limits, "FIRST_INDEX_WAIT_SECONDS", 0)
     assert served("grep", "zebra").code == ExitCode.FAILED
 
 
 def test_a_large_change_is_waited_for(served, monkeypatch):
-    answers = iter([Answer({"hits": [], "pending_files": 200}, "stale"), Answer({"hits": [1]}, "current")])
+    answers = iter([ToolReply({"hits": [], "pending_files": 200}, "stale"), ToolReply({"hits": [1]}, "current")])
     monkeypatch.setattr(Api, "ask", lambda *_: next(answers))
     assert served("grep", "zebra") == (0, "current\n", "")
 

@@ -48,7 +48,7 @@ def test_a_documents_chunks_carry_their_headings():
         ("---\ntitle: x\n---\n# One #\n\nTwo\n---\n", [(4, "One"), (6, "Two")]),
         ("# C#\n<!--\n# hidden\n-->\n\n    # code\n\n> # quoted\n", [(1, "C#")]),
         ("````\n```\n# inside\n````\n## After\n", [(5, "After")]),
-        ("1. Run:\n\n   ```\n   # comment\n   ```\n\na\rb\n\n# Next\n", [(10, "Next")]),
+        ("1. Run:\n\n   ```\n   # comment\n   ```\n\na\rb\n\n# Next\n", [(9, "Next")]),
         ("---\n\n# After a rule\n", [(3, "After a rule")]),
     ],
 )

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from code_context.platform import linux_sockets, socket_owners
-from code_context.platform.socket_owners import Owner, owner_of_listener, owner_of_peer
+from code_context.platform.socket_owners import SocketOwner, owner_of_listener, owner_of_peer
 from tests.strangers import STRANGER, needs_ipv6, needs_root, socket_of
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="each system's way is tried on Linux")
@@ -45,25 +45,25 @@ def connection(uid, host, dialled):
 @EACH_FAMILY
 def test_our_own_connection_is_ours_only_while_we_hold_it(kernel, host, dialled):
     with connection(os.geteuid(), host, dialled) as (client, ends):
-        assert (owner_of_peer(*ends), owner_of_listener(ends[0])) == (Owner.THIS_USER, Owner.THIS_USER)
+        assert (owner_of_peer(*ends), owner_of_listener(ends[0])) == (SocketOwner.THIS_USER, SocketOwner.THIS_USER)
         client.shutdown(socket.SHUT_WR)
-        assert owner_of_peer(*ends) is Owner.THIS_USER
+        assert owner_of_peer(*ends) is SocketOwner.THIS_USER
         client.close()
-        assert owner_of_peer(*ends) is Owner.NOBODY_HERE
+        assert owner_of_peer(*ends) is SocketOwner.NOBODY_HERE
 
 
 @needs_root
 @EACH_FAMILY
 def test_another_users_connection_does_not_pass_for_roots_once_it_is_closed(kernel, host, dialled):
     with connection(STRANGER, host, dialled) as (client, ends):
-        assert owner_of_peer(*ends) is Owner.OTHER_USER
+        assert owner_of_peer(*ends) is SocketOwner.OTHER_USER
         client.close()
-        assert owner_of_peer(*ends) is Owner.NOBODY_HERE
+        assert owner_of_peer(*ends) is SocketOwner.NOBODY_HERE
 
 
 def test_a_listener_is_not_taken_for_a_connection_from_its_port(kernel):
     with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
-        assert owner_of_peer(one.getsockname(), other.getsockname()) is Owner.NOBODY_HERE
+        assert owner_of_peer(one.getsockname(), other.getsockname()) is SocketOwner.NOBODY_HERE
 
 
 @pytest.mark.parametrize("lists_all", [True, False], ids=["as on Windows", "as on macOS"])
@@ -76,7 +76,7 @@ def test_elsewhere_a_socket_is_found_among_the_processes(monkeypatch, lists_all,
     if not lists_all:
         monkeypatch.setattr(psutil, "net_connections", denied)
     with connection(os.geteuid(), host, dialled) as (client, ends):
-        assert (owner_of_peer(*ends), owner_of_listener(ends[0])) == (Owner.THIS_USER, Owner.THIS_USER)
+        assert (owner_of_peer(*ends), owner_of_listener(ends[0])) == (SocketOwner.THIS_USER, SocketOwner.THIS_USER)
         client.close()
-        assert owner_of_peer(*ends) is Owner.NOBODY_HERE
-    assert owner_of_listener(ends[0]) is Owner.OTHER_USER
+        assert owner_of_peer(*ends) is SocketOwner.NOBODY_HERE
+    assert owner_of_listener(ends[0]) is SocketOwner.OTHER_USER

@@ -323,15 +323,14 @@ def test_an_empty_list_of_dead_code_says_what_it_leaves_out(engine, root):
             ["site/settings.py:_SPARE"],
         ),
         (
-            {
-                "a.py": "class Given:\n    def to_url(self): ...\nclass Made:\n    def b(self): ...\nuse(Given, Made())\n"
-            },
+            {"a.py": "class Given:\n    def to_url(self): ...\nclass Made:\n    def b(self): 1\nf(Given, Made())\n"},
             ["a.py:Made.b"],
         ),
         (
             {"a.php": "<?php class A { function filterDate() {} function b() { camel('filter_' . $k); } } new A;\n"},
             ["a.php:A.b"],
         ),
+        ({"a.js": "function a(){} a(); function b(){} later('b'); function c(){ c() }\n"}, ["a.js:c"]),
     ],
 )
 def test_what_a_mention_or_a_value_may_reach_is_not_dead(engine, root, files, unused):

@@ -7,7 +7,7 @@ import pytest
 from code_context import limits
 from code_context.errors import InvalidArgument, LimitExceeded
 from code_context.store.views import COLUMNS, FILTERS, Views
-from code_context.workspace.query_worker import Uses
+from code_context.workspace.query_worker import UsesTable
 from tests.support import write_files
 
 SHOP = """
@@ -127,7 +127,7 @@ def test_a_filter_on_references_gives_what_a_full_scan_does(engine, root):
     shop = engine.add(root, SHOP)
     write_files(root, {"cart.py": "class Cart:\n    def __init__(self):\n        self.items = [self.items, Cart()]\n"})
     with engine.call.open(shop) as snapshot:
-        views = Views(snapshot.project.database.path, Uses(snapshot.index))
+        views = Views(snapshot.project.database.path, UsesTable(snapshot.index))
         for column in FILTERS:
             values = [value for (value,) in views.select(f"SELECT DISTINCT {column} FROM references")][1:]
             assert len(values) > 1

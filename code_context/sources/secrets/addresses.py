@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from code_context.sources.secrets.scan import Text
+from code_context.sources.secrets.scan import ScannedText
 from code_context.sources.secrets.values import Span, Suspicion, secrets_in
 
 SIGN = r"""/[^\s"'`<>]+@|@(?:tcp|unix)\(|curl .*(?:-u|--user) |(?:Bearer|Basic) \S{12}|IDENTIFIED """
@@ -27,7 +27,7 @@ _FORMS = (
 _GO_DRIVER = re.compile(rf"\w:({_PART}{{1,200}})@(?:tcp|unix)\(")
 
 
-def credentials_in_addresses(scanned: Text) -> Iterator[Span]:
+def credentials_in_addresses(scanned: ScannedText) -> Iterator[Span]:
     text = scanned.characters
     for form, suspicion in _FORMS:
         for found in form.finditer(text):

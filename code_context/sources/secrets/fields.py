@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from code_context.sources.secrets.field_names import CUES, suspicion_of
-from code_context.sources.secrets.places import Place
-from code_context.sources.secrets.scan import Scanner, Text
+from code_context.sources.secrets.places import SecretPlace
+from code_context.sources.secrets.scan import ScannedText, Scanner
 from code_context.sources.secrets.values import Span, Suspicion, secrets_in
 
 _QUOTE = r"""\\?["'`]"""
@@ -56,7 +56,7 @@ _OPEN_STRING = re.compile(r"""(?:["`]|(?<![<&])').*""")  # In Rust, `<'a` and `&
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*|\*|--) ")
 
 
-def fields_in(text: Text) -> Iterator[Span]:
+def fields_in(text: ScannedText) -> Iterator[Span]:
     resume_at = 0
     for cue, _ in _FIELD.spans(text):
         if cue >= resume_at:
@@ -70,7 +70,7 @@ def fields_in(text: Text) -> Iterator[Span]:
 class _Field:
     """One name with a cue in it, and what follows."""
 
-    def __init__(self, text: str, cue: int, place: Place) -> None:
+    def __init__(self, text: str, cue: int, place: SecretPlace) -> None:
         self._text, self._place = text, place
         line = text[max(0, cue - _LOOK_BACK) : cue].rpartition("\n")[2]
         start = cue - end_of(_NAME_END, line[::-1], 0)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from code_context.sources.secrets import addresses, fields, private_keys, stores, tokens
-from code_context.sources.secrets.scan import Signs, Text
+from code_context.sources.secrets.scan import ScannedText, Signs
 from code_context.sources.secrets.values import Span, Suspicion, is_secret, looks_random
 
 # Raise it when more is masked: stored text is then purged, and read again.
@@ -45,7 +45,7 @@ def masked_words(words: list[str]) -> list[str]:
 
 def secret_spans(path: str, text: str) -> list[Span]:
     """In order, and apart from each other. None holds a line end."""
-    scanned = Text(path, text)
+    scanned = ScannedText(path, text)
     spans = [span for sign in _SIGNS.found_in(scanned) for span in _FINDERS_BY_SIGN[sign](scanned)]
     spans += stores.stored_credentials_in(path, scanned)
     return _merged([*spans, *_repeats(scanned, spans)])
@@ -91,7 +91,7 @@ class LineMasker:
             self._open_key = [self._open_key[0], line]
 
 
-def _repeats(scanned: Text, spans: list[Span]) -> Iterator[Span]:
+def _repeats(scanned: ScannedText, spans: list[Span]) -> Iterator[Span]:
     """A value that is a secret in one place is one in the rest of the text too, unless it could be a word or a name."""
     text = scanned.characters
     for value in list(dict.fromkeys(text[start:end] for start, end in spans))[:_MOST_REPEATED_VALUES]:

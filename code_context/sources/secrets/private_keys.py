@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from code_context.sources.secrets.scan import Text
+from code_context.sources.secrets.scan import ScannedText
 from code_context.sources.secrets.values import Span, looks_random
 
 SIGN = r"""PRIVATE KEY|OpenVPN Static key|LS0tLS1CRUdJTi|["']kty["']"""
@@ -23,7 +23,7 @@ _ENCODED_PEM = re.compile(r"LS0tLS1CRUdJTi[A-Za-z0-9+/]{50,}=*")
 _JWK_PART = re.compile(r"""["'](?:d|p|q|dp|dq|qi|k)["']\s{0,9}:\s{0,9}["']([\w-]{20,})""")
 
 
-def private_keys_in(scanned: Text) -> Iterator[Span]:
+def private_keys_in(scanned: ScannedText) -> Iterator[Span]:
     text = scanned.characters
     headers = list(HEADER.finditer(text))
     for header, following in zip_longest(headers, headers[1:]):

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import re2
 
-from code_context.sources.secrets.places import Place, place_of
+from code_context.sources.secrets.places import SecretPlace, place_of
 from code_context.sources.secrets.values import Span
 
 
-class Text:
+class ScannedText:
     def __init__(self, path: str, characters: str) -> None:
         self.characters = characters
         # One byte for each character, so that positions in both are the same.
@@ -17,7 +17,7 @@ class Text:
         self._path = path
 
     @cached_property
-    def place(self) -> Place:
+    def place(self) -> SecretPlace:
         return place_of(self._path)
 
 
@@ -27,7 +27,7 @@ class Scanner:
     def __init__(self, pattern: str) -> None:
         self._pattern = pattern
 
-    def spans(self, text: Text) -> Iterator[Span]:
+    def spans(self, text: ScannedText) -> Iterator[Span]:
         return (found.span() for found in self._compiled.finditer(text.ascii))
 
     @cached_property
@@ -41,7 +41,7 @@ class Signs:
     def __init__(self, patterns: Sequence[str]) -> None:
         self._patterns = patterns
 
-    def found_in(self, text: Text) -> list[str]:
+    def found_in(self, text: ScannedText) -> list[str]:
         return [self._patterns[position] for position in sorted(self._compiled.Match(text.ascii) or ())]
 
     @cached_property

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from code_context.sources.secrets.field_names import is_descriptive
 from code_context.sources.secrets.fields import REST_OF_LINE, end_of, quoted
-from code_context.sources.secrets.places import Place, is_store
-from code_context.sources.secrets.scan import Text
+from code_context.sources.secrets.places import SecretPlace, is_store
+from code_context.sources.secrets.scan import ScannedText
 from code_context.sources.secrets.values import Span, Suspicion, looks_random, secrets_in
 
 SIGN = r"""kind"?: ?["']?Secret\b"""
@@ -21,7 +21,7 @@ _DATA = re.compile(
 )
 
 
-def kubernetes_secrets_in(scanned: Text) -> Iterator[Span]:
+def kubernetes_secrets_in(scanned: ScannedText) -> Iterator[Span]:
     text, start = scanned.characters, 0
     for document in text.split("\n---"):
         end = start + len(document)
@@ -31,13 +31,13 @@ def kubernetes_secrets_in(scanned: Text) -> Iterator[Span]:
         start = end + len("\n---")
 
 
-def stored_credentials_in(path: str, scanned: Text) -> Iterator[Span]:
+def stored_credentials_in(path: str, scanned: ScannedText) -> Iterator[Span]:
     text = scanned.characters
     if is_store(path) and not _MANIFEST.search(text):
         yield from _every_field(text, (0, len(text)), scanned.place)
 
 
-def _every_field(text: str, region: Span, place: Place) -> Iterator[Span]:
+def _every_field(text: str, region: Span, place: SecretPlace) -> Iterator[Span]:
     at, end = region
     yield from (word.span() for word in _WORD.finditer(text, at, end) if looks_random(word[0]))
     while field := _FIELD.search(text, at, end):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from code_context.sources.secrets.scan import Scanner, Text
+from code_context.sources.secrets.scan import ScannedText, Scanner
 from code_context.sources.secrets.values import Span, words_of
 
 _ALNUM, _WORD, _HEX, _BASE64 = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[a-f0-9]", "[A-Za-z0-9+/]"
@@ -74,7 +74,7 @@ _TOKEN = Scanner(SIGN)
 _START = rf"(?:\\[nrt])?(?:{'|'.join(f'(?:{start})(?={rest})' for start, rest in SHAPES.values())})"
 
 
-def tokens_in(text: Text) -> Iterator[Span]:
+def tokens_in(text: ScannedText) -> Iterator[Span]:
     characters = text.characters
     for start, end in _TOKEN.spans(text):
         known = re.compile(_START).match(characters, start, end)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from code_context.platform.births import mark_of
 from code_context.sources import reasons
-from code_context.workspace.identity.fingerprint import Fingerprint, Site
+from code_context.workspace.identity.fingerprint import Fingerprint, FolderSite
 
 _SEARCHED_FOLDERS = 20_000
 
@@ -23,7 +23,7 @@ def absence_of(old: Fingerprint, path: Path) -> Absence:
     """For a folder that is not at `path`."""
     outer = _nearest_around(path)
     # Unmounting uncovers another folder, at the path itself or above it.
-    if old.above.get(str(outer)) != mark_of(outer) or not os.access(outer, os.X_OK) or Site(path).is_empty:
+    if old.above.get(str(outer)) != mark_of(outer) or not os.access(outer, os.X_OK) or FolderSite(path).is_empty:
         return Absence.UNREACHABLE
     if old.linked_from and not os.path.lexists(old.linked_from) and os.path.isdir(Path(old.linked_from).parents[1]):
         return Absence.REMOVED

@@ -34,7 +34,7 @@ class Fingerprint(NamedTuple):
     linked_from: str | None  # For a linked worktree, the git folder that `git worktree remove` deletes.
 
 
-class Site:
+class FolderSite:
     """A folder as it is now. Its marks cost a few system calls; git is run only for what is asked."""
 
     def __init__(self, path: Path) -> None:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from code_context.sources.git import GitFailed, git
-from code_context.workspace.identity.fingerprint import Fingerprint, Site
+from code_context.workspace.identity.fingerprint import Fingerprint, FolderSite
 
 _SECOND = 10**9
 # The finest step that all of the usual file systems keep.
@@ -19,7 +19,7 @@ class Kinship(Enum):
     UNRELATED = auto()
 
 
-def is_the_same(old: Fingerprint, site: Site) -> bool:
+def is_the_same(old: Fingerprint, site: FolderSite) -> bool:
     """Whether it is that very folder, with that very git folder."""
     if (old.folder_mark, old.git_mark) != (site.folder_mark, site.git_mark):
         return False
@@ -31,7 +31,7 @@ def is_the_same(old: Fingerprint, site: Site) -> bool:
     return not old.files or site.is_empty or any(site.written_at(name) is not None for name in old.files)
 
 
-def kinship_of(old: Fingerprint, old_path: Path, site: Site) -> Kinship:
+def kinship_of(old: Fingerprint, old_path: Path, site: FolderSite) -> Kinship:
     """For a site that is not the same. Most are unrelated, which is found without git and without reading a file."""
     is_same_folder = site.has_births and old.folder_mark == site.folder_mark
     is_in_its_place = is_same_folder or old_path == site.path
@@ -49,14 +49,14 @@ def kinship_of(old: Fingerprint, old_path: Path, site: Site) -> Kinship:
     return Kinship.SUCCESSOR if _continues(old, site, is_same_folder) else Kinship.STRANGER
 
 
-def _carried_by_clone(old: Fingerprint, site: Site) -> Kinship | None:
+def _carried_by_clone(old: Fingerprint, site: FolderSite) -> Kinship | None:
     verdict = _by_times(old.cloned_at, site.cloned_at) if old.subfolder == site.subfolder else None
     # Clones that are made side by side can get the same time.
     is_bare = not (old.commits or old.files)
     return verdict if verdict and (is_bare or _shares_history(old, site) or _has_the_names(old, site)) else None
 
 
-def _carried_by_files(old: Fingerprint, site: Site) -> Kinship | None:
+def _carried_by_files(old: Fingerprint, site: FolderSite) -> Kinship | None:
     verdicts = {name: _by_times(written_at, site.written_at(name)) for name, (written_at, _) in old.files.items()}
     if not (_holds_for_most(old, verdicts.get) and _has_the_contents(old, site)):
         return None
@@ -72,7 +72,7 @@ def _by_times(old: int, new: int | None) -> Kinship | None:
     return Kinship.COPY if old // _MICROSECOND == new // _MICROSECOND else None
 
 
-def _continues(old: Fingerprint, site: Site, is_same_folder: bool) -> bool:
+def _continues(old: Fingerprint, site: FolderSite, is_same_folder: bool) -> bool:
     if old.commits and site.commits:
         # A shallow clone, or one of a rewritten history, may share no commit.
         has_same_origin = bool(old.origin) and old.origin == site.origin and _has_the_names(old, site)
@@ -81,7 +81,7 @@ def _continues(old: Fingerprint, site: Site, is_same_folder: bool) -> bool:
     return (is_same_folder and not site.origin) or _has_the_contents(old, site)
 
 
-def _shares_history(old: Fingerprint, site: Site) -> bool:
+def _shares_history(old: Fingerprint, site: FolderSite) -> bool:
     if not (old.commits and site.commits):
         return False
     try:
@@ -91,11 +91,11 @@ def _shares_history(old: Fingerprint, site: Site) -> bool:
     return b"commit" in kinds.split()
 
 
-def _has_the_names(old: Fingerprint, site: Site) -> bool:
+def _has_the_names(old: Fingerprint, site: FolderSite) -> bool:
     return _holds_for_most(old, lambda name: site.written_at(name) is not None)
 
 
-def _has_the_contents(old: Fingerprint, site: Site) -> bool:
+def _has_the_contents(old: Fingerprint, site: FolderSite) -> bool:
     return _holds_for_most(old, lambda name: site.digest(name) == old.files[name][1])
 
 

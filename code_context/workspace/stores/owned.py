@@ -17,7 +17,7 @@ import apsw
 
 from code_context.errors import CodeContextError, NotFound
 from code_context.store.database import DamagedDatabase, Database, Schema
-from code_context.workspace.identity.fingerprint import Fingerprint, Site
+from code_context.workspace.identity.fingerprint import Fingerprint, FolderSite
 from code_context.workspace.identity.kinship import Kinship, is_the_same, kinship_of
 
 # A part of each store's format 2, so it is never edited.
@@ -49,13 +49,13 @@ class Owner(NamedTuple):
     forebears: list[str]
     missing_since: float | None = None
 
-    def is_at(self, site: Site) -> bool:
+    def is_at(self, site: FolderSite) -> bool:
         return self.fingerprint is not None and is_the_same(self.fingerprint, site)
 
     def is_present(self) -> bool:
-        return self.is_at(Site(self.path))
+        return self.is_at(FolderSite(self.path))
 
-    def is_elsewhere(self, site: Site) -> bool:
+    def is_elsewhere(self, site: FolderSite) -> bool:
         return self.path != site.path and self.is_present()
 
 
@@ -70,14 +70,14 @@ class OwnedStore(Database):
 
     def keys(self, folder: Path) -> list[str]:
         """The owners whose rows this folder sees, itself first."""
-        return self._keys(Site(folder), claiming=False)
+        return self._keys(FolderSite(folder), claiming=False)
 
     @contextlib.contextmanager
     def write_as(self, folder: Path) -> Iterator[tuple[apsw.Connection, list[str]]]:
         """As `write`, with the folder's `keys`. The folder becomes an owner, and its fingerprint is taken anew."""
         # The file is held open, so that its deletion between the two writes cannot pass unseen.
         with self._connection():
-            if not (keys := self._keys(Site(folder), claiming=True)):
+            if not (keys := self._keys(FolderSite(folder), claiming=True)):
                 raise NotFound(f"The folder {folder} is gone or unplugged. Bring it back.")
             self._remember_serial()
             with self.write() as connection:
@@ -97,8 +97,8 @@ class OwnedStore(Database):
         owners = self.owners()
         for path in {it.path for it in owners if it.fingerprint is None or it.is_present()}:
             # An empty folder may be the mount point of a disk that is not there.
-            if not Site(path).is_empty and self.keys(path):
-                self._keys(Site(path), claiming=True)
+            if not FolderSite(path).is_empty and self.keys(path):
+                self._keys(FolderSite(path), claiming=True)
         if owners:
             self._remember_serial()
 
@@ -148,7 +148,7 @@ class OwnedStore(Database):
         with self.read() as connection:
             return serial_of(connection)
 
-    def _keys(self, site: Site, *, claiming: bool) -> list[str]:
+    def _keys(self, site: FolderSite, *, claiming: bool) -> list[str]:
         owners = self.owners()
         owner = self._owner_at(site, owners)
         if claiming or (site.folder_mark and not _is_settled(owner, site, owners)):
@@ -159,13 +159,13 @@ class OwnedStore(Database):
         by_key = {each.key: each for each in owners}
         return [owner.key, *(key for key in owner.forebears if key in by_key and not by_key[key].is_elsewhere(site))]
 
-    def _owner_at(self, site: Site, owners: list[Owner]) -> Owner | None:
+    def _owner_at(self, site: FolderSite, owners: list[Owner]) -> Owner | None:
         if not site.folder_mark:
             return _last_at(site.path, owners)
         # A snapshot of a whole file system has the marks of its original.
         return next((it for it in owners if it.is_at(site) and not it.is_elsewhere(site)), None)
 
-    def _settle(self, site: Site, owners: list[Owner], *, claiming: bool) -> Owner | None:
+    def _settle(self, site: FolderSite, owners: list[Owner], *, claiming: bool) -> Owner | None:
         owner = self._owner_at(site, owners)
         if not site.folder_mark:
             return owner
@@ -180,12 +180,12 @@ class OwnedStore(Database):
         # A refusal is recorded too, so that it is not worked out again.
         return self._record(site, forebears) if owner or kin or claiming else None
 
-    def _inherits(self, other: Owner, kinship: Kinship, site: Site) -> bool:
+    def _inherits(self, other: Owner, kinship: Kinship, site: FolderSite) -> bool:
         if self.is_strict:
             return kinship is Kinship.COPY and not other.is_elsewhere(site)
         return kinship in (Kinship.COPY, Kinship.SUCCESSOR)
 
-    def _record(self, site: Site, forebears: list[Owner]) -> Owner:
+    def _record(self, site: FolderSite, forebears: list[Owner]) -> Owner:
         fingerprint = site.fingerprint()
         known = json.dumps(fingerprint._asdict())
         # Looked up again under the lock, lest two calls each make an owner of one folder.
@@ -223,12 +223,12 @@ def _last_at(path: Path, owners: list[Owner]) -> Owner | None:
     return next((each for each in owners if each.path == path), None)
 
 
-def _is_settled(owner: Owner | None, site: Site, owners: list[Owner]) -> bool:
+def _is_settled(owner: Owner | None, site: FolderSite, owners: list[Owner]) -> bool:
     """Whether it is where it was, and nothing else has been there since."""
     return owner is not None and owner is _last_at(site.path, owners)
 
 
-def _kinship(other: Owner, site: Site) -> Kinship:
+def _kinship(other: Owner, site: FolderSite) -> Kinship:
     if other.fingerprint:
         return kinship_of(other.fingerprint, other.path, site)
     # Format 1 kept the path alone. It stands for what was there before the upgrade.
