@@ -25,6 +25,7 @@ from tree_sitter import Language, Node, Query, QueryCursor
 from code_context.facts.kinds import CALLABLE_KINDS, LABEL_KINDS, TYPE_KINDS, VARIABLE_KINDS, Kind
 from code_context.parsing import zones
 from code_context.parsing.docs import comment_doc, is_boilerplate, is_licence
+from code_context.parsing.spellings import spellings_in
 from code_context.parsing.trees import last_row
 from code_context.records import Symbol
 
@@ -148,7 +149,10 @@ class OutlineReader:
         """Every candidate. Closures and anonymous types are among them, without a name."""
         named: dict[int, Definition] = {}
         unnamed: list[Definition] = []
-        for _, captures in sorted(QueryCursor(self.query).matches(self.root), key=lambda match: match[0]):
+        spellings = spellings_in(self.query)
+        for pattern, captures in sorted(QueryCursor(self.query).matches(self.root), key=lambda match: match[0]):
+            if pattern in spellings and not all(each.holds(self.source, captures) for each in spellings[pattern]):
+                continue
             if "quoted" in captures:
                 self.quoted += captures["quoted"]
                 continue

@@ -39,7 +39,8 @@ class Syntax:
     walker: type[Walker]
     shapes: Shapes
     # Given a tree and its source, a source that would parse better, or None if there is nothing more to mend.
-    repair: Callable[[Node, bytes], Repair | None] | None
+    # A respelling is the last step.
+    repair: Callable[[Node, bytes], Repair | Respelling | None] | None
     # Given a source, how to spell it so that the grammar reads it rightly.
     respell: Callable[[bytes], Respelling] | None = None
     # Given the source of a file in another language, the parts of it that are written in this one.
@@ -100,6 +101,9 @@ def repaired_tree(syntax: Syntax, source: bytes, deadline: float) -> tuple[Node,
         repair = syntax.repair(root, source) if syntax.repair else None
         if repair is None:
             break
+        if isinstance(repair, Respelling):
+            respelt = parse_tree(load_grammar(syntax.grammar), repair.text(), deadline, repair.edits())
+            return root if respelt.has_error and not root.has_error else respelt, source, erased
         erased += repair.erased
         source = repair.source
         root = _tree(syntax, source, deadline)

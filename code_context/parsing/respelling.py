@@ -1,7 +1,7 @@
 """Show a grammar another spelling of syntax that it does not know, and fit its tree back onto the real text.
 
 Nothing is lost that way: the outline and the walker read the real text at each node, and what was put in is left as
-nodes without width. But such a tree holds no text of its own, so its language's queries can have no predicates.
+nodes without width. But such a tree holds no text of its own, so its queries use `spellings` for predicates.
 """
 
 import re

@@ -5,6 +5,7 @@ from pathlib import Path
 from code_context.languages.javascript.conventions import CONVENTIONS
 from code_context.languages.javascript.manifests import MANIFESTS
 from code_context.languages.javascript.outline import JavaScriptOutline
+from code_context.languages.javascript.repairs import repair
 from code_context.languages.javascript.rules import JavaScriptRules
 from code_context.languages.javascript.shapes import SHAPES
 from code_context.languages.javascript.walker import JavaScriptWalker
@@ -16,7 +17,7 @@ _HERE = Path(__file__).parent
 
 JAVASCRIPT = Language(
     name="javascript",
-    version=1,
+    version=2,
     file_names=(".js", ".jsx", ".mjs", ".cjs"),
     interpreters=("node",),
     claims=None,
@@ -27,7 +28,7 @@ JAVASCRIPT = Language(
         outline=JavaScriptOutline,
         walker=JavaScriptWalker,
         shapes=SHAPES,
-        repair=None,
+        repair=repair,
     ),
     rules=JavaScriptRules,
     conventions=CONVENTIONS,

@@ -11,7 +11,7 @@
   name: (identifier) @name
   value: [(arrow_function) (function_expression) (generator_function)]) @function
 ; What `require` returns is an import, not a definition.
-(variable_declarator name: (identifier) @name value: (_) @_value (#not-match? @_value "^require\\(")) @variable
+(variable_declarator name: (identifier) @name value: (_) @_value (#set! not-spelt._value "(?s)require\\(.*")) @variable
 (variable_declarator name: (identifier) @name !value) @variable
 (export_statement
   (lexical_declaration
@@ -22,25 +22,25 @@
 (assignment_expression
   left: (member_expression) @_target
   right: [(function_expression name: (_) @name) (class name: (_) @name)]
-  (#eq? @_target "module.exports")) @function.top
+  (#set! spelt._target "module\\.exports")) @function.top
 (assignment_expression
   left: (member_expression object: (member_expression) @owner property: (_) @name)
   right: [(arrow_function) (function_expression) (generator_function)]
-  (#match? @owner "\\.prototype$")) @method
+  (#set! spelt.owner "(?s).*\\.prototype")) @method
 (assignment_expression
   left: (member_expression object: (_) @owner property: (_) @name)
   right: [(arrow_function) (function_expression) (generator_function)]
-  (#not-any-of? @owner "module" "this")) @function.top
+  (#set! not-spelt.owner "module|this")) @function.top
 (assignment_expression
   left: (member_expression object: (_) @owner property: (_) @name)
   right: (_) @_value
-  (#any-of? @owner "exports" "module.exports")
-  (#not-match? @_value "^(require\\(|[\\w$]+$)")) @variable.top
+  (#set! spelt.owner "(module\\.)?exports")
+  (#set! not-spelt._value "(?s)require\\(.*|[\\w$]+")) @variable.top
 
 (call_expression
   function: [(identifier) @_call (member_expression object: (identifier) @_call)]
   arguments: (arguments . [(string) (template_string)] @name [(arrow_function) (function_expression)])
-  (#any-of? @_call "describe" "context" "suite" "it" "test")) @test
+  (#set! spelt._call "describe|context|suite|it|test")) @test
 
 [(arrow_function) (function_expression) (generator_function) (class_static_block) (for_statement)] @closure
 [(object) (class)] @anonymous

@@ -5,6 +5,7 @@ from pathlib import Path
 from code_context.languages.language import Language
 from code_context.languages.ruby.conventions import CONVENTIONS
 from code_context.languages.ruby.outline import RubyOutline
+from code_context.languages.ruby.repairs import repair
 from code_context.languages.ruby.rules import RubyRules
 from code_context.languages.ruby.shapes import SHAPES
 from code_context.languages.ruby.walker import RubyWalker
@@ -15,7 +16,7 @@ _HERE = Path(__file__).parent
 
 RUBY = Language(
     name="ruby",
-    version=1,
+    version=2,
     file_names=(".rb", ".rake", ".gemspec", ".ru", "gemfile", "rakefile"),
     interpreters=("ruby",),
     claims=None,
@@ -26,7 +27,7 @@ RUBY = Language(
         outline=RubyOutline,
         walker=RubyWalker,
         shapes=SHAPES,
-        repair=None,
+        repair=repair,
     ),
     rules=RubyRules,
     conventions=CONVENTIONS,

@@ -8,16 +8,16 @@
   !receiver
   method: (identifier) @_call
   arguments: (argument_list (simple_symbol) @name)
-  (#any-of? @_call "attr_reader" "attr_writer" "attr_accessor")) @property
+  (#set! spelt._call "attr_reader|attr_writer|attr_accessor")) @property
 (call
   !receiver
   method: (identifier) @_call
   arguments: (argument_list . (simple_symbol) @name)
-  (#any-of? @_call "alias_method" "define_method")) @method
+  (#set! spelt._call "alias_method|define_method")) @method
 (call
   method: (identifier) @_call
   arguments: (argument_list . [(string) (constant) (scope_resolution)] @name)
   block: (_)
-  (#any-of? @_call "describe" "context" "it" "test" "specify")) @test
+  (#set! spelt._call "describe|context|it|test|specify")) @test
 
 (comment) @comment

@@ -9,7 +9,7 @@ from code_context.languages.javascript.rules import JavaScriptRules
 from code_context.languages.javascript.shapes import SHAPES
 from code_context.languages.language import Language
 from code_context.languages.typescript.conventions import CONVENTIONS, TSX_CONVENTIONS
-from code_context.languages.typescript.repairs import repair
+from code_context.languages.typescript.repairs import repair, repair_tsx
 from code_context.languages.typescript.walker import TypeScriptWalker
 from code_context.parsing.parse import Syntax
 from code_context.parsing.trees import Grammar
@@ -18,7 +18,7 @@ _HERE = Path(__file__).parent
 
 TYPESCRIPT = Language(
     name="typescript",
-    version=1,
+    version=2,
     file_names=(".ts", ".mts", ".cts"),
     interpreters=("deno",),
     claims=None,
@@ -42,5 +42,5 @@ TSX = replace(
     conventions=TSX_CONVENTIONS,
     file_names=(".tsx",),
     interpreters=(),
-    syntax=replace(TYPESCRIPT.syntax, grammar=Grammar("tree_sitter_typescript", "language_tsx")),
+    syntax=replace(TYPESCRIPT.syntax, grammar=Grammar("tree_sitter_typescript", "language_tsx"), repair=repair_tsx),
 )
