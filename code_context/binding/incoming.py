@@ -93,7 +93,7 @@ class UseSearch:
         for use in decode_uses(data):
             cancellation.check()
             verdict = target.judge(unit, use, name)
-            if aliases and target.is_named_by(unit, use):
+            if aliases and (target.is_named_by(unit, use) or (verdict is Verdict.POSSIBLE and use.kind == "import")):
                 self._seek(aliases)
                 aliases = []
             is_its_own = (file.id, use.line) == (symbol.file_id, symbol.line) and use.kind in ("write", "key")

@@ -1,5 +1,6 @@
 """Read JSON that may have comments and trailing commas."""
 
+import contextlib
 import json
 import re
 from typing import Any
@@ -11,6 +12,8 @@ _TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])")
 
 def parse(text: str) -> Any:
     """Raises ValueError. A file with no value in it is an empty object."""
+    with contextlib.suppress(ValueError):
+        return json.loads(text)  # Most files are plain, and blanking is far slower.
     strict = as_strict(text)
     return json.loads(strict) if strict.strip() else {}
 

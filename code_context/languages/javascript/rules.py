@@ -14,7 +14,7 @@ from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE
 from code_context.facts.expressions import Expr, Space
-from code_context.languages.javascript.modules import NodeModules
+from code_context.languages.javascript.modules import MANIFEST_ENDINGS, ModuleTarget, is_part_of_node, node_modules
 from code_context.languages.javascript.walker import DEFAULT_EXPORT, last_word
 
 
@@ -26,7 +26,7 @@ class JavaScriptRules(Rules):
         String Symbol TypeError URL WeakMap afterEach arguments beforeEach clearTimeout console describe document
         expect exports fetch globalThis isNaN it module parseFloat parseInt process require setTimeout test window"""
     )
-    manifests = (".json",)
+    manifests = MANIFEST_ENDINGS
     constructor = "constructor"
     constructor_words = ("super",)
     statics_apart = attaches = merges_types = modules_are_values = True
@@ -65,14 +65,11 @@ class JavaScriptRules(Rules):
     )
 
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
+        target = _target_of(r, unit, imported)
+        if target.paths:
+            return v.union(module_at(r, path) or UNKNOWN for path in target.paths)
         specifier = imported.specifier
-        modules = r.sources.cached(NodeModules)
-        path = modules.resolve(r.sources, unit.folder, specifier)
-        if path is not None:
-            return module_at(r, path) or UNKNOWN
-        # A bundler's alias that we cannot read still means something in the project.
-        is_own = specifier.startswith((".", "/", "@/", "~", "#", "$")) or modules.resembles_a_path(r.sources, specifier)
-        return UNKNOWN if is_own else v.library_module(specifier, "/", is_standard=specifier.startswith("node:"))
+        return v.library_module(specifier, "/", is_part_of_node(specifier)) if target.is_library else UNKNOWN
 
     def offered(self, declarations: Sequence[Decl]) -> Sequence[Decl]:
         exported = [each for each in declarations if "exported" in each.flags]
@@ -106,7 +103,7 @@ class JavaScriptRules(Rules):
         if alias != DEFAULT_EXPORT:
             return [alias]
         # Any folder around the file may be a package whose entry point it is.
-        paths = [unit.path, *folders_up(unit.folder), *r.sources.cached(NodeModules).nicknames(r.sources, unit.folder)]
+        paths = [unit.path, *folders_up(unit.folder), *r.sources.cached(node_modules).nicknames(unit.folder)]
         return ["default", *dict.fromkeys(alias + last_word(path) for path in paths)]
 
     def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
@@ -117,5 +114,10 @@ class JavaScriptRules(Rules):
         return "private" not in declaration.flags
 
     def imported_files(self, r: Evaluator, unit: Unit, expression: Expr) -> list[int]:
-        path = r.sources.cached(NodeModules).resolve(r.sources, unit.folder, unit.specifier(expression))
-        return [] if path is None else [r.sources.paths[path].id]
+        row = unit.rows[expression]
+        paths = _target_of(r, unit, row).paths if isinstance(row, e.Imported) else ()
+        return [r.sources.paths[path].id for path in paths]
+
+
+def _target_of(r: Evaluator, unit: Unit, imported: e.Imported) -> ModuleTarget:
+    return r.sources.cached(node_modules).resolve(unit.path, imported.specifier, imported.form == "required")

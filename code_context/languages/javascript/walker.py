@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration, Flags
-from code_context.facts.expressions import UNKNOWN, Expr, Space
+from code_context.facts.expressions import UNKNOWN, Expr, ModuleForm, Space
 from code_context.facts.uses import ImportTiming
 from code_context.languages.javascript.expressions import FUNCTIONS, ScriptWalker
 from code_context.parsing.walker import child_of_type, first_part, parts
@@ -61,13 +61,14 @@ class JavaScriptWalker(ScriptWalker):
         return super().on_member_expression(node)
 
     def on_call_expression(self, node: Node) -> Expr:
-        if self.source.startswith((b"require(", b"import("), node.start_byte):
+        if node.children[0].type == "import" or self.source.startswith(b"require(", node.start_byte):
             function, *_, arguments = node.children
             specifier = first_part(arguments)
             if function.child_count <= 1 and specifier and specifier.type == "string":
                 self.take_expected()
-                module = self._module(specifier)
-                return module if function.type == "import" else self._require(node, module)
+                if function.type == "import":
+                    return self._module(specifier)
+                return self._require(node, self._module(specifier, "required"))
         return super().on_call_expression(node)
 
     def on_variable_declarator(self, node: Node) -> Expr:
@@ -98,9 +99,9 @@ class JavaScriptWalker(ScriptWalker):
             return "later" if holder.parent and holder.parent.children[0].type == "import" else "load"
         return "later" if any(child.type == "type" for child in holder.children) else "load"
 
-    def _module(self, specifier: Node) -> Expr:
+    def _module(self, specifier: Node, form: ModuleForm = "written") -> Expr:
         text = self.string(specifier).strip("\"'")
-        return self.note_import(specifier, text, self.expression(e.Imported(text)))
+        return self.note_import(specifier, text, self.expression(e.Imported(text, form)))
 
     def _default_key(self, module: Expr) -> str:
         row = self.rows[module]
@@ -122,7 +123,7 @@ class JavaScriptWalker(ScriptWalker):
         source = (required or node).child_by_field_name("source")
         if source is None:
             return UNKNOWN
-        module = self._module(source)
+        module = self._module(source, "required" if required else "written")
         if required:
             self.import_pattern(required.named_children[0], self._require(node, module))
         for clause in parts(child_of_type(node, "import_clause")):
