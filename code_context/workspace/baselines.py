@@ -116,7 +116,7 @@ class _CheckpointBaseline:
             for path, digest in changed.items():
                 if path not in off_disk:
                     suspects[path] = Suspect(existed=digest is not None)
-                elif not (digest and git_index.is_blob(content_of(digest), off_disk[path])):
+                elif not (digest and revisions.is_among(content_of(digest), [off_disk[path]])):
                     suspects[path] = Suspect(digest is not None, obstacle=OUTSIDE_CHECKOUT, is_off_disk=True)
         return suspects
 

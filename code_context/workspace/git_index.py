@@ -13,7 +13,6 @@ from code_context.sources.git import GitFailed, git, names, work_tree_of
 from code_context.sources.text import read_if_present
 from code_context.workspace import revisions
 
-_SHA_1_DIGITS = 40
 # Git LFS and git-annex store a line or three with the file's SHA-256 in its place.
 _POINTER = re.compile(rb"(?:version \S+\noid sha256:|/annex/objects/SHA256E?-s\d+--)([0-9a-f]{64})")
 # One entry of `ls-files -z --debug`.
@@ -41,11 +40,6 @@ def outside_checkout(folder: Path) -> dict[str, str]:
         return {}
     entries = (line.split("\t", 1) for line in lines if line.startswith("S "))
     return {path: details.split()[2] for details, path in entries if not os.path.lexists(folder / path)}
-
-
-def is_blob(data: bytes, blob: str) -> bool:
-    algorithm = "sha1" if len(blob) == _SHA_1_DIGITS else "sha256"
-    return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest() == blob
 
 
 def behind_filters(folder: Path, old: dict[str, str], staged: dict[str, str]) -> dict[str, Filtered]:

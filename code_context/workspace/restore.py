@@ -10,8 +10,8 @@ from code_context import cancellation
 from code_context.errors import NotFound
 from code_context.indexing.project import Snapshot
 from code_context.records import digest_of
-from code_context.sources.config import FILE_NAME, ProjectConfig, load_config
-from code_context.sources.globs import Globs
+from code_context.sources.config import FILE_NAME, ProjectConfig
+from code_context.sources.exclusions import Exclusions
 from code_context.sources.text import decode, read_if_present
 from code_context.workspace import coverage, project_files
 from code_context.workspace.checkpoints import find, head_of, refusing
@@ -159,7 +159,7 @@ class Restore:
         is_ours = FILE_NAME in differing and self._store.was_saved_before(digest_of(present), self._checkpoint)
         if not self._snapshot or (self._checkpoint.automatic and is_ours):
             return differing
-        excluded = Globs(load_config(self._root).exclude)
+        excluded = Exclusions(self._root)
         allowed = {path: entry for path, entry in differing.items() if not excluded.covers(path)}
         self._done.withheld += len(differing) - len(allowed)
         if (entry := allowed.get(FILE_NAME)) and _hides_less(

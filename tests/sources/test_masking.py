@@ -109,6 +109,11 @@ def test_a_generated_value(path, template):
             check(path, template, made_up.of(length, characters))
 
 
+def test_a_token_made_of_words_and_a_key_of_one_short_line():
+    check("kubeconfig", "token: §\n", "-".join(MadeUp(seed).of(2, "bdlm") + "ana" for seed in range(4)))
+    check("a.json", json.dumps({"pem": "\n".join(pem(["§"]))}), MadeUp().of(12))
+
+
 def test_a_password_with_punctuation():
     made_up = MadeUp()
     for _ in range(200):
@@ -193,6 +198,8 @@ def test_a_private_key_that_arrives_line_by_line():
         ("main.tf", "password = var.db_password\nsecret = random_password.a.result"),
         ("package.json", '{"generate-password": "^1.7.1", "js-tokens": "4.0.0", "make:secret": "node gen.js"}'),
         ("locales/de/credentials.json", '{"password": "kennwort", "title": "zugang"}'),
+        ("lang/da/settings.php", "<?php return ['users_password' => 'Brugeradgangskode'];"),
+        ("ci.yml", "key: ${{ runner.os }}-composer-8.3\nauth: basic\nsecrets:\n  - shop-database-login"),
         ("messages_nl.properties", "login.password=wachtwoord"),
         ("texts.json", '{"password": "Mot de passe", "new_password": "Passwort", "old_password": "пароль"}'),
         (

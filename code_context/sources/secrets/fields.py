@@ -32,6 +32,7 @@ SIGN = rf"{_CUED_NAME}(?:{_QUOTED_VALUE}|{_UNQUOTED_VALUE})"
 _FIELD = Scanner(SIGN)
 
 _LOOK_BACK = 200
+_LONG_VALUE = 16
 _NAME_END = re.compile(rf"{_NAME_CHARACTERS}*")
 _QUOTED = re.compile(
     r"""(?:[bru@]|\[\]byte\()?(?:\\"((?:[^"\\\n]|\\[^"\n])*)|"(?:"")?((?:[^"\\\n]|\\.)*)|'(?:'')?((?:[^'\\\n]|\\.|'')*)"""
@@ -101,6 +102,9 @@ class _Field:
 
     def _judge(self, value: Span, suspicion: Suspicion) -> Iterator[Span]:
         self.read_to = value[1]
+        # In configuration, `auth: basic` is a choice, but nothing this long is.
+        if suspicion is Suspicion.IF_MIXED and not self._place.discount and value[1] - value[0] >= _LONG_VALUE:
+            suspicion = Suspicion.ALWAYS
         return secrets_in(self._text, value, suspicion)
 
     def _takes_argument(self, link: str) -> bool:
@@ -118,8 +122,8 @@ class _Field:
 
     def _in_list(self, at: int, suspicion: Suspicion) -> Iterator[Span]:
         while (step := _LIST_STEP.match(self._text, at)) and (value := quoted(self._text, step.end())):
-            yield from self._judge(value, suspicion)
-            at = value[1]
+            yield from secrets_in(self._text, value, suspicion)
+            at = self.read_to = value[1]
 
     def _unquoted(self, link: re.Match[str], named: Suspicion, suspicion: Suspicion) -> Iterator[Span]:
         text, start, before = self._text, link.end(), self._before
@@ -160,7 +164,10 @@ class _Field:
         while (line := _BLOCK_LINE.match(self._text, at)) and line[3] and not line[3].endswith(":"):
             if len(line[1]) <= len(self._before) and not line[2]:
                 return
-            yield from self._judge(line.span(3), min(suspicion, Suspicion.IF_MIXED) if line[2] else suspicion)
+            self.read_to = line.end(3)
+            yield from secrets_in(
+                self._text, line.span(3), min(suspicion, Suspicion.IF_MIXED) if line[2] else suspicion
+            )
             at = line.end()
 
 

@@ -19,6 +19,7 @@ _SHORTEST_FULL_LINE = 32
 _PIECE = re.compile(
     rf"(?P<edge>{FOOTER.pattern}|-{{4}} ?BEGIN )|(?P<line>(?:[A-Za-z0-9+/=]|\\/|\\u00[23][bdBD])+)|\\+[nrt]|&#\w+;"
 )
+_SHORT_BODY = re.compile(r"-?(?:\s|\\[nr]){1,80}([A-Za-z0-9+/=]{4,})(?:\s|\\[nr]){1,80}-{5}END ")
 _ENCODED_PEM = re.compile(r"LS0tLS1CRUdJTi[A-Za-z0-9+/]{50,}=*")
 _JWK_PART = re.compile(r"""["'](?:d|p|q|dp|dq|qi|k)["']\s{0,9}:\s{0,9}["']([\w-]{20,})""")
 
@@ -37,6 +38,8 @@ def private_keys_in(scanned: ScannedText) -> Iterator[Span]:
 
 def _body(text: str, start: int, end: int) -> Iterator[Span]:
     """Code that only mentions the header has no full line after it, and loses nothing."""
+    if short := _SHORT_BODY.match(text, start, end):
+        yield short.span(1)
     short_lines: list[Span] = []
     last_end, has_body, is_closed = start, False, True
     for piece in _PIECE.finditer(text, start, end):

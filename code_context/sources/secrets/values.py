@@ -22,6 +22,7 @@ _FEWEST_WORDS_IN_A_PASSPHRASE = 4
 # Its start says all there is to know about a longer value.
 _JUDGED_CHARACTERS = 200
 _LONGEST_WORD = 14
+_LONG_RUN = 16
 # Of `_oddness`. About one long identifier in a hundred is above the first, and almost none above the second.
 _RANDOM_FROM = 0.47
 _UNREADABLE_FROM = 0.8
@@ -73,13 +74,15 @@ def secrets_in(text: str, value: Span, suspicion: Suspicion) -> Iterator[Span]:
         return
     for part_end, next_start in (*inserted, (end, end)):
         part = text[start:part_end].rstrip("\\")
-        if is_secret(part, Suspicion.IF_RANDOM):
+        # A cache's key is put together from versions and hashes, so under a weak name it takes a long run.
+        is_long = suspicion > Suspicion.IF_RANDOM or any(len(run) >= _LONG_RUN for run in _RUN.findall(part))
+        if is_long and is_secret(part, Suspicion.IF_RANDOM):
             yield start, start + len(part)
         start = next_start
 
 
 def is_secret(value: str, suspicion: Suspicion) -> bool:
-    if suspicion is Suspicion.NONE or len(value) < _SHORTEST[suspicion]:
+    if not suspicion or len(value) < _SHORTEST[suspicion]:
         return False
     value = value[:_JUDGED_CHARACTERS]
     if _PLACEHOLDER.fullmatch(value):
@@ -101,7 +104,7 @@ def looks_random(value: str) -> bool:
     length = sum(map(len, runs))
     if len(value) < _SHORTEST[Suspicion.IF_RANDOM] or length < len(value) / 2 or not any(map(str.isalpha, value)):
         return False
-    return any(_oddness(part) > _RANDOM_FROM for part in (value, *(run for run in runs if len(run) >= 16)))
+    return any(_oddness(part) > _RANDOM_FROM for part in (value, *(run for run in runs if len(run) >= _LONG_RUN)))
 
 
 def words_of(name: str) -> list[str]:
@@ -137,7 +140,7 @@ def _is_name(value: str) -> bool:
         return is_short and _oddness(value) < _UNREADABLE_FROM
     # One word in lower case is as likely a password. With a capital it is a label or a class.
     if _CAMEL_CASE.fullmatch(value):
-        return is_short and not value.islower() and not looks_random(value)
+        return value.istitle() or (is_short and not value.islower() and not looks_random(value))
     # `password2` is a form's field.
     return len(words) == 2 and len(words[1]) == 1 and bool(_CREDENTIAL_WORD.fullmatch(words[0]))
 
