@@ -46,7 +46,7 @@ class Source(PagedAnswer):
     def closing(self) -> list[str]:
         lines = []
         if MASK.search(self.text):
-            lines.append("MASKED___ stands for a secret that is masked here; the file on disk has the real value")
+            lines.append("a secret is masked here (MASK…); the file on disk has the real value")
         if self.legacy_encoding:
             lines.append(f"not UTF-8: read as {self.legacy_encoding}, so non-ASCII characters may be misread")
         if cut := self.omitted_characters:

@@ -50,7 +50,8 @@ def test_no_tool_serves_a_secret_and_the_index_holds_none(new_engine, root, tmp_
 
 def test_the_code_around_a_mask_is_as_it_was(engine, root):
     files, _ = files_with(MadeUp())
-    shop = engine.add(root, files)
+    shop = engine.add(root, files | {"a.yml": f"password: {MadeUp().of(4, '123')}"})
+    assert "masked" in engine.get_chunk(f"{shop}:a.yml").render()
     source = engine.get_chunk(f"{shop}:app.py")
     assert list(map(len, source.text.split("\n"))) == list(map(len, files["app.py"].splitlines()))
     assert [it.line for it in engine.find_references(shop, "retry").references] == [3]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from code_context.sources.secrets.field_names import CUES, suspicion_of
-from code_context.sources.secrets.places import SecretPlace
+from code_context.sources.secrets.kinds import TextKind
 from code_context.sources.secrets.scan import ScannedText, Scanner
 from code_context.sources.secrets.values import Span, Suspicion, secrets_in
 
@@ -23,8 +23,6 @@ _LINKS = {
 _LINK = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _LINKS.items()))
 _NAME_CHARACTERS = r"[A-Za-z0-9_.-]"
 _STRING_START = rf"(?:[bru@]|\[\]byte\()?{_QUOTE}"
-
-
 _CUED_NAME = rf"(?i:{CUES}){_NAME_CHARACTERS}*"
 _QUOTED_VALUE = rf"(?:{'|'.join(_LINKS.values())})\[?{_STRING_START}"
 _UNQUOTED_VALUE = rf"{_LINKS['entry']}|{_LINKS['element']}|{_LINKS['assigned']}|[ \t]+(?:\S*[0-9]|[A-Za-z]{{20}})"
@@ -54,6 +52,7 @@ _CONNECTION_STRING = re.compile(
 )
 _CLOSED_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*\1""")
 _OPEN_STRING = re.compile(r"""(?:["`]|(?<![<&])').*""")  # In Rust, `<'a` and `&'a` open none.
+_OPERATORS = tuple("+,.;)%&|<")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*|\*|--) ")
 
 
@@ -61,7 +60,7 @@ def fields_in(text: ScannedText) -> Iterator[Span]:
     resume_at = 0
     for cue, _ in _FIELD.spans(text):
         if cue >= resume_at:
-            field = _Field(text.characters, cue, text.place)
+            field = _Field(text.characters, cue, text.kind)
             yield from field.secrets()
             # A short value may hold fields of its own. Reading a long one again for each would take quadratic time.
             if field.read_to - cue > _LOOK_BACK:
@@ -71,13 +70,14 @@ def fields_in(text: ScannedText) -> Iterator[Span]:
 class _Field:
     """One name with a cue in it, and what follows."""
 
-    def __init__(self, text: str, cue: int, place: SecretPlace) -> None:
-        self._text, self._place = text, place
+    def __init__(self, text: str, cue: int, text_kind: TextKind) -> None:
+        self._text, self._text_kind = text, text_kind
         line = text[max(0, cue - _LOOK_BACK) : cue].rpartition("\n")[2]
         start = cue - end_of(_NAME_END, line[::-1], 0)
         self.read_to = self._name_end = end_of(_NAME_END, text, cue)
         self._name = text[max(start, self._name_end - _LOOK_BACK) : self._name_end]
         self._before = line[: len(line) - (cue - start)]
+        self._is_far_into_line = len(line) == _LOOK_BACK  # Its quotes cannot be counted then.
 
     def secrets(self) -> Iterator[Span]:
         named = suspicion_of(self._name)
@@ -86,11 +86,12 @@ class _Field:
         kind, start = link.lastgroup or "", link.end()
         if kind == "argument" and not self._takes_argument(link[0]):
             return
-        suspicion = Suspicion(max(Suspicion.IF_RANDOM, named - self._place.discount))
+        suspicion = Suspicion(max(Suspicion.IF_RANDOM, named - self._text_kind.discount))
         if kind == "spaced":
             suspicion = min(suspicion, Suspicion.IF_MIXED)
         if value := quoted(self._text, start):
-            yield from self._judge(value, suspicion)
+            if not self._is_quoted_code(link[0], value[0]):
+                yield from self._judge(value, suspicion)
         elif kind == "element":
             # In a property list, `<key>` holds a name.
             if self._name != "key" and (inner := _ELEMENT_TEXT.match(self._text, start)) and inner[2]:
@@ -103,9 +104,18 @@ class _Field:
     def _judge(self, value: Span, suspicion: Suspicion) -> Iterator[Span]:
         self.read_to = value[1]
         # In configuration, `auth: basic` is a choice, but nothing this long is.
-        if suspicion is Suspicion.IF_MIXED and not self._place.discount and value[1] - value[0] >= _LONG_VALUE:
+        if suspicion is Suspicion.IF_MIXED and not self._text_kind.discount and value[1] - value[0] >= _LONG_VALUE:
             suspicion = Suspicion.ALWAYS
         return secrets_in(self._text, value, suspicion)
+
+    def _is_quoted_code(self, link: str, start: int) -> bool:
+        """As in `"password="+typed+"&"`, where the quote ends a string; or in a template's `:password="typed"`."""
+        if not self._text_kind.is_code or any(quote in link for quote in "\"'`"):
+            return False
+        if link == "=" and self._before.endswith(" :"):
+            return True
+        is_in_string = self._is_far_into_line or bool(_OPEN_STRING.search(_CLOSED_STRING.sub("", self._before)))
+        return is_in_string and self._text.startswith(_OPERATORS, start)
 
     def _takes_argument(self, link: str) -> bool:
         """`setPassword("...")`, `env("PASSWORD", "...")` and `"--password", "..."`, but no list of names."""
@@ -115,7 +125,7 @@ class _Field:
 
     def _is_directive(self) -> bool:
         """`requirepass ...` or `--password ...`, not a sentence."""
-        return self._name.startswith("--") or (not self._place.discount and self._starts_line())
+        return self._name.startswith("--") or (not self._text_kind.discount and self._starts_line())
 
     def _starts_line(self) -> bool:
         return bool(_STARTS_LINE.fullmatch(self._before))
@@ -127,7 +137,7 @@ class _Field:
 
     def _unquoted(self, link: re.Match[str], named: Suspicion, suspicion: Suspicion) -> Iterator[Span]:
         text, start, before = self._text, link.end(), self._before
-        if self._place.is_code and not self._is_in_string_or_comment(link[0]):
+        if self._text_kind.is_code and not self._is_in_string_or_comment(link[0]):
             # In a string of several lines, unless it is an expression after all.
             end = self.read_to = end_of(_UP_TO_DELIMITER, text, start)
             value = text[start:end]
@@ -138,14 +148,14 @@ class _Field:
         elif before.endswith("${"):
             if default := _DEFAULT_OF_VARIABLE.match(text, start):
                 yield from self._judge(default.span(1), suspicion)
-        elif self._place.is_code or not (self._starts_line() or link.lastgroup == "entry"):
+        elif self._text_kind.is_code or not (self._starts_line() or link.lastgroup == "entry"):
             yield from self._judge((start, end_of(_UP_TO_DELIMITER, text, start)), suspicion)
         elif opener := _BLOCK_OPENER.match(text, start):
             yield from self._in_block(opener.end(), suspicion)
         elif link[0] == "=" and self._name.isupper():
             # An environment's variable, which a command may follow.
             end = end_of(_UP_TO_SPACE, text, start)
-            yield from self._judge((start, end), named if self._place.discount < 2 else suspicion)
+            yield from self._judge((start, end), named if self._text_kind.discount < 2 else suspicion)
         else:
             yield from self._judge((start, end_of(REST_OF_LINE, text, start)), suspicion)
 
@@ -154,7 +164,7 @@ class _Field:
         outside = _CLOSED_STRING.sub("", self._before + self._name + link)
         if not (opened := _OPEN_STRING.search(outside)):
             return bool(_COMMENT.search(outside))
-        if len(self._before) + len(self._name) >= _LOOK_BACK:
+        if self._is_far_into_line:
             return bool(_CONNECTION_STRING.search(self._before))
         # A string can hold code: a template's expression, or an attribute's handler.
         return all(opened[0].count(opening) <= opened[0].count(closing) for opening, closing in ("{}", "()"))
@@ -165,9 +175,8 @@ class _Field:
             if len(line[1]) <= len(self._before) and not line[2]:
                 return
             self.read_to = line.end(3)
-            yield from secrets_in(
-                self._text, line.span(3), min(suspicion, Suspicion.IF_MIXED) if line[2] else suspicion
-            )
+            of_line = min(suspicion, Suspicion.IF_MIXED) if line[2] else suspicion
+            yield from secrets_in(self._text, line.span(3), of_line)
             at = line.end()
 
 

@@ -13,8 +13,8 @@ from code_context.sources.secrets.values import Span, Suspicion, is_secret, look
 
 # Raise it when more is masked: stored text is then purged, and read again.
 MASKING_VERSION = 1
-# Finds all but the shortest masks, which look like names.
-MASK = re.compile(r"MASKED_+(?![A-Za-z0-9_])")
+# The shortest masks look like names, so they count only as a credential's value.
+MASK = re.compile(r"""MASKED_+\b|(?i:pass|pwd|secret|token|key|://).{0,80}[:=>] ?["']?MASK(_|ED)?\b""")
 
 # Most texts show none of the signs, and cost one pass.
 _FINDERS_BY_SIGN = {
@@ -95,7 +95,7 @@ def _repeats(scanned: ScannedText, spans: list[Span]) -> Iterator[Span]:
     """A value that is a secret in one place is one in the rest of the text too, unless it could be a word or a name."""
     text = scanned.characters
     for value in list(dict.fromkeys(text[start:end] for start, end in spans))[:_MOST_REPEATED_VALUES]:
-        could_be_name = scanned.place.is_code and value.isidentifier() and not looks_random(value)
+        could_be_name = scanned.kind.is_code and value.isidentifier() and not looks_random(value)
         at = text.find(value) if is_secret(value, Suspicion.IF_MIXED) and not could_be_name else -1
         while at >= 0:
             yield at, at + len(value)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import re2
 
-from code_context.sources.secrets.places import SecretPlace, place_of
+from code_context.sources.secrets.kinds import TextKind, kind_of
 from code_context.sources.secrets.values import Span
 
 
@@ -17,8 +17,8 @@ class ScannedText:
         self._path = path
 
     @cached_property
-    def place(self) -> SecretPlace:
-        return place_of(self._path)
+    def kind(self) -> TextKind:
+        return kind_of(self._path)
 
 
 class Scanner:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from code_context.sources.secrets.field_names import is_descriptive
 from code_context.sources.secrets.fields import REST_OF_LINE, end_of, quoted
-from code_context.sources.secrets.places import SecretPlace, is_store
+from code_context.sources.secrets.kinds import TextKind, is_store
 from code_context.sources.secrets.scan import ScannedText
 from code_context.sources.secrets.values import Span, Suspicion, looks_random, secrets_in
 
@@ -27,23 +27,23 @@ def kubernetes_secrets_in(scanned: ScannedText) -> Iterator[Span]:
         end = start + len(document)
         if re.search(SIGN, document):
             for data in _DATA.finditer(text, start, end):
-                yield from _every_field(text, data.span(data.lastindex or 0), scanned.place)
+                yield from _every_field(text, data.span(data.lastindex or 0), scanned.kind)
         start = end + len("\n---")
 
 
 def stored_credentials_in(path: str, scanned: ScannedText) -> Iterator[Span]:
     text = scanned.characters
     if is_store(path) and not _MANIFEST.search(text):
-        yield from _every_field(text, (0, len(text)), scanned.place)
+        yield from _every_field(text, (0, len(text)), scanned.kind)
 
 
-def _every_field(text: str, region: Span, place: SecretPlace) -> Iterator[Span]:
+def _every_field(text: str, region: Span, text_kind: TextKind) -> Iterator[Span]:
     at, end = region
     yield from (word.span() for word in _WORD.finditer(text, at, end) if looks_random(word[0]))
     while field := _FIELD.search(text, at, end):
         at = field.end()
         value = quoted(text, at)
-        if not value and not place.is_code and not text.startswith(("{", "["), at):
+        if not value and not text_kind.is_code and not text.startswith(("{", "["), at):
             value = at, end_of(REST_OF_LINE, text, at)
         if value:
             at = value[1]

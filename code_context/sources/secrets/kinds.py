@@ -23,27 +23,27 @@ _IS_STORE = re.compile(rf"[/._-](secrets?|credentials)((\.[\w-]+)?\.(json|ya?ml|
 
 
 @dataclass(frozen=True, slots=True)
-class SecretPlace:
+class TextKind:
     # By how many steps a field's name counts for less than in configuration. Code is full of the word `password`,
     # and tests and translations of harmless values for it.
     discount: int
     is_code: bool  # A value without quotes is an expression, unless a string or a comment holds it.
 
 
-def place_of(path: str) -> SecretPlace:
+def kind_of(path: str) -> TextKind:
     """Text that is no file's, such as a commit's message, has the path ""."""
     if not path:
-        return SecretPlace(1, is_code=False)
+        return TextKind(1, is_code=False)
     lowered = f"/{path.lower()}"
     is_plain = bool(_IS_PLAIN_CONFIG.search(lowered))
     is_config = is_plain or bool(_IS_QUOTED_CONFIG.search(lowered))
     is_code = not (is_plain or _IS_PROSE.search(lowered))
     if _IS_TRANSLATION.search(lowered):
-        return SecretPlace(2, is_code)
+        return TextKind(2, is_code)
     discount = 0 if is_config or (is_code and _IS_SETTINGS_CODE.search(lowered)) else 1
     if _IS_TEST.search(lowered):
         discount += 1
-    return SecretPlace(discount, is_code)
+    return TextKind(discount, is_code)
 
 
 def is_store(path: str) -> bool:
