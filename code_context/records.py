@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from msgspec import Struct
+
 # What a file is for. Ranking, the order of references and the order of embedding all put "source" first.
 Role = Literal["source", "config", "docs", "example", "test", "generated", "vendored", "translation"]
 
@@ -11,8 +13,8 @@ VectorLevel = Literal["none", "files", "symbols", "bodies"]
 VECTOR_LEVELS: tuple[VectorLevel, ...] = get_args(VectorLevel)
 
 
-@dataclass(frozen=True, slots=True)
-class Symbol:
+# A project has very many of these two, and a frozen dataclass takes ten times as long to make.
+class Symbol(Struct, frozen=True):
     name: str
     qualified_name: str  # Within its file, joined by dots: "Model.save".
     kind: str
@@ -24,8 +26,7 @@ class Symbol:
     parent: int | None  # The enclosing symbol's position in the file's symbols.
 
 
-@dataclass(frozen=True, slots=True)
-class Chunk:
+class Chunk(Struct, frozen=True):
     """A run of whole lines. A file's chunks never overlap, and hold every non-blank line."""
 
     start_line: int

@@ -54,7 +54,7 @@ def annotate(walker: Walker, root: Node) -> None:
 class _Reader:
     def __init__(self, walker: Walker, root: Node) -> None:
         self.walker, self.root = walker, root
-        self._calls: dict[tuple[int, int], Use] | None = None
+        self._by_point: dict[bytes, dict[tuple[int, int], Use]] = {}
 
     # Models
 
@@ -161,21 +161,24 @@ class _Reader:
                     self._path_in(string, about)
 
     def _point_keyword(self, label: Node, about: Expr) -> None:
-        walker, (row, column) = self.walker, label.start_point
-        for use in walker.uses.get(walker.text(label), ()):
-            if (use.line, use.column) == (row + 1, column):
-                use.expression = walker.expression(e.Customary(models.NAME, "field", about, (walker.string(label),)))
+        if use := self._use_at(label):
+            use.expression = self.walker.expression(
+                e.Customary(models.NAME, "field", about, (self.walker.string(label),))
+            )
+
+    def _use_at(self, node: Node) -> Use | None:
+        name = self.walker.text(node)
+        if name not in self._by_point:
+            self._by_point[name] = {(use.line - 1, use.column): use for use in self.walker.uses.get(name, ())}
+        return self._by_point[name].get(node.start_point)
 
     def _about(self, node: Node) -> Expr:
         """The method that an expression such as `Q(...)` is passed to."""
-        if self._calls is None:
-            uses = (use for uses in self.walker.uses.values() for use in uses)
-            self._calls = {(use.line - 1, use.column): use for use in uses if use.kind == "call"}
         around = node.parent
         while around is not None and not around.type.endswith("statement"):
             function = around.child_by_field_name("function") if around.type == "call" else None
             name = function and function.child_by_field_name("attribute")
-            if name and self.walker.text(name) not in _EXPRESSIONS and (use := self._calls.get(name.start_point)):
+            if name and self.walker.text(name) not in _EXPRESSIONS and (use := self._use_at(name)):
                 row = self.walker.rows[use.expression]
                 return row.callee if isinstance(row, e.CallOf) else UNKNOWN
             around = around.parent

@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 
+from msgspec import structs
 from tree_sitter import Node
 
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
@@ -67,7 +67,7 @@ class Chunker:
         text = self.lines[line - 1]
         if not _is_closer(text) and not (line == end and self.root and _DIVIDER.match(text)):
             return False
-        self.chunks[-1] = replace(self.chunks[-1], end_line=line)
+        self.chunks[-1] = structs.replace(self.chunks[-1], end_line=line)
         return True
 
     def _best_cut(self, start: int, end: int) -> int:

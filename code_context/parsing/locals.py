@@ -1,8 +1,9 @@
 """Keep track of what each local holds, as scopes open and close and as branches join."""
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from code_context.facts import expressions as e
@@ -13,7 +14,7 @@ from code_context.parsing.recorder import Recorder
 _MOST_ALTERNATIVES = 6
 
 
-class Local(NamedTuple):
+class Local(Struct, frozen=True):
     value: Expr
     is_symbol: bool = False  # A definition or an import inside a function, whose uses are recorded like any other.
     # Its `Held` expressions, which reads before this point have used. Another assignment makes them `Inferred`.

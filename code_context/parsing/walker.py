@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
+from msgspec import Struct
 from tree_sitter import Language, Node
 
 from code_context.facts import expressions as e
@@ -32,7 +33,7 @@ class FunctionFrame:
     returned: list[Expr] = field(default_factory=list)
 
 
-class Surroundings(NamedTuple):
+class Surroundings(Struct, frozen=True):
     """What `enter` saves and `leave` restores."""
 
     mark: int
@@ -199,8 +200,8 @@ class Walker(Visitor):
         return saved
 
     def leave(self, saved: Surroundings) -> None:
-        mark, self.owner, self.scope, self.this, self.frame = saved
-        self.unbind(mark)
+        self.owner, self.scope, self.this, self.frame = saved.owner, saved.scope, saved.this, saved.frame
+        self.unbind(saved.mark)
 
     def members(self, position: int, body: Node | None) -> None:
         """Visit the body of the type at `position`, between `enter` and `leave`."""
