@@ -9,6 +9,7 @@ from code_context.binding.results import Certainty, Reference, References, Ruled
 from code_context.binding.units import Unit
 from code_context.binding.verdicts import Sought, Verdict
 from code_context.facts.packed import decode_uses
+from code_context.facts.uses import Use
 from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import FileRow, SymbolRow
 
@@ -49,6 +50,7 @@ class UseSearch:
         self._seek(target.made_names)
         for name in self._names.copy():
             self._seek(self._new_aliases(target.r.unit(home), name))
+            self._seek(target.rules.project_aliases(target.r, name))
         for name in self._names:  # It grows as aliases and heirs are found.
             self._search(name, {home} if "local" in target.declaration.flags else None)
         # Only a file that names the type can call its constructor as `super` or `this`.
@@ -96,8 +98,7 @@ class UseSearch:
             if aliases and (target.is_named_by(unit, use) or (verdict is Verdict.POSSIBLE and use.kind == "import")):
                 self._seek(aliases)
                 aliases = []
-            is_its_own = (file.id, use.line) == (symbol.file_id, symbol.line) and use.kind in ("write", "key")
-            if not is_kept or is_its_own:
+            if not is_kept or self._is_its_own(unit, use):
                 continue
             if verdict is Verdict.NOT_LISTED:
                 if name == symbol.name and (meaning := target.other_meaning(unit, use)):
@@ -107,6 +108,13 @@ class UseSearch:
                 owner, is_alias = owner_id(file.id, use), use.is_alias or name != symbol.name
                 found = Reference(file.id, use.line, use.column, use.kind, certainty, owner, use.length, is_alias)
                 self._judged[verdict].append(found)
+
+    def _is_its_own(self, unit: Unit, use: Use) -> bool:
+        """An assignment or a key that defines the symbol is recorded as a use too."""
+        if (unit.id, use.line) != (self._symbol.file_id, self._symbol.line) or use.kind not in ("write", "key"):
+            return False
+        span = unit.places.symbols[self.target.declaration.position]
+        return use.column <= span.column + span.length and span.column <= use.column + use.length
 
     def _new_aliases(self, unit: Unit, name: str) -> list[str]:
         r = self.target.r

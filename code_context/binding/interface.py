@@ -195,6 +195,10 @@ class Rules:
         """What another language of the family calls a member of this name, the likeliest first."""
         return ()
 
+    def project_aliases(self, r: Evaluator, name: str) -> Sequence[str]:
+        """The other names that manifests give to something of this name."""
+        return ()
+
     def spellings(self, r: Evaluator, unit: Unit, alias: str) -> list[str]:
         """The names that uses are listed under, of what `unit` gives another name."""
         return [alias]

@@ -93,14 +93,18 @@ def in_namespaces(r: Evaluator, unit: Unit, path: str, name: str, space: Space, 
 
 
 def through_wildcards(r: Evaluator, unit: Unit, stars: Sequence[Decl], name: str, space: Space) -> Binding:
+    return inside_any(r, unit, [it for star in stars for it in r.evaluate_at(star, star.value).options], name, space)
+
+
+def inside_any(r: Evaluator, unit: Unit, sources: Sequence[Value], name: str, space: Space) -> Binding:
+    """A member of the modules, namespaces or types that have been imported whole."""
     rules, found = r.rules(unit), []
-    for star in stars:
-        for source in r.evaluate_at(star, star.value).options:
-            if isinstance(source, v.ModuleValue | v.NamespaceValue):
-                if rules.wildcard_passes(r, source, name):
-                    found.append(inside(r, unit, source, name, space))
-            elif isinstance(instance := types.instance_of(r, unit, source), v.InstanceValue):
-                found.append(r.declared(unit, v.seen_as(v.TypeValue, instance), name, space))
+    for source in sources:
+        if isinstance(source, v.ModuleValue | v.NamespaceValue):
+            if rules.wildcard_passes(r, source, name):
+                found.append(inside(r, unit, source, name, space))
+        elif isinstance(instance := types.instance_of(r, unit, source), v.InstanceValue):
+            found.append(r.declared(unit, v.seen_as(v.TypeValue, instance), name, space))
     found = [each for each in found if each.is_found]
     in_project = [each for each in found if each.hits or any(not isinstance(it, v.LibraryName) for it in each.values)]
     return b.merged(in_project or found)

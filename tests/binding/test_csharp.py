@@ -212,3 +212,165 @@ def test_every_branch_of_a_conditional_directive_is_read(check):
             );
         }
     """)
+
+
+def test_extension_blocks(check):
+    check("""
+        #- Crate.cs
+        namespace N;
+        public class Crate { public int $0Weight() => 1; }
+        public class Bag { public bool Heavy() => true; }
+
+        #- Extensions.cs
+        namespace N.Tools;
+        public static class Extensions
+        {
+            extension(Crate crate)
+            {
+                public bool $1Heavy() => crate.«Weight»() > 3;
+                public Crate $2Twin { get => crate; set { value.«Weight»(); } }
+                public static Crate $3Empty() => new();
+            }
+            extension<T>(IEnumerable<T> items) where T : class { public T $4Head => items.First(); }
+            extension(string) { public static Crate $5Packed => new(); }
+        }
+
+        #- Use.cs
+        using N.Tools;
+        namespace N;
+        static class Extensions {}
+        class Use
+        {
+            void Go(Crate crate, Bag bag, List<Crate> all)
+            {
+                crate.«2|Twin».«1|Heavy»();
+                bag.Heavy();
+                Crate.«3|Empty»().«Weight»();
+                all.«4|Head».«Weight»();
+                string.«5|Packed».«Weight»();
+                Tools.Extensions.«1|Heavy»(crate);
+                crate?.«2|Twin» = crate is { «2|Twin»: null } ? crate : null;
+            }
+        }
+    """)
+
+
+def test_usings_from_msbuild(check):
+    check("""
+        #- Directory.Build.props
+        <Project>
+          <PropertyGroup><ImplicitUsings>enable</ImplicitUsings><Base>Far</Base></PropertyGroup>
+          <ItemGroup><Using Include="$(Base).Off;Near" /></ItemGroup>
+        </Project>
+
+        #- src/Directory.Build.props
+        <Project>
+          <Import Project="$([MSBuild]::GetPathOfFileAbove('Directory.Build.props', '../'))" />
+          <Import Project="..\\\\eng\\\\Usings.props" />
+        </Project>
+
+        #- eng/Usings.props
+        <Project xmlns="http://schemas.microsoft.com/developer/msbuild/2003">
+          <ItemGroup Condition="'$(A)' == 'b'"><Using Include="Far.Off.Lamp" Static="true" /></ItemGroup>
+        </Project>
+
+        #- src/App/App.csproj
+        <Project Sdk="Microsoft.NET.Sdk.Web">
+          <ItemGroup>
+            <Using Remove="Near" />
+            <Using Include="Near.Lamp"><Alias>Torch</Alias></Using>
+          </ItemGroup>
+        </Project>
+
+        #- src/Tool/Tool.csproj
+        <Project Sdk="Microsoft.NET.Sdk"><ItemGroup><Using Remove="Far.Off" /></ItemGroup></Project>
+
+        #- lib/Lamps.cs
+        namespace Far.Off { public class Lamp { public static void $0Dim() {} } }
+        namespace Near { public class $2Lamp { public static void $1Dim() {} } }
+        namespace Microsoft.Extensions.DependencyInjection
+        {
+            public static class Setup { public static void $3AddLamps(this IServiceCollection services) {} }
+        }
+
+        #- src/App/Pages/Use.cs
+        class Use
+        {
+            void Go(IServiceCollection all) { Lamp.«Dim»(); «Dim»(); «2|Torch».«1|Dim»(); all.«3|AddLamps»(); }
+        }
+
+        #- src/Tool/Use.cs
+        class Use { void Go(IServiceCollection all) { «2|Lamp».«1|Dim»(); all.AddLamps(); } }
+    """)
+
+
+def test_a_project_file_that_cannot_be_read_rules_nothing_out(check, engine):
+    project = check("""
+        #- App/App.csproj
+        <Project><ItemGroup><Using Include="Far" /></Project>
+
+        #- App/Lamp.cs
+        namespace Far;
+        public static class $0Lamp { public static void $1Dim(this string name) {} }
+
+        #- App/Use.cs
+        class Use { void Go() { ‹Lamp›.‹1|Dim›("a"); "a".‹1|Dim›(); } }
+    """)
+    assert "App/App.csproj" in str(engine.get_index_status(project).unparsed)
+
+
+def test_named_arguments_use_the_properties_of_records(check):
+    check("""
+        #- A.cs
+        record Book(string $0Title, int Pages);
+        record Novel(string Name) : Book(«Title»: Name, Pages: 1);
+        class Shelf(string Title) { void Show(string Title) {} }
+        class Use
+        {
+            Book[] all = [new(Pages: 1, «Title»: "a"), new Book(«Title»: "b", 2) with { «Title» = "c" }];
+            async Task<Book> Load(bool b) => b ? new(«Title»: "d", 3) : null;
+            void Go(Book book, dynamic lost)
+            {
+                new Shelf(Title: "e").Show(Title: "f");
+                lost.Add(new(‹Title›: "g"));
+                var pair = (Title: 1, book is Book(«Title»: var title, _));
+            }
+        }
+    """)
+
+
+def test_names_that_hide_one_another(check):
+    check("""
+        #- A.cs
+        var count = 0;
+        enum $0Status { $1Open }
+        class Order(int size)
+        {
+            int $2count, $3size = size;
+            public «Status» $4Status { get => field; set => field = value; }
+            bool IsOpen => «4|Status» == «Status».«1|Open» || «4|Status» is «Status».«1|Open»;
+            string Show() => «4|Status».ToString() + «2|count» + «3|size»;
+        }
+    """)
+
+
+def test_queries_patterns_and_members_that_are_not_seen(check):
+    check("""
+        #- A.cs
+        class Item { public int $0Price; public int $1Sum(int a) => a; }
+        class Page : ViewBase<Item> { int A() => Model.‹Price›; }
+        partial class Window { int A() => preview.‹Price› + Console.Price; partial void $2Changed(); }
+        partial class Window { partial void «2|Changed»() {} }
+        class Use
+        {
+            object A(Item[] all) => from item in all group item by item.«Price» into g select g.First().‹Price›;
+            int B(Item[] all) => all is [var first, .. var rest] ? first.«Price» + rest[0].«Price» : 0;
+            int C((Item, int) pair) { var (item, _) = pair; return item.«Price»; }
+            int D(IGrouping<string, Item> group) => group.First().‹Price›;
+            int E(dynamic lost) => lost.‹1|Sum›(
+        #if NEW
+                1
+        #endif
+            );
+        }
+    """)

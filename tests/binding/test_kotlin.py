@@ -184,3 +184,133 @@ def test_javas_accessors_are_kotlins_properties(check):
             fun room(store: Store) = store.«size»
         }
     """)
+
+
+def test_context_parameters_guards_and_backing_fields(check):
+    check("""
+        #- a.kt
+        class $0Log { fun $1note() {}; val $2isOn = true }
+        class Other { fun note() {}; val isOn = false }
+        class Till(given: «Log») {
+            context(log: «Log», _: Other) fun ring() = log.«1|note»()
+            context(log: Other)
+            val total get() = log.note()
+            context(«Log») fun old() = «1|note»()
+            fun run(block: context(«Log») () -> Unit) {}
+            val logs: Any
+                field = given
+
+            fun see(x: Any, log: Other) = when (x) {
+                is «Log» if x.«2|isOn» -> x.«1|note»()
+                is Other if (x.isOn) -> x.note()
+                else if log.isOn -> logs.«1|note»()
+                else -> log.note()
+            }
+        }
+    """)
+
+
+def test_generic_calls_are_not_comparisons(check):
+    check("""
+        #- a.kt
+        class $0Box<T>(val item: T) { fun $1open() {} }
+        class Pen { fun $2write() {} }
+        inline fun <reified T> $3make(block: () -> Unit = {}): T = TODO()
+        fun use(pen: Pen) {
+            «3|make»<Pen> { }.«2|write»()
+            «Box»<Pen>(pen).item.«2|write»()
+            val pair = 1 to «3|make»<«Box»<Pen>,>()
+            val (_, box) = pair
+            box.«1|open»()
+            mapOf("a" to pen)["a"]?.«2|write»()
+        }
+    """)
+
+
+def test_smart_casts_hold_where_their_tests_do(check):
+    check("""
+        #- a.kt
+        class Denied : Exception() { fun $0reason() = 1 }
+        class Lost : Exception() { fun reason() = 2 }
+        class Failure(val cause: Exception) {
+            fun a() = if (cause is Denied) cause.«reason»() else 0
+            fun b(other: Failure) = other.cause is Denied && other.cause.«reason»() > 0
+            fun c(error: Exception): Int {
+                if (error is Lost) return error.reason()
+                if (error !is Denied) return 0
+                return error.«reason»()
+            }
+            fun d(error: Exception): Int {
+                require(error is Denied)
+                return error.«reason»()
+            }
+            fun e(error: Exception) = when (error) {
+                !is Denied -> 0
+                else -> error.«reason»()
+            }
+            fun f() {
+                var error: Exception = Exception()
+                error = Denied()
+                error.«reason»()
+            }
+        }
+        fun Exception.g() = if (this is Denied) «reason»() else 0
+    """)
+
+
+def test_named_arguments_use_the_properties_that_they_set(check):
+    check("""
+        #- a.kt
+        open class Named(val $0title: String)
+        data class Book(val $1title: String, val pages: Int = 0)
+        class Chapter(title: String) : Named(«title» = title)
+        enum class Shelf(val $2size: Int) { TOP(«2|size» = 1) }
+        annotation class Tag(val $3key: String)
+        fun show(title: String) {}
+
+        @Tag(«3|key» = "a")
+        fun use(book: Book, lost: Missing) {
+            Book(pages = 1, «1|title» = "a")
+            book.copy(«1|title» = "b")
+            lost.get().copy(‹0,1|title› = "c")
+            Chapter(title = "d")
+            show(title = "e")
+            lost.show(title = "f")
+        }
+    """)
+
+
+def test_receivers_that_are_unknown_or_labelled(check):
+    check("""
+        #- a.kt
+        class Form { var $0name = "" }
+        fun form(block: Form.() -> Unit) {}
+        class Page {
+            var $1name = ""
+            fun a(lost: Missing) = lost.get().apply { «1|‹name›» = "" }
+            fun b() = form { this@Page.«1|name» = this@form.«name» }
+            fun Form.c() = listOf(1).map { this@c.«name» }
+            fun d() = $$"$name $$«1|name» ${name}" + "\\\\$«1|name» \\$name ${"$«1|name»"}"
+        }
+    """)
+
+
+def test_companions_enum_entries_and_java_callers(check):
+    check("""
+        #- shop/Util.kt
+        package shop
+        fun $0tidy() {}
+        open class Maker { fun $1make() {} }
+        class Cart : Exception() { companion object Factory : Maker() { fun $2empty() {} } }
+        enum class Gear { LOW { override fun $3ratio() = 1 }; abstract fun ratio(): Int }
+        fun use(gear: Gear) { Cart.«1|make»(); Cart.Factory.«2|empty»(); Gear.LOW.‹3|ratio›(); gear.‹3|ratio›() }
+
+        #- shop/Names.kt
+        @file:JvmName("Naming")
+        package shop
+        fun $4label() {}
+
+        #- shop/Old.java
+        package shop;
+        class Old { void f() { UtilKt.«tidy»(); Naming.«4|label»(); } }
+    """)

@@ -90,3 +90,72 @@ def test_inheritance_traits_statics_and_constructors(check):
         $a = new «3|Cache»();
         $b = new class extends Store { function run() { $this->«log»(); } };
     """)
+
+
+def test_named_arguments_use_promoted_properties(check):
+    check("""
+        #- a.php
+        <?php
+        #[Attribute]
+        class Book {
+            function __construct(readonly string $$0title, public private(set) int $$1new = 0, int $pages = 0) {}
+            static function blank() { return new static(«title»: ''); }
+            function renamed() { return clone($this, ['«title»' => 'a']); }
+        }
+        class Novel extends Book { function __construct($title) { parent::__construct(«title»: $title); } }
+        class Essay extends Book {}
+        function show($title) {}
+
+        #[Book(«title»: 'a')]
+        function use_them($class) {
+            new Book(pages: 1, «1|new»: 2, «title»: 'b');
+            new Essay(«title»: 'c');
+            new Novel(title: 'd');
+            new class(«title»: 'e') extends Book {};
+            new $class(‹title›: 'f');
+            show(title: 'g');
+        }
+    """)
+
+
+def test_hooks_pipes_and_first_class_callables(check):
+    check("""
+        #- a.php
+        <?php
+        class Money { function $0round(): Money {} }
+        class Time { function round() {} }
+        function $1price(Time $at): Money {}
+        class Base { public Money $$2total; function $3get() {} }
+        class Cart extends Base {
+            public Money $total {
+                get => parent::$«2|total»::get()->«round»();
+                set(Time $given) { $given->round(); }
+            }
+            function __construct(public Money $tax { set => $value->«round»(); }) {}
+            function f(Time $at) {
+                ($at |> «1|price»(...))->«round»();
+                $later = new Money()->«round»(...);
+                $later()->«round»();
+            }
+        }
+    """)
+
+
+def test_a_variable_that_may_change_rules_nothing_out(check):
+    check("""
+        #- a.php
+        <?php
+        class A { function run() {} }
+        class B { function $0run() {} }
+        $outer = new A;
+        function scopes() { $outer->‹run›(); $own = new A; $own->run(); return fn() => $own->run(); }
+        function loop(A $x) { while (more()) { $x->‹run›(); $x = next_one(); } }
+        function closure() { $x = new A; $f = function () use (&$x) { $x = make(); }; $f(); $x->‹run›(); }
+        function alias() { $x = new A; $y = &$x; $y = make(); $x->‹run›(); }
+        function kept() { static $x = new A; $x->‹run›(); global $g; $g->‹run›(); }
+        function caught() { $x = new A; try { go(); } catch (Throwable $x) {} $x->‹run›(); }
+        function added() { $all = [new A]; $all[] = make(); $all[1]->‹run›(); }
+        function named(string $class) { $class::‹run›(); (new $class)->‹run›(); }
+        function tested(A $x) { $x->run(); if ($x instanceof B) { $x->«run»(); } }
+        function matched($n) { (match ($n) { 1 => new A, default => new B })->«run»(); }
+    """)

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from code_context.languages.csharp.conventions import CONVENTIONS
+from code_context.languages.csharp.msbuild import MSBUILD_FILES, read_msbuild
 from code_context.languages.csharp.outline import CSharpOutline
-from code_context.languages.csharp.repairs import repair
+from code_context.languages.csharp.repairs import repair, respell
 from code_context.languages.csharp.rules import CSharpRules
 from code_context.languages.csharp.shapes import SHAPES
 from code_context.languages.csharp.walker import CSharpWalker
@@ -20,7 +21,7 @@ CSHARP = Language(
     file_names=(".cs", ".csx"),
     interpreters=(),
     claims=None,
-    manifests={},
+    manifests={f"*{ending}": read_msbuild for ending in MSBUILD_FILES},
     syntax=Syntax(
         grammar=Grammar("tree_sitter_c_sharp"),
         queries=(_HERE / "definitions.scm",),
@@ -28,6 +29,7 @@ CSHARP = Language(
         walker=CSharpWalker,
         shapes=SHAPES,
         repair=repair,
+        respell=respell,
     ),
     rules=CSharpRules,
     conventions=CONVENTIONS,

@@ -1,4 +1,4 @@
-"""Let the grammar read `#else` branches, which it would skip."""
+"""Take the preprocessor out of C#. The grammar would skip `#else` branches, and count a directive as an operand."""
 
 import re
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from code_context.parsing.repairs import Repair, Span, blanked
-from code_context.parsing.respelling import filled
+from code_context.parsing.respelling import Respelling, filled
 
 _ALTERNATIVE = re.compile(rb"#[ \t]*el(?:se|if)\b")
+_DIRECTIVE = re.compile(rb"^[ \t]*+#[ \t]*+[a-z].*", re.MULTILINE)
 _NOT_CODE = re.compile(
     rb'^[ \t]*+#.*|//.*|/\*(?s:.*?)(?:\*/|\Z)|("{3,}+)(?s:.*?)(?:\1|\Z)|@\$?"(?:[^"]|"")*+"?'
     rb"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.){1,10}'""",
@@ -29,8 +30,15 @@ class _Conditional:
     skipped_from: int | None = None  # Where the branches start that cannot follow the first.
 
 
+def respell(source: bytes) -> Respelling:
+    text = Respelling(source, _NOT_CODE.sub(_filling, source) if _DIRECTIVE.search(source) else source)
+    for directive in _DIRECTIVE.finditer(text.code):
+        text.blank(*directive.span())
+    return text
+
+
 def repair(_root: Node, source: bytes) -> Repair | None:
-    """A branch that can follow the one before it is let in. Of the others, only the names are kept."""
+    """Of a branch that cannot follow the one before it, only the names are kept."""
     return blanked(source, _spans_to_blank(source), _NAME) if _ALTERNATIVE.search(source) else None
 
 
@@ -46,9 +54,7 @@ def _spans_to_blank(source: bytes) -> list[Span]:
         elif directive == b"if":
             around.append(_Conditional(last, depth))
         elif directive in (b"else", b"elif") and around and skipping is None:
-            if depth == around[-1].depth and _can_go_on(around[-1].preceded_by, last):
-                spans.append(piece.span())
-            else:
+            if depth != around[-1].depth or not _can_go_on(around[-1].preceded_by, last):
                 skipping = around[-1]
                 skipping.skipped_from = piece.start()
         elif directive == b"endif" and around and (ended := around.pop()).skipped_from is not None:

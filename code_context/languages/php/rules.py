@@ -9,7 +9,11 @@ from code_context.binding.units import Unit
 
 class PhpRules(Rules):
     family = "php"
-    builtins = words("ArrayIterator ArrayObject Closure DateInterval DateTime DateTimeImmutable DateTimeZone PDO")
+    builtins = words("""
+        ArrayIterator Closure DateInterval DateTime DateTimeImmutable DateTimeInterface DateTimeZone DOMDocument
+        DOMElement DOMNode DOMNodeList DOMXPath PDO PDOStatement ReflectionClass ReflectionMethod ReflectionProperty
+        SplFileInfo ZipArchive
+    """)
     constructor = "__construct"
     constructor_words = ("self", "static")
     publishes = methods_apart = mixes_in = True
