@@ -219,6 +219,10 @@ class Rules:
         """Whether code in `unit` could use a declaration at all."""
         return declaration.file_id == unit.id or "private" not in declaration.flags or self.merges_types
 
+    def is_patch(self, r: Evaluator, declaration: Decl) -> bool:
+        """Whether it adds a member to a standard type, so that what seems to be the library's may be this."""
+        return False
+
     def is_exported(self, r: Evaluator, declaration: Decl) -> bool:
         return "exported" in declaration.flags or "shared" in declaration.flags
 

@@ -70,7 +70,11 @@ class Sought:
         if name in self.made_names and not sure and binding.open & _ANY_MEMBER and use.kind != "key":
             return Verdict.POSSIBLE
         if name != target.name:
-            return Verdict.NOT_LISTED
+            # An import that did not resolve may have given the target this other name.
+            is_alias = name in unit.aliases.get(target.name, ()) and not binding.is_found
+            return Verdict.POSSIBLE if is_alias and self.may_be_meant(unit, use, binding) else Verdict.NOT_LISTED
+        if any(isinstance(it, v.LibraryName) for it in binding.values) and self.rules.is_patch(r, target):
+            return Verdict.POSSIBLE
         if self.holder is not None and (related := self._relation(use, binding, self.holder)):
             return related
         if self.may_be_meant(unit, use, binding):

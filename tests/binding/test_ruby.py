@@ -97,7 +97,7 @@ def test_accessors_callbacks_and_specs(check):
         #- user.rb
         class User < ApplicationRecord
           attr_accessor :$0name
-          before_save :‹1|tidy›
+          before_save :«1|tidy»
           validates :title
           def $1tidy
             self.«name» = "a"
