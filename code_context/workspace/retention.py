@@ -2,8 +2,6 @@
 
 import logging
 import time
-from collections.abc import Iterable
-from pathlib import Path
 
 from code_context import limits
 from code_context.workspace.identity.absence import Absence, absence_of, found_nearby
@@ -15,11 +13,8 @@ log = logging.getLogger(__name__)
 _DAY_SECONDS = 24 * 3600
 
 
-def collect(store: CheckpointStore, roots: Iterable[Path]) -> None:
-    """`roots` are the registered projects, among which a moved folder may be though nobody asked for a checkpoint."""
-    if any(not owner.is_present() for owner in store.owners()):
-        for root in roots:
-            store.keys(root)
+def collect(store: CheckpointStore) -> None:
+    """To be called after `revisit`, which finds the folders that have moved."""
     owners = store.owners()
     in_use = {key for owner in owners if owner.is_present() for key in (owner.key, *owner.forebears)}
     expired = {owner.key for owner in owners if _has_expired(store, owner, owner.key in in_use)}

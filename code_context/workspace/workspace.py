@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from code_context.errors import CodeContextError, Conflict
@@ -39,13 +39,13 @@ class Workspace:
         finally:
             del self._busy[root]
 
-    def tidy(self, roots: Iterable[Path]) -> None:
+    def tidy(self, roots: Collection[Path]) -> None:
         """For now and then, with the folders of all projects. Trouble with one store does not hold up the others."""
         for store in self.stores:
             try:
-                store.revisit()
+                store.revisit(roots)
                 if store is self.checkpoints:
-                    retention.collect(self.checkpoints, roots)
+                    retention.collect(self.checkpoints)
             except CodeContextError as error:
                 log.warning("Cannot look after the %s: %s", store.holds, error)
 

@@ -173,6 +173,13 @@ def test_a_copy_beside_its_original_has_nothing_and_is_never_trusted(furnish, fo
     assert found_in(copy) == UNTRUSTED
 
 
+def test_housekeeping_follows_a_move_that_no_tool_asked_about(engine, furnish, found_in, root):
+    moved = furnish(plain(root, OURS)).rename(root.with_name("moved"))
+    write_files(moved, dict.fromkeys(("README.md", "tax.py", "src/cart.py"), "edited\n"))
+    engine.services.workspace.tidy([moved])
+    assert found_in(move_to_another_disk(moved, root.with_name("far"))) == ALL
+
+
 def test_two_repositories_from_one_template_are_strangers(furnish, found_in, root):
     template = plain(root.with_name("template"), OURS)
     shutil.rmtree(furnish(commit(shutil.copytree(template, root, dirs_exist_ok=True), "Start the shop")))

@@ -5,7 +5,7 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -75,7 +75,7 @@ class Project(RuleBasedStateMachine):
         target = self.root.with_name(f"shop{next(self.numbers)}")
         # A folder without git is known on another disk by its files, as the hourly look at it last saw them.
         if to_another_disk:
-            self.engine.services.workspace.tidy([])
+            self.engine.services.workspace.tidy([self.root])
             shutil.copytree(self.root, target)
             shutil.rmtree(self.root)
         else:
@@ -129,6 +129,8 @@ class Project(RuleBasedStateMachine):
 def test_no_byte_is_lost(new_engine, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "AUTOMATIC_CHECKPOINTS", 1)
     engine = new_engine()
+    # Shrinking a failure would take minutes.
     run_state_machine_as_test(
-        lambda: Project(engine, tmp_path.resolve()), settings=settings(max_examples=10, stateful_step_count=25)
+        lambda: Project(engine, tmp_path.resolve()),
+        settings=settings(max_examples=10, stateful_step_count=25, phases=[Phase.generate]),
     )

@@ -9,7 +9,7 @@ import contextlib
 import json
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -92,8 +92,11 @@ class OwnedStore(Database):
             except TypeError as error:
                 raise DamagedDatabase(self.path, error) from error
 
-    def revisit(self) -> None:
-        """Keep the fingerprints of the folders that are in their places up to date, and take those that are owed."""
+    def revisit(self, roots: Iterable[Path]) -> None:
+        """Look for the missing owners among the projects' folders, and take each owner's fingerprint anew."""
+        if not all(owner.is_present() for owner in self.owners()):
+            for root in roots:
+                self.keys(root)
         owners = self.owners()
         for path in {it.path for it in owners if it.fingerprint is None or it.is_present()}:
             # An empty folder may be the mount point of a disk that is not there.
