@@ -20,14 +20,18 @@ CONTEXT_LINES = 50
 TEXT_SEARCH_SECONDS = 20
 # Files examined for the uses of one symbol. The rest are counted.
 REFERENCE_FILES = 3000
+# Overloads, or other definitions of a name in one place, that are told apart. With more, each use is possible.
+NAMESAKES = 500
 # The largest `depth` of `trace_calls`.
 TRACE_DEPTH = 10
 # Files examined by one `trace_calls` or `analyze_impact`. The reply says when it was cut short.
 WALKED_FILES = 600
 # Names whose lines one `analyze_impact` accounts for. The reply says when there are more.
 ACCOUNTED_NAMES = 200
-# Processor time for ranking key symbols, or for one `find_dead_code`. The reply says when it was cut short.
+# Processor time for binding names in one question, or for ranking key symbols. The reply says when it was cut short.
 ANALYSIS_SECONDS = 10
+# Processor time for one file's part in the ranking of key symbols. Its later uses do not count.
+FILE_GRAPH_SECONDS = 2
 
 # A file. A larger one is skipped, and status names it.
 FILE_BYTES = 2 * 1024 * 1024

@@ -3,8 +3,10 @@
 import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Literal, NamedTuple
 
+from code_context import cancellation, limits
 from code_context.analysis.links import Certainty, Link, Links, Reference, References
 from code_context.analysis.local_flow import LocalFlow
 from code_context.analysis.sketches import sketch_of
@@ -33,6 +35,8 @@ CERTAIN, LIKELY, NAME_ONLY, UNLIKELY = range(4)
 COMPOUND_NAME = re.compile(r"[a-z0-9](?:_[a-z]|[A-Z])|[A-Z]_[A-Z]")
 _FEW_GUESSES = 10
 _MOST_WRITES = 20
+_MOST_OVERRIDES = 200
+_MOST_ANCESTORS = 20
 _ASSIGNMENT_LINES = 30
 # Past these, telling guesses apart costs more than finding them did.
 _MOST_NAMESAKES = 60
@@ -73,17 +77,34 @@ def is_not_test(file: FileRow) -> bool:
 
 
 class Walk:
-    """The budget counts files bound, not seconds, so a question has the same answer on any machine."""
+    """The budget counts files bound, not seconds, so a question has the same answer on any machine.
 
-    def __init__(self, snapshot: Snapshot, budget: int) -> None:
+    Only where single files take far longer than they should does the time run out first, which spends the budget.
+    """
+
+    def __init__(self, snapshot: Snapshot, budget: int, seconds: float | None = None) -> None:
         index = snapshot.index
-        self.snapshot, self.index, self.links = snapshot, index, Links(index)
-        self.budget = budget
+        self.snapshot, self.index, self.links = snapshot, index, Links(index, seconds or limits.ANALYSIS_SECONDS)
+        self._budget = budget
         self.unexamined = 0  # Files that hold a name that was asked about, left out for lack of budget.
         self.symbol = functools.cache(index.symbol)
         self.symbols_in = functools.lru_cache(64)(index.symbols_in)
         self.lines = functools.lru_cache(64)(index.lines)
+        self._encoded_lines = functools.lru_cache(64)(lambda file_id: index.utf8(file_id).split(b"\n"))
+        self._overrides = functools.cache(self.links.overrides)
         self._stored_in = functools.cache(self._find_stored)
+
+    @property
+    def budget(self) -> int:
+        return min(0, self._budget) if self.links.deadline.is_past else self._budget
+
+    @budget.setter
+    def budget(self, files: int) -> None:
+        self._budget = files
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.unexamined and not self.links.deadline.is_past
 
     def file_of(self, symbol: SymbolRow) -> FileRow:
         return self.index.files[symbol.file_id]
@@ -129,18 +150,21 @@ class Walk:
         if len(namesakes) <= FEW_CANDIDATES and (is_telling or not references):
             yield from (WeighedUse(each, None, LIKELY) for each in references)
             return
-        overrides = self.links.overrides(symbol) if len(namesakes) <= _MOST_NAMESAKES else []
+        overrides = self._overrides(symbol) if len(namesakes) <= _MOST_NAMESAKES else []
         own = [_holder_name(it) for it in (symbol, *overrides)]
-        others = tuple(_holder_name(it) for it in namesakes if not is_test(self.file_of(it)))
+        others = {_holder_name(it) for it in namesakes if not is_test(self.file_of(it))}
+
+        @functools.cache
+        def doubt_of(word: str) -> int:
+            if any(it.endswith(word) for it in own):
+                return LIKELY
+            return UNLIKELY if any(it.endswith(word) for it in others) else NAME_ONLY
+
         for each in references:
             if len(references) > _MOST_READ_GUESSES and is_test(self.index.files[each.file_id]):
                 yield WeighedUse(each, None, NAME_ONLY)
                 continue
-            word = self._receiver_word(each.file_id, each.line, each.column)
-            kin = any(it.endswith(word) for it in own)
-            yield WeighedUse(
-                each, None, LIKELY if kin else UNLIKELY if any(it.endswith(word) for it in others) else NAME_ONLY
-            )
+            yield WeighedUse(each, None, doubt_of(self._receiver_word(each.file_id, each.line, each.column)))
 
     def callers(self, symbol: SymbolRow, keeps: FileFilter, most_files: int) -> list[Step]:
         """Production code first, and within it what is certain."""
@@ -162,6 +186,9 @@ class Walk:
         for body in self.bodies(symbol):
             self.budget -= (body.end_line - body.line) // _LINES_PER_FILE
             for link in self.links.uses_in(body):
+                cancellation.check()
+                if self.links.deadline.is_past:
+                    break
                 if link.certainty == "resolved" or link.candidates <= FEW_CANDIDATES:
                     steps += self._steps_from(body, link)
                 elif link.kind == "call":
@@ -173,7 +200,7 @@ class Walk:
         if symbol.kind not in TYPE_KINDS:
             return [symbol, *self.links.counterparts(symbol)]
         lineage = [symbol]
-        for each in lineage:
+        for each in islice(lineage, _MOST_ANCESTORS):
             members = (it for it in self.symbols_in(each.file_id) if it.parent_id == each.id)
             if constructors := [it for it in members if is_constructor(it)]:
                 return constructors
@@ -211,7 +238,7 @@ class Walk:
     def _overriding_callees(self, link: Link, step: Step, target: SymbolRow) -> Iterator[Step]:
         is_virtual = target.kind == "method" and not is_constructor(target)
         if is_virtual and self._may_dispatch(step.file_id, link.line, link.column):
-            for override in self.links.overrides(target):
+            for override in self._overrides(target)[:_MOST_OVERRIDES]:
                 if not is_test(self.file_of(override)) or override.file_id == step.file_id:
                     yield Step(override, step.file_id, step.lines, "possible", "override", target, LIKELY)
 
@@ -245,7 +272,7 @@ class Walk:
 
     def sets_attribute(self, use: Reference) -> bool:
         """`save.alters_data = True` hands the function to nobody."""
-        return bool(_SETS_ATTRIBUTE.match(self.lines(use.file_id)[use.line - 1].encode(), use.column))
+        return bool(_SETS_ATTRIBUTE.match(self._encoded_lines(use.file_id)[use.line - 1], use.column))
 
     def _receiver_word(self, file_id: int, line: int, column: int) -> str:
         """The last word of what a member is taken from, or else something that ends no name."""
@@ -253,7 +280,7 @@ class Walk:
         return match[1].decode().lower() if match else "\0"
 
     def _before(self, file_id: int, line: int, column: int) -> bytes:
-        return self.lines(file_id)[line - 1].encode()[max(0, column - 60) : column]
+        return self._encoded_lines(file_id)[line - 1][max(0, column - 60) : column]
 
     def _caller_order(self, step: Step) -> tuple[object, ...]:
         role, *place = self.place(step.file_id, step.lines[0])

@@ -22,6 +22,7 @@ NEIGHBOURS_OF_A_KIND = 4
 MEMBERS = 12
 FILES_PER_SYMBOL = 20
 WALKED_FILES = 600
+WALKED_SECONDS = 3
 
 Relation = Literal["called by", "calls", "overridden by", "base of", "member of", "tests", "matches"]
 

@@ -114,9 +114,10 @@ class _File:
 
 class _Check:
     def __init__(self, snapshot: Snapshot) -> None:
-        self.index, self.links = snapshot.index, Links(snapshot.index)
+        self.index, self.links = snapshot.index, Links(snapshot.index, limits.ANALYSIS_SECONDS)
         self.handlers = {route.handler for route in routes.routes(snapshot)}
         self.built_names = self.index.cached(BuiltNames)
+        self._has_progressed = False
         self._definitions = functools.lru_cache(1024)(self.index.symbols_named)
         self._meanings = functools.lru_cache(1)(self.links.meanings)
         self._is_handed_over = functools.cache(self._find_handing_over)
@@ -131,7 +132,14 @@ class _Check:
             cancellation.check()
             if time.thread_time() >= deadline:
                 return False
-            if verdict := self._verdict(file, symbol, popularity.get(symbol.name, 0)):
+            verdict = self._verdict(file, symbol, popularity.get(symbol.name, 0))
+            if self.links.deadline.is_past:
+                # It was cut short. It gets a whole turn next time, unless it has just had one.
+                if self._has_progressed:
+                    return False
+                verdict = "spared"
+            self._has_progressed = True
+            if verdict:
                 progress.verdicts[symbol] = verdict
             progress.checked += 1
         progress.is_done = True

@@ -84,7 +84,7 @@ def _reached(
     waiting, seen, opened = deque([Stop(start)]), {start.id}, 0
     while waiting:
         yield (stop := waiting.popleft())
-        if (opened := opened + 1) > OPENED_PER_START or len(stop.trail) > DEEPEST:
+        if (opened := opened + 1) > OPENED_PER_START or len(stop.trail) > DEEPEST or walk.links.deadline.is_past:
             continue
         if stop.symbol.id not in callees:
             callees[stop.symbol.id] = walk.callees(stop.symbol)[0]

@@ -4,13 +4,16 @@ Links are worked out from each file's facts when they are asked for, so they can
 named by their ids in the index. Every list is in order of path, line and column.
 """
 
+import math
 import time
 from collections.abc import Callable, Container, Iterable, Mapping
+from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from code_context import limits
 from code_context.analysis.project_sources import ProjectSources
 from code_context.binding import outgoing, relatives, types
+from code_context.binding.deadline import Deadline
 from code_context.binding.incoming import UseSearch
 from code_context.binding.interface import Rules
 from code_context.binding.kept import Kept
@@ -67,8 +70,10 @@ class _Edges(_KeptLinks[dict[int, dict[int, int]]]):
 class Links:
     """Cheap to make; what is worth keeping is cached with the index. Valid for as long as `index` is."""
 
-    def __init__(self, index: Index) -> None:
-        self.index = index
+    def __init__(self, index: Index, seconds: float = math.inf) -> None:
+        """After `seconds` of processor time, files are left unexamined and lists stop short: see `deadline`."""
+        self.index, self.deadline = index, Deadline(seconds)
+        self._outgoing = outgoing.Outgoing(self._resolver)
         self._sources = ProjectSources(index)
         self._r = self._new_resolver()
 
@@ -109,14 +114,14 @@ class Links:
         return self._r
 
     def _new_resolver(self) -> Resolver:
-        return Resolver(self._sources, self._sources.cached(_RuleBook))
+        return Resolver(self._sources, self._sources.cached(_RuleBook), self.deadline)
 
     def uses_in(self, symbol: SymbolRow) -> list[Link]:
         """The project's symbols that a definition uses, its nested definitions included."""
-        return self.uses_in_file(symbol.file_id, range(symbol.start_line, symbol.end_line + 1))
+        return self._outgoing.in_definition(symbol)
 
     def uses_in_file(self, file_id: int, lines: Container[int] | None = None) -> list[Link]:
-        return outgoing.links(self._resolver(), file_id, lines)
+        return self._outgoing.in_file(file_id, lines)
 
     def counterparts(self, symbol: SymbolRow) -> list[SymbolRow]:
         """Other declarations of the same thing: a C prototype, an overload's signature, a setter, a partial class."""
@@ -129,7 +134,8 @@ class Links:
         if member is None or types.holder_of(r, member) is None:
             return []
         namesakes = relatives.namesakes(r, symbol.name, r.family(symbol.file_id))
-        return self._in_order(each for each in namesakes if relatives.overrides(r, each, member))
+        timely = takewhile(lambda _: not self.deadline.is_past, namesakes)
+        return self._in_order(each for each in timely if relatives.overrides(r, each, member))
 
     def overridden(self, symbol: SymbolRow) -> list[SymbolRow]:
         """The members of bases and interfaces that this one overrides or implements, the nearest first."""

@@ -57,6 +57,7 @@ class Binding(NamedTuple):
 UNBOUND = Binding()
 ANY_MEMBER = Binding(open=MEMBERS)
 ANY_TOP_LEVEL = Binding(open=TOP_LEVEL)
+ANYTHING = Binding(open=MEMBERS | TOP_LEVEL)
 
 
 def grouped(declarations: Iterable[Decl], holder: Value = UNKNOWN, receiver: Value = UNKNOWN) -> tuple[Namesakes, ...]:

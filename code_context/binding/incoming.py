@@ -75,7 +75,8 @@ class UseSearch:
             # A file that is not asked about may still give the symbol an alias that one of the others uses.
             if not self._keeps(file) and file.role != "source":
                 continue
-            if len(self._examined) >= self._most_files and file.id not in self._examined:
+            is_full = len(self._examined) >= self._most_files and file.id not in self._examined
+            if is_full or self._resolver().deadline.is_past:
                 self._left_out.add(file.id)
             else:
                 self._examine(file, name, rows[file.id])
@@ -94,6 +95,9 @@ class UseSearch:
         self._examined.add(file.id)
         for use in decode_uses(data):
             cancellation.check()
+            if r.deadline.is_past:
+                self._left_out.add(file.id)
+                return
             verdict = target.judge(unit, use, name)
             if aliases and (target.is_named_by(unit, use) or (verdict is Verdict.POSSIBLE and use.kind == "import")):
                 self._seek(aliases)

@@ -1,10 +1,15 @@
 """What one file uses and imports."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain, takewhile
 
+from code_context import limits
 from code_context.binding import calls, relatives
 from code_context.binding.bindings import Binding
+from code_context.binding.deadline import Deadline
 from code_context.binding.paths import shared_length
 from code_context.binding.resolver import Resolver
 from code_context.binding.results import Certainty, ImportLink, Link, owner_id
@@ -13,15 +18,72 @@ from code_context.binding.verdicts import Sought
 from code_context.facts.declarations import FILE
 from code_context.facts.packed import decode_uses
 from code_context.facts.uses import ImportTiming, Use
+from code_context.records import item_id
 from code_context.store.index import SymbolRow
 
 _LISTED_CANDIDATES = 8
+_KEPT_FILES = 8
 
 
-def links(r: Resolver, file_id: int, lines: Container[int] | None) -> list[Link]:
-    unit = r.unit(file_id)
-    found = (_link(r, unit, name, use) for name, use in _uses(r, file_id) if lines is None or use.line in lines)
-    return [each for each in found if each]
+class _FileUses:
+    """One file's uses, arranged so that those of one definition are found without going through the rest."""
+
+    def __init__(self, r: Resolver, file_id: int) -> None:
+        rows, self._declarations = r.sources.uses_in(file_id), r.unit(file_id).declarations
+        found = [(key.partition(":")[0], use) for key, data in rows for use in decode_uses(data)]
+        self.ordered = sorted(found, key=lambda each: (each[1].line, each[1].column))
+
+    def on_lines(self, first: int, last: int) -> range:
+        """Their positions in `ordered`."""
+        start = bisect_left(self.ordered, first, key=lambda each: each[1].line)
+        return range(start, bisect_right(self.ordered, last, start, key=lambda each: each[1].line))
+
+    def of_definition(self, position: int, first: int, last: int) -> Sequence[int]:
+        """Those on its lines, since a decorator's belong to its holder. If it shares a line, only its own."""
+        kin = set(self._around(position))
+        for each in chain(self.on_lines(first, first), self.on_lines(last, last)):
+            owner = self.ordered[each][1].owner
+            if owner not in kin and position not in self._around(owner):
+                return self._within.get(position, [])
+        return self.on_lines(first, last)
+
+    def _around(self, position: int) -> Iterator[int]:
+        """A declaration, and those that hold it."""
+        for _ in range(limits.SYNTAX_NESTING):
+            yield position
+            if position == FILE:
+                return
+            position = self._declarations[position].parent
+
+    @cached_property
+    def _within(self) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {}
+        for each, (_, use) in enumerate(self.ordered):
+            for holder in self._around(use.owner):
+                found.setdefault(holder, []).append(each)
+        return found
+
+
+class Outgoing:
+    """Keeps the uses of the last few files, which are asked about in turn."""
+
+    def __init__(self, resolver: Callable[[], Resolver]) -> None:
+        self._resolver = resolver
+        self._uses = lru_cache(_KEPT_FILES)(lambda file_id: _FileUses(resolver(), file_id))
+
+    def in_file(self, file_id: int, lines: Container[int] | None) -> list[Link]:
+        uses = self._uses(file_id).ordered
+        return self._links(file_id, (each for each in uses if lines is None or each[1].line in lines))
+
+    def in_definition(self, symbol: SymbolRow) -> list[Link]:
+        uses, position = self._uses(symbol.file_id), symbol.id - item_id(symbol.file_id, 0)
+        positions = uses.of_definition(position, symbol.start_line, symbol.end_line)
+        return self._links(symbol.file_id, (uses.ordered[each] for each in positions))
+
+    def _links(self, file_id: int, uses: Iterable[tuple[str, Use]]) -> list[Link]:
+        r = self._resolver()
+        unit, timely = r.unit(file_id), takewhile(lambda _: not r.deadline.is_past, uses)
+        return [link for name, use in timely if (link := _link(r, unit, name, use))]
 
 
 def _link(r: Resolver, unit: Unit, name: str, use: Use) -> Link | None:
@@ -68,12 +130,6 @@ def _namesakes(r: Resolver, unit: Unit, name: str) -> list[SymbolRow]:
     )
 
 
-def _uses(r: Resolver, file_id: int) -> list[tuple[str, Use]]:
-    rows = r.sources.uses_in(file_id)
-    found = [(key.partition(":")[0], use) for key, data in rows for use in decode_uses(data)]
-    return sorted(found, key=lambda each: (each[1].line, each[1].column))
-
-
 def _bound_ids(r: Resolver, unit: Unit, use: Use) -> list[int]:
     """A definition is named rather than its prototype. `super(...)` names nothing but a constructor."""
     found = r.bind(unit, use.expression).declarations or calls.constructors(r, unit, use.expression).declarations
@@ -89,7 +145,8 @@ def _bound_ids(r: Resolver, unit: Unit, use: Use) -> list[int]:
 def edges(r: Resolver, file_id: int) -> dict[int, dict[int, int]]:
     unit = r.unit(file_id)
     found: dict[int, Counter[int]] = {}
-    for _, use in _uses(r, file_id):
+    deadline = Deadline(limits.FILE_GRAPH_SECONDS)
+    for _, use in takewhile(lambda _: not deadline.is_past, _FileUses(r, file_id).ordered):
         if (owner := owner_id(file_id, use)) and (ids := [it for it in _bound_ids(r, unit, use) if it != owner]):
             found.setdefault(owner, Counter()).update(ids)
     return {owner: dict(counts) for owner, counts in found.items()}

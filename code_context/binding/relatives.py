@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from code_context import limits
 from code_context.binding import members, overloads, types
 from code_context.binding import values as v
 from code_context.binding.interface import Evaluator
@@ -37,6 +38,8 @@ def counterparts(r: Evaluator, declaration: Decl) -> list[Decl]:
         others = [it for it in unit.declarations if (it.parent, it.name) == (declaration.parent, declaration.name)]
     else:
         others = unit.children(r.parent(declaration), declaration.name)
+    if len(others) > limits.NAMESAKES:
+        return []
     return [each for each in others if each is not declaration and each.symbol_id and _is_same(r, declaration, each)]
 
 

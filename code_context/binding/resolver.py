@@ -4,10 +4,11 @@ import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TypeVar, TypeVarTuple, cast
 
-from code_context import cancellation
+from code_context import cancellation, limits
 from code_context.binding import calls, members, scopes, steps
 from code_context.binding import values as v
-from code_context.binding.bindings import UNBOUND, Binding
+from code_context.binding.bindings import ANYTHING, UNBOUND, Binding
+from code_context.binding.deadline import NO_DEADLINE, Deadline
 from code_context.binding.interface import AnyModule, Customs, Rules
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl, Unit, shelf_of
@@ -33,9 +34,9 @@ sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * _DEEPEST))
 class Resolver:
     """The `Evaluator`."""
 
-    def __init__(self, sources: Sources, book: Mapping[str, Rules]) -> None:
-        """`book` has the rules of each language, by name."""
-        self.sources = sources
+    def __init__(self, sources: Sources, book: Mapping[str, Rules], deadline: Deadline = NO_DEADLINE) -> None:
+        """`book` has the rules of each language, by name. Past `deadline`, a use may mean anything."""
+        self.sources, self.deadline = sources, deadline
         self.units: dict[int, Unit] = {}
         # With `units`, these are all that its answers depend on, besides paths and manifests.
         self.keys: set[str] = set()
@@ -142,7 +143,17 @@ class Resolver:
         return self.evaluate(self.unit(declaration.file_id), expression)
 
     def bind(self, unit: Unit, expression: Expr, is_called: bool = False) -> Binding:
-        return self.once((unit, expression, is_called), UNBOUND, steps.bind, self, unit, expression, is_called)
+        if not self._active and self.deadline.is_past:
+            return ANYTHING
+        return self.once((unit, expression, is_called), UNBOUND, self._bind, unit, expression, is_called)
+
+    def _bind(self, unit: Unit, expression: Expr, is_called: bool) -> Binding:
+        """Every use would pay for each of its namesakes, so too many are not told apart."""
+        binding = steps.bind(self, unit, expression, is_called)
+        namesakes = 0
+        for hit in binding.hits + binding.doubtful:
+            namesakes += len(hit.declarations)
+        return ANYTHING if namesakes > limits.NAMESAKES else binding
 
     def inside(self, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
         return scopes.inside(self, unit, holder, name, space)

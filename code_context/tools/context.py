@@ -103,7 +103,7 @@ def get_context(
     query = parse_query(without_task_verb(task))
     rank = ranker(call, query)
     with call.open(project_id) as snapshot:
-        ranking, walk = rank(snapshot, None), Walk(snapshot, context.WALKED_FILES)
+        ranking, walk = rank(snapshot, None), Walk(snapshot, context.WALKED_FILES, context.WALKED_SECONDS)
         note = ranking.similarity.note
         pack = _Pack(snapshot, ranking, token_budget * CHARACTERS_PER_TOKEN - _FRAME_CHARACTERS - len(note))
         pack.read(context.readings(walk, query, ranking))

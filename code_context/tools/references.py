@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from code_context import limits
 from code_context.analysis.accounts import Inquiry, account_for
 from code_context.analysis.links import Certainty, Links, Reference, References
 from code_context.facts.uses import UseKind
@@ -172,7 +173,7 @@ def find_references(
     """Every use of a definition, then its name in strings, templates, config and docs. No grep is needed after it."""
     with call.open(project_id) as snapshot:
         index, targets = snapshot.index, few_symbols(snapshot, symbol)
-        links, keeps = Links(index), file_filter(snapshot.project.root, path)
+        links, keeps = Links(index, limits.ANALYSIS_SECONDS), file_filter(snapshot.project.root, path)
         searches = [links.uses_of(target, keeps=keeps) for target in targets]
         found = _by_line(index, targets, searches)
         inquiry = Inquiry.of(links, targets, searches) if targets else Inquiry.undefined(index, symbol)

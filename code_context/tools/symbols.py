@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import PrivateAttr
 
+from code_context import limits
 from code_context.analysis.accounts import Inquiry, RankedMention, account_for
 from code_context.analysis.calls import Walk, is_test
 from code_context.analysis.links import Links
@@ -26,6 +27,7 @@ _SIGNATURE_CHARACTERS = 160
 _LEADING_STUBS = 3
 _SHOWN_MENTIONS = 10
 _TOKENS_FOR_EACH_MENTION = 100
+_COUNTING_SECONDS = 1
 _COUNTED_FILES = 12  # A look-up must stay far quicker than a search for references.
 
 
@@ -192,7 +194,7 @@ def _mentions(
 
 def _anywhere(index: Index, text: str) -> list[RankedMention]:
     """What no grammar read comes first, since a definition there is not known as one."""
-    mentions = account_for(Links(index), Inquiry.undefined(index, text), ()).ranked(index)
+    mentions = account_for(Links(index, limits.ANALYSIS_SECONDS), Inquiry.undefined(index, text), ()).ranked(index)
     return sorted(mentions, key=lambda it: not (it.mention.kind == "unparsed" and it.likelihood.is_likely))
 
 
@@ -201,7 +203,9 @@ def _in_broken_syntax(index: Index, name: str) -> list[RankedMention]:
     if not (file_ids := {it.id for it in files if it.language in LANGUAGES}):
         return []
     known = {(it.file_id, it.line) for it in index.symbols_named(name)}
-    account = account_for(Links(index), Inquiry(name=name, rules_out=False), known, lambda it: it.id in file_ids)
+    account = account_for(
+        Links(index, limits.ANALYSIS_SECONDS), Inquiry(name=name, rules_out=False), known, lambda it: it.id in file_ids
+    )
     return [it for it in account.ranked(index) if it.mention.kind == "unparsed"]
 
 
@@ -220,7 +224,7 @@ def _details(exact: list[_Found]) -> Details | None:
     symbol, *others = distinct(index, [it.symbol for it in exact])
     if others:
         return None
-    walk = Walk(exact[0].snapshot, 2 * _COUNTED_FILES)
+    walk = Walk(exact[0].snapshot, 2 * _COUNTED_FILES, _COUNTING_SECONDS)
     uses = [it.reference for it in walk.uses(symbol, None, _COUNTED_FILES)]
     users = {(it.file_id, it.owner_id, it.certainty) for it in uses if it.kind not in ("import", "declaration")}
     tests = {user[:2] for user in users if is_test(index.files[user[0]])}
@@ -234,7 +238,7 @@ def _details(exact: list[_Found]) -> Details | None:
         possible_callers=len({user[:2] for user in users} - callers - tests),
         callees=len(callees) if is_callable else None,
         tests=len(tests),
-        is_complete=not walk.unexamined,
+        is_complete=walk.is_complete,
     )
 
 

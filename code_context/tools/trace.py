@@ -200,7 +200,7 @@ def trace_calls(
             steps=steps,
             test_callers=sum(tree.test_callers for tree in trees),
             unknown_calls=list(dict.fromkeys(name for tree in trees for name in tree.unknown_calls)),
-            is_complete=not walk.unexamined,
+            is_complete=walk.is_complete,
             mentions=shown,
             omitted_mentions=len(mentions) - len(shown),
             unsearched=causes,

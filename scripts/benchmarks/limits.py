@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from code_context import limits
+from scripts.benchmarks.crowded_files import CROWDED, Crowded, filled
 from scripts.benchmarks.harness import Memory, django, heading, index, row, scratch
 from tests.support import Daemon, commit, write_files
 
@@ -17,13 +18,6 @@ DATA_BYTES = 2 * 1024**3
 REPLY_SECONDS = 60
 # What is tried, the tool, its arguments, and the words that the reply must hold.
 Trial = tuple[str, str, dict[str, Any], str]
-
-
-def filled(pieces: Iterator[str], size: int) -> str:
-    kept = []
-    while (size := size - len(piece := next(pieces))) >= 0:
-        kept.append(piece)
-    return "".join(kept)
 
 
 def requests(project: str) -> Iterator[Trial]:
@@ -63,6 +57,36 @@ def files(folder: Path) -> Iterator[Trial]:
         root = str(commit(write_files(folder / f"file-{number}", {name: text})))
         yield label, "index_project", {"project_id": root}, '"pending_files":0'
         yield "", "get_index_status", {"project_id": root, "path": name}, words
+
+
+def questions(crowded: Crowded) -> Iterator[tuple[str, dict[str, Any]]]:
+    symbol = {"symbol": crowded.symbol}
+    yield from ((tool, {}) for tool in ("find_dead_code", "get_overview", "get_dependencies"))
+    yield from ((tool, symbol) for tool in ("find_symbol", "find_references", "analyze_impact"))
+    yield "analyze_impact", {"path": crowded.name}
+    yield from (("trace_calls", {**symbol, "direction": direction}) for direction in ("callers", "callees"))
+    yield "trace_calls", {**symbol, "to": crowded.other}
+    yield "get_context", {"task": f"how does {crowded.symbol.rpartition(':')[2]} flow"}
+    yield from ((tool, {"query": "step"}) for tool in ("search_code", "search_text"))
+    yield "get_outline", {"path": crowded.name}
+
+
+def crowded_files(daemon: Daemon, folder: Path) -> Iterator[Trial]:
+    for number, (crowded, times) in enumerate(itertools.product(CROWDED, (1, 10))):
+        project = {"project_id": daemon.add(folder / str(number), crowded.files(times))}
+        yield f"{crowded.label}, {crowded.size * times // 1000:,} kB", "index_project", project, '"pending_files":0'
+        for tool, tool_arguments in questions(crowded):
+            yield "", tool, project | tool_arguments, '"pending_files":0'
+        daemon.call("remove_project", **project)
+
+
+def unindexed_projects(daemon: Daemon, folder: Path) -> Iterator[Trial]:
+    source = (django() / "django/db/models/query.py").read_text()
+    for count in (limits.QUEUED_JOBS // 10, limits.QUEUED_JOBS):
+        projects = [daemon.add(folder / f"{count}-{n}", {f"{m}.py": source for m in range(8)}) for n in range(count)]
+        yield f"{count} unindexed projects", "find_symbol", {"project_id": "*", "symbol": "QuerySet"}, '"unavailable"'
+        for project in projects:
+            daemon.call("remove_project", project_id=project)
 
 
 def too_many_files(daemon: Daemon, folder: Path) -> Iterator[Trial]:
