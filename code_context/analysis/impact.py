@@ -48,6 +48,7 @@ _Key = TypeVar("_Key")
 _DISTANCE = 6
 _GUESSED_DISTANCE = 3
 _FILES_PER_REACHED = 30
+_ROWS_PER_FILE = 50  # Namesakes or uses that cost about as much as binding one file.
 _SEARCH_COST = 5  # One text search, in files bound.
 _PATH_WORD = re.compile(r"[a-z]{3,}?(?=s?(?:[^a-z]|$))")
 
@@ -113,6 +114,7 @@ class _Analysis:
         self.impact = Impact()
         self.changed = {it.id for it in (*change.interfaces, *change.bodies)}
         self.seen = set(self.changed)
+        self.outside: FileFilter = (lambda file: file.id not in change.file_ids) if change.is_whole_files else None
         self.by_name: dict[str, _Namesakes] = {}
         self.listed_counterparts: set[int] = set()
         self.names_left = limits.ACCOUNTED_NAMES
@@ -176,8 +178,7 @@ class _Analysis:
             self.impact.unsought.append(inquiry.name)
             return Account()
         self.names_left -= 1
-        inside = self.change.file_ids if self.change.is_whole_files else ()
-        account = account_for(self.links, inquiry, self.impact.sites, lambda file: file.id not in inside)
+        account = account_for(self.links, inquiry, self.impact.sites, self.outside)
         self.impact.account.add(account)
         return account
 
@@ -237,7 +238,9 @@ class _Analysis:
         for reason, others in related.items():
             for other in others:
                 self._edit(other.file_id, other.line, reason, CERTAIN, name, other)
-        references = self.walk.references(symbol, None, self.walk.budget)
+        references = self.walk.references(symbol, self.outside, self.walk.budget)
+        # One file can hold as many overloads, or uses, as a whole project.
+        self.walk.budget -= (len(self.index.symbols_named(symbol.name)) + len(references.found)) // _ROWS_PER_FILE
         namesakes.references.append(references)
         namesakes.kin += [*overrides, *overridden, *counterparts]
         uses = self.walk.weighed(symbol, references, of_overrides=True, misfits=self.change.is_made)
