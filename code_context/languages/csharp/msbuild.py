@@ -52,7 +52,7 @@ def read_msbuild(text: str) -> Element:
     return ElementTree.fromstring(text.lstrip())
 
 
-class Projects:
+class MsBuildProjects:
     """A file belongs to the projects in the nearest folder that has any."""
 
     def __init__(self, sources: Sources, _earlier: object) -> None:

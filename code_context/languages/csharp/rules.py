@@ -9,10 +9,10 @@ from code_context.binding import values as v
 from code_context.binding.bindings import UNBOUND, Binding
 from code_context.binding.interface import AnyModule, Evaluator, Rules
 from code_context.binding.units import Decl, Unit
-from code_context.binding.values import Value
+from code_context.binding.values import UNKNOWN, Value
 from code_context.facts.expressions import Space
 from code_context.languages.csharp.library import DOTNET, STANDARD_NAMES
-from code_context.languages.csharp.msbuild import MSBUILD_FILES, Projects, ProjectUsings
+from code_context.languages.csharp.msbuild import MSBUILD_FILES, MsBuildProjects, ProjectUsings
 from code_context.languages.csharp.names import with_arity, without_arity
 
 
@@ -52,8 +52,9 @@ class CSharpRules(Rules):
         if found is UNBOUND:
             found = scopes.through_wildcards(r, unit, _named(usings.doubtful, "*"), name, space)
         may_be_member = space != Space.TYPE and name not in self.builtins and _has_unseen_members(r, unit)
-        outside = b.to_value(v.LibraryName(without_arity(name), is_standard=not may_be_member))
-        found = b.merged((found.doubted(), outside))
+        found = b.merged(
+            (found.doubted(), b.to_value(UNKNOWN if may_be_member else v.LibraryName(without_arity(name))))
+        )
         return found if project.is_complete else found.opened(b.TOP_LEVEL)
 
     def _global_usings(self, r: Evaluator, unit: Unit) -> _GlobalUsings:
@@ -111,8 +112,8 @@ class CSharpRules(Rules):
         return Binding(b.grouped(sure), doubtful=b.grouped(doubtful))
 
 
-def _projects(r: Evaluator) -> Projects:
-    return r.sources.cached(Projects)
+def _projects(r: Evaluator) -> MsBuildProjects:
+    return r.sources.cached(MsBuildProjects)
 
 
 def _msbuild_usings(r: Evaluator, unit: Unit) -> ProjectUsings:

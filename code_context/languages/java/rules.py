@@ -48,7 +48,10 @@ class JavaRules(Rules):
         if (found := r.inside(unit, v.NamespaceValue(""), name, space)) is not b.UNBOUND:
             return found
         is_standard = name in self.builtins or name.endswith(("Exception", "Error"))
-        found = b.to_value(v.LibraryName(name, is_standard=is_standard))
+        # A type keeps its name, which tells overloads apart.
+        found = b.to_value(
+            v.LibraryName(name, is_standard=is_standard) if is_standard or name[:1].isupper() else UNKNOWN
+        )
         wildcards = (r.evaluate(unit, each.value) for each in unit.children(unit.root, "*"))
         return found.opened(b.TOP_LEVEL) if UNKNOWN in wildcards else found
 
