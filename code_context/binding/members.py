@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from code_context.binding import bindings as b
 from code_context.binding import scopes, types
 from code_context.binding import values as v
@@ -130,9 +132,11 @@ def _of_library(
         if isinstance(held, v.INSTANCES) and name not in library.methods:
             passed_on = declared(r, unit, held, name, space).hits
     reach = b.EXTENSIONS if rules.extends_libraries else b.CLOSED
+    named = v.library_member(receiver, name)
     if library.may_be_proxy(receiver):
         reach |= b.PROXIED
-    return Binding(values=(v.library_member(receiver, name),), doubtful=passed_on, open=reach)
+        named = structs.replace(named, is_standard=False)  # What a proxy gives may be ours, and so may its members.
+    return Binding(values=(named,), doubtful=passed_on, open=reach)
 
 
 def declared(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Space) -> Binding:

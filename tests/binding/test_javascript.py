@@ -140,3 +140,68 @@ def test_classes(check):
 def test_field_case_15_scripts_that_each_define_a_name_keep_to_their_own(check):
     others = "".join(f"#- scripts/s{number}.js\nfunction init() {{}}\ninit();\n" for number in range(40))
     check(others + "#- scripts/main.js\nfunction $0init() {}\n«init»();\n#- scripts/page.js\n‹init›();\n")
+
+
+def test_a_variable_may_hold_whatever_is_assigned_in_any_way(check):
+    check("""
+        #- main.js
+        class Disk { save() {} }
+        class Cloud { $0save() {} }
+        function swapped(others) {
+          let store = new Disk(), plain = { save() {} }, kept = new Disk();
+          store.‹save›();
+          plain.‹save›();
+          kept.save();
+          [store] = others;
+          for (plain of others) {}
+        }
+        function early(flag) {
+          if (flag) setTimeout(() => { store = new Cloud(); });
+          let store = new Disk();
+          setTimeout(() => store.‹save›());
+        }
+        function picked(key, options = new Disk()) {
+          const { [key]: chosen } = new Disk();
+          chosen.‹save›();
+        }
+    """)
+
+
+def test_a_required_module_may_be_replaced(check):
+    check("""
+        #- disk.js
+        exports.$0save = function () {};
+        #- cloud.js
+        exports.$1save = function () {};
+        #- main.js
+        let store = require("./disk");
+        if (process.env.CLOUD) store = require("./cloud");
+        store.«0,1|save»();
+    """)
+
+
+def test_require_and_import_choose_their_own_conditions(check):
+    check("""
+        #- package.json
+        { "name": "kit", "exports": { "import": "./new.mjs", "require": "./old.cjs" } }
+        #- new.mjs
+        export function $0run() {}
+        #- old.cjs
+        exports.$1run = function () {};
+        #- main.js
+        import { «run» } from "kit";
+        require("kit").«1|run»();
+    """)
+
+
+def test_globals_and_standard_types_may_hold_what_is_ours(check):
+    check("""
+        #- setup.js
+        Array.prototype.$0last = function () {};
+        class Store { $1save() {} $2push() {} }
+        #- main.js
+        [1].‹last›();
+        [1].push(2);
+        window.store.‹1|save›();
+        it.‹1|save›();
+    """)

@@ -115,3 +115,63 @@ def test_accessors_callbacks_and_specs(check):
           end
         end
     """)
+
+
+def test_classes_that_a_call_makes(check):
+    check("""
+        #- fare.rb
+        Fare = Struct.new(:$0base, :tip, keyword_init: true) do
+          def $1total = «base» + tip
+        end
+        Point = Data.define(:$2x) { def $3total = «2|x» }
+        class Ride < Struct.new(:$4base); end
+        Express = Class.new(Fare) do
+          def doubled = «1|total» * 2
+        end
+
+        #- ride.rb
+        fare = Fare.new(«base»: 1)
+        fare.«1|total»
+        fare.«base» = 2
+        Point.new(1).«3|total»
+        Ride.new(1).«4|base»
+        case fare
+        in { ‹0,4|base›: 1 } then 1
+        end
+    """)
+
+
+def test_endless_methods_and_anonymous_arguments(check):
+    check("""
+        #- pipe.rb
+        class Pipe
+          def $0halt(reason, &) = reason
+          def todo = «halt» "later"
+          def each_row(reason, &)
+            «halt» reason, &
+          end
+        end
+        Pipe.new.«halt» 1
+    """)
+
+
+def test_calls_that_syntax_hides(check):
+    check("""
+        #- count.rb
+        class Count
+          def $0total; end
+          def total=(value); end
+          def $1reset; end
+        end
+        class String
+          def $2shout; end
+        end
+        class Panel
+          def reset; end
+          def run(other)
+            Count.new.«total» += 1
+            other.instance_eval { ‹1|reset› }
+            "a".‹2|shout›
+          end
+        end
+    """)

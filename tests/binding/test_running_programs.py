@@ -5,9 +5,13 @@ import subprocess
 import pytest
 
 from code_context.analysis.links import Links
-from tests.binding.programs import PYTHON, Program
+from tests.binding.programs import JAVASCRIPT, PYTHON, RUBY, Program
 
-DIALECTS = {"python": PYTHON}
+DIALECTS = [
+    pytest.param(PYTHON, id="python"),
+    pytest.param(JAVASCRIPT, id="javascript", marks=pytest.mark.external),
+    pytest.param(RUBY, id="ruby", marks=pytest.mark.external),
+]
 
 
 def dead_code(engine, project):
@@ -20,14 +24,13 @@ def dead_code(engine, project):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("language", DIALECTS)
-def test_every_call_that_happens_is_listed(engine, root, language, seed):
-    dialect = DIALECTS[language]
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_every_call_that_happens_is_listed(engine, root, dialect, seed):
     program, path = Program(dialect, seed, functions=30), f"program{dialect.suffix}"
     project = engine.add(root, {path: program.text})
     ran = subprocess.run([*dialect.command, path], cwd=root, capture_output=True, text=True, timeout=60)
     assert not ran.returncode, ran.stderr
-    called = set(ran.stdout.split())
+    called = {label.replace("_", ".", 1) for label in ran.stdout.split()}
 
     missed, ruled_out = [], 0
     with engine.call.open(project) as snapshot:

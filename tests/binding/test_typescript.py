@@ -163,3 +163,79 @@ def test_enums_namespaces_decorators_and_overloads(check):
         const props: Props = { «4|title»: "a" };
         const unrelated = { title: "b" };
     """)
+
+
+def test_calls_with_type_arguments_after_an_operator(check, engine):
+    project = check("""
+        #- api.ts
+        class Coin { $1flip() {} }
+        class Card { flip() {} }
+        declare function $0load<T>(id: string): Promise<T>;
+        declare function sql<T>(text: unknown): T;
+        async function main() {
+          const coin = await «load»<Coin>("a");
+          coin.«1|flip»();
+          (await «load»<Card>("a")).flip();
+          !«load»<Card>("b");
+          1 + «load»<Card>("c");
+          sql<Coin>`select`.«1|flip»();
+        }
+    """)
+    assert {use.kind for use in engine.find_references(project, "load").references} == {"call"}
+
+
+def test_import_types_and_variance(check):
+    check("""
+        #- feed.ts
+        export interface $0Source<in out T> { pull(): T }
+        export class Coin { $1flip() {} }
+        export class Card { flip() {} }
+        #- main.ts
+        declare const coins: import("./feed").«Source»<import("./feed").Coin>[];
+        coins[0].pull().«1|flip»();
+        declare function grab<T>(): T;
+        new (grab<typeof import("./feed")>().Coin)().«1|flip»();
+        #- plain.ts
+        export let source: import("./feed").«Source»;
+    """)
+
+
+def test_attributes_of_a_component_are_uses_of_its_props(check):
+    check("""
+        #- card.tsx
+        interface Props { $0title: string; onPick(coin: Coin): void }
+        interface Other { $1title: string }
+        class Coin { $2flip() {} }
+        export function Card(props: Props) { return <b title="plain">{props.«title»}</b>; }
+        #- page.tsx
+        import { Card } from "./card";
+        export const page = <Card «title»="R&D" onPick={(coin) => coin.«2|flip»()} />;
+    """)
+
+
+def test_what_is_declared_globally(check):
+    check("""
+        #- env.d.ts
+        export {};
+        declare global {
+          function $0track(): void;
+          interface Array<T> { $1last(): T }
+          namespace NodeJS { interface ProcessEnv { $2API_URL: string } }
+        }
+        #- main.ts
+        export const url = process.env.‹2|API_URL›;
+        «track»();
+        [1].‹1|last›();
+    """)
+
+
+def test_a_hole_in_a_pattern_keeps_the_positions(check):
+    check("""
+        #- main.ts
+        class Coin { $0flip() {} }
+        class Card { $1flip() {} }
+        function play(pair: [Coin, Card]) {
+          const [, card] = pair;
+          card.«1|flip»();
+        }
+    """)

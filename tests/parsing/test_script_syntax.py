@@ -35,7 +35,7 @@ RUBY = {
     "class A\n  def a(n, &)\n    walk n, &\n  end\n  def b(*)\n    walk *\n  end\nend": "A a b",
     "def a(**)\n  walk ** if b\nend\ndef c &\n  walk 1, &\nend\ndef d *\nend": "a c d",
     'def a = halt "x" # Later.\ndef self.b(x = (1)) = c(1).d x,\n  y: [1,\n 2]\nprivate def e = f :g': "a b e",
-    "A = Data.define(:a) do def b = c 1 end\ndef ==(o) = raise E, 'x' rescue d": "A b ==",
+    "A = Data.define(:a) do def b = c 1 end\ndef ==(o) = raise E, 'x' rescue d": "A a b ==",
     "def a\n  if b\n    && c(1)\n    || !d\n    e\n  end\nend": "a",
     "def a(\n  b,\n)\n  ->(c; d) { c }\nend": "a",
 }

@@ -1,4 +1,4 @@
-"""JavaScript without its modules: scopes, objects, prototypes, functions and classes."""
+"""JavaScript without its modules: objects, prototypes, functions and classes."""
 
 from contextlib import nullcontext
 from typing import ClassVar
@@ -6,17 +6,17 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from code_context.facts import expressions as e
-from code_context.facts.declarations import FILE, Declaration
-from code_context.facts.expressions import UNKNOWN, Expr
+from code_context.facts.declarations import Declaration
+from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.facts.kinds import Kind
-from code_context.parsing.locals import Local
-from code_context.parsing.walker import Walker, child_of_type, first_part, parts
+from code_context.languages.javascript.variables import VariableWalker, declarer_of
+from code_context.parsing.walker import child_of_type, first_part, parts
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 _LISTED_KEYS = 200
 
 
-class ScriptWalker(Walker):
+class ScriptWalker(VariableWalker):
     LITERALS = {  # noqa: RUF012
         "string": "string", "number": "number", "true": "bool", "false": "bool", "regex": "RegExp",
     }  # fmt: skip
@@ -26,36 +26,8 @@ class ScriptWalker(Walker):
         "sequence_expression",
         "jsx_expression",
     )
-    IS_DYNAMIC = True
     NAMES = ("identifier", "shorthand_property_identifier")
     CONTEXTUAL = FUNCTIONS | {"object", "array"}
-
-    def walk(self, root: Node) -> None:
-        self.top_level = {each.name: each for each in self.declarations if each.parent == FILE}
-        self.fields = {(each.parent, each.name): each for each in self.declarations if each.kind == "field"}
-        super().walk(root)
-
-    def on_statement_block(self, node: Node) -> Expr:
-        """Leave a block, keeping what it assigned to outer variables and what it declared with `var`."""
-        outer, self.block_names = self.block_names, {}
-        with self.closures_last():
-            self.children(node)
-        for name, earlier in self.block_names.items():
-            self.put(self.locals, name, earlier)
-        self.block_names = outer
-        return UNKNOWN
-
-    block_names: dict[bytes, Local | None] = {}  # noqa: RUF012
-
-    def on_for_statement(self, node: Node) -> Expr:
-        mark = len(self.undo)
-        self.hoist(node)
-        self.on_statement_block(node)
-        self.unbind(mark)
-        return UNKNOWN
-
-    on_class_static_block = on_for_statement
-    on_switch_body = on_statement_block
 
     # Expressions
 
@@ -70,7 +42,8 @@ class ScriptWalker(Walker):
         receiver, name = self.visit(children[0]), children[-1]
         if self.text(name) == b"prototype":
             return self.derived(e.New, receiver)
-        return self.member(receiver, name)
+        # In TypeScript, `import("m").Name` may be a type.
+        return self.member(receiver, name, Space.ANY if isinstance(self.rows[receiver], e.Imported) else Space.VALUE)
 
     def on_subscript_expression(self, node: Node) -> Expr:
         index = node.child_by_field_name("index")
@@ -79,8 +52,10 @@ class ScriptWalker(Walker):
         return self.subscript(node, "object", "index")
 
     def on_call_expression(self, node: Node) -> Expr:
-        function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
-        given, expected = parts(arguments), self.take_expected()
+        return self.call_of(node, node.child_by_field_name("function"))
+
+    def call_of(self, node: Node, function: Node | None) -> Expr:
+        given, expected = parts(node.child_by_field_name("arguments")), self.take_expected()
         callee = self.visit(function)
         if type_arguments := node.child_by_field_name("type_arguments"):
             callee = self.apply(callee, parts(type_arguments))
@@ -124,19 +99,22 @@ class ScriptWalker(Walker):
         expected = self.take_expected()
         holder = self.add(Declaration("", "object", self.scope, ("local",), bases=(expected,) if expected else ()))
         this = self.expression(e.InstanceOf(self.declared(holder)))
+        receiver = self.inferred(this)  # Its methods may be copied to another object, or inherited by one.
+        is_overridden = False
         for count, child in enumerate(parts(node)):
             key = child.child_by_field_name("key") or child.child_by_field_name("name") or child
             if child.type == "spread_element":
                 self.declarations[holder].bases += (self.last_value(child),)
+                is_overridden = count > 0
             elif child.type == "method_definition":
-                self.function(child, self.adopt(key, "method", holder), this, self._key(key, expected))
+                self.function(child, self.adopt(key, "method", holder), receiver, self._key(key, expected))
             elif key.type not in ("property_identifier", "shorthand_property_identifier"):
                 self.children(child)
             else:
-                value = self._property(child, key, holder, this, self._key(key, expected))
+                value = self._property(child, key, holder, receiver, self._key(key, expected))
                 if count < _LISTED_KEYS and self.symbol(key) is None:
                     self._declare_key(holder, self.string(key), child.child_by_field_name("value") or child, value)
-        return this
+        return self.inferred(this) if is_overridden else this
 
     def _declare_key(self, holder: int, key: str, node: Node, value: Expr) -> None:
         """An object of functions is a module in all but name, so a key that holds a definition stands for it."""
@@ -164,7 +142,7 @@ class ScriptWalker(Walker):
     def on_decorator(self, node: Node) -> Expr:
         return self.mark(self.last_value(node), "decorator")
 
-    # Variables
+    # Declarations and assignments
 
     def on_variable_declarator(self, node: Node) -> Expr:
         name, initial = node.child_by_field_name("name"), node.child_by_field_name("value")
@@ -178,71 +156,11 @@ class ScriptWalker(Walker):
         elif position is not None and initial and initial.type == "class":
             self._class(initial, self.declare(name, "class"))
         else:
-            value = self._initial_value(name, initial, declared)
-            is_var = (parent := node.parent) is not None and parent.type == "variable_declaration"
-            self.pattern(name, declared or value, is_var)
-            if declared and position is not None:
-                self.declarations[position].flag("typed")
-        self.owner = saved_owner
-        return UNKNOWN
-
-    def _initial_value(self, name: Node, initial: Node | None, declared: Expr) -> Expr:
-        if initial is not None:
-            if initial.type == "call_expression":
+            if initial and initial.type == "call_expression":
                 self.expected = declared
-            return self.expecting(initial, declared)
-        nothing = self.null
-        if declared or self.symbol(name) is not None:
-            return nothing
-        # It holds whatever is assigned to it anywhere, as when one closure sets it and another reads it.
-        return self.declared(self.add(Declaration("", "variable", self.scope, ("local",), nothing)))
-
-    def pattern(self, node: Node | None, value: Expr, is_var: bool = False) -> None:
-        if node is None:
-            return
-        kind = node.type
-        if kind in ("identifier", "shorthand_property_identifier_pattern"):
-            if self.symbol(node) is not None:
-                self.variable(node, value)
-                return
-            if not is_var:
-                self.block_names.setdefault(self.text(node), self.locals.get(self.text(node)))
-            if isinstance(self.rows[value], e.InstanceOf | e.Declared):
-                self.bind_node(node, value)
-            else:
-                self.hold(node, value)
-        elif kind == "object_pattern":
-            for child in parts(node):
-                key = child.child_by_field_name("key") or child.child_by_field_name("left") or child
-                is_named = key.type in ("property_identifier", "shorthand_property_identifier_pattern")
-                part = self.member(value, key) if is_named else self.visit(key if key != child else None)
-                self.pattern(child.child_by_field_name("value") or child, part if is_named else value, is_var)
-        elif kind == "array_pattern":
-            for position, child in enumerate(parts(node)):
-                self.pattern(child, self.part_of(value, position), is_var)
-        elif kind in ("assignment_pattern", "object_assignment_pattern"):
-            default = self.field(node, "right")
-            self.pattern(node.child_by_field_name("left"), value or self.either(default, UNKNOWN), is_var)
-        elif kind == "rest_pattern":
-            self.pattern(first_part(node), value, is_var)
-        else:
-            self.visit(node)
-
-    def on_for_in_statement(self, node: Node) -> Expr:
-        mark, outer, self.block_names = len(self.undo), self.block_names, {}
-        element = self.derived(e.ElementOf, self.field(node, "right"))
-        self.pattern(node.child_by_field_name("left"), element if child_of_type(node, "of") else UNKNOWN)
-        with self.closures_last():
-            self.field(node, "body")
-        self.unbind(mark)
-        self.block_names = outer
-        return UNKNOWN
-
-    def on_catch_clause(self, node: Node) -> Expr:
-        mark = len(self.undo)
-        self.pattern(node.child_by_field_name("parameter"), UNKNOWN, is_var=True)
-        self.field(node, "body")
-        self.unbind(mark)
+            value = self.expecting(initial, declared) if initial else None
+            self.declare_variable(name, declarer_of(node.parent), value, declared)
+        self.owner = saved_owner
         return UNKNOWN
 
     def on_assignment_expression(self, node: Node) -> Expr:
@@ -253,38 +171,18 @@ class ScriptWalker(Walker):
         position = self.symbol(name) if right.type in FUNCTIONS else None
         if target and position is not None and self.definitions[position].owner:
             return self._attach_function(target, position, right)
-        if node.children[0].type == "using":
-            self.pattern(left, self.visit(right))
-            return UNKNOWN
+        if node.children[0].type == "using" or left.type in ("array_pattern", "object_pattern"):
+            value = self.visit(right)
+            self.pattern(left, value, "const" if node.children[0].type == "using" else None)
+            return value
         earlier = self.mark(self.visit(left), "write")
         value = self.expecting(right, earlier)
-        if left.type == "identifier":
-            self._assign_name(left, earlier, value)
-        elif target and name and target.type == "this" and self.this_type is not None:
-            if field := self.fields.get((self.this_type, self.string(name))):
-                self.widen(field, value)
-        elif name and self.text(name) == b"prototype" and target and (holder := self._top_level(target)):
+        self.store(left, earlier, value)
+        if name and self.text(name) == b"prototype" and target and (holder := self.top_level_named(target)):
             holder.bases += (value,)
-        return value
+        return value if node.type == "assignment_expression" else self.either(earlier, value)
 
     on_augmented_assignment_expression = on_assignment_expression
-
-    def _assign_name(self, name: Node, earlier: Expr, value: Expr) -> None:
-        if self.variable_named(self.text(name)):
-            row = self.rows[earlier]
-            if (
-                isinstance(row, e.Declared)
-                and row.position != FILE
-                and self.declarations[row.position].kind == "variable"
-            ):
-                self.declarations[row.position].value = self.either(self.declarations[row.position].value, value)
-            else:
-                self.assign(name, self.either(self.plain(earlier), value))
-        elif (declaration := self._top_level(name)) and declaration.kind == "variable":
-            declaration.value = self.either(declaration.value, value)
-
-    def _top_level(self, name: Node) -> Declaration | None:
-        return None if self.text(name) in self.locals else self.top_level.get(self.string(name))
 
     def _attach_function(self, target: Node, position: int, function: Node) -> Expr:
         """`Type.prototype.name = function` or `object.name = function`."""
@@ -295,7 +193,7 @@ class ScriptWalker(Walker):
         self.declarations[position].flag("unscoped")
         if not isinstance(row, e.New):
             self.declarations[position].flag("static")
-        if holder := self._top_level(target):
+        if holder := self.top_level_named(target):
             holder.flag("extended")
         return self.function(function, position, this)
 
@@ -306,7 +204,7 @@ class ScriptWalker(Walker):
         # By convention, a capital letter marks a constructor.
         is_constructor = self.declarations[position].name[:1].isupper()
         self.function(node, position, self.expression(e.New(self.declared(position))) if is_constructor else UNKNOWN)
-        return UNKNOWN
+        return self.declared(position)
 
     on_generator_function_declaration = on_function_signature = on_function_declaration
 
@@ -324,8 +222,10 @@ class ScriptWalker(Walker):
         return self.declared(position)
 
     def _visit_function(self, node: Node, position: int, this: Expr, expected: Expr) -> None:
-        saved, outer_names, self.block_names = self.enter(position), self.block_names, {}
+        saved = self.enter(position)
         if node.type == "function_expression" and (own_name := node.child_by_field_name("name")):
+            if self.symbol(own_name) is None:
+                self.note_local(own_name)
             self.bind_symbol(self.text(own_name), self.declared(position), is_type=False)
         if node.type != "arrow_function":
             self.this = this
@@ -334,7 +234,7 @@ class ScriptWalker(Walker):
         if position < len(self.definitions):
             self.hoist(self.definitions[position].node)
         body = node.child_by_field_name("body")
-        with self.closures_last():
+        with self.function_scope():
             self.signature(node, position)
             if body is not None and body.type != "statement_block":
                 self.returns(self.expecting(body, self._expected_result()))
@@ -342,12 +242,12 @@ class ScriptWalker(Walker):
                 self.visit(body)
         self.end_function(frame)
         self.leave(saved)
-        self.block_names = outer_names
 
     def signature(self, node: Node, position: int) -> None:
         single = node.child_by_field_name("parameter")
         for each in [single] if single else parts(node.child_by_field_name("parameters")):
-            self.pattern(each, self.parameter(UNKNOWN, optional=True, variadic=each.type == "rest_pattern"), True)
+            value = self.parameter(UNKNOWN, optional=True, variadic=each.type == "rest_pattern")
+            self.pattern(each, value, "var")
 
     def _expected_result(self) -> Expr:
         frame = self.frame

@@ -17,14 +17,19 @@ from code_context.facts.expressions import Expr, Space
 from code_context.languages.javascript.modules import MANIFEST_ENDINGS, ModuleTarget, is_part_of_node, node_modules
 from code_context.languages.javascript.walker import DEFAULT_EXPORT, last_word
 
+# Test runners declare these without an import.
+_TEST_GLOBALS = words("afterAll afterEach beforeAll beforeEach describe expect it test")
+
 
 class JavaScriptRules(Rules):
     family = "javascript"
     builtins = words(
-        """Array ArrayBuffer BigInt Blob Boolean Buffer Date Error Event File FormData Function Headers JSON Map Math
-        Number Object Omit Partial Pick Promise Proxy Readonly Record Reflect RegExp Request Required Response Set
-        String Symbol TypeError URL WeakMap afterEach arguments beforeEach clearTimeout console describe document
-        expect exports fetch globalThis isNaN it module parseFloat parseInt process require setTimeout test window"""
+        """AbortController AbortSignal Array ArrayBuffer Atomics BigInt Blob Boolean Buffer DataView Date Error Event
+        File Float32Array Float64Array FormData Function Headers Int32Array Intl JSON Map Math Number Object Omit
+        Partial Pick Promise Proxy RangeError Readonly ReadonlyArray ReadonlyMap ReadonlySet Record Reflect RegExp
+        Request Required Response Set String Symbol TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array
+        WeakMap WeakRef WeakSet arguments clearTimeout console document exports fetch globalThis isNaN module parseFloat
+        parseInt process require setTimeout window"""
     )
     manifests = MANIFEST_ENDINGS
     constructor = "constructor"
@@ -59,7 +64,7 @@ class JavaScriptRules(Rules):
         futures=words("Promise PromiseLike"),
         records=words("Record"),
         type_member="constructor",
-        proxies=words("Object Proxy document exports globalThis module process window"),
+        proxies=words("Proxy document exports globalThis module process window"),
         is_dynamic=True,
         maps_yield_pairs=True,
     )
@@ -93,11 +98,20 @@ class JavaScriptRules(Rules):
         found = scopes.select(r, unit, r.listed("published", name, self.family), space)
         declared = [each for each in found if r.unit(each.file_id).path.endswith(".d.ts")]
         if name in self.builtins or not found:
-            return super().global_name(r, unit, name, space)
+            # A script may replace a standard name, or add to its type.
+            return super().global_name(r, unit, name, space)._replace(doubtful=b.grouped(found))
         # Which scripts a page loads together is not written in them.
         if len({each.file_id for each in declared or found}) == 1:
             return b.to_declarations(declared or found)
         return UNBOUND._replace(doubtful=b.to_declarations(found).hits)
+
+    def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[b.Reach]:
+        return b.CLOSED if name in _TEST_GLOBALS else super().doubt_about(r, unit, name)
+
+    def is_patch(self, r: Evaluator, declaration: Decl) -> bool:
+        """As `Array.prototype.last = ...` is, or a member of a global `interface Array`."""
+        owner = r.evaluate_at(declaration, declaration.owner)
+        return isinstance(owner, v.LibraryName) or r.parent(declaration).path in self.builtins
 
     def spellings(self, r: Evaluator, unit: Unit, alias: str) -> list[str]:
         if alias != DEFAULT_EXPORT:

@@ -25,26 +25,49 @@ def last_word(path: str) -> str:
     return folder.rpartition("/")[2].partition(".")[0] if word == "index" else word
 
 
+def _is_plain(part: Node) -> bool:
+    """Whether a part of an object pattern is `a` or `a: b`, as it could be in an `import`."""
+    name = part.child_by_field_name("value") or part
+    return name.type in ("identifier", "shorthand_property_identifier_pattern")
+
+
 class JavaScriptWalker(ScriptWalker):
     is_module = False
 
     def walk(self, root: Node) -> None:
         self.symbol_starts = sorted(self.symbol_at)
+        self._required: dict[bytes, Declaration] = {}
         super().walk(root)
         if not self.is_module:  # A script's top level is the global scope.
             self.publish_all()
 
+    def symbols_within(self, node: Node) -> list[int]:
+        first, last = (bisect_left(self.symbol_starts, offset) for offset in node.byte_range)
+        return [self.symbol_at[start] for start in self.symbol_starts[first:last]]
+
     # JSX
 
     def on_jsx_opening_element(self, node: Node) -> Expr:
-        name = node.child_by_field_name("name")
+        name, props = node.child_by_field_name("name"), UNKNOWN
         if name and not (name.type == "identifier" and self.text(name)[:1].islower()):
-            self.call(self.visit(name), ())
+            component = self.visit(name)
+            self.call(component, ())
+            props = self.expected_by(component, 0)
         for attribute in node.children_by_field_name("attribute"):
-            self.visit(attribute)
+            self._attribute(attribute, props)
         return self.field(node, "type_arguments")
 
     on_jsx_self_closing_element = on_jsx_opening_element
+
+    def _attribute(self, node: Node, props: Expr) -> None:
+        """A component's attributes are the keys of the object that it is called with."""
+        if not props or node.type != "jsx_attribute":
+            self.visit(node)
+            return
+        key, *values = parts(node)
+        expected = self.member(props, key, kind="key")
+        for value in values:
+            self.expecting(first_part(value) if value.type == "jsx_expression" else value, expected)
 
     def on_jsx_closing_element(self, node: Node) -> Expr:
         name = node.child_by_field_name("name")
@@ -88,12 +111,21 @@ class JavaScriptWalker(ScriptWalker):
             return self._export_member(name, right)
         return super().on_assignment_expression(node)
 
+    def assign_name(self, name: Node, earlier: Expr, value: Expr) -> None:
+        """A variable that `require` has filled may be given another module."""
+        word = self.text(name)
+        if (local := self.locals.get(word)) and local.is_symbol:
+            self.bind_symbol(word, self.either(earlier, value), is_type=False)
+        elif not local and (imported := self._required.get(word)):
+            imported.value = self.either(imported.value, value)
+        super().assign_name(name, earlier, value)
+
     # Imports and exports
 
     def import_timing(self, node: Node) -> ImportTiming:
-        """The node is a specifier: in an `import` or `export`, or else among the arguments of a call."""
+        """The node is a specifier: in an `import` or `export`, among the arguments of a call, or in a type."""
         holder = node.parent
-        if self.frame or holder is None:
+        if self.frame or holder is None or node.type != "string":
             return "later"
         if holder.type == "arguments":
             return "later" if holder.parent and holder.parent.children[0].type == "import" else "load"
@@ -148,13 +180,15 @@ class JavaScriptWalker(ScriptWalker):
         if pattern.type == "identifier" and is_named:
             self.mark(imported, "import")
             self.import_as(self.text(pattern), imported)
+            if not self.frame:
+                self._required[self.text(pattern)] = self.declarations[-1]
             self.alias(self._key_of(imported), self.string(pattern))
-        elif pattern.type == "object_pattern" and is_named:
+        elif pattern.type == "object_pattern" and is_named and all(map(_is_plain, parts(pattern))):
             for child in parts(pattern):
                 key = child.child_by_field_name("key") or child
                 self._import(key, self.text(key), child.child_by_field_name("value") or key, imported)
         else:
-            self.pattern(pattern, imported, is_var=True)
+            self.pattern(pattern, imported, "var")
 
     def on_export_statement(self, node: Node) -> Expr:
         self.is_module = True
@@ -179,12 +213,11 @@ class JavaScriptWalker(ScriptWalker):
         name = declaration.child_by_field_name("name") if declaration else None
         if not child_of_type(node, "default", "="):
             self.children(node)
-            starts = self.symbol_starts
-            for start in starts[bisect_left(starts, node.start_byte) : bisect_left(starts, node.end_byte)]:
-                exported_symbol = self.declarations[self.symbol_at[start]]
+            for position in self.symbols_within(node):
+                exported_symbol = self.declarations[position]
                 if exported_symbol.parent == self.scope and "local" not in exported_symbol.flags:
                     exported_symbol.flag("exported")
-        elif name:
+        elif name and self.text(name):
             self.children(node)
             self._export_as("default", self.lookup(self.text(name), Space.ANY))
         else:

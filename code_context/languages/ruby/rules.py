@@ -14,6 +14,11 @@ from code_context.binding.units import Decl, Unit
 from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
 
+_CORE_TYPES = words(
+    """Array BasicObject Comparable Dir Enumerable FalseClass File Float Hash IO Integer Kernel Math NilClass Numeric
+    Object Process Range Regexp Set String Symbol Time TrueClass"""
+)
+
 
 def _by_feature(sources: Sources, _other: object) -> dict[str, list[str]]:
     """The files that `require` can mean by each name. The project's root may be a package's own folder."""
@@ -21,7 +26,9 @@ def _by_feature(sources: Sources, _other: object) -> dict[str, list[str]]:
     for path in (path for path in sources.paths if path.endswith(".rb")):
         feature = path.removesuffix(".rb")
         first, _, rest = feature.partition("/")
-        inside = [f"/{feature}".rpartition("/lib/")[2].lstrip("/"), *[rest] * (first in ("test", "spec", "app"))]
+        inside = [f"/{feature}".rpartition("/lib/")[2].lstrip("/")]
+        if first in ("test", "spec", "app"):
+            inside += [rest, rest.partition("/")[2]] if first == "app" else [rest]
         for name in {feature, f"{sources.name}/{feature}", *inside}:
             found[name].append(path)
     return dict(found)
@@ -31,7 +38,9 @@ class RubyRules(Rules):
     family = "ruby"
     constructor = "initialize"
     constructor_words = ("new",)
-    builtins = words("puts print p pp raise fail require loop lambda proc format sprintf private public protected warn")
+    builtins = _CORE_TYPES | words(
+        "puts print p pp raise fail require loop lambda proc format sprintf private public protected warn"
+    )
     publishes = publishes_nested = implicit_this = merges_types = statics_apart = mixes_in = True
     library = Library(
         methods=results(
@@ -59,6 +68,9 @@ class RubyRules(Rules):
 
     def is_spread(self, r: Evaluator, unit: Unit, own: Sequence[Decl]) -> bool:
         return own[0].kind in ("class", "module")
+
+    def is_patch(self, r: Evaluator, declaration: Decl) -> bool:
+        return r.parent(declaration).path in _CORE_TYPES
 
     def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
         """A method that `self` is not seen to have can come from a sibling mixin, or from `instance_eval`."""

@@ -12,6 +12,11 @@ _MIXES_IN = (b"include", b"extend", b"prepend")
 _TAKE_A_METHOD_NAME = (b"send", b"public_send", b"__send__", b"try", b"method", b"instance_method", b"respond_to?")
 _TESTS_A_TYPE = (b"is_a?", b"kind_of?", b"instance_of?")
 _GIVE_THEIR_RECEIVER = (b"dup", b"clone", b"freeze", b"tap", b"itself")
+_CHANGE_SELF = ("instance_eval", "instance_exec", "class_eval", "class_exec", "module_eval", "module_exec")
+_PATTERNS = (
+    "alternative_pattern", "array_pattern", "as_pattern", "find_pattern", "hash_pattern", "hash_splat_parameter",
+    "parenthesized_pattern", "splat_parameter",
+)  # fmt: skip
 _CLAUSES = ("rescue", "else", "ensure")
 
 
@@ -45,15 +50,40 @@ class RubyWalker(Walker):
             self.field(name, "scope")
             self.declarations[position].flag("unscoped")
             self.note_namespace(self.path_of(position).rpartition(".")[0])
-        saved, is_singleton = self.enter(position), self.is_singleton
-        self.base(position, child_of_type(node, "superclass"))
-        self.is_singleton = False
-        self.members(position, node.child_by_field_name("body"))
-        self.is_singleton = is_singleton
+        saved, superclass = self.enter(position), child_of_type(node, "superclass")
+        self.base(position, superclass)
+        self._class_body(position, node.child_by_field_name("body"), child_of_type(superclass, "call"))
         self.leave(saved)
         return UNKNOWN
 
     on_module = on_class
+
+    def _made_class(self, name: Node, call: Node) -> Expr:
+        """`Name = Struct.new(:a) do ... end`, and the same with `Data`, `Class` and `Module`."""
+        position = self.declare(name, "class")
+        saved = self.enter(position)
+        self.member(self.field(call, "receiver"), call.child_by_field_name("method"), kind="call")
+        for argument in parts(call.child_by_field_name("arguments")):
+            if argument.type in ("constant", "scope_resolution"):
+                self.base(position, argument)
+            else:
+                self.visit(argument)
+        block = call.child_by_field_name("block")
+        self._class_body(position, block and block.child_by_field_name("body"), call)
+        self.leave(saved)
+        return self.declared(position)
+
+    def _class_body(self, position: int, body: Node | None, maker: Node | None) -> None:
+        """`maker` is a call whose symbols may name the fields of a `Struct`."""
+        outer, self.is_singleton = self.is_singleton, False
+        self.members(position, None)
+        for symbol in parts(maker and maker.child_by_field_name("arguments")):
+            if (field := self.symbol(symbol)) is not None:
+                self._attribute(symbol, b"attr_accessor")
+                self.declarations[field].kind = "field"
+                self.declarations[field].flag("promoted")
+        self.members(position, body)
+        self.is_singleton = outer
 
     def on_singleton_class(self, node: Node) -> Expr:
         outer, self.is_singleton = self.is_singleton, True
@@ -90,8 +120,10 @@ class RubyWalker(Walker):
         frame = self.begin_function(node, position)
         for each in parts(node.child_by_field_name("parameters")):
             self.field(each, "value")
-            name = each.child_by_field_name("name") or each
-            self._assign(name, self.parameter(UNKNOWN), is_new=True)
+            name, value = each.child_by_field_name("name") or each, self.parameter(UNKNOWN)
+            self._assign(name, value if each.type == "identifier" else UNKNOWN, is_new=True)
+            if each.type == "keyword_parameter":
+                self.label(name)
         self.returns(self.field(node, "body"))
         self.end_function(frame)
 
@@ -153,7 +185,10 @@ class RubyWalker(Walker):
 
     def on_assignment(self, node: Node) -> Expr:
         target = node.child_by_field_name("left") or node.children[0]
-        value = self.inside(target, lambda: self.field(node, "right"))
+        position, right = self.symbol(target), node.child_by_field_name("right")
+        if right and position is not None and self.declarations[position].kind in ("class", "module"):
+            return self._made_class(target, right)
+        value = self.inside(target, lambda: self.visit(right))
         if node.type == "operator_assignment":
             is_default = child_of_type(node, "||=") is not None
             if target.type == "identifier":
@@ -161,12 +196,14 @@ class RubyWalker(Walker):
                 value = self.either(earlier.value if earlier else value, value if is_default else UNKNOWN)
             elif not is_default:
                 value = UNKNOWN
+            self._assign(target, value, reads=True)
+            return self.inferred(value)  # It may give what the target held before.
         self._assign(target, value)
         return value
 
     on_operator_assignment = on_assignment
 
-    def _assign(self, target: Node, value: Expr, is_new: bool = False) -> None:
+    def _assign(self, target: Node, value: Expr, is_new: bool = False, reads: bool = False) -> None:
         name = self.text(target)
         if target.type == "identifier" and is_new:
             self.hold(target, value)
@@ -182,8 +219,8 @@ class RubyWalker(Walker):
         elif target.type == "call" and (method := target.child_by_field_name("method")):
             receiver, setter = self.field(target, "receiver"), self.text(method) + b"="
             self.use(method, setter, self.member_of(receiver, setter), "write")
-            # `attr_accessor :a` is one symbol for `a` and `a=`.
-            self.use(method, setter[:-1], self.member_of(receiver, setter), "write")
+            # `attr_accessor :a` is one symbol for `a` and `a=`, and `a += 1` calls both.
+            self.use(method, setter[:-1], self.member_of(receiver, setter[:-1] if reads else setter), "write")
         elif is_new or target.type.endswith(("assignment_list", "left_assignment", "rest_assignment", "variable")):
             for each in parts(target):
                 self._assign(each, UNKNOWN, is_new)
@@ -218,26 +255,34 @@ class RubyWalker(Walker):
             return UNKNOWN
         result = self._called(callee, node)
         self._methods_named(given, receiver, name, is_macro=target is None and self.frame is None and bool(self.this))
-        return (
-            self.derived(e.TypeOf, receiver)
-            if name == b"class"
-            else receiver
-            if name in _GIVE_THEIR_RECEIVER
-            else result
-        )
+        if name == b"class":
+            return self.derived(e.TypeOf, receiver)
+        return receiver if name in _GIVE_THEIR_RECEIVER else result
 
     def _called(self, callee: Expr, call: Node | None = None, operation: type[e.CallOf | e.New] = e.CallOf) -> Expr:
         use, given = self.use_of(callee), []
         if call is not None:
-            self.field(call, "arguments")
+            for argument in parts(call.child_by_field_name("arguments")):
+                key = argument.child_by_field_name("key")
+                if key and key.type == "hash_key_symbol":
+                    self.keyword(callee, key)
+                self.visit(argument)
             if block := call.child_by_field_name("block"):
                 self.expected = self.expected_by(callee, 0) if operation is e.CallOf else UNKNOWN
-                given = [self.visit(block)]
+                given = [self._block_of(callee, block)]
         result = callee and self.expression(operation(callee, tuple(given)))
         if use:
             use.kind, use.expression = "call", result
         self.last_use = None
         return result
+
+    def _block_of(self, callee: Expr, block: Node) -> Expr:
+        outer, row = self.this, self.rows[callee]
+        if isinstance(row, e.Member) and row.name in _CHANGE_SELF:
+            self.this = self.inferred(row.receiver)
+        value = self.visit(block)
+        self.this = outer
+        return value
 
     def _overridden(self, keyword: Node) -> Expr:
         name = self.declarations[self.owner].name.encode() if self.owner != FILE else b"super"
@@ -319,8 +364,10 @@ class RubyWalker(Walker):
 
     def on_body_statement(self, node: Node) -> Expr:
         values = [self.visit(each) for each in parts(node) if each.type not in _CLAUSES]
-        self.branches(each for each in parts(node) if each.type in _CLAUSES)
-        return values[-1] if values else UNKNOWN
+        clauses = [each for each in parts(node) if each.type in _CLAUSES]
+        self.branches(clauses)
+        value = values[-1] if values else UNKNOWN
+        return self.inferred(value) if clauses else value
 
     on_begin = on_body_statement
 
@@ -343,16 +390,32 @@ class RubyWalker(Walker):
         return self.field(node, "body")
 
     def on_in_clause(self, node: Node) -> Expr:
-        waiting = [each for each in [node.child_by_field_name("pattern")] if each]
-        while waiting:
-            if (part := waiting.pop()).type == "identifier" or part.type == "hash_key_symbol":
-                self.bind_node(part, UNKNOWN)
-            elif part.type in ("constant", "scope_resolution"):
-                self.visit(part)
-            else:
-                waiting += parts(part)
+        """Also `value => pattern` and `value in pattern`."""
+        self.field(node, "value")
+        self._match(node.child_by_field_name("pattern"))
         self.field(node, "guard")
         return self.field(node, "body")
+
+    on_match_pattern = on_test_pattern = on_in_clause
+
+    def _match(self, pattern: Node | None) -> None:
+        if pattern is None:
+            return
+        if pattern.type == "identifier":
+            self.assign(pattern, UNKNOWN)
+        elif pattern.type == "keyword_pattern":
+            key, *inner = parts(pattern)
+            if key.type == "hash_key_symbol":
+                self.keyword(UNKNOWN, key)  # It reads a field of that name, if it is given a `Struct`.
+            if inner:
+                self._match(inner[0])
+            elif key.type == "hash_key_symbol":
+                self.assign(key, UNKNOWN)
+        elif pattern.type in _PATTERNS:
+            for part in parts(pattern):
+                self._match(part)
+        else:
+            self.visit(pattern)
 
     def on_return(self, node: Node) -> Expr:
         self.returns(self.visit(first_part(node)) if node.named_child_count else self.null)
@@ -363,7 +426,8 @@ class RubyWalker(Walker):
         return self.either(*values) if child_of_type(node, "||", "or") else UNKNOWN
 
     def on_element_reference(self, node: Node) -> Expr:
-        return self.derived(e.Applied, self.values(node)[0])
+        # With a range or a length, it gives a part of the collection.
+        return self.inferred(self.derived(e.Applied, self.values(node)[0]))
 
     def on_array(self, node: Node) -> Expr:
         return self.container("Array", self.any_of(self.values(node)))

@@ -69,11 +69,10 @@ def repair(root: Node, source: bytes) -> Respelling | None:
         respelling.overwrite(start, b"_mport")
     for found in _TAGGED_WITH_TYPES.finditer(code):
         respelling.insert(found.end(), b"()")
-    # Only a function with a body may go without a name.
-    for found in _NAMELESS_DEFAULT.finditer(code):
-        respelling.insert(found.end(), b" _")
-    # The grammar allows no escapes in a template literal type.
     for start, end in broken_lines(root, source):
+        # The grammar lets only a function with a body go without a name, and allows no escapes in a template type.
+        for found in _NAMELESS_DEFAULT.finditer(code, start, end):
+            respelling.insert(found.end(), b" _")
         for found in _ESCAPE.finditer(source, start, end):
             respelling.overwrite(found.start(), b"__")
     _separate_call_signatures(respelling)

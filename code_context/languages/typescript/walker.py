@@ -1,5 +1,7 @@
 """TypeScript: JavaScript with types, interfaces, enums and namespaces."""
 
+import re
+
 from tree_sitter import Node
 
 from code_context.facts import expressions as e
@@ -10,6 +12,8 @@ from code_context.parsing.walker import child_of_type, first_part, parts
 
 _OPEN_TYPES = (b"any", b"unknown", b"object")
 _EMPTY_TYPES = (b"never", b"void")
+_OPERATIONS = ("binary_expression", "unary_expression", "await_expression")
+_IMPORT_TYPE = re.compile(rb"""import\s*\(\s*["']([^"']*)""")
 
 
 class TypeScriptWalker(JavaScriptWalker):
@@ -41,6 +45,42 @@ class TypeScriptWalker(JavaScriptWalker):
             operand = operand.named_children[-1]
         return self.visit(operand)
 
+    def on_call_expression(self, node: Node) -> Expr:
+        function = node.child_by_field_name("function")
+        if function and function.type in _OPERATIONS:
+            return self._misread_call(node, function)
+        if function and function.type == "call_expression" and not self.text(function.children[-1]):
+            # A tagged template with type arguments, which was respelt as tag<T>()`text`.
+            result = self.visit(function)
+            self.field(node, "arguments")
+            return result
+        return super().on_call_expression(node)
+
+    def _misread_call(self, node: Node, operation: Node) -> Expr:
+        """The grammar reads `await f<T>()` as `(await f)<T>()`, and `a + f<T>()` likewise."""
+        expected, function = self.take_expected(), operation
+        while function.type in _OPERATIONS:
+            self.field(function, "left")
+            function = function.named_children[-1]
+        self.expected = expected
+        result = self.call_of(node, function)
+        if operation.type != "await_expression":
+            return UNKNOWN
+        # In `await f<T>().then(g)`, it is the end of the chain that is awaited.
+        goes_on = node.parent is not None and node.parent.type == "member_expression"
+        return self.inferred(result) if goes_on else self.derived(e.Awaited, result)
+
+    def on_identifier(self, node: Node) -> Expr:
+        return self._import_type(node) or self.name(node)
+
+    def _import_type(self, node: Node) -> Expr:
+        """`import("m")` in a type, if it was respelt as this name."""
+        found = _IMPORT_TYPE.match(self.source, node.start_byte)
+        if found is None:
+            return UNKNOWN
+        specifier = self.spelling(found[1])
+        return self.note_import(node, specifier, self.expression(e.Imported(specifier)))
+
     def on_this_type(self, _node: Node) -> Expr:
         return self.this
 
@@ -51,7 +91,7 @@ class TypeScriptWalker(JavaScriptWalker):
 
     def _qualifier(self, node: Node | None) -> Expr:
         if node is None or node.type == "identifier":
-            return self.type_name(node) if node else UNKNOWN
+            return (self._import_type(node) or self.type_name(node)) if node else UNKNOWN
         return self.member(self._qualifier(first_part(node)), node.named_children[-1], Space.TYPE)
 
     def on_nested_identifier(self, node: Node) -> Expr:
@@ -105,6 +145,7 @@ class TypeScriptWalker(JavaScriptWalker):
         return self.field(node, "alias")
 
     def on_type_predicate(self, node: Node) -> Expr:
+        self.field(node, "name")
         self.field(node, "type")
         return UNKNOWN
 
@@ -163,7 +204,7 @@ class TypeScriptWalker(JavaScriptWalker):
     def signature(self, node: Node, position: int) -> None:
         self._type_parameters(node, position)
         if single := node.child_by_field_name("parameter"):
-            self.pattern(single, self.parameter(UNKNOWN), is_var=True)
+            self.pattern(single, self.parameter(UNKNOWN), "var")
         for each in parts(node.child_by_field_name("parameters")):
             self._parameter(each)
         result = node.child_by_field_name("return_type") or node.child_by_field_name("type")
@@ -181,9 +222,10 @@ class TypeScriptWalker(JavaScriptWalker):
         if name.type == "rest_pattern":
             value = self.parameter(self.derived(e.ElementOf, declared), variadic=True)
         else:
-            value = self.parameter(declared or default, bool(default) or node.type == "optional_parameter")
+            is_optional = bool(default) or node.type == "optional_parameter"
+            value = self.parameter(declared or self.inferred(default), is_optional)
         if (position := self.symbol(name)) is None:
-            self.pattern(name, value, is_var=True)
+            self.pattern(name, value, "var", bool(declared))
         else:  # A parameter property.
             self.widen(self.declarations[position], value, is_typed=True)
             self.declarations[position].unflag("assigned")
@@ -246,6 +288,15 @@ class TypeScriptWalker(JavaScriptWalker):
         return UNKNOWN
 
     on_module = on_internal_module
+
+    def on_ambient_declaration(self, node: Node) -> Expr:
+        """What stands in `declare global` is in scope everywhere, as the top level of a script is."""
+        self.children(node)
+        if child_of_type(node, "global"):
+            for position in self.symbols_within(node):
+                if self.is_published(self.declarations[position]):
+                    self.register("published", self.path_of(position), position)
+        return UNKNOWN
 
     def on_import_alias(self, node: Node) -> Expr:
         name, *original = parts(node)
