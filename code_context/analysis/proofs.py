@@ -17,8 +17,8 @@ _ByPlace = dict[tuple[int, int], Meaning]  # In one file, by line and column.
 
 
 def family_of(file: FileRow) -> str | None:
-    """Files of one family can use each other's definitions."""
-    return LANGUAGES[file.language].rules.family if file.language in LANGUAGES else None
+    """Files of one family can use each other's definitions. A template belongs to none."""
+    return (LANGUAGES[file.language].rules.family or None) if file.language in LANGUAGES else None
 
 
 class Proofs:

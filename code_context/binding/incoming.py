@@ -70,7 +70,7 @@ class UseSearch:
 
     def _search(self, name: str, only: set[int] | None) -> None:
         rows, r = self._sources.listed_under(name), self.target.r
-        wanted = [it for it in rows if r.family(it) == self.target.rules.family and (only is None or it in only)]
+        wanted = [it for it in rows if r.sees(it, self.target.rules.family) and (only is None or it in only)]
         for file in sorted((self._sources.files[it] for it in wanted), key=lambda it: (ROLE_ORDER[it.role], it.path)):
             # A file that is not asked about may still give the symbol an alias that one of the others uses.
             if not self._keeps(file) and file.role != "source":

@@ -34,6 +34,8 @@ class Evaluator(Protocol):
 
     def family(self, file_id: int) -> str: ...
 
+    def sees(self, file_id: int, family: str) -> bool: ...
+
     def customs(self, unit: Unit) -> Sequence["Customs"]:
         """Those of the frameworks that the project is seen to use, for the language of `unit`."""
 
@@ -130,6 +132,10 @@ class Rules:
 
     def __init__(self, customs: Sequence[Customs] = ()) -> None:
         self.customs = customs  # Of all the frameworks for this family, in use or not.
+
+    def sees(self, family: str) -> bool:
+        """Whether this language can use the definitions of a family, as a template can those of any back end."""
+        return family == self.family
 
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
         """What an import names: a `library_module` only if it certainly is one, and UNKNOWN if it may be ours."""

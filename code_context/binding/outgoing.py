@@ -123,7 +123,7 @@ def _candidates(r: Resolver, unit: Unit, name: str, use: Use, binding: Binding) 
 
 def _namesakes(r: Resolver, unit: Unit, name: str) -> list[SymbolRow]:
     files, here, is_test = r.sources.files, unit.path.split("/"), unit.file.role == "test"
-    symbols = [it for it in r.sources.symbols_named(name) if r.family(it.file_id) == r.family(unit.id)]
+    symbols = [it for it in r.sources.symbols_named(name) if r.sees(unit.id, r.family(it.file_id))]
     return sorted(
         (it for it in symbols if is_test or files[it.file_id].role != "test"),
         key=lambda it: (-shared_length(here, (path := files[it.file_id].path).split("/")), path, it.line),

@@ -70,6 +70,9 @@ class Resolver:
     def family(self, file_id: int) -> str:
         return self._book[self.sources.files[file_id].language].family
 
+    def sees(self, file_id: int, family: str) -> bool:
+        return self._book[self.sources.files[file_id].language].sees(family)
+
     def customs(self, unit: Unit) -> Sequence[Customs]:
         rules = self.rules(unit)
         if rules.family not in self._customs:

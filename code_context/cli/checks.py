@@ -28,6 +28,7 @@ from code_context.embedding.models import ModelShelf
 from code_context.errors import CodeContextError
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.plain import OPTIONAL_GRAMMARS
+from code_context.parsing.scanning import Scanning
 from code_context.parsing.trees import load_grammar
 from code_context.platform.private_files import is_anothers
 from code_context.server.access import owner_needs_token
@@ -109,6 +110,8 @@ def _git(_settings: Settings, _api: Api | None) -> Findings:
 def _grammars(_settings: Settings, _api: Api | None) -> Findings:
     broken = {}
     for name, language in LANGUAGES.items():
+        if isinstance(language.syntax, Scanning):
+            continue
         try:
             load_grammar(language.syntax.grammar)
         except (ImportError, AttributeError, ValueError):

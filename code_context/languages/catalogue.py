@@ -13,13 +13,16 @@ from code_context.languages.go import GO
 from code_context.languages.java import JAVA
 from code_context.languages.javascript import JAVASCRIPT
 from code_context.languages.kotlin import KOTLIN
+from code_context.languages.language import Language
 from code_context.languages.php import PHP
 from code_context.languages.python import PYTHON
 from code_context.languages.ruby import RUBY
 from code_context.languages.rust import RUST
 from code_context.languages.typescript import TSX, TYPESCRIPT
+from code_context.parsing.parse import Syntax
+from code_context.parsing.scanning import Scanning
 
-LANGUAGES = {
+LANGUAGES: dict[str, Language[Syntax | Scanning]] = {
     language.name: language
     for language in (
         PYTHON,
@@ -57,15 +60,25 @@ _SHEBANG = re.compile(rf"#!.{{0,100}}?[/ ]({'|'.join(_BY_INTERPRETER)})[\d.]*(?:
 
 def language_of(path: str, text: str = "") -> str:
     """Name the language by the file's name. The text settles scripts without a suffix, and shared suffixes."""
-    name = path.rpartition("/")[2].lower()
-    suffix = name[name.rfind(".") :] if "." in name else ""
+    path = path.lower()
     for language in LANGUAGES.values():
-        if language.claims and language.claims(suffix, text):
+        if language.claims and language.claims(path, text):
             return language.name
-    if named := _BY_FILE_NAME.get(name) or _BY_FILE_NAME.get(suffix):
+    if named := _named_by(path):
         return named
     shebang = _SHEBANG.match(text)
     return _BY_INTERPRETER[shebang[1]] if shebang else "text"
+
+
+def _named_by(path: str) -> str | None:
+    name = path.rpartition("/")[2].lower()
+    return _BY_FILE_NAME.get(name) or _BY_FILE_NAME.get(name[name.rfind(".") :] if "." in name else "")
+
+
+def host_of(language: str, path: str) -> str:
+    """What a file's suffix says that it is, if another language is embedded in it. Users may ask for either."""
+    is_guest = language in LANGUAGES and LANGUAGES[language].is_embedded
+    return (_named_by(path) or "text") if is_guest else language
 
 
 def is_unread_code(language: str) -> bool:

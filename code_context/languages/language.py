@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from code_context.binding.interface import Rules
 from code_context.languages.conventions import Conventions
 from code_context.parsing.parse import Syntax
+from code_context.parsing.scanning import Scanning
+
+Reading_co = TypeVar("Reading_co", bound=Syntax | Scanning, covariant=True)  # With a grammar, or with a lexer.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Language:
+class Language(Generic[Reading_co]):
     """A language with symbols and references. No field has a default, so that a new one answers each question."""
 
     name: str
@@ -17,10 +21,15 @@ class Language:
     version: int
     file_names: tuple[str, ...]  # Suffixes and whole names, in lower case.
     interpreters: tuple[str, ...]  # The programs that a script's first line may name.
-    # Given the suffix and the text of a file that is named as another language's, whether it is in this one.
+    # Given the lower-case path and the text of a file that is named as another language's, whether it is in this one.
     claims: Callable[[str, str], bool] | None
     # A glob for the end of a path, and the reader of such a manifest's text. It raises ValueError or SyntaxError.
     manifests: Mapping[str, Callable[[str], object]]
-    syntax: Syntax
+    syntax: Reading_co
     rules: type[Rules]
     conventions: Conventions
+
+    @property
+    def is_embedded(self) -> bool:
+        """Whether its files may be another language's as well, as a template is HTML."""
+        return isinstance(self.syntax, Scanning) or self.syntax.regions is not None

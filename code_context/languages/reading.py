@@ -14,6 +14,7 @@ from code_context.parsing.chunks import text_chunks
 from code_context.parsing.docs import DOC_CHARACTERS, first_paragraph
 from code_context.parsing.headings import markdown_headings, rst_headings
 from code_context.parsing.parse import parse_code, sketch_code
+from code_context.parsing.scanning import Scanning, scan_code
 from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_tree
 from code_context.records import ParsedFile
 
@@ -36,7 +37,10 @@ def parse_file(
     deadline = time.thread_time() + limits.PARSE_SECONDS
     try:
         if language in LANGUAGES:
-            syntax = replace(LANGUAGES[language].syntax, additions=additions[language] if additions else ())
+            syntax = LANGUAGES[language].syntax
+            if isinstance(syntax, Scanning):
+                return scan_code(language, syntax, path, text, deadline)
+            syntax = replace(syntax, additions=additions[language] if additions else ())
             return parse_code(language, syntax, path, text, deadline, symbols_only)
         if language in OPTIONAL_GRAMMARS and (grammar := load_optional_grammar(language)):
             root = parse_tree(grammar, text.encode(errors="replace"), deadline)
@@ -50,11 +54,11 @@ def parse_file(
 
 
 def sketch_file(language: str, text: str) -> Sketch:
-    """Empty for a language without symbols, and for syntax that is past a limit."""
-    if language not in LANGUAGES:
+    """Empty for a language without a grammar, and for syntax that is past a limit."""
+    if language not in LANGUAGES or isinstance(syntax := LANGUAGES[language].syntax, Scanning):
         return Sketch()
     try:
-        return sketch_code(LANGUAGES[language].syntax, text, time.thread_time() + limits.PARSE_SECONDS)
+        return sketch_code(syntax, text, time.thread_time() + limits.PARSE_SECONDS)
     except Unreadable:
         return Sketch()
 

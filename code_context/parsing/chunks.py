@@ -10,9 +10,9 @@ from msgspec import structs
 from tree_sitter import Node
 
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
-from code_context.parsing.outline import Outline
+from code_context.parsing.outline import Definition, Outline
 from code_context.parsing.trees import last_row
-from code_context.records import Chunk
+from code_context.records import Chunk, Symbol
 
 CHUNK_LINES = 80
 CHUNK_CHARACTERS = 4000
@@ -124,20 +124,27 @@ def _is_closer(line: str) -> bool:
 
 
 def code_chunks(lines: list[str], root: Node, outline: Outline) -> list[Chunk]:
+    return symbol_chunks(lines, outline.symbols, outline.definitions, root)
+
+
+def symbol_chunks(
+    lines: list[str], symbols: list[Symbol], definitions: Sequence[Definition] = (), root: Node | None = None
+) -> list[Chunk]:
+    """Without a tree and its definitions, every callable is taken to have a body."""
     chunker = Chunker(lines, root)
-    symbols = outline.symbols
     children: dict[int | None, list[int]] = {}
     for position, symbol in enumerate(symbols):
         children.setdefault(symbol.parent, []).append(position)
 
     def stands_alone(position: int) -> bool:
-        symbol, definition = symbols[position], outline.definitions[position]
+        symbol = symbols[position]
         is_short = symbol.end_line == symbol.line
-        if definition.placement == "hoist":
+        if definitions and definitions[position].placement == "hoist":
             return False
-        if definition.has_body and (symbol.kind in CALLABLE_KINDS or (symbol.kind == "property" and not is_short)):
+        has_body = definitions[position].has_body if definitions else symbol.kind in CALLABLE_KINDS
+        if has_body and (symbol.kind in CALLABLE_KINDS or (symbol.kind == "property" and not is_short)):
             return True
-        is_block = definition.has_body or symbol.kind in TYPE_KINDS or symbol.kind in CALLABLE_KINDS
+        is_block = has_body or symbol.kind in TYPE_KINDS or symbol.kind in CALLABLE_KINDS
         is_member = symbol.parent is not None and symbol.kind not in TYPE_KINDS | {"test", "impl"}
         if is_member and chunker.fits(symbols[symbol.parent or 0].start_line, symbols[symbol.parent or 0].end_line):
             return False

@@ -15,7 +15,7 @@ from code_context.parsing.additions import Addition
 from code_context.parsing.chunks import code_chunks
 from code_context.parsing.outline import OutlineReader
 from code_context.parsing.regions import Regions
-from code_context.parsing.repairs import ErasedName, Repair
+from code_context.parsing.repairs import ErasedName, Repair, Span
 from code_context.parsing.respelling import Respelling
 from code_context.parsing.sketcher import Shapes, Sketcher
 from code_context.parsing.trees import Grammar, load_grammar, parse_tree
@@ -70,7 +70,12 @@ def parse_code(
     for name in erased:
         walker.use_erased(name)
     facts, uses = walker.pack()
-    errors = zones.syntax_errors(root)
+    spans: dict[zones.Zone, list[Span]] = {
+        "comment": _spans(reader.comments),
+        "string": _spans(reader.quoted),
+        "template": _spans(reader.markup) + (syntax.regions(data).markup() if syntax.regions else []),
+        "unparsed": _spans(zones.syntax_errors(root)),
+    }
     return ParsedFile(
         language,
         code_chunks(text.split("\n"), root, outline),
@@ -78,12 +83,13 @@ def parse_code(
         outline.doc,
         facts,
         uses,
-        zones=zones.pack(
-            {"comment": reader.comments, "string": reader.quoted, "template": reader.markup, "unparsed": errors},
-            syntax.regions(data).markup() if syntax.regions else (),
-        ),
-        error_lines=zones.error_lines(errors),
+        zones=zones.pack(spans),
+        error_lines=zones.error_lines(data, spans["unparsed"]),
     )
+
+
+def _spans(nodes: list[Node]) -> list[Span]:
+    return [node.byte_range for node in nodes]
 
 
 def sketch_code(syntax: Syntax, text: str, deadline: float) -> Sketch:

@@ -179,17 +179,21 @@ class Recorder:
 
     def pack(self) -> tuple[bytes, dict[str, bytes]]:
         """The file's facts; and its uses by name, together with the declarations that it lists by key."""
+        spans = self.name_spans()
         facts = Facts(
-            pack_places([self._span_of(each) for each in self.definitions], self.local_offsets),
+            pack_places(spans, self.local_offsets),
             self.namespace,
             pack_expressions(self.rows),
             self.declarations,
-            len(self.definitions),
+            len(spans),
             {name: list(others) for name, others in self.aliases.items()},
             self.imports,
         )
         uses = {self.spelling(name): encode(found) for name, found in self.uses.items() if name}
         return encode(facts), uses | {key: encode(positions) for key, positions in self.listed.items()}
+
+    def name_spans(self) -> list[NameSpan]:
+        return [self._span_of(each) for each in self.definitions]
 
     def _span_of(self, definition: Definition) -> NameSpan:
         """Where its name is spelt. One that is made up, as a test's is, has no length."""

@@ -13,7 +13,7 @@ from code_context import limits
 from code_context.parsing.respelling import TreeEdit
 
 _READ_BYTES = 65536
-_TOO_SLOW = f"parsing took more than {limits.PARSE_SECONDS} seconds"
+TOO_SLOW = f"parsing took more than {limits.PARSE_SECONDS} seconds"
 _TOO_DEEP = f"the syntax is nested more than {limits.SYNTAX_NESTING} levels deep"
 # Far past the limit, since this count takes in the brackets of strings and comments too.
 _MOST_OPEN_BRACKETS = 40 * limits.SYNTAX_NESTING
@@ -63,12 +63,12 @@ def parse_tree(grammar: Language, source: bytes, deadline: float, edits: Iterabl
             progress_callback=lambda *_: time.monotonic() > soonest and time.thread_time() > deadline,
         )
     except ValueError:
-        raise Unreadable(_TOO_SLOW) from None
+        raise Unreadable(TOO_SLOW) from None
     _check_nesting(tree.root_node)
     for edit in edits:
         tree.edit(*edit)
         if time.monotonic() > soonest and time.thread_time() > deadline:
-            raise Unreadable(_TOO_SLOW)
+            raise Unreadable(TOO_SLOW)
     return tree.root_node
 
 

@@ -7,13 +7,13 @@ cost three times as much. Offsets count the bytes of the file's text in UTF-8.
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, get_args
 
 import msgspec
 from tree_sitter import Language, Node
 
-from code_context.parsing.trees import last_row
+from code_context.parsing.repairs import Span
 
 # Where they overlap the first counts: a comment is still one in the midst of broken syntax.
 Zone = Literal["comment", "string", "template", "unparsed"]
@@ -54,19 +54,26 @@ def syntax_errors(root: Node) -> list[Node]:
     return found
 
 
-def error_lines(errors: list[Node]) -> str | None:
+def error_lines(source: bytes, errors: Iterable[Span]) -> str | None:
     """As replies give them: "3, 10-14"."""
-    rows = dict.fromkeys((node.start_point[0] + 1, last_row(node) + 1) for node in errors)
+    rows: dict[tuple[int, int], None] = {}
+    line, counted_to = 1, 0
+    for start, end in sorted(errors):
+        line, counted_to = line + source.count(b"\n", counted_to, start), start
+        rows[line, line + source.count(b"\n", start, max(start, end - 1))] = None
     shown = [str(first) if first == last else f"{first}-{last}" for first, last in rows]
     if len(shown) > _LISTED_ERRORS:
         return f"{', '.join(shown[:_LISTED_ERRORS])} and {len(shown) - _LISTED_ERRORS} more"
     return ", ".join(shown) or None
 
 
-def pack(nodes: dict[Zone, list[Node]], markup: Iterable[tuple[int, int]] = ()) -> bytes:
-    """`markup` is what stands around the regions of code in a file, and so in no node."""
-    spans = {zone: [node.byte_range for node in nodes[zone]] for zone in _ZONES}
-    spans["template"] += markup
+def around(spans: Iterable[Span], length: int) -> list[Span]:
+    """All of a text that is in none of the spans."""
+    edges = [0, *_edges(spans), length]
+    return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+
+
+def pack(spans: Mapping[Zone, Iterable[Span]]) -> bytes:
     return msgspec.msgpack.encode([array("I", _edges(spans[zone])).tobytes() for zone in _ZONES])
 
 

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, Field
 from code_context import limits
 from code_context.errors import InvalidArgument, LimitExceeded
 from code_context.indexing.roots import real_path
-from code_context.languages.catalogue import languages_called
+from code_context.languages.catalogue import host_of, languages_called
 from code_context.sources.config import tidy_glob
 from code_context.sources.globs import Globs
 from code_context.store.index import FileRow
@@ -68,7 +68,11 @@ def file_filter(root: Path, path: str | None, language: str | None = None) -> Ca
     if not prefix and not wanted:
         return None
     keeps = path_filter(prefix)
-    return lambda file: (not wanted or file.language in languages) and keeps(file.path)
+    if not wanted:
+        return lambda file: keeps(file.path)
+    return lambda file: (
+        not languages.isdisjoint((file.language, host_of(file.language, file.path))) and keeps(file.path)
+    )
 
 
 def path_filter(prefix: str) -> Callable[[str], bool]:

@@ -33,13 +33,14 @@ def check_tree(folder, most_files=None):
     """How many spans were checked in each language, and the wrong ones. `most_files` is for each language."""
     checked, files, wrong = Counter(), Counter(), []
     for file in sorted(Path(folder).rglob("*")):
-        language = language_of(file.name)
-        if language not in LANGUAGES or files[language] == most_files or not file.is_file():
+        if not file.is_file() or file.stat().st_size > limits.FILE_BYTES or ".git" in file.parts:
             continue
-        if file.stat().st_size > limits.FILE_BYTES:
+        text = file.read_text("utf-8", errors="replace")
+        language = language_of(str(file), text)
+        if language not in LANGUAGES or files[language] == most_files:
             continue
         files[language] += 1
-        for line, spelt, name in spans_in(str(file), file.read_text("utf-8", errors="replace")):
+        for line, spelt, name in spans_in(str(file), text):
             checked[language] += 1
             # A name may be broken over lines, as a namespace's or an operator's can.
             if spelt != name and b"\n" not in name:

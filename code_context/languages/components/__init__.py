@@ -5,9 +5,10 @@ from dataclasses import replace
 from code_context.languages.components.regions import scripts
 from code_context.languages.language import Language
 from code_context.languages.typescript import TYPESCRIPT
+from code_context.parsing.parse import Syntax
 
 
-def _component(name: str) -> Language:
+def _component(name: str) -> Language[Syntax]:
     return replace(
         TYPESCRIPT,
         name=name,

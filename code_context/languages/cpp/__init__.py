@@ -20,8 +20,8 @@ _CPP_ONLY = re.compile(
 )
 
 
-def _is_its_header(suffix: str, text: str) -> bool:
-    return suffix == ".h" and _CPP_ONLY.search(text) is not None
+def _is_its_header(path: str, text: str) -> bool:
+    return path.endswith(".h") and _CPP_ONLY.search(text) is not None
 
 
 CPP = Language(
