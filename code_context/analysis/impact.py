@@ -191,13 +191,15 @@ class _Analysis:
         tested = {
             it.module for file_id, it in own.items() if file_id in reached or it.closeness is Closeness.NAMED_AFTER
         }
+        users = {it.owner.name.lower() for it in self.impact.sites.values() if it.owner}
         for file_id, (closeness, module) in own.items():
             if file_id in reached:
                 continue
             if closeness is Closeness.NAMED_AFTER:
                 self._note_test(file_id, None, Cause(LIKELY, 1, f"is named after {module}"))
             elif closeness is Closeness.IN_SMALL_PACKAGE and module not in tested:
-                self._note_test(file_id, None, Cause(LIKELY, 2, f"tests the package of {module}"))
+                is_apt = any(name in files[file_id].path.lower().rpartition("/")[2] for name in users)
+                self._note_test(file_id, None, Cause(LIKELY, 1 if is_apt else 2, f"tests the package of {module}"))
 
     def _cheapest_first(self, symbols: list[SymbolRow]) -> list[SymbolRow]:
         """Types, then rare names: one common name must not use up the budget of all the others."""

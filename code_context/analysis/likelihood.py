@@ -17,10 +17,12 @@ _SURROUNDING_BYTES = 80
 _ENDS_A_WORD = re.compile(rb"\w,? \Z")
 _STARTS_A_WORD = re.compile(rb"[,.]? \w|[.,]?\n")
 _IS_A_MEMBER = re.compile(rb"(?:[\w)\]](?:\.|::?|#|@)|->)\Z")
+_JOINERS = b" .,:#@$->?!&()[]/\"'"
 _OPEN_TAG = re.compile(rb"(?:\{[{%!]|<[%?]|[$#]\{)(?!.*(?:[}%!]\}|[%?]>))", re.DOTALL)
 
 _AS_CODE_POINTS = 4
-_OWNER_POINTS = 3
+_FOLLOWS_OWNER_POINTS = 3
+_OWNER_POINTS = 1  # Anywhere before it.
 _MEMBER_POINTS = 1
 _NEAR_POINTS = 2
 _FOREIGN_POINTS = -2
@@ -42,7 +44,7 @@ class Judge:
         """`owners` are the types or modules that define it, and `near_files` those that define or use it."""
         self._length = len(name.encode(errors="replace"))
         self._is_distinctive = bool(COMPOUND_NAME.search(name))
-        self._owners = [_folded(each.encode()) for each in owners]
+        self._owners = tuple(_folded(each.encode(errors="replace")) for each in owners if each)
         self._near_files = near_files
 
     def of(self, holder: Holder, line_start: int, offset: int, kind: MentionKind, is_foreign: bool) -> Likelihood:
@@ -52,11 +54,13 @@ class Judge:
         after = holder.data[end : end + 3]
         is_member = bool(_IS_A_MEMBER.search(before[-3:]))
         is_code = kind == "code" or is_member or _stands_as_code(before, after, kind)
-        names_owner = any(each in _folded(before) for each in self._owners)
+        folded = _folded(before)
+        follows_owner = folded.rstrip(_JOINERS).endswith(self._owners)
         is_near = file.id in self._near_files
         signals = (
             (is_code, _AS_CODE_POINTS),
-            (names_owner, _OWNER_POINTS),
+            (follows_owner, _FOLLOWS_OWNER_POINTS),
+            (any(each in folded for each in self._owners), _OWNER_POINTS),
             (is_member, _MEMBER_POINTS),
             (is_near, _NEAR_POINTS),
             (is_foreign, _FOREIGN_POINTS),
@@ -65,7 +69,7 @@ class Judge:
         points = sum(points for holds, points in signals if holds)
         if kind in ("comment", "docs") or _is_settled(file) or not (is_code or self._is_distinctive):
             return Likelihood(False, points - KIN.points)
-        return Likelihood(self._is_distinctive or names_owner or is_near, max(1, points))
+        return Likelihood(self._is_distinctive or follows_owner or is_near, max(1, points))
 
 
 def _stands_as_code(before: bytes, after: bytes, kind: MentionKind) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from code_context.analysis.accounts import Account, Inquiry, owner_name
 from code_context.analysis.calls import CERTAIN, COMPOUND_NAME, LIKELY, UNLIKELY, Walk
+from code_context.analysis.inherited import ancestors
 from code_context.analysis.likelihood import KIN
 from code_context.analysis.mentions import Mention
 from code_context.languages.catalogue import LANGUAGES, conventions_of
@@ -91,19 +92,11 @@ def _left_in_relatives(walk: Walk, name: str, holders: list[SymbolRow]) -> list[
     """An override that keeps the old name is no longer called, and a base's member is no longer overridden."""
     if not holders:
         return []
-    above = {each for holder in holders for each in _lineage(walk, holder)[1:]}
+    above = {each for holder in holders for each in ancestors(walk.links, holder)}
     members = [(it, holder) for it in walk.index.symbols_named(name) if (holder := walk.holder(it))]
-    return [it for it, holder in members if holder in above or not set(holders).isdisjoint(_lineage(walk, holder)[1:])]
-
-
-def _lineage(walk: Walk, symbol: SymbolRow) -> list[SymbolRow]:
-    lineage = {symbol: None}
-    waiting = [symbol]
-    while waiting:
-        bases = [it for it in walk.links.bases(waiting.pop()) if it not in lineage]
-        lineage |= dict.fromkeys(bases)
-        waiting += bases
-    return list(lineage)
+    return [
+        it for it, holder in members if holder in above or not set(holders).isdisjoint(ancestors(walk.links, holder))
+    ]
 
 
 def left_over(walk: Walk, account: Account, gone: Gone) -> Iterator[LooseUse]:

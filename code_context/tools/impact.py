@@ -160,7 +160,7 @@ def _subject(call: Call, snapshot: Snapshot, symbol: str | None, path: str | Non
     texts = [] if code else [_name_of_file(file.path) for file in files]
     change = Change(symbols, texts=texts, file_ids={file.id for file in code or files}, is_whole_files=True)
     not_analyzed = [it.path for it in (code[limits.COMPARED_FILES :] if code else files)]
-    names = "a name that it defines" if code else "the name of such a file"
+    names = "a name that it defines" if code else "the name of a file there"
     return _Subject(inside, change, (), not_analyzed, f"No other line outside it holds {names}.")
 
 

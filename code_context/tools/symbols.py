@@ -20,7 +20,7 @@ from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.mentions import ShownMention, mention_lines, mention_rows, with_problems
 from code_context.tools.replies import ManyProjectsAnswer, Record, clip, counted, paginate
-from code_context.tools.targets import distinct, is_derived, pointed_at
+from code_context.tools.targets import distinct, is_derived, named_by
 from code_context.tools.unsearched import not_searched, unsearched_in_each
 
 _SIGNATURE_CHARACTERS = 160
@@ -210,7 +210,7 @@ def _in_broken_syntax(index: Index, name: str) -> list[RankedMention]:
 
 
 def _find(snapshot: Snapshot, text: str) -> list[_Found]:
-    exact = lookup.definitions(snapshot.index, text) or pointed_at(snapshot, text)
+    exact = named_by(snapshot, text)
     # Whoever qualified a name, and was answered, has no use for its neighbours.
     is_settled = exact and lookup.parse_symbol(text) != lookup.SymbolQuery(exact[0].name)
     near = [] if is_settled else lookup.near_definitions(snapshot.index, text, anywhere=not exact)

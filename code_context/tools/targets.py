@@ -8,6 +8,7 @@ from typing import Self
 
 from rapidfuzz import fuzz, process
 
+from code_context.analysis.inherited import inherited_definitions
 from code_context.analysis.links import Links
 from code_context.analysis.mentions import holders
 from code_context.analysis.routes import Route
@@ -123,8 +124,7 @@ def is_derived(file: FileRow) -> bool:
 
 
 def _definitions(snapshot: Snapshot, text: str, under: str) -> list[SymbolRow]:
-    found = lookup.definitions(snapshot.index, text) or pointed_at(snapshot, text)
-    return [it for it in found if is_under(snapshot.index.files[it.file_id].path, under)]
+    return [it for it in named_by(snapshot, text) if is_under(snapshot.index.files[it.file_id].path, under)]
 
 
 def _not_defined(snapshot: Snapshot, text: str, under: str, besides: str = "") -> NotFound:
@@ -141,6 +141,12 @@ def _not_defined(snapshot: Snapshot, text: str, under: str, besides: str = "") -
 def _ambiguous(index: Index, text: str, found: list[SymbolRow]) -> Ambiguous:
     choices = listing([lookup.address(index, each) for each in found], _CHOICES)
     return Ambiguous(f"{len(found)} definitions are called {text[:200]!r}. Ask for one of {choices}.")
+
+
+def named_by(snapshot: Snapshot, text: str) -> list[SymbolRow]:
+    """Every definition that a typed symbol names exactly."""
+    index = snapshot.index
+    return lookup.definitions(index, text) or pointed_at(snapshot, text) or inherited_definitions(index, text)
 
 
 def pointed_at(snapshot: Snapshot, text: str) -> list[SymbolRow]:

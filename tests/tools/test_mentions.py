@@ -195,3 +195,8 @@ def test_a_manifest_that_cannot_be_read_is_named(engine, root):
     project = engine.add(root, files)
     assert "tsconfig.json: this manifest cannot be read" in engine.find_references(project, "rate").render()
     assert engine.find_references(project, "tax").unsearched == []
+
+
+def test_a_member_is_found_through_the_type_that_inherits_it(engine, root):
+    source = "class A:\n    def save(s): ...\nclass B(A): ...\nclass C(B): ...\nclass D:\n    def save(s): ...\n"
+    assert engine.find_references(engine.add(root, {"a.py": source}), "C.save").definition.qualified_name == "A.save"
