@@ -219,6 +219,10 @@ def _library_result(r: Evaluator, unit: Unit, function: v.LibraryName, arguments
     gives = (library.methods if is_method else library.functions).get(function.name)
     if gives is None and isinstance(holder, v.LibraryName):
         gives = library.functions.get(f"{holder.name}.{function.name}")
+    # On a type that we do not know, `size(2)` and `name("a")` are more likely a builder's.
+    may_be_builder = isinstance(holder, v.LibraryObject) and library.supertypes and not library.ancestors(holder.name)
+    if may_be_builder and arguments and isinstance(gives, str) and not gives.endswith("<>"):
+        gives = None
     if isinstance(gives, str):
         held = [containers.element(r, unit, holder)] if gives.endswith("<>") else []
         result = v.holding(gives.removesuffix("<>"), *held)

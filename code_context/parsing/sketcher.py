@@ -79,6 +79,9 @@ class Sketcher:
     def _term(self, node: Node) -> Term:
         if reader := self._readers.get(node.type):
             return reader(node)
+        last = node.child(node.child_count - 1) if node.child_count > 1 else None
+        if last and last.type == "]" and last.start_byte == last.end_byte:  # A subscript that only a respelling added.
+            return self._term(node.children[0])
         return _one(node, self._terms(node))
 
     def _terms(self, node: Node) -> list[Term]:

@@ -374,3 +374,16 @@ def test_queries_patterns_and_members_that_are_not_seen(check):
             );
         }
     """)
+
+
+def test_a_generic_method_can_be_passed_without_a_call(check):
+    check("""
+        #- A.cs
+        class $0Result { public static void Ok() {} }
+        class Result<T> { public static void Ok() {} }
+        class Use
+        {
+            static void $1Changed<T>(T value) {}
+            void Go() { Watch(«1|Changed»<int>, Use.«1|Changed»<bool>); Result<int>.Ok(); «Result».Ok(); }
+        }
+    """)

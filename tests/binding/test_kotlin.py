@@ -314,3 +314,12 @@ def test_companions_enum_entries_and_java_callers(check):
         package shop;
         class Old { void f() { UtilKt.«tidy»(); Naming.«4|label»(); } }
     """)
+
+
+def test_a_builders_method_is_not_taken_for_the_standard_one_of_its_name(check):
+    check("""
+        #- a.kt
+        import ui.Modifier
+        fun Modifier.$0rounded() = this
+        fun use(given: Modifier) = given.size(2).‹rounded›()
+    """)

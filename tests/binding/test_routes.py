@@ -213,10 +213,11 @@ CASES = {
                 get("/ping") {
                     call.respond("ok")
                 }
+                post<Order>("/orders") { }
             }
         }
         """,
-        ["GET /api/ping None"],
+        ["GET /api/ping None", "POST /api/orders None"],
     ),
 }
 

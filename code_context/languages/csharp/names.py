@@ -23,6 +23,10 @@ def operands(node: Node) -> list[Node]:
     return found or node.children[-1:]
 
 
+def _is_qualifier(node: Node | None) -> bool:
+    return node is not None and node.next_sibling is not None and node.next_sibling.type == "."
+
+
 class CSharpNames(Walker):
     LITERALS = {  # noqa: RUF012
         "string_literal": "string", "verbatim_string_literal": "string", "raw_string_literal": "string",
@@ -68,6 +72,9 @@ class CSharpNames(Walker):
         if node.type == "generic_name" and not is_called:
             sought = with_arity(self.string(name), len(arguments) or self.text(node).count(b",") + 1).encode()
             found = self.lookup(sought, Space.TYPE) if holder is None else self.member_of(holder, sought, Space.TYPE)
+            if space == Space.VALUE and not _is_qualifier(node if holder is None else node.parent):
+                word = self.text(name)  # It may be a generic method that is passed without a call.
+                found = self.either(found, self.lookup(word) if holder is None else self.member_of(holder, word))
             self.use(name, self.text(name), found, "type")
         elif holder is not None:
             found = self.member(holder, name, space)

@@ -3,7 +3,6 @@
 The grammar has few fields, so most parts are found by type or by position.
 """
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -20,9 +19,6 @@ from code_context.parsing.walker import child_of_type, first_part, parts
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 
-_IN_STRING = re.compile(rb"\\.|(\$+)([A-Za-z_\x80-\xff][\w\x80-\xff]*)?")
-_IN_RAW_STRING = re.compile(rb"(\$+)([A-Za-z_\x80-\xff][\w\x80-\xff]*)?")
-_LEADING_DOLLARS = re.compile(rb"\$*")
 _LONGEST_PATH = 200
 
 
@@ -153,27 +149,10 @@ class KotlinNames(Conditions):
         return value
 
     def on_string_literal(self, node: Node) -> Expr:
-        """The grammar is shown no `$name`, since it does not know that `$$"..."` needs two dollars for one."""
-        dollars = _LEADING_DOLLARS.match(self.source, node.start_byte)
-        needed = len(dollars[0]) if dollars else 0
-        pattern = _IN_STRING if node.type == "string_literal" else _IN_RAW_STRING
-        for part in node.named_children:
-            if part.type != "string_content":
-                self.visit(part)
-                continue
-            for found in pattern.finditer(self.text(part)):
-                if found[2] and len(found[1]) >= needed and found[2] != b"this":
-                    self._name_inside(part, found.start(2), found[2])
+        self.children(node)
         return self.literal("String")
 
     on_multiline_string_literal = on_string_literal
-
-    def _name_inside(self, node: Node, offset: int, name: bytes) -> None:
-        local = self.locals.get(name)
-        if local is None or local.is_symbol:
-            self.use_inside(node, offset, name, self._bare(name) if local is None else local.value)
-        else:
-            self.local_offsets[name].append(node.start_byte + offset)
 
     def on_this_expression(self, node: Node) -> Expr:
         if label := first_part(node):

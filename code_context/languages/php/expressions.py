@@ -102,9 +102,10 @@ class PhpExpressions(PhpVariables):
         # `[$object, 'method']` is how a method is passed. A string in the first place may name any class.
         is_pair = len(entries) == 2 and entries[0].named_child_count == 1
         if is_pair and (word := _QUOTED_WORD.fullmatch(self.text(entries[1]))):
-            names_a_class = b"\\" in self.text(entries[0]) and isinstance(self.rows[values[0]], e.LiteralOf)
-            method = self.expression(e.CallOf(self.member_of(UNKNOWN if names_a_class else values[0], word[1]), None))
-            self.use(entries[1], word[1], self.expression(e.Doubtful(method)))
+            is_literal = isinstance(self.rows[values[0]], e.LiteralOf)
+            if not is_literal or b"\\" in self.text(entries[0]):
+                method = self.member_of(UNKNOWN if is_literal else values[0], word[1])
+                self.use(entries[1], word[1], self.expression(e.Doubtful(self.expression(e.CallOf(method, None)))))
         return self.container("array", self.any_of(values))
 
     def on_subscript_expression(self, node: Node) -> Expr:
