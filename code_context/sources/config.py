@@ -55,6 +55,13 @@ class ProjectConfig(BaseModel):
         return commands
 
 
+class BrokenConfig(InvalidArgument):
+    def __init__(self, path: Path, problem: str) -> None:
+        keys = ", ".join(ProjectConfig.model_fields)
+        super().__init__(f"{path} cannot be used ({problem}). Correct it; its keys are {keys}.")
+        self.path = path
+
+
 def tidy_glob(glob: str) -> str:
     """People type `./src` and `src\\gen` for what git spells `/src` and `src/gen`."""
     glob = glob.strip()
@@ -83,9 +90,7 @@ def read_config(folder: Path) -> ProjectConfig:
         problem = "; ".join(
             f"{'.'.join(map(str, each['loc']))}: {each['msg'].removeprefix('Value error, ')}" for each in error.errors()
         )
-    raise InvalidArgument(
-        f"{path} cannot be used ({problem}). Correct it; its keys are {', '.join(ProjectConfig.model_fields)}."
-    )
+    raise BrokenConfig(path, problem)
 
 
 def _lines_for(typed: str, folder: Path | None) -> list[str]:

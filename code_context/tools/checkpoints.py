@@ -3,15 +3,14 @@
 import contextlib
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from code_context import cancellation, limits
-from code_context.errors import InvalidArgument, NotReady
+from code_context.errors import NotReady
 from code_context.indexing.project import Snapshot
-from code_context.sources.config import FILE_NAME, load_config
+from code_context.sources.config import FILE_NAME, BrokenConfig
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -150,9 +149,12 @@ def restore_checkpoint(
     if not may_restore(workspace.trust, root):
         trusted_pin(workspace.trust, root)
     scope = [relative_path(root, path) for path in paths or ["."]]
-    opening = _caught_up(call, project_id, "so nothing was restored") if _can_index(root) else contextlib.nullcontext()
-    with workspace.occupying(root, "A restore"), opening as snapshot:
-        done = Restore(workspace, root, snapshot, name.strip(), scope).run(delete_added=delete_added)
+    with workspace.occupying(root, "A restore"), contextlib.ExitStack() as stack:
+        try:
+            view: Snapshot | BrokenConfig = stack.enter_context(_caught_up(call, project_id, "so nothing was restored"))
+        except BrokenConfig as broken:
+            view = broken
+        done = Restore(workspace, root, view, name.strip(), scope).run(delete_added=delete_added)
     with cancellation.shielded():
         return Restored(name=name.strip(), trusted=may_restore(workspace.trust, root), **vars(done))
 
@@ -179,14 +181,6 @@ def _caught_up(call: Call, project_id: str, consequence: str) -> Iterator[Snapsh
                 return
         if time.monotonic() > deadline:
             raise NotReady(f"Some changed files are not indexed yet, {consequence}. Ask again shortly.")
-
-
-def _can_index(root: Path) -> bool:
-    try:
-        load_config(root)
-    except InvalidArgument:
-        return False
-    return True
 
 
 def _listed(checkpoint: Checkpoint) -> ListedCheckpoint:

@@ -1,6 +1,7 @@
 """Put files back as a checkpoint has them, in a way that can be undone."""
 
 import contextlib
+import posixpath
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from code_context import cancellation
 from code_context.errors import NotFound
 from code_context.indexing.project import Snapshot
 from code_context.records import digest_of
-from code_context.sources.config import FILE_NAME, ProjectConfig
+from code_context.sources.config import FILE_NAME, BrokenConfig, ProjectConfig, load_config, read_config
 from code_context.sources.exclusions import Exclusions
 from code_context.sources.text import decode, read_if_present
 from code_context.workspace import coverage, project_files
@@ -26,11 +27,12 @@ _BROKEN_CONFIGURATION = (
     f"{FILE_NAME} could not be used, so its `exclude` did not count, and added and unsaved files were not looked for. "
     "Once it is mended, restore again for those."
 )
+_FOLDER_HIDDEN = "{} could not be used, and hid its folder. Restore again for the other files there."
 _EXCLUDE_KEPT = (
-    f"{FILE_NAME} was left as it is: the checkpoint lacks some of its `exclude`, so hidden files would be served. "
+    "{} was left as it is: the checkpoint lacks some of its `exclude`, so hidden files would be served. "
     "If the user wants that, name it in paths."
 )
-_EXCLUDE_LIFTED = f"This took entries out of `exclude` in {FILE_NAME}: the files that they hid are served again."
+_EXCLUDE_LIFTED = "This took entries out of `exclude` in {}: the files that they hid are served again."
 
 
 @dataclass
@@ -47,13 +49,19 @@ class Restoration:
 
 
 class Restore:
-    """`scope` holds files and folders; "" is the whole project. `snapshot` is None if the configuration is broken."""
+    """`scope` holds files and folders; "" is the whole project. `view` is the index, or why there is none."""
 
     def __init__(
-        self, workspace: Workspace, root: Path, snapshot: Snapshot | None, name: str, scope: list[str]
+        self, workspace: Workspace, root: Path, view: Snapshot | BrokenConfig, name: str, scope: list[str]
     ) -> None:
         self._store, self._home = workspace.checkpoints, workspace.home
-        self._root, self._snapshot, self._scope = root, snapshot, set(scope)
+        self._root, self._scope = root, set(scope)
+        self._snapshot = view if isinstance(view, Snapshot) else None
+        if isinstance(view, Snapshot):
+            self._present = list(view.index.paths)
+        else:
+            # It may have been added since. A worktree's may be that of the main work tree.
+            self._present = [view.path.relative_to(root).as_posix()] if view.path.is_relative_to(root) else []
         self._checkpoint = find(self._store, root, name)
         self._entries = self._store.entries(self._checkpoint)
         self._left_out = self._store.left_out(self._checkpoint)
@@ -83,9 +91,8 @@ class Restore:
         return "" in self._scope or coverage.is_at_or_under(path, self._scope)
 
     def _wanted(self) -> dict[str, Entry]:
-        present = list(self._snapshot.index.paths) if self._snapshot else [FILE_NAME]
         # An automatic checkpoint says nothing about the paths that it does not hold.
-        entries = dict.fromkeys(() if self._checkpoint.automatic else present, ABSENT) | self._entries
+        entries = dict.fromkeys(() if self._checkpoint.automatic else self._present, ABSENT) | self._entries
         wanted = {path: entries[path] for path in sorted(entries) if self._is_asked_for(path)}
         if missing := self._scope - {""} - {place for path in wanted for place in coverage.way_to(path)}:
             raise NotFound(
@@ -154,21 +161,33 @@ class Restore:
         self, differing: dict[str, Entry], content_of: Callable[[bytes], bytes]
     ) -> dict[str, Entry]:
         """What the user has excluded since is neither touched nor exposed."""
-        present = read_if_present(self._root / FILE_NAME)
-        # An undo may take back the configuration that its restore wrote.
-        is_ours = FILE_NAME in differing and self._store.was_saved_before(digest_of(present), self._checkpoint)
-        if not self._snapshot or (self._checkpoint.automatic and is_ours):
+        configs = [path for path in differing if posixpath.basename(path) == FILE_NAME]
+        if not self._snapshot or (configs and all(map(self._was_restored, configs))):
             return differing
         excluded = Exclusions(self._root)
         allowed = {path: entry for path, entry in differing.items() if not excluded.covers(path)}
-        self._done.withheld += len(differing) - len(allowed)
-        if (entry := allowed.get(FILE_NAME)) and _hides_less(
-            content_of(entry.digest) if entry.digest else b"", present
-        ):
-            if FILE_NAME not in self._scope:
-                del allowed[FILE_NAME]
-            self._done.warnings.append(_EXCLUDE_LIFTED if FILE_NAME in allowed else _EXCLUDE_KEPT)
+        withheld = differing.keys() - allowed.keys()
+        for path in configs:
+            digest = differing[path].digest
+            try:
+                now = load_config(self._root) if path == FILE_NAME else read_config((self._root / path).parent)
+            except BrokenConfig:
+                # It hides its whole folder, itself included, and must be mended first.
+                if not excluded.covers(posixpath.dirname(path)):
+                    allowed[path] = differing[path]
+                    self._done.warnings.append(_FOLDER_HIDDEN.format(path))
+                continue
+            if path in allowed and _hides_less(content_of(digest) if digest else b"", now):
+                if path not in self._scope:
+                    del allowed[path]
+                self._done.warnings.append((_EXCLUDE_LIFTED if path in allowed else _EXCLUDE_KEPT).format(path))
+        self._done.withheld += len(withheld - allowed.keys())
         return allowed
+
+    def _was_restored(self, path: str) -> bool:
+        """An undo may take back a configuration that its restore wrote."""
+        digest = digest_of(read_if_present(self._root / path))
+        return self._checkpoint.automatic and self._store.was_saved_before(digest, self._checkpoint)
 
     def _write(self, differing: dict[str, Entry], content_of: Callable[[bytes], bytes]) -> None:
         root, done = self._root, self._done
@@ -200,9 +219,9 @@ def _described(head: Head) -> str:
     return f"branch {head.branch} at {commit}" if head.branch else f"a detached HEAD at {commit}"
 
 
-def _hides_less(old: bytes, present: bytes) -> bool:
+def _hides_less(old: bytes, present: ProjectConfig) -> bool:
     # One that cannot be used stops every answer, and so exposes nothing.
     with contextlib.suppress(ValueError, RecursionError):
-        then, now = (set(ProjectConfig.model_validate(tomllib.loads(decode(it))).exclude) for it in (old, present))
+        then, now = set(ProjectConfig.model_validate(tomllib.loads(decode(old))).exclude), set(present.exclude)
         return any(not glob.startswith("!") for glob in now - then) or any(glob.startswith("!") for glob in then - now)
     return False

@@ -197,3 +197,15 @@ def test_a_broken_configuration_does_not_block_the_restore_that_mends_it(engine,
     assert (done.overwritten, done.deleted, done.trusted) == ([CONFIG, "tax.py"], [], True)
     assert "restore again" in done.render()
     assert engine.restore_checkpoint(shop, "start", delete_added=True).deleted == ["new.py"]
+
+
+def test_a_subfolders_configuration_is_respected_and_mended_too(engine, root, start):
+    inner = f"clients/{CONFIG}"
+    shop = start({"clients/list.py": "CLIENTS = []\n", inner: "# Nothing yet\n"})
+    write_files(root, {inner: 'exclude = ["list.py"]\n', "clients/list.py": "CLIENTS = ['Acme']\n"})
+    assert f"{inner} was left as it is" in engine.restore_checkpoint(shop, "start").render()
+    assert not engine.find_symbol(shop, "CLIENTS").symbols
+    write_files(root, {inner: "exclude = ["})
+    done = engine.restore_checkpoint(shop, "start")
+    assert (done.overwritten, done.withheld, "Restore again" in done.render()) == ([inner], 1, True)
+    assert engine.restore_checkpoint(shop, "start").overwritten == ["clients/list.py"]
