@@ -52,6 +52,8 @@ CLIENT_FILE_BYTES = 64 * 1024 * 1024
 
 # How long a call waits for a first index, before `not_ready`.
 FIRST_INDEX_WAIT_SECONDS = 45
+# How long a question about `*` waits for first indexes, before it names those projects as not searched.
+ALL_PROJECTS_WAIT_SECONDS = 10
 # How long an answer waits for changed files, before it counts them in `pending_files`.
 EDIT_WAIT_SECONDS = 5
 # How long a search waits for the model to load, before it answers without vectors.

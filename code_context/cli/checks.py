@@ -34,6 +34,7 @@ from code_context.platform.private_files import is_anothers
 from code_context.server.access import owner_needs_token
 from code_context.settings import PREFIX, Settings, is_loopback
 from code_context.sources.git import UPGRADE, installed_git
+from code_context.store.registry import DAMAGED_NAME
 
 _LOW_DISK_BYTES = 500 * 1024 * 1024
 _FEW_WATCHES = 32_768
@@ -94,6 +95,9 @@ def _data_folder(settings: Settings, _api: Api | None) -> Findings:
         yield Finding("failure", f"{nearest} is not a folder that you can write", f"Set {PREFIX}HOME to one that is.")
     elif nearest == home and is_anothers(home):
         yield Finding("failure", f"{home} belongs to another user", f"Set {PREFIX}HOME to a folder of your own.")
+    elif (damaged := home / DAMAGED_NAME).exists():
+        remedy = f"Register any that you miss again, or restore a backup. Then delete {damaged}."
+        yield Finding("warning", "the list of projects was damaged, and has started afresh", remedy)
     elif (free := shutil.disk_usage(nearest).free) < _LOW_DISK_BYTES:
         yield Finding("failure", f"{home} has only {free >> 20} MB free", f"Free some space, or set {PREFIX}HOME.")
     else:

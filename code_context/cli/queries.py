@@ -121,12 +121,21 @@ def _ask(tool: str, project_id: str, question: Json, listed: str, as_json: bool)
     deadline = time.monotonic() + limits.FIRST_INDEX_WAIT_SECONDS
     result, text = _answer(tool, arguments)
     # After a large change the daemon gives agents what it has. A person would rather wait, and watch the bar.
-    while result.get("pending_files") and time.monotonic() < deadline:
+    while _is_behind(result) and time.monotonic() < deadline:
         result, text = _answer(tool, arguments)
     show_answer(result, text, as_json)
     if not result[listed]:
         # "No match" is a claim about all of the code.
         raise typer.Exit(ExitCode.FAILED if any(map(result.get, _NOT_SEARCHED)) else ExitCode.NO_MATCH)
+
+
+def _is_behind(result: Json) -> bool:
+    if result.get("pending_files"):
+        return True
+    missing = result.get("unavailable")
+    return bool(
+        missing and any(it["state"] == "indexing" and it["project_id"] in missing for it in connect().projects())
+    )
 
 
 def _answer(tool: str, arguments: Json) -> ToolReply:

@@ -6,6 +6,7 @@ so other clients' later writes cannot hold it back.
 
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Collection, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 # More changes at once than this are a checkout or a first index, not an edit.
@@ -29,21 +30,38 @@ class Backlog:
         self._bulk: OrderedDict[str, int | None] = OrderedDict()
         self._redo: OrderedDict[str, int | None] = OrderedDict()
         self._unwanted: set[str] = set()
-        self._taken: Counter[str] = Counter()
-        self._unfinished: Counter[int | None] = Counter()
+        self._taken: Counter[Task] = Counter()
+        self._tickets: Counter[int | None] = Counter()
+        # A path can be queued again while it is being read, and must count once.
+        self._unfinished: Counter[str] = Counter()
+        self._seen: set[str] = set()
 
     def __len__(self) -> int:
-        return self._unfinished.total()
+        return len(self._unfinished)
+
+    @property
+    def done(self) -> int:
+        return len(self._seen) - len(self._unfinished)
+
+    def owes(self, ticket: int) -> bool:
+        return any(each is not None and each <= ticket for each in self._tickets)
 
     def owed(self, ticket: int) -> int:
-        return sum(count for each, count in self._unfinished.items() if each is not None and each <= ticket)
+        """How many paths an answer with this ticket lacks."""
+        if not self.owes(ticket):
+            return 0
+        tasks = chain(self._edits.items(), self._bulk.items(), ((task.path, task.ticket) for task in self._taken))
+        return len({path for path, each in tasks if each is not None and each <= ticket})
+
+    def is_queued(self, path: str) -> bool:
+        return path in self._edits or path in self._bulk
 
     def is_unwanted(self, path: str) -> bool:
         return path in self._unwanted
 
     def unsettled(self) -> set[str]:
         """The paths whose rows are about to change, so that their stamps prove nothing."""
-        return {*self._edits, *self._bulk, *self._taken}
+        return {*self._edits, *self._bulk, *(task.path for task in self._taken)}
 
     def add(self, paths: Collection[str], wanted: Collection[str]) -> None:
         self.ticket += 1
@@ -54,13 +72,13 @@ class Backlog:
                 queue[path] = self._bulk.pop(path)
             elif path not in self._edits:
                 queue[path] = self.ticket
-                self._unfinished[self.ticket] += 1
+                self._count(path, self.ticket)
 
     def redo(self, paths: Iterable[str]) -> None:
         for path in paths:
             if path not in self._redo:
                 self._redo[path] = None
-                self._unfinished[None] += 1
+                self._count(path, None)
 
     def take(self, size_of: Callable[[str], int]) -> list[Task]:
         queue = self._edits or self._bulk or self._redo
@@ -70,13 +88,24 @@ class Backlog:
             path, ticket = queue.popitem(last=False)
             tasks.append(Task(path, ticket, path not in self._unwanted))
             size += size_of(path)
-        self._taken.update(task.path for task in tasks)
+        self._taken.update(tasks)
         return tasks
 
     def finish(self, tasks: list[Task]) -> None:
-        self._taken -= Counter(task.path for task in tasks)
-        self._unfinished -= Counter(task.ticket for task in tasks)
+        self._taken -= Counter(tasks)
+        self._tickets -= Counter(task.ticket for task in tasks)
+        for task in tasks:
+            self._unfinished[task.path] -= 1
+            if not self._unfinished[task.path]:
+                del self._unfinished[task.path]
 
     def clear(self) -> None:
-        for part in (self._edits, self._bulk, self._redo, self._unwanted, self._taken, self._unfinished):
+        for part in (self._edits, self._bulk, self._redo, self._unwanted, self._taken, self._tickets):
             part.clear()
+        self._unfinished.clear()
+        self._seen.clear()
+
+    def _count(self, path: str, ticket: int | None) -> None:
+        self._tickets[ticket] += 1
+        self._unfinished[path] += 1
+        self._seen.add(path)

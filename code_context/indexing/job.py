@@ -6,23 +6,23 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 
-from code_context import limits
-from code_context.errors import CodeContextError, IndexFailed, LimitExceeded
+from code_context.errors import CodeContextError, IndexFailed
 from code_context.indexing.backlog import Backlog, Task
-from code_context.indexing.parsers import EXTRACTORS, Order, Parsers
+from code_context.indexing.job_queue import JobQueue, Lane
+from code_context.indexing.parsers import EXTRACTORS, PARSER_FAULTS, Order
 from code_context.processes import release_freed_memory
 from code_context.records import FileOutcome
-from code_context.sources.text import UNSETTLED
+from code_context.sources.text import UNSETTLED, stamp_of, unchanged
 from code_context.store.project_database import ProjectDatabase
 
 log = logging.getLogger(__name__)
 
-# Each is a thread, and a container counts threads against its limit on processes.
-JOBS_AT_ONCE = 32
+# A parser may have failed through no fault of the file's, as during an upgrade. The pause doubles with each try.
+RETRY_SECONDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,30 +33,11 @@ class Progress:
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class JobRun:
     ended_at: float
     files: int
     seconds: float
     failure: str | None
-
-
-class JobQueue:
-    """Where all projects' jobs run, and the parsers that they share."""
-
-    def __init__(self, parsers: Parsers) -> None:
-        self.parsers = parsers
-        self._threads = ThreadPoolExecutor(JOBS_AT_ONCE, thread_name_prefix="index")
-        self._room = threading.Semaphore(limits.QUEUED_JOBS)
-
-    def submit(self, work: Callable[[], None]) -> Future[None]:
-        if not self._room.acquire(blocking=False):
-            raise LimitExceeded(f"{limits.QUEUED_JOBS} projects are waiting to be indexed already. Ask again later.")
-        queued = self._threads.submit(work)
-        queued.add_done_callback(lambda _: self._room.release())
-        return queued
-
-    def close(self) -> None:
-        self._threads.shutdown()
 
 
 class Job:
@@ -71,7 +52,7 @@ class Job:
         # Outlasts `failure`, until a retry stores something new or ends well. Reading stored files again is neither.
         self.standing_failure: str | None = None
         self.running = False
-        self.last_run: Run | None = None
+        self.last_run: JobRun | None = None
         self._root = root
         self._database = database
         self._queue = queue
@@ -79,7 +60,12 @@ class Job:
         self._queued: Future[None] | None = None
         self._on_change = on_change
         self._last_file_id = 0
-        self._done = 0
+        self._lane: Lane = "first"
+        self._in_flight: dict[str, tuple[Task, int | None]] = {}  # Each with its file's stamp as it was sent.
+        self._misread: set[str] = set()
+        self._may_have_misread = True
+        self._retry_at = 0.0
+        self._retries = 0
         self._started = 0.0
         self._stopping = False
 
@@ -89,16 +75,39 @@ class Job:
         # What another release extracted cannot be answered from, so reading it again counts as a first index.
         self.complete = self._database.complete and self._database.is_all_by(EXTRACTORS)
         self._last_file_id = self._database.last_file_id()
+        self._may_have_misread, self._retry_at, self._retries = True, 0, 0
 
     def progress(self) -> Progress:
-        left, elapsed = len(self.backlog), time.monotonic() - self._started
-        return Progress(self._done, self._done + left, left * elapsed / self._done if self._done else None)
+        done, left, elapsed = self.backlog.done, len(self.backlog), time.monotonic() - self._started
+        return Progress(done, done + left, left * elapsed / done if done else None)
 
-    def start(self) -> None:
+    def is_reading(self, path: str, wanted: bool) -> bool:
+        """Whether a parser has been sent this file as it is now, and no later reading is queued."""
+        task, stamp = self._in_flight.get(path, (None, None))
+        if not task or task.ticket is None or task.wanted != wanted or self.backlog.is_queued(path):
+            return False
+        return not wanted or unchanged(stamp, self._root / path)
+
+    def misread(self, *, now: bool) -> set[str]:
+        """The files that a parser failed on, whenever it is time to try them again."""
+        is_due = self._may_have_misread and time.monotonic() >= self._retry_at
+        if not self.complete or not (now or is_due):
+            return set()
+        self._may_have_misread = False
+        self._misread = self._database.paths_with_problems(PARSER_FAULTS)
+        self._retry_at = time.monotonic() + RETRY_SECONDS * 2**self._retries
+        self._retries = self._retries + 1 if self._misread else 0
+        return self._misread
+
+    def start(self, *, background: bool = False) -> None:
         """Call with `state` held, after adding to the backlog."""
+        is_promoted = self.running and self._lane == "background" and not background
+        if is_promoted and self._queued and self._queued.cancel():
+            self.running = False
         if not self.running and (self.backlog or not self.complete):
-            self._queued = self._queue.submit(self._run)
-            self.running, self._done, self._started = True, 0, time.monotonic()
+            self._lane = "update" if self.complete else "background" if background else "first"
+            self._queued = self._queue.submit(self._run, self._lane)
+            self.running, self._started = True, time.monotonic()
         if not self.running:
             self.standing_failure = None
 
@@ -109,6 +118,10 @@ class Job:
             self.stamps |= dict.fromkeys(self.stamps.keys() & paths, UNSETTLED)
         if self.complete:
             self._on_change()
+
+    def interrupt(self) -> None:
+        """The first half of `stop`, which does not wait."""
+        self._stopping = True
 
     def stop(self) -> None:
         """Drop the backlog, and return once nothing more will be written."""
@@ -126,22 +139,23 @@ class Job:
                 self._database.begin_first_index()
             while self._work_off():
                 pass
-        except Exception as error:
-            known = isinstance(error, CodeContextError)
-            log.error("Indexing %s failed: %s", self._root, error, exc_info=not known)
+        except Exception as error:  # noqa: BLE001 - `_failure_of` logs it.
             with self.state:
-                self.failure = (
-                    error if isinstance(error, CodeContextError) else IndexFailed(f"Indexing failed: {error!r}.")
-                )
+                # Stopping takes the parsers away, which is no failure.
+                self.failure = None if self._stopping else self._failure_of(error)
                 self._end()
         self._parsers.rest()
+
+    def _failure_of(self, error: Exception) -> CodeContextError:
+        log.error("Indexing %s failed: %s", self._root, error, exc_info=not isinstance(error, CodeContextError))
+        return error if isinstance(error, CodeContextError) else IndexFailed(f"Indexing failed: {error!r}.")
 
     def _work_off(self) -> bool:
         """Return whether more work arrived meanwhile."""
         # Batches are stored in the order in which they were sent, so a file's later reading always wins.
         sent: deque[tuple[list[Task], Future[list[FileOutcome]]]] = deque()
         while not self._stopping:
-            while len(sent) <= self._parsers.size + 1 and (tasks := self._take()):
+            while len(sent) < self._parsers.batches_ahead(urgent=self.complete) and (tasks := self._take()):
                 sent.append((tasks, self._send(tasks)))
             if not sent:
                 break
@@ -151,7 +165,7 @@ class Job:
             self._database.mark_complete()
             self._database.checkpoint()
             release_freed_memory()
-            log.info("Indexed %s: %d files in %.1f s", self._root, self._done, time.monotonic() - self._started)
+            log.info("Indexed %s: %d files in %.1f s", self._root, self.backlog.done, time.monotonic() - self._started)
             self._on_change()
         with self.state:
             self.complete |= not self._stopping
@@ -160,15 +174,18 @@ class Job:
             return self.running
 
     def _end(self) -> None:
-        self.backlog.clear()
         self.running = False
         self.standing_failure = str(self.failure) if self.failure else None
-        self.last_run = Run(time.time(), self._done, time.monotonic() - self._started, self.standing_failure)
+        self.last_run = JobRun(time.time(), self.backlog.done, time.monotonic() - self._started, self.standing_failure)
+        self.backlog.clear()
+        self._in_flight.clear()
         self.state.notify_all()
 
     def _take(self) -> list[Task]:
         with self.state:
-            return self.backlog.take(self._size)
+            tasks = self.backlog.take(self._size)
+            self._in_flight |= {task.path: (task, stamp_of(f"{self._root}/{task.path}")) for task in tasks}
+            return tasks
 
     def _size(self, path: str) -> int:
         try:
@@ -177,12 +194,13 @@ class Job:
             return 0
 
     def _send(self, tasks: list[Task]) -> Future[list[FileOutcome]]:
-        digests = self._database.digests((task.path for task in tasks if task.ticket is not None), EXTRACTORS)
+        changed = [task.path for task in tasks if task.ticket is not None]
+        digests = self._database.digests((path for path in changed if path not in self._misread), EXTRACTORS)
         first, self._last_file_id = self._last_file_id + 1, self._last_file_id + len(tasks)
         orders = [
             Order(task.path, file_id, digests.get(task.path), task.wanted) for file_id, task in enumerate(tasks, first)
         ]
-        return self._parsers.submit(self._root, orders)
+        return self._parsers.submit(self._root, orders, self.complete and bool(changed))
 
     def _store(self, tasks: list[Task], outcomes: list[FileOutcome]) -> None:
         # A file may have been withdrawn while it was being read. This is asked lazily, inside the transaction.
@@ -193,12 +211,14 @@ class Job:
             self._on_change()
         with self.state:
             if changed:
-                self.standing_failure = None
+                self.standing_failure, self._may_have_misread = None, True
             for outcome in recorded:
                 if outcome.stamp is None:
                     self.stamps.pop(outcome.path, None)
                 else:
                     self.stamps[outcome.path] = outcome.stamp
             self.backlog.finish(tasks)
-            self._done += len(tasks)
+            for task in tasks:
+                if self._in_flight.get(task.path, (None,))[0] is task:
+                    del self._in_flight[task.path]
             self.state.notify_all()

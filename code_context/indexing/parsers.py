@@ -1,5 +1,6 @@
 """The parser processes that all projects share. A file that crashes or hangs one costs only its own syntax."""
 
+import contextvars
 import threading
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -29,6 +30,9 @@ def extractor_of(language: str) -> str:
 
 # Files that another extractor stored are parsed again.
 EXTRACTORS = tuple(map(extractor_of, (*LANGUAGES, "text")))
+
+# How the problem of a file begins if its parser broke. One that ran out of time is too dear to try again.
+PARSER_FAULTS = ("the parser failed", "the parser ended")
 
 # One thread stores what the parsers produce, and keeps up with about this many.
 MOST_PARSERS = 4
@@ -66,14 +70,20 @@ class Parsers:
         self.size = min(usable_cpus(), MOST_PARSERS)
         self._folder = folder
         self._patience = patience
-        self._threads = ThreadPoolExecutor(self.size, "parser")
+        self._bulk = ThreadPoolExecutor(self.size, "parser")
+        # What an answer waits for never queues behind first indexes, and one project's batches cannot fill this.
+        self._urgent = ThreadPoolExecutor(self.batches_ahead(urgent=True) + 1, "urgent-parser")
         self._lock = threading.Lock()
         self._idle: list[Child] = []
         self._busy: set[Child] = set()
         self._closed = False
 
-    def submit(self, root: Path, orders: list[Order]) -> Future[list[FileOutcome]]:
-        return self._threads.submit(self._run, root, orders)
+    def batches_ahead(self, *, urgent: bool) -> int:
+        """How many one caller may have under way. Each urgent one has a process to itself."""
+        return self.size + 1 if urgent else self.size + 2
+
+    def submit(self, root: Path, orders: list[Order], urgent: bool = False) -> Future[list[FileOutcome]]:
+        return (self._urgent if urgent else self._bulk).submit(self._run, root, orders)
 
     def outline(self, texts: list[TextOrder]) -> list[ParsedFile]:
         return self._read_texts(texts)
@@ -82,13 +92,15 @@ class Parsers:
         return self._read_texts(texts)
 
     def _read_texts(self, texts: list[TextOrder] | list[SketchOrder]) -> list[Any]:
-        batches = [texts[start : start + _TEXTS_PER_BATCH] for start in range(0, len(texts), _TEXTS_PER_BATCH)]
-        parsing = [self._threads.submit(self._run, None, batch) for batch in batches]
-        try:
-            return [parsed for batch in parsing for parsed in cancellation.result_of(batch)]
-        finally:
-            for batch in parsing:
-                batch.cancel()
+        parsed: list[Any] = []
+        sent: deque[Future[list[Any]]] = deque()
+        for start in range(0, len(texts), _TEXTS_PER_BATCH):
+            if len(sent) >= self.size:
+                parsed += cancellation.result_of(sent.popleft())
+            # In the call's own context, so that cancelling the call ends its parsers.
+            batch = texts[start : start + _TEXTS_PER_BATCH]
+            sent.append(self._urgent.submit(contextvars.copy_context().run, self._run, None, batch))
+        return parsed + [each for batch in sent for each in cancellation.result_of(batch)]
 
     def rest(self) -> None:
         """End the idle processes but one, which keeps the next edit from waiting for a start."""
@@ -104,13 +116,15 @@ class Parsers:
             self._closed = True
             for child in (*self._idle, *self._busy):
                 child.kill()
-        self._threads.shutdown(cancel_futures=True)
+        for threads in (self._bulk, self._urgent):
+            threads.shutdown(cancel_futures=True)
 
     def _run(self, root: Path | None, orders: list[Order] | list[TextOrder] | list[SketchOrder]) -> list[Any]:
         outcomes: list[Any] = []
         waiting: deque[Order | TextOrder | SketchOrder] = deque(orders)
         failures = 0
         while waiting:
+            cancellation.check()
             child = self._borrow()
             try:
                 child.send((root, list(waiting)))

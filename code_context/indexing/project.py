@@ -1,6 +1,7 @@
 """One registered folder, and the freshness barrier that every answer about it passes."""
 
 import contextlib
+import math
 import os
 import threading
 import time
@@ -11,7 +12,8 @@ from typing import Literal
 
 from code_context import cancellation, limits
 from code_context.errors import Conflict, IndexFailed, NotReady
-from code_context.indexing.job import Job, JobQueue, Progress, Run
+from code_context.indexing.job import Job, JobRun, Progress
+from code_context.indexing.job_queue import JobQueue
 from code_context.languages.roles import role_of
 from code_context.settings import Settings
 from code_context.sources.roles import ROLE_ORDER
@@ -86,7 +88,7 @@ class Project:
             return self._job.progress() if self._job.running else None
 
     @property
-    def last_run(self) -> Run | None:
+    def last_run(self) -> JobRun | None:
         return self._job.last_run
 
     @property
@@ -102,9 +104,9 @@ class Project:
     def freshness(self) -> str:
         return "watched" if self._tree.watched else f"swept before each answer ({self._tree.why_not_watched})"
 
-    def refresh(self, *, sweep: bool = False, force: bool = False) -> int:
+    def refresh(self, *, sweep: bool = False, force: bool = False, background: bool = False) -> int:
         """Compare the index with the disk, start on the difference, and return a ticket to wait for."""
-        with cancellation.holding(self._checking), cancellation.shielded():
+        with cancellation.holding(self._checking):
             if self._closed:
                 raise Conflict(f"Project {self.id} was removed, or the daemon is stopping. Call list_projects.")
             if not self._loaded:
@@ -113,16 +115,17 @@ class Project:
             trusted, self._trust_events = self._trust_events, False
             suspects = self._tree.refresh(sweep=sweep or not trusted)
             self._left_out = self._tree.left_out()
+            doubted = self._tree.written | job.misread(now=sweep)
             with job.state:
                 if isinstance(job.failure, DamagedDatabase):
                     raise job.failure
                 # A failed job dropped its backlog, so the events that filled it no longer tell the whole story.
-                if changes := self._changes(None if job.failure else suspects):
+                if changes := self._changes(None if job.failure else suspects, doubted):
                     job.backlog.add(changes, self._tree.files)
                 if force:
                     job.backlog.redo(sorted(self._tree.files & job.stamps.keys()))
                 job.failure = None
-                job.start()
+                job.start(background=background)
                 ticket = job.backlog.ticket
             # An answer may lack an edit while indexing is behind, but never show a file that has been shut out.
             if shut_out := [path for path in changes if self._is_shut_out(path)]:
@@ -135,7 +138,7 @@ class Project:
         job = self._job
 
         def settled() -> bool:
-            return not job.running or (ticket is not None and job.complete and not job.backlog.owed(ticket))
+            return not job.running or (ticket is not None and job.complete and not job.backlog.owes(ticket))
 
         with job.state:
             while not settled() and (left := deadline - time.monotonic()) > 0:
@@ -150,10 +153,10 @@ class Project:
                 raise Interrupted(f"The index of {self.id} was reset or removed meanwhile. Ask again.")
             return job.backlog.owed(job.backlog.ticket if ticket is None else ticket)
 
-    def catch_up(self, ticket: int, asked_at: float, report: Report | None = None) -> int:
+    def catch_up(self, ticket: int, asked_at: float, report: Report | None = None, at_most: float = math.inf) -> int:
         """Wait as long as an answer may. Return how many changed files it will lack."""
         patience = limits.EDIT_WAIT_SECONDS if self.ready else limits.FIRST_INDEX_WAIT_SECONDS
-        pending = self.wait(ticket, asked_at + patience, report)
+        pending = self.wait(ticket, asked_at + min(patience, at_most), report)
         if not self.ready:
             progress = self.progress or Progress(0, pending, None)
             left = f", about {progress.seconds_left:.0f} s left" if progress.seconds_left else ""
@@ -180,7 +183,7 @@ class Project:
 
     def skipped(self) -> dict[str, str]:
         """The reason for each path that is left out; a folder stands for all in it. Call outside any snapshot."""
-        with self._checking, self.database.snapshot() as index:
+        with cancellation.holding(self._checking), self.database.snapshot() as index:
             return self._tree.skipped() | index.rejected()
 
     def watch(self, budget: WatchBudget) -> None:
@@ -200,6 +203,11 @@ class Project:
             self._stop()
             self.database.erase()
 
+    def interrupt(self) -> None:
+        """Say that `close` is coming, without waiting for anything."""
+        self._closed = True
+        self._job.interrupt()
+
     def close(self) -> None:
         with self._checking:
             self._closed = True
@@ -216,20 +224,25 @@ class Project:
         if not self.started and (twin := self._twin(self)):
             self.database.start_from(twin)
         self._job.load()
+        with contextlib.suppress(OSError):
+            self.database.note_device(self.root.stat().st_dev)
         self._loaded = True
 
     def _is_shut_out(self, path: str) -> bool:
         return path not in self._tree.files and os.path.lexists(f"{self.root}/{path}")
 
-    def _changes(self, suspects: set[str] | None) -> list[str]:
+    def _changes(self, suspects: set[str] | None, doubted: set[str]) -> list[str]:
+        """`doubted` files are read again whatever their stamps say."""
         stamps, files, root = self._job.stamps, self._tree.files, str(self.root)
-        if suspects is not None and not suspects:
-            return []
-        unsettled = self._job.backlog.unsettled()
-        changes = [
-            path
-            for path in (files | stamps.keys() | unsettled if suspects is None else suspects)
-            if path in unsettled
-            or (not unchanged(stamps.get(path), f"{root}/{path}") if path in files else path in stamps)
-        ]
+        changes = doubted & files
+        if suspects is None or suspects:
+            unsettled = self._job.backlog.unsettled()
+            for path in files | stamps.keys() | unsettled if suspects is None else suspects:
+                cancellation.check()
+                if path in unsettled:
+                    is_current = self._job.is_reading(path, wanted=path in files)
+                else:
+                    is_current = unchanged(stamps.get(path), f"{root}/{path}") if path in files else path not in stamps
+                if not is_current:
+                    changes.add(path)
         return sorted(changes, key=lambda path: (ROLE_ORDER[role_of(path)], path))

@@ -12,14 +12,14 @@ from typing import TypeVar
 
 from code_context.errors import CodeContextError, Conflict, InvalidArgument, NotFound, UnknownProject
 from code_context.indexing import roots
-from code_context.indexing.job import JobQueue
+from code_context.indexing.absence import Absences
+from code_context.indexing.job_queue import JobQueue
 from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Interrupted, Project
 from code_context.indexing.purge import purge_secrets
 from code_context.processes import release_freed_memory
 from code_context.settings import Settings
 from code_context.sources.git import repository_of
-from code_context.sources.text import stamp_of
 from code_context.sources.watcher import WatchBudget
 from code_context.store.database import DamagedDatabase
 from code_context.store.project_database import ProjectDatabase
@@ -39,13 +39,14 @@ class Projects:
         self.settings = settings
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._registry = Registry(settings.home)
-        registrations = self._registry.all()
+        registrations = self._registry.all_or_start_afresh()
         self.vectors = VectorScheduler(settings)
         self.parsers = Parsers(settings.home)
         self._jobs = JobQueue(self.parsers)
         self._watches = watches or WatchBudget()
         self._lock = threading.RLock()
         self._healing = threading.Lock()
+        self._absences = Absences()
         self._rebuilds = 0
         self._active: OrderedDict[Project, None] = OrderedDict()
         self._by_id = {each.id: self._project(each) for each in registrations}
@@ -166,20 +167,25 @@ class Projects:
                 if project.started and project.database.complete:
                     self.vectors.wake(project.database)
                 elif project.started:
-                    project.refresh()
+                    project.refresh(background=True)
             except CodeContextError as error:
                 log.warning("Cannot resume %s: %s", project.id, error)
         self.release_inactive()
 
+    def remove_deleted(self) -> None:
+        """Those that were registered automatically, and whose folders have certainly been deleted."""
+        for project in self._absences.deleted([each for each in self.all() if each.registration.automatic]):
+            self.remove(project)
+
     def collect_garbage(self) -> None:
-        for project in self.all():
-            if _is_abandoned_worktree(project.registration):
-                self.remove(project)
+        self.remove_deleted()
         with contextlib.suppress(CodeContextError):
             self.vectors.collect([project.database for project in self.all() if project.started])
         self.release_inactive()
 
     def close(self) -> None:
+        for project in self.all():
+            project.interrupt()
         self.parsers.close()
         self.vectors.close()
         for project in self.all():
@@ -195,11 +201,12 @@ class Projects:
 
     def _twin_of(self, project: Project) -> ProjectDatabase | None:
         """The index of another worktree of the same repository: copying it is far quicker than parsing."""
-        repository = project.registration.repository
-        for other in self.all() if repository and _is_work_tree(project.root) else ():
+        repository = repository_of(project.root) if _is_work_tree(project.root) else None
+        for other in self.all() if repository else ():
             if other is not project and other.registration.repository == repository and _is_work_tree(other.root):
                 with contextlib.suppress(CodeContextError):
-                    if other.started and other.database.complete:
+                    # Its path may hold another repository by now.
+                    if other.started and other.database.complete and repository_of(other.root) == repository:
                         return other.database
         return None
 
@@ -211,9 +218,3 @@ class Projects:
 
 def _is_work_tree(root: Path) -> bool:
     return os.path.exists(root / ".git")
-
-
-def _is_abandoned_worktree(registration: Registration) -> bool:
-    """Gone, while its repository is not: an unplugged disk takes both, and keeps its index."""
-    repository, root = registration.repository, registration.root
-    return bool(registration.automatic and repository and os.path.exists(repository) and stamp_of(root) is None)

@@ -10,6 +10,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 from logging.handlers import RotatingFileHandler
 
 import uvicorn
@@ -24,7 +25,8 @@ from code_context.tools.call import Services
 
 log = logging.getLogger(__name__)
 
-_HOUSEKEEPING_SECONDS = 3600
+_HOUSEKEEPING_SECONDS = 30
+_COLLECTING_SECONDS = 3600
 _LAST_CALLS_SECONDS = 1
 _LOG_BYTES = 2 * 1024 * 1024
 _OPEN_FILES = 8192
@@ -122,10 +124,14 @@ def _tune_process() -> None:
 def _keep_house(services: Services, stopping: threading.Event) -> None:
     projects = services.projects
     projects.resume()
+    collect_at = 0.0
     while True:
         try:
-            services.workspace.tidy([project.root for project in projects.all()])
-            projects.collect_garbage()
+            projects.remove_deleted()
+            if time.monotonic() >= collect_at:
+                collect_at = time.monotonic() + _COLLECTING_SECONDS
+                services.workspace.tidy([project.root for project in projects.all()])
+                projects.collect_garbage()
         except Exception:
             log.exception("Collecting unused data failed")
         if stopping.wait(_HOUSEKEEPING_SECONDS):

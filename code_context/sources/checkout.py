@@ -1,6 +1,8 @@
 """What git knows about a folder: the files it tracks there, and the ignore rules that come from outside it."""
 
+import contextlib
 import os
+import stat
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,14 +49,18 @@ class Checkout:
     sparse: frozenset[str] = frozenset()  # The outermost files and folders that git need not check out.
     _work_tree: Path | None = None
     _rule_files: dict[Path, bytes] = field(default_factory=dict)
+    _setup_files: dict[Path, tuple[int, ...]] = field(default_factory=dict)  # Those that say where the others are.
     _index: Path | None = None
     _index_stamp: tuple[int, ...] = ()
 
     @classmethod
     def read(cls, folder: Path) -> "Checkout":
         checkout = cls(folder, _work_tree=work_tree_of(folder))
-        checkout._index = ask_path(folder, "--git-path", "index") if checkout._work_tree else None
+        if checkout._work_tree:
+            checkout._note_setup([checkout._work_tree / ".git"])
+            checkout._index = ask_path(folder, "--git-path", "index")
         if checkout._work_tree and checkout._index:
+            checkout._note_setup(_configuration_files(folder))
             checkout.reread_tracked()
             ignored = checkout._read_outer_rules(checkout._work_tree)
             # A folder that its repository ignores was registered for its own sake, so those rules do not apply.
@@ -64,13 +70,18 @@ class Checkout:
         return checkout
 
     def rules_changed(self) -> bool:
-        return work_tree_of(self.folder) != self._work_tree or any(
-            read_if_present(path) != data for path, data in self._rule_files.items()
+        # A repository that git could not open may be mended from outside, as by moving its main worktree back.
+        if self._work_tree and not self._index and ask_path(self.folder, "--git-path", "index"):
+            return True
+        return (
+            work_tree_of(self.folder) != self._work_tree
+            or any(_stamp_of_file(path) != stamp for path, stamp in self._setup_files.items())
+            or any(read_if_present(path) != data for path, data in self._rule_files.items())
         )
 
     def reread_tracked(self) -> frozenset[str]:
         """Return the paths that git started or stopped tracking."""
-        stamp = self._stamp_of_index()
+        stamp = _stamp_of_file(self._index) if self._index else ()
         if stamp == self._index_stamp:
             return frozenset()
         try:
@@ -87,16 +98,15 @@ class Checkout:
         self.sparse = frozenset(path for path in spared if path.rpartition("/")[0] not in spared)
         return difference
 
-    def _stamp_of_index(self) -> tuple[int, ...]:
-        if not self._index or not os.path.exists(self._index):
-            return ()
-        status = self._index.stat()
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    def _note_setup(self, paths: Iterable[Path]) -> None:
+        self._setup_files |= {path: _stamp_of_file(path) for path in paths}
 
     def _read_outer_rules(self, work_tree: Path) -> bool:
         """Return whether they ignore this folder itself."""
         for path in (_global_rules(self.folder), ask_path(self.folder, "--git-path", "info/exclude")):
             if path:
+                # It may be a link, which can be pointed elsewhere.
+                self._note_setup([path])
                 self._add_rules(work_tree, path.resolve())
         ignored, above = False, work_tree
         for name in self.folder.relative_to(work_tree).parts:
@@ -119,9 +129,39 @@ def _with_folders(paths: Iterable[str]) -> set[str]:
     return found
 
 
+def _stamp_of_file(path: Path) -> tuple[int, ...]:
+    """Empty for a folder, and for a file that is not there."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return (
+        () if stat.S_ISDIR(status.st_mode) else (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    )
+
+
+def _configuration_files(folder: Path) -> set[Path]:
+    """Those that git reads here, or would if they existed."""
+    files = {Path("/etc/gitconfig"), Path.home() / ".gitconfig", _users_git_folder() / "config"}
+    files.update(filter(None, (ask_path(folder, "--git-path", name) for name in ("config", "config.worktree"))))
+    with contextlib.suppress(GitFailed):
+        listed = names(git(folder, "config", "-z", "--list", "--show-origin"))
+        for origin, setting in zip(listed[::2], listed[1::2], strict=False):
+            if origin.startswith("file:"):
+                # Git names the repository's own file from the top of the work tree.
+                files.add(file := (work_tree_of(folder) or folder) / origin.removeprefix("file:"))
+                key, _, value = setting.partition("\n")
+                if key.startswith("include") and key.endswith(".path"):
+                    files.add(file.parent / os.path.expanduser(value))  # noqa: PTH111 - pathlib raises on `~x`.
+    return files
+
+
+def _users_git_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
+
+
 def _global_rules(folder: Path) -> Path:
-    default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
     try:
         return folder / names(git(folder, "config", "-z", "--path", "--get", "core.excludesFile"))[0]
     except (GitFailed, IndexError):
-        return default
+        return _users_git_folder() / "ignore"

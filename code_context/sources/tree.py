@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from code_context import limits
+from code_context import cancellation, limits
 from code_context.errors import LimitExceeded, NotFound
 from code_context.sources import reasons
 from code_context.sources.checkout import Checkout
@@ -13,6 +13,7 @@ from code_context.sources.config import FILE_NAME, ProjectConfig, load_config
 from code_context.sources.exclusions import Exclusion, exclusions_at
 from code_context.sources.selection import RULE_FILES, Listing, Scope, Selection
 from code_context.sources.text import stamp_of, unchanged
+from code_context.sources.unreported import UnreportedWrites
 from code_context.sources.watcher import CannotWatch, Event, WatchBudget, Watcher
 
 
@@ -30,6 +31,8 @@ class SourceTree:
     def __init__(self, root: Path, data_folder: Path) -> None:
         self.root = root
         self.files: set[str] = set()
+        # Of the last refresh. A write through a memory map may leave a file's times as they were.
+        self.written: set[str] = set()
         self.why_not_watched = "watching is off"
         self._data_folder = data_folder
         self._folders: dict[str, _Folder] = {}
@@ -37,6 +40,7 @@ class SourceTree:
         self._suspects: set[str] = set()
         self._skipped_text: dict[str, str] | None = None
         self._watcher: Watcher | None = None
+        self._unreported = UnreportedWrites(root)
         self._selection = Selection(root, ProjectConfig(), data_folder)
         self._loaded_with: tuple[object, ...] | None = None
 
@@ -57,20 +61,24 @@ class SourceTree:
         if self._watcher:
             self._watcher.close()
             self._watcher, self.why_not_watched = None, why
+            self._unreported = UnreportedWrites(self.root)
 
     def refresh(self, *, sweep: bool = False) -> set[str] | None:
         """Return the paths that may have changed, appeared or gone since the last call, or None if any may have."""
         state = (self._root_identity(), load_config(self.root), exclusions_at(self.root))
-        events = self._watcher.drain() if self._watcher else set()
-        reload = events is None or state != self._loaded_with or self._git_changed()
         # Should this call fail halfway, the next one starts from nothing.
-        self._loaded_with, self._suspects = None, set()
+        loaded_with, self._loaded_with, self._suspects = self._loaded_with, None, set()
+        events = self._drain()
+        self.written = {event.path for event in events or () if event.only_written}
+        reload = events is None or state != loaded_with or self._git_changed()
         if reload:
             self._load(*state[1:])
         elif events:
             self._follow(events)
         if not reload and (sweep or not self._watcher):
             self._sweep()
+        if self._watcher:
+            self._follow({Event.of_write(path) for path in self._unreported.find(self.files, self._suspects)})
         self._loaded_with = state
         return None if reload or sweep or not self._watcher else self._suspects
 
@@ -111,6 +119,13 @@ class SourceTree:
         """By the prefix of their paths in the project."""
         return {"": self._folders[""].scope.checkout, **{f"{path}/": it for path, it in self._submodules.items()}}
 
+    def _drain(self) -> set[Event] | None:
+        try:
+            return self._watcher.drain() if self._watcher else set()
+        except CannotWatch as error:
+            self.unwatch(str(error))
+            return None
+
     def _root_identity(self) -> tuple[int, int]:
         try:
             status = self.root.stat()
@@ -146,7 +161,7 @@ class SourceTree:
     def _follow(self, events: set[Event]) -> None:
         replaced: dict[str, set[str]] = defaultdict(set)
         for event in events:
-            path = f"{event.folder}/{event.name}" if event.folder else event.name
+            path = event.path
             if path in self.files:
                 self._suspects.add(path)
             if event.is_folder:
@@ -193,6 +208,7 @@ class SourceTree:
     def _walk(self, top: str, scope: Scope) -> None:
         waiting = [(top, scope)]
         while waiting:
+            cancellation.check()
             path, scope = waiting.pop()
             # The watch comes before the listing, so that no change falls between the two.
             if self._watcher:

@@ -9,15 +9,16 @@ import errno
 import sys
 import threading
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-import psutil
+from code_context.platform.linux_mounts import Mounts
 
 if sys.platform == "linux":
     from inotify_simple import INotify, flags
 
 # On any other file system, someone else's kernel can write: network folders, FUSE, Docker Desktop's mounts.
 _LOCAL_FILE_SYSTEMS = frozenset({"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay"})
+_MAY_NOT_REPORT = "this file system may not report changes"
 MOST_WATCHES = 50_000
 
 
@@ -26,6 +27,15 @@ class Event(NamedTuple):
     name: str
     is_folder: bool
     only_written: bool
+
+    @classmethod
+    def of_write(cls, path: str) -> Self:
+        folder, _, name = path.rpartition("/")
+        return cls(folder, name, is_folder=False, only_written=True)
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.name}" if self.folder else self.name
 
 
 class CannotWatch(Exception):
@@ -52,12 +62,16 @@ class WatchBudget:
 
 class Watcher:
     def __init__(self, root: Path, budget: WatchBudget) -> None:
-        if sys.platform != "linux" or not _is_local(root):
-            raise CannotWatch("this file system may not report changes")
-        try:
-            self._inotify = INotify(nonblocking=True)
-        except OSError as error:
-            raise CannotWatch(f"inotify: {error.strerror}") from error
+        if sys.platform != "linux":
+            raise CannotWatch(_MAY_NOT_REPORT)
+        with contextlib.ExitStack() as stack:
+            try:
+                self._mounts = stack.enter_context(contextlib.closing(Mounts(root)))
+                self._check_file_systems()
+                self._inotify = INotify(nonblocking=True)
+            except OSError as error:
+                raise CannotWatch(f"inotify: {error.strerror}") from error
+            stack.pop_all()
         self._root = root
         self._budget = budget
         self._folders: dict[int, str] = {}
@@ -89,8 +103,10 @@ class Watcher:
                 self._inotify.rm_watch(descriptor)
 
     def drain(self) -> set[Event] | None:
-        """Return None if events were lost."""
-        events, lost = set(), False
+        """Return None if events were lost, or a mount has put other folders in place of the watched ones."""
+        events, lost = set(), self._mounts.changed()
+        if lost:
+            self._check_file_systems()
         # One read returns the whole queue.
         for descriptor, mask, _, name in self._inotify.read(timeout=0):
             folder = self._folders.get(descriptor)
@@ -105,12 +121,11 @@ class Watcher:
         self._folders.clear()
         self._descriptors.clear()
         self._inotify.close()
+        self._mounts.close()
 
-
-def _is_local(root: Path) -> bool:
-    mounts = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
-    holder = next((mounts[folder] for folder in (root, *root.parents) if folder in mounts), "")
-    return {holder, *(kind for point, kind in mounts.items() if point.is_relative_to(root))} <= _LOCAL_FILE_SYSTEMS
+    def _check_file_systems(self) -> None:
+        if not self._mounts.file_systems() <= _LOCAL_FILE_SYSTEMS:
+            raise CannotWatch(_MAY_NOT_REPORT)
 
 
 def _system_watch_limit() -> int:

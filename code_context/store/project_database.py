@@ -89,6 +89,22 @@ class ProjectDatabase(Database):
             current = json.dumps(extractors)
             return dict(connection.executemany(select, ((path, current) for path in paths)))
 
+    def paths_with_problems(self, beginnings: Sequence[str]) -> set[str]:
+        with self.read() as connection:
+            rows = connection.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL")
+            return {path for path, problem in rows if problem.startswith(tuple(beginnings))}
+
+    @property
+    def device(self) -> int | None:
+        """The one that the project's folder was last seen on."""
+        with self.snapshot() as index:
+            return index.meta.get("device")
+
+    def note_device(self, device: int) -> None:
+        if device != self.device:
+            with self.write() as connection:
+                connection.execute("INSERT OR REPLACE INTO meta VALUES ('device', ?)", (device,))
+
     def last_file_id(self) -> int:
         with self.read() as connection:
             return int(connection.execute("SELECT seq FROM sqlite_sequence WHERE name = 'files'").get or 0)

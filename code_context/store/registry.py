@@ -1,10 +1,18 @@
 """The list of projects. It is users' data: no rebuild or repair touches it."""
 
 import hashlib
+import logging
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from code_context.store.database import Database, Schema
+import apsw
+
+from code_context.store.database import DamagedDatabase, Database, Schema
+
+log = logging.getLogger(__name__)
+
+DAMAGED_NAME = "registry.damaged"
 
 FORMAT_1 = """
 CREATE TABLE projects (
@@ -41,6 +49,22 @@ class Registry(Database):
                 Registration(name, Path(root), bool(automatic), Path(repository) if repository else None)
                 for name, root, automatic, repository in rows
             ]
+
+    def all_or_start_afresh(self) -> list[Registration]:
+        """Damage here must not keep the daemon from starting. A project that is named again finds its index."""
+        try:
+            return self.all()
+        except (DamagedDatabase, apsw.SQLError) as error:
+            self.release()
+            kept = self.path.with_name(DAMAGED_NAME)
+            shutil.copyfile(self.path, kept)
+            self.erase()
+            log.error(
+                "The list of projects is damaged (%s), and starts empty. It is kept as %s",
+                error.__cause__ or error,
+                kept,
+            )
+            return []
 
     def save(self, entry: Registration) -> None:
         with self.write() as connection:

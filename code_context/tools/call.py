@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from code_context.errors import CodeContextError
+from code_context import limits
+from code_context.errors import CodeContextError, NotReady
 from code_context.indexing.project import Interrupted, Report, Snapshot
 from code_context.indexing.projects import Projects
 from code_context.settings import Settings
@@ -73,13 +74,16 @@ class Call:
             return
         asked_at, opened = time.monotonic(), Snapshots()
         tickets, pending = {}, {}
-        # All the jobs start before any is waited for.
-        for project in self.projects.all():
+        patience = limits.ALL_PROJECTS_WAIT_SECONDS
+        # All the jobs start before any is waited for, and those that have an index come first.
+        for project in sorted(self.projects.all(), key=lambda it: not it.started):
             with _noting(opened.unavailable, project.id):
-                tickets[project] = project.refresh()
-        for project, ticket in tickets.items():
+                if not project.started and time.monotonic() > asked_at + patience:
+                    raise NotReady("It has not been indexed yet. Ask again, or ask about it alone.")
+                tickets[project] = project.refresh(background=True)
+        for project in sorted(tickets, key=lambda it: it.id):
             with _noting(opened.unavailable, project.id):
-                pending[project] = project.catch_up(ticket, asked_at, self.report)
+                pending[project] = project.catch_up(tickets[project], asked_at, self.report, at_most=patience)
         with contextlib.ExitStack() as stack:
             stack.callback(self.projects.release_inactive)
             for project, count in pending.items():

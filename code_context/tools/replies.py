@@ -12,6 +12,7 @@ from code_context import limits
 from code_context.errors import Conflict, InvalidArgument
 
 CHARACTERS_PER_TOKEN = 4
+_NAMED_PROJECTS = 5
 DEFAULT_CHARACTERS = 16_000
 # Room for a heading and the closing lines.
 _FRAME_CHARACTERS = 300
@@ -78,7 +79,10 @@ class ManyProjectsAnswer(PagedAnswer):
     unavailable: dict[str, str]
 
     def closing(self) -> list[str]:
-        return super().closing() + [f"not searched: {name}: {why}" for name, why in self.unavailable.items()]
+        lines = [f"not searched: {name}: {why}" for name, why in self.unavailable.items()]
+        if (more := len(lines) - _NAMED_PROJECTS) > 0:
+            lines[_NAMED_PROJECTS:] = [f"not searched: {more} more; list_projects shows their states"]
+        return super().closing() + lines
 
 
 class Row(Protocol):

@@ -29,7 +29,7 @@ from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.replies import ManyProjectsAnswer, Record, clip, paginate
 from code_context.tools.targets import empty_filter
-from code_context.vectors.semantic import Similarity
+from code_context.vectors.semantic import Similarity, VectorsFailed
 
 NO_MATCH = "Nothing matches. Try other words, or search_text; get_index_status lists files that are skipped."
 _PREVIEW_CHARACTERS = 100
@@ -133,7 +133,14 @@ def ranker(call: Call, query: ParsedQuery, *, across: bool = False) -> Callable[
             return Similarity(note="vectors: not needed for a name")
         return question.over_files(index) if across else question.over(index)
 
-    return lambda snapshot, keeps: ranking.rank(snapshot.index, query, keeps, lambda: similar(snapshot.index))
+    def rank(snapshot: Snapshot, keeps: FileFilter) -> Ranking:
+        try:
+            return ranking.rank(snapshot.index, query, keeps, lambda: similar(snapshot.index))
+        except VectorsFailed as failure:
+            instead = failure.instead
+        return ranking.rank(snapshot.index, query, keeps, lambda: instead)
+
+    return rank
 
 
 def _code_hit(found: _Found, explain: bool, verbose: bool) -> CodeHit:

@@ -68,10 +68,24 @@ class FaissIndex:
     def search(self, query: Rows, count: int, allowed: npt.NDArray[np.bool_]) -> Ids:
         """The ids of the best of the allowed rows."""
         faiss = _faiss()
+        if not (self.exact or _compressed_takes_selector()):
+            return self._search_and_sift(query, count, allowed)
         bits = np.packbits(allowed, bitorder="little")
         selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
         _, rows = self._rows.search(query[np.newaxis], count, params=faiss.SearchParameters(sel=selector))
         ids: Ids = self.ids[rows[rows >= 0]]
+        return ids
+
+    def _search_and_sift(self, query: Rows, count: int, allowed: npt.NDArray[np.bool_]) -> Ids:
+        """Ask for more and more of the best of all rows, until enough of them are allowed."""
+        rows = np.flatnonzero(allowed)
+        if len(rows) > count:
+            asked, rows = count * len(allowed) // len(rows), rows[:0]
+            while len(rows) < count and asked < 2 * len(allowed):
+                asked *= 2
+                _, (best,) = self._rows.search(query[np.newaxis], min(asked, len(allowed)))
+                rows = best[(best >= 0) & allowed[best]][:count]
+        ids: Ids = self.ids[rows]
         return ids
 
     def vectors(self, rows: Ids) -> Rows:
@@ -148,6 +162,11 @@ def _checksum(path: Path, _size: int, _changed: int) -> str:
         while block := file.read(1 << 20):
             checksum = zlib.crc32(block, checksum)
     return f"{checksum:08x}"
+
+
+def _compressed_takes_selector() -> bool:
+    """From 1.16 on. macOS 14 has no wheel that new."""
+    return tuple(map(int, _faiss().__version__.split(".")[:2])) >= (1, 16)
 
 
 @functools.cache

@@ -8,15 +8,17 @@
 Ids are those of files at the level `files`, and those of chunks at `symbols` and `bodies`.
 """
 
+import contextlib
+import logging
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from code_context import limits
+from code_context import cancellation, limits
 from code_context.embedding.backend import EmbeddingFailed, Vectors
 from code_context.embedding.embedder import Embedder
 from code_context.errors import CodeContextError
@@ -24,6 +26,8 @@ from code_context.records import POSITION_BITS, VectorLevel
 from code_context.store.index import Index
 from code_context.vectors.nearest import Residence, StoredVectors
 from code_context.vectors.store import Ids
+
+log = logging.getLogger(__name__)
 
 # For each level that is switched on, coarsest first: the share of a project that has its vectors, from 0 to 1.
 Coverage = Mapping[VectorLevel, float]
@@ -48,17 +52,27 @@ class Similarity:
 
     def nearest(self, level: VectorLevel, count: int, file_ids: Iterable[int] | None = None) -> list[int]:
         """Best first; only from these files, if any are given."""
-        found = self._vectors[level].nearest(self._query, count, None if file_ids is None else _array(file_ids))
+        with _failing_softly():
+            found = self._vectors[level].nearest(self._query, count, None if file_ids is None else _array(file_ids))
         ids: list[int] = (found >> _shift(level)).tolist()
         return ids
 
     def cosines(self, level: VectorLevel, ids: Iterable[int]) -> Vectors:
         """Exact, in order. NaN where there is no vector, which must count as neutral, or fresh code sinks."""
-        return self._vectors[level].cosines(self._query, _array(ids) << _shift(level))
+        with _failing_softly():
+            return self._vectors[level].cosines(self._query, _array(ids) << _shift(level))
 
     def has_vectors(self, level: VectorLevel, file_ids: Ids) -> NDArray[np.bool_]:
         linked = self._vectors[level].links.ids
         return linked.searchsorted(file_ids << POSITION_BITS) < linked.searchsorted((file_ids + 1) << POSITION_BITS)
+
+
+class VectorsFailed(Exception):
+    """Whatever went wrong, a search can still answer by words."""
+
+    @property
+    def instead(self) -> Similarity:
+        return Similarity(note=f"vectors: not used. {self}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,14 +111,15 @@ class Question:
         if not embedder:
             return Similarity()
         try:
-            coverage = self._semantic.coverage(index)
-            coverage = {"files": coverage["files"]} if files_only else coverage
-            if not self._vector or not any(coverage.values()):
-                return Similarity(note=f"vectors: none yet{_hindrance(embedder)}")
-            opened = {level: open_level(index, level) for level, share in coverage.items() if share}
-            query = self._await(self._vector, embedder)
-        except (EmbeddingFailed, CodeContextError) as failure:
-            return Similarity(note=f"vectors: not used. {failure}")
+            with _failing_softly():
+                coverage = self._semantic.coverage(index)
+                coverage = {"files": coverage["files"]} if files_only else coverage
+                if not self._vector or not any(coverage.values()):
+                    return Similarity(note=f"vectors: none yet{_hindrance(embedder)}")
+                opened = {level: open_level(index, level) for level, share in coverage.items() if share}
+                query = self._await(self._vector, embedder)
+        except VectorsFailed as failure:
+            return failure.instead
         except TimeoutError:
             return Similarity(note=f"vectors: not used{_hindrance(embedder) or ' (the model is still loading)'}")
         note = _progress_note(coverage)
@@ -118,11 +133,25 @@ class Question:
     def _await(self, vector: Future[Vectors], embedder: Embedder) -> Vectors:
         # Asking may itself start a download, if the cache was emptied meanwhile.
         while not embedder.activity and (left := self._deadline - time.monotonic()) > 0:
+            cancellation.check()
             try:
                 return vector.result(min(left, 0.2))
             except TimeoutError:
                 continue
         return vector.result(0)
+
+
+@contextlib.contextmanager
+def _failing_softly() -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError:
+        raise
+    except (EmbeddingFailed, CodeContextError) as failure:
+        raise VectorsFailed(str(failure)) from failure
+    except Exception as error:
+        log.exception("Searching vectors failed")
+        raise VectorsFailed(f"They failed with {type(error).__name__}; the daemon's log has the details.") from error
 
 
 def finished_level(coverage: Coverage, enough: float = 1) -> VectorLevel:

@@ -31,3 +31,13 @@ def test_large_files_make_small_batches():
     backlog = Backlog()
     backlog.add(BULK, BULK)
     assert len(backlog.take(lambda _: 2_000_000)) == 1
+
+
+def test_a_path_that_is_queued_again_while_it_is_read_counts_once():
+    backlog = Backlog()
+    backlog.add(["a", "b"], ["a", "b"])
+    first = backlog.take(len)
+    backlog.add(["a"], ["a"])
+    assert (backlog.owed(backlog.ticket), len(backlog), backlog.done) == (2, 2, 0)
+    backlog.finish(first)
+    assert (backlog.owed(backlog.ticket), len(backlog), backlog.done) == (1, 1, 1)

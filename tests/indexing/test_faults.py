@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from code_context.errors import IndexFailed
-from code_context.indexing import parsers
+from code_context.indexing import job, parsers
 from code_context.indexing.backlog import BATCH_FILES
 from code_context.indexing.parsers import Order, Parsers
 from code_context.processes import Child
@@ -277,3 +277,33 @@ def test_field_case_10_three_clients_and_two_projects_during_a_forced_index(daem
                 daemon.call("index_project", project_id=project, force=True)
     for client in clients:
         client.result()
+
+
+@pytest.mark.parametrize("then", ["a restart", "index_project", "a pause"])
+def test_a_file_that_was_parsed_during_an_upgrade_gets_its_symbols_later(new_engine, root, tmp_path, monkeypatch, then):
+    # While this is there, the grammar cannot be imported.
+    broken = write_files(tmp_path / "upgrade", {"tree_sitter_go.py": "raise ImportError"})
+    monkeypatch.setenv("PYTHONPATH", str(broken))
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setattr(job, "RETRY_SECONDS", 0 if then == "a pause" else 600)
+    engine = new_engine()
+    project = engine.add(root, {"a.go": "package a\n\nfunc Rate() {}\n"})
+    assert engine.index_project(project).symbols == 0
+    assert not engine.find_symbol(project, "Rate").symbols
+    shutil.rmtree(broken)
+    if then == "a restart":
+        engine.close()
+        engine = new_engine()
+    elif then == "index_project":
+        engine.index_project(project)
+    assert engine.find_symbol(project, "Rate").symbols
+
+
+def test_stopping_during_a_first_index_is_no_failure(new_engine, root, caplog):
+    engine = new_engine()
+    project = engine.services.projects.find(engine.add(root, FILES))
+    project.refresh()
+    eventually(lambda: engine.services.projects.parsers._busy)
+    engine.close()
+    assert "failed" not in caplog.text
+    assert new_engine().index_project(project.id).files == len(FILES)

@@ -9,7 +9,7 @@ import pytest
 
 from code_context import limits
 from code_context.errors import LimitExceeded, NotFound, NotReady
-from code_context.indexing import job, projects
+from code_context.indexing import job_queue, projects
 from code_context.sources import text, watcher
 from code_context.store.project_database import ProjectDatabase
 from tests.churn import Churn
@@ -208,7 +208,7 @@ def test_a_change_too_large_to_absorb_is_counted(new_engine, root, slow_store, m
 def test_jobs_queue_up_to_a_limit_and_a_waiting_one_can_be_removed(new_engine, tmp_path, slow_store, monkeypatch):
     monkeypatch.setattr(limits, "FIRST_INDEX_WAIT_SECONDS", 0.01)
     monkeypatch.setattr(limits, "QUEUED_JOBS", 2)
-    monkeypatch.setattr(job, "JOBS_AT_ONCE", 1)
+    monkeypatch.setattr(job_queue, "JOBS_AT_ONCE", 1)
     engine = new_engine()
     running, waiting, refused = (engine.add(tmp_path / name, {"a.py": "def a(): ..."}) for name in "abc")
     assert [engine.index_project(project).state for project in (running, waiting)] == ["indexing"] * 2

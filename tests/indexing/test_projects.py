@@ -8,6 +8,7 @@ import pytest
 
 from code_context import limits
 from code_context.errors import Conflict, Forbidden, InvalidArgument, LimitExceeded, NotFound, UnknownProject
+from code_context.indexing import absence
 from code_context.indexing.parsers import Parsers
 from tests.support import commit, eventually, git, write_files
 
@@ -167,3 +168,34 @@ def test_field_case_15_many_namesakes_and_an_exclude_rule_on_tracked_files(engin
     assert len(answer.symbols) + answer.omitted == 1500
     write_files(root, {".code-context.toml": 'exclude = ["scripts/s1*"]'})
     assert engine.index_project(str(root)).symbols == 1500 - 611
+
+
+def test_a_deleted_clone_is_dropped_after_a_while_but_not_one_that_is_unplugged_or_registered_by_request(
+    new_engine, tmp_path, monkeypatch
+):
+    engine, names = new_engine(), ("deleted", "requested", "unplugged")
+    for name in names:
+        commit(write_files(tmp_path / "all" / name, {"a.py": "x"}))
+        engine.index_project(
+            engine.add(tmp_path / "all" / name) if name == "requested" else str(tmp_path / "all" / name)
+        )
+    projects = engine.services.projects
+    projects.find("unplugged").database.note_device(tmp_path.stat().st_dev + 1)
+    folder = projects.find("deleted").database.folder
+    shutil.rmtree(tmp_path / "all")
+    projects.remove_deleted()
+    assert folder.exists()
+    monkeypatch.setattr(absence, "CLONE_GRACE_SECONDS", 0)
+    projects.remove_deleted()
+    assert ([project.id for project in projects.all()], folder.exists()) == (["requested", "unplugged"], False)
+
+
+def test_a_damaged_list_of_projects_is_set_aside_and_the_indexes_are_found_again(new_engine, root):
+    engine = new_engine()
+    engine.index_project(engine.add(root, {"a.py": "def a(): ..."}))
+    engine.close()
+    (engine.settings.home / "registry.sqlite3").write_bytes(b"junk" * 5000)
+    engine = new_engine()
+    assert engine.list_projects().projects == []
+    assert (engine.settings.home / "registry.damaged").read_bytes() == b"junk" * 5000
+    assert engine.services.projects.find(engine.add(root)).state == "ready"

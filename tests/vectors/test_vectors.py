@@ -275,7 +275,10 @@ def test_after_many_edits_search_equals_that_of_a_fresh_index(new_engine, root, 
         assert len(found) == 28
 
 
-def test_a_compressed_index_is_ranked_exactly_and_can_be_narrowed_to_files(new_engine, root, monkeypatch):
+@pytest.mark.parametrize("is_old_faiss", [False, True])
+def test_a_compressed_index_is_ranked_exactly_and_can_be_narrowed_to_files(new_engine, root, monkeypatch, is_old_faiss):
+    if is_old_faiss:
+        monkeypatch.setattr(faiss_files, "_compressed_takes_selector", lambda: False)
     monkeypatch.setattr(faiss_files, "LARGEST_EXACT_INDEX", 100)
     monkeypatch.setattr(faiss_files, "TRAINING_VECTORS", 640)
     engine = new_engine(embedder="hash", dimensions=128)
@@ -287,6 +290,19 @@ def test_a_compressed_index_is_ranked_exactly_and_can_be_narrowed_to_files(new_e
         rare = snapshot.index.paths["rare.py"].id
         [chunk] = snapshot.index.chunks_in(rare)
     assert ask(engine, "shop", "step value").nearest("bodies", 5, [rare]) == [chunk.id]
+
+
+@pytest.mark.parametrize("part", ["FaissIndex.search", "FaissIndex.vectors", "find_file"])
+def test_vectors_that_fail_leave_a_search_its_words(shop, monkeypatch, part):
+    def fail(*_):
+        raise RuntimeError
+
+    eventually(lambda: len(list(shop.settings.home.rglob("*.*.*.*.faiss"))) == 3)
+    monkeypatch.setattr(f"code_context.vectors.faiss_files.{part}", fail)
+    answer = shop.search_code("shop", "refund an order")
+    assert (answer.hits[0].path, answer.vector_level) == ("billing.py", "none")
+    assert "vectors: not used. They failed with RuntimeError" in answer.render()
+    assert "refund_order" in shop.get_context("shop", "refund an order").render()
 
 
 def test_two_projects_alternating_never_cross(shop, root, tmp_path):
