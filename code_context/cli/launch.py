@@ -1,6 +1,8 @@
 """Find the daemon of a data folder, start one in the background, and stop it."""
 
 import contextlib
+import functools
+import re
 import subprocess
 import sys
 import time
@@ -11,9 +13,10 @@ import psutil
 from filelock import FileLock
 from pydantic import SecretStr
 
+from code_context import __version__
 from code_context.cli.api import Api
 from code_context.cli.container import container_token
-from code_context.cli.output import Unreachable
+from code_context.cli.output import Unreachable, tell
 from code_context.platform.private_files import make_private_folder
 from code_context.processes import environment_without_settings
 from code_context.server.access import generated_token, owner_needs_token, stored_token
@@ -25,6 +28,8 @@ STDERR_NAME = "stderr.log"
 _START_SECONDS = 60
 _STOP_SECONDS = 30
 _POLL_SECONDS = 0.05
+# -P and the working folder keep a repository's files off the import path.
+_SERVE = ["-P", "-m", "code_context", "serve", "--quiet"]
 # Some MCP clients end a stdio server with all its descendants, so the daemon is started by a process that ends at once.
 _ORPHAN = "import subprocess, sys; print(subprocess.Popen(sys.argv[1:], stdout=2, start_new_session=True).pid)"
 
@@ -33,7 +38,7 @@ def connect(settings: Settings | None = None) -> Api:
     """The daemon that commands use, started if need be."""
     settings = settings or load_settings()
     if api := find(settings):
-        return api
+        return _up_to_date(api, settings)
     if not settings.autostart:
         raise Unreachable(
             f"No daemon answers at {settings.url}, and {PREFIX}AUTOSTART is off. Start one with `code-context serve`."
@@ -123,6 +128,43 @@ def any_token(settings: Settings, api: Api | None) -> str:
         raise unusable_home(settings.home, error) from None
 
 
+def _up_to_date(api: Api, settings: Settings) -> Api:
+    """After an upgrade, an older daemon gives the old answers, and starts parsers that no longer suit it."""
+    if not _is_older(version := api.version()):
+        return api
+    if settings.autostart and running_instance(settings.home):
+        with FileLock(settings.home / "start.lock"):
+            # Another command may have restarted it meanwhile.
+            if (own := _own_daemon(settings)) and not _is_older(own.version()):
+                return own
+            if environment := _environment_if_ours(settings.home):
+                tell(f"Restarting the daemon, which is {version} and older than this program.")
+                stop(settings)
+                return _await_start(settings, _run_detached(settings.home, environment))
+    _tell_once(f"The daemon at {api.url} is {version}, not {__version__}. Restart it where it was started.")
+    return api
+
+
+_tell_once = functools.cache(tell)
+
+
+def _is_older(version: str | None) -> bool:
+    return version is not None and _numbers(version) < _numbers(__version__)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall("[0-9]+", version)[:3]]
+
+
+def _environment_if_ours(home: Path) -> dict[str, str] | None:
+    """That of a daemon which a command started. One in a terminal or under a service manager is left to its owner."""
+    instance = running_instance(home)
+    with contextlib.suppress(psutil.Error):
+        if instance and (process := _holder(instance.pid, home)) and process.cmdline()[1:] == _SERVE:
+            return dict(process.environ())
+    return None
+
+
 def _own_daemon(settings: Settings) -> Api | None:
     """A daemon holds its folder a little before it listens and a little after, so this waits for either outcome."""
     deadline = time.monotonic() + _START_SECONDS
@@ -145,14 +187,16 @@ def _spawn(settings: Settings) -> psutil.Process | None:
         for name, value in settings
         if name == "home" or (name in settings.model_fields_set and value is not None)
     }
-    # -P and the working folder keep a repository's files off the import path.
-    daemon = [sys.executable, "-P", "-m", "code_context", "serve", "--quiet"]
-    with (settings.home / STDERR_NAME).open("wb") as stderr:
+    return _run_detached(settings.home, environment)
+
+
+def _run_detached(home: Path, environment: dict[str, str]) -> psutil.Process | None:
+    with (home / STDERR_NAME).open("wb") as stderr:
         pid = subprocess.check_output(
-            [sys.executable, "-I", "-S", "-c", _ORPHAN, *daemon],
+            [sys.executable, "-I", "-S", "-c", _ORPHAN, sys.executable, *_SERVE],
             stdin=subprocess.DEVNULL,
             stderr=stderr,
-            cwd=settings.home,
+            cwd=home,
             env=environment,
         )
     with contextlib.suppress(psutil.NoSuchProcess):

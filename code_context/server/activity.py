@@ -67,8 +67,10 @@ def log_lines(settings: Settings) -> list[str]:
     for secret in (settings.token, settings.embedding_key):
         if value := secret and secret.get_secret_value():
             tail = tail.replace(value, _HIDDEN)
-    # A line that the seek cut could begin with half a secret.
-    lines = _URL_CREDENTIALS.sub(_HIDDEN, tail).splitlines()[bool(start) :]
+    lines = _URL_CREDENTIALS.sub(_HIDDEN, tail).splitlines()
+    if start:
+        # A line that the seek cut could begin with half a secret.
+        lines = lines[1:]
     return [clip(line) for line in lines[-limits.RECENT_LOG_LINES :]]
 
 

@@ -43,7 +43,7 @@ That no use was found does not prove that there is none.
 
 def _statistics(status: Any) -> str:
     languages = ", ".join(f"{name} {count}" for name, count in status.languages.items())
-    return str(status.render()) + f"\nfiles by language: {languages}" * bool(languages)
+    return f"{status.render()}\nfiles by language: {languages}" if languages else str(status.render())
 
 
 def _key_symbols(overview: Any) -> str:
@@ -95,7 +95,8 @@ async def listed(ask: Ask, cursor: str | None) -> types.ListResourcesResult:
         if project.available
         for view in _VIEWS
     ]
-    return types.ListResourcesResult(resources=[_GUIDE, _PROJECTS] * (not cursor) + views, next_cursor=page.next_cursor)
+    listing = views if cursor else [_GUIDE, _PROJECTS, *views]
+    return types.ListResourcesResult(resources=listing, next_cursor=page.next_cursor)
 
 
 async def read(ask: Ask, profile: Profile, uri: str) -> types.TextResourceContents:

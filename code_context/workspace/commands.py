@@ -33,6 +33,7 @@ _WATCHDOG = "import os, sys; os.killpg(int(sys.stdin.read()), 9)"
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 1
 _GRACE_SECONDS = 2
+_SHORT_GRACE_SECONDS = 0.5  # For a command that nobody waits for any more.
 
 
 class CommandRun(NamedTuple):
@@ -47,11 +48,11 @@ def run_command(arguments: list[str], root: Path, timeout: float, report: Report
         assert process.stdout
         while process.poll() is None and not stop.is_set() and (elapsed := time.monotonic() - started) < timeout:
             report(int(elapsed), timeout, transcript.last_line[:200] or f"Running {arguments[0]}")
-            _listen(process, process.stdout, transcript, min(_REPORT_SECONDS, timeout - elapsed))
+            _listen(process, process.stdout, transcript, min(_REPORT_SECONDS, timeout - elapsed), stop)
         exit_code = process.poll()
         if exit_code is None:
             _signal_group(process, signal.SIGTERM)
-            _listen(process, process.stdout, transcript, _GRACE_SECONDS)
+            _listen(process, process.stdout, transcript, _SHORT_GRACE_SECONDS if stop.is_set() else _GRACE_SECONDS)
         _signal_group(process, signal.SIGKILL)
         process.wait()
         _listen(process, process.stdout, transcript, _GRACE_SECONDS)
@@ -97,12 +98,18 @@ def _started(arguments: list[str], root: Path) -> Iterator[subprocess.Popen[byte
                 watchdog.kill()
 
 
-def _listen(process: subprocess.Popen[bytes], output: IO[bytes], transcript: Transcript, seconds: float) -> None:
+def _listen(
+    process: subprocess.Popen[bytes],
+    output: IO[bytes],
+    transcript: Transcript,
+    seconds: float,
+    stop: threading.Event | None = None,
+) -> None:
     """Read until the time is up, or the command has ended and is silent: a stray child may keep the pipe open."""
     deadline = time.monotonic() + seconds
     with selectors.DefaultSelector() as selector:
         selector.register(output, selectors.EVENT_READ)
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and not (stop and stop.is_set()):
             has_ended = process.poll() is not None
             if selector.select(0 if has_ended else _POLL_SECONDS):
                 if data := output.read(65536):

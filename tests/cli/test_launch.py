@@ -75,3 +75,23 @@ def test_a_model_folder_is_spelt_in_full_but_a_repository_cannot_bring_the_defau
     write_files(root, {"mine/config.json": "", "google/embeddinggemma-2/config.json": ""})
     assert launch.anchored(Settings(embedder="local", model="mine")).model == str(root / "mine")
     assert launch.anchored(Settings(embedder="local")).model == "google/embeddinggemma-2"
+
+
+def test_a_newer_command_restarts_an_older_daemon_with_the_settings_that_it_had(cli, monkeypatch):
+    cli.set(dimensions=128)
+    cli("serve", "--detach")
+    older = running_instance(cli.daemon.home).pid
+    cli("list")
+    assert running_instance(cli.daemon.home).pid == older
+    monkeypatch.delenv("CODE_CONTEXT_DIMENSIONS")
+    monkeypatch.setattr(launch, "__version__", "999.0.0")
+    ran = cli("list")
+    assert (ran.code, "Restarting the daemon" in ran.err) == (0, True)
+    newer = psutil.Process(running_instance(cli.daemon.home).pid)
+    assert (newer.pid != older, newer.environ()["CODE_CONTEXT_DIMENSIONS"]) == (True, "128")
+
+
+def test_an_older_daemon_that_was_started_by_hand_is_named_and_left_running(served, monkeypatch):
+    monkeypatch.setattr(launch, "__version__", "999.0.0")
+    assert "not 999.0.0. Restart it where it was started" in served("list").err
+    assert served.daemon.process.poll() is None
