@@ -8,6 +8,17 @@ from msgspec import Struct
 
 # What a file is for. Ranking, the order of references and the order of embedding all put "source" first.
 Role = Literal["source", "config", "docs", "example", "test", "generated", "vendored", "translation"]
+# From what an agent most often wants to what it least does.
+ROLE_ORDER: dict[Role, int] = {
+    "source": 0,
+    "config": 1,
+    "example": 2,
+    "docs": 3,
+    "test": 4,
+    "generated": 5,
+    "vendored": 6,
+    "translation": 7,
+}
 
 VectorLevel = Literal["none", "files", "symbols", "bodies"]
 VECTOR_LEVELS: tuple[VectorLevel, ...] = get_args(VectorLevel)

@@ -19,9 +19,9 @@ from code_context.analysis.links import Links, References
 from code_context.analysis.mentions import Holder, Mention, holders
 from code_context.analysis.proofs import Proofs, family_of
 from code_context.binding.results import Meaning
+from code_context.records import ROLE_ORDER
 from code_context.search import lookup
 from code_context.search.text import FileFilter
-from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import Index, SymbolRow
 
 LineKey = tuple[int, int]  # A file's id, and a line.

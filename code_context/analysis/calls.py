@@ -14,7 +14,7 @@ from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
 from code_context.facts.sketch import NameTerm, Term, free_names, terms_in
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import ALL_CONVENTIONS, conventions_of
-from code_context.sources.roles import ROLE_ORDER
+from code_context.records import ROLE_ORDER
 from code_context.store.index import FileRow, SymbolRow
 
 # How one symbol leads to another. "value": it is passed on, to be called later. "override": it may run instead.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
 from code_context.languages.catalogue import LANGUAGES
-from code_context.sources.roles import ROLE_ORDER
+from code_context.records import ROLE_ORDER
 from code_context.store.index import FileRow, Index
 
 _FILES_READ_FOR_NAMES = 6

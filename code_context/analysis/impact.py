@@ -46,6 +46,7 @@ _VERBS: dict[Reason, str] = {
 _Key = TypeVar("_Key")
 
 _DISTANCE = 6
+_ROUTES_PER_LINE = 50  # Only minified code has more.
 _GUESSED_DISTANCE = 3
 _FILES_PER_REACHED = 30
 _ROWS_PER_FILE = 50  # Namesakes or uses that cost about as much as binding one file.
@@ -119,10 +120,11 @@ class _Analysis:
         self.listed_counterparts: set[int] = set()
         self.names_left = limits.ACCOUNTED_NAMES
         self.waiting: list[tuple[Cause, tuple[object, ...], SymbolRow]] = []
-        self.routes_by_file: dict[int, list[Route]] = {}
+        self.routes_by_line: dict[tuple[int, int], list[Route]] = {}
         self.routes_by_handler: dict[int | None, list[Route]] = {}
         for route in routes.routes(walk.snapshot):
-            self.routes_by_file.setdefault(route.file_id, []).append(route)
+            for line in route.lines:
+                self.routes_by_line.setdefault((route.file_id, line), []).append(route)
             if route.handler:
                 self.routes_by_handler.setdefault(route.handler.id, []).append(route)
 
@@ -174,7 +176,7 @@ class _Analysis:
             self._edit(each.file_id, each.line, "string", each.doubt, definitions[0].name)
 
     def _account(self, inquiry: Inquiry) -> Account:
-        if self.names_left <= 0:
+        if self.names_left <= 0 or self.links.deadline.is_past:
             self.impact.unsought.append(inquiry.name)
             return Account()
         self.names_left -= 1
@@ -296,9 +298,8 @@ class _Analysis:
         return [use for keeps in filters for use in self.walk.uses(symbol, keeps, _FILES_PER_REACHED)]
 
     def _reach(self, file_id: int, line: int, owner: SymbolRow | None, cause: Cause) -> None:
-        for route in self.routes_by_file.get(file_id, ()):
-            if line in route.lines:
-                _keep_strongest(self.impact.routes, route, cause)
+        for route in self.routes_by_line.get((file_id, line), [])[:_ROUTES_PER_LINE]:
+            _keep_strongest(self.impact.routes, route, cause)
         if not owner:
             if is_test(self.index.files[file_id]):
                 self._note_test(file_id, None, cause)

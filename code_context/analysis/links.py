@@ -7,6 +7,7 @@ named by their ids in the index. Every list is in order of path, line and column
 import math
 import time
 from collections.abc import Callable, Container, Iterable, Mapping
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
@@ -27,7 +28,7 @@ from code_context.facts.packed import places_in
 from code_context.facts.uses import NameSpan
 from code_context.frameworks.namings import customs_of
 from code_context.languages.catalogue import LANGUAGES
-from code_context.sources.roles import ROLE_ORDER
+from code_context.records import ROLE_ORDER
 from code_context.store import facts as stored
 from code_context.store.index import FileRow, Index, SymbolRow
 
@@ -75,6 +76,7 @@ class Links:
         self.index, self.deadline = index, Deadline(seconds)
         self._outgoing = outgoing.Outgoing(self._resolver)
         self._sources = ProjectSources(index)
+        self._places = lru_cache(8)(lambda file_id: places_in(self._sources.facts(file_id)))
         self._r = self._new_resolver()
 
     def uses_of(
@@ -91,7 +93,7 @@ class Links:
 
     def locals_named(self, file_id: int, name: str) -> list[int]:
         """The offsets in a file's UTF-8 at which this name is a local's or a parameter's."""
-        return places_in(self._sources.facts(file_id)).locals.get(name.encode(), [])
+        return self._places(file_id).locals.get(name.encode(), [])
 
     def meanings(self, name: str, file_id: int) -> list[RuledOut]:
         """What the uses of a name in one file are proven to mean. Those without proof are left out."""

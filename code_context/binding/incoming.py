@@ -10,7 +10,7 @@ from code_context.binding.units import Unit
 from code_context.binding.verdicts import Sought, Verdict
 from code_context.facts.packed import decode_uses
 from code_context.facts.uses import Use
-from code_context.sources.roles import ROLE_ORDER
+from code_context.records import ROLE_ORDER
 from code_context.store.index import FileRow, SymbolRow
 
 

@@ -15,8 +15,8 @@ from code_context.errors import Conflict, IndexFailed, NotReady
 from code_context.indexing.job import Job, JobRun, Progress
 from code_context.indexing.job_queue import JobQueue
 from code_context.languages.roles import role_of
+from code_context.records import ROLE_ORDER
 from code_context.settings import Settings
-from code_context.sources.roles import ROLE_ORDER
 from code_context.sources.text import unchanged
 from code_context.sources.tree import SourceTree
 from code_context.sources.watcher import WatchBudget

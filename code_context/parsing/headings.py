@@ -32,14 +32,18 @@ _MARKDOWN.block.ruler.before("code", "limits", _check_limits)
 
 
 def markdown_headings(lines: list[str], deadline: float) -> list[tuple[int, str]]:
-    """Not those inside quotations or lists. `deadline` is on the clock of `time.thread_time`."""
+    """Not those inside quotations or lists, nor several lines over a rule, which are more often a table.
+
+    `deadline` is on the clock of `time.thread_time`.
+    """
     skipped = _front_matter(lines)
     # The library would take a lone carriage return for the end of a line.
     tokens = _MARKDOWN.parse("\n".join(lines[skipped:]).replace("\r", " "), {"deadline": deadline})
     return [
         (skipped + opening.map[0] + 1, " ".join(inside.content.split())[:TITLE_CHARACTERS])
         for opening, inside in pairwise(tokens)
-        if opening.type == "heading_open" and opening.level == 0 and opening.map and inside.content
+        if opening.type == "heading_open" and opening.level == 0 and opening.map
+        if inside.content and "\n" not in inside.content
     ]
 
 

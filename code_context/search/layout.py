@@ -8,8 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from code_context.records import POSITION_BITS, item_id
-from code_context.sources.roles import ROLE_ORDER
+from code_context.records import POSITION_BITS, ROLE_ORDER, item_id
 from code_context.store import words
 from code_context.store.index import FileRow, Index
 from code_context.store.words import Integers

@@ -8,7 +8,7 @@ from itertools import accumulate
 from rapidfuzz import fuzz, process
 
 from code_context.languages.catalogue import ALL_CONVENTIONS, FOLDER_STEMS, any_of
-from code_context.sources.roles import ROLE_ORDER
+from code_context.records import ROLE_ORDER
 from code_context.store.index import FileRow, Index, SymbolRow
 
 _WITH_PATH = re.compile(r"(?P<path>(?:[A-Za-z]:(?=[\\/]))?[^:]+):(?:(?P<line>[0-9]{1,9}):)?(?P<name>[^:].*)")

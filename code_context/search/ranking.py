@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from code_context.facts.kinds import CALLABLE_KINDS
-from code_context.records import Role
+from code_context.records import ROLE_ORDER, Role
 from code_context.search import nearness, text, weights
 from code_context.search.layout import Flags, Floats, Layout, earlier_alike, highest
 from code_context.search.lexical import score_words
@@ -22,7 +22,6 @@ from code_context.search.query import Query
 from code_context.search.quotes import Quoter
 from code_context.search.text import FileFilter
 from code_context.search.words import message_token
-from code_context.sources.roles import ROLE_ORDER
 from code_context.store import words
 from code_context.store.index import FileRow, Index
 from code_context.store.words import Integers

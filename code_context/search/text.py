@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from code_context import limits
+from code_context.records import ROLE_ORDER
 from code_context.search import lookup, text_patterns, trigrams
 from code_context.search.text_patterns import Pattern
-from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import FileRow, Index
 
 Method = Literal["literal", "any_case", "words", "regex"]

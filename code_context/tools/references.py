@@ -10,8 +10,8 @@ from code_context.analysis.accounts import Inquiry, account_for
 from code_context.analysis.links import Certainty, Links, Reference, References
 from code_context.facts.uses import UseKind
 from code_context.indexing.project import Snapshot
+from code_context.records import ROLE_ORDER
 from code_context.search import lookup
-from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import Index, SymbolRow
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,

@@ -12,8 +12,8 @@ from code_context import cancellation, limits
 from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Snapshot
 from code_context.languages.roles import role_of
+from code_context.records import ROLE_ORDER
 from code_context.sources.globs import is_under
-from code_context.sources.roles import ROLE_ORDER
 from code_context.store.index import Index
 from code_context.workspace import symbol_diff
 from code_context.workspace.baselines import Suspect, baseline_named

@@ -5,6 +5,7 @@ import re
 from collections import deque
 from itertools import chain
 
+from code_context.languages.catalogue import ALL_CONVENTIONS, any_of
 from code_context.sources.secrets.masking import LineMasker
 
 _LINE_CHARACTERS = 1000
@@ -16,12 +17,12 @@ _LINES_BEFORE, _LINES_AFTER = 3, 6
 _GAP_CHARACTERS = 20
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))|[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_FAILURE = re.compile(
-    r"""\b(?:FAIL|ERROR|[Ff]ail(?:ed|ure|s)?\b|[Ee]rror\b|[Ff]atal\b|panic|Traceback|not\ ok\b)
-      | \w(?:Error|Exception)\b | ^E\  | ^>\ \ \  | ^_{3,}\ \w | [✕✗✖×●]
-      | \.[A-Za-z]\w{0,5}[:(][0-9] | ",\ line\ [0-9]""",
-    re.VERBOSE | re.MULTILINE,
+# What most tools say of a failure, or a path with a line.
+_COMMON_FAILURE = re.compile(
+    r"\b(?:FAIL|ERROR|[Ff]ail(?:ed|ure|s)?\b|[Ee]rror\b|[Ff]atal\b|panic|not ok\b)|\w(?:Error|Exception)\b|[✕✗✖×●]"
+    r"|\.[A-Za-z]\w{0,5}[:(][0-9]"
 )
+_FAILURE = any_of([_COMMON_FAILURE, *(each.tests.failure_lines for each in ALL_CONVENTIONS)])
 # A passing test may have any of those words in its title, and a warning has a path and a line.
 _HARMLESS = re.compile(r"\bPASS(?:ED)?\b|^\s*(?:ok\b|[✓✔√])|\.\.\. ok$|[Ww]arning(?::|\[| [A-Z]+[0-9])")
 

@@ -10,7 +10,7 @@ from code_context import limits
 class Crowded(NamedTuple):
     label: str
     name: str
-    size: int  # In bytes. Ten times that may be past the limit on a file, and is then several.
+    size: int  # In bytes. Ten times that is cut into files of at most half the limit.
     piece: Callable[[int], str]  # The file is these, numbered from 1.
     symbol: str
     other: str  # A second symbol, far from the first.
@@ -18,7 +18,7 @@ class Crowded(NamedTuple):
     closing: str = ""
 
     def files(self, times: int) -> dict[str, str]:
-        count = -(-self.size * times // limits.FILE_BYTES)
+        count = -(-self.size * times // (limits.FILE_BYTES // 2))
         room = self.size * times // count - len(self.opening) - len(self.closing)
         text = self.opening + filled(map(self.piece, itertools.count(1)), room) + self.closing
         return {self.name: text} | {f"more{number}/{self.name}": text for number in range(1, count)}
@@ -38,7 +38,7 @@ CROWDED = (
         200_000,
         lambda n: f"class C{n}(C{n - 1}):\n    def step(self): return self.step()\n    def _m{n}(self): ...\n",
         "chain.py:2:step",
-        "C900.step",
+        "chain.py:C900.step",
         "class C0:\n    def step(self): ...\n",
     ),
     Crowded(
@@ -56,16 +56,16 @@ CROWDED = (
         "bundle.js",
         600_000,
         lambda n: f"function step{n}(a){{return step{n - 1}(a)+step{n // 2}(a)}}",
-        "step900",
-        "step1",
+        "bundle.js:step900",
+        "bundle.js:step1",
     ),
     Crowded(
         "One long function",
         "long.py",
         200_000,
         lambda n: f"    handler{n} = resolve_view(handler{n - 1}); self.kept = handler{n}(); self.kept()\n",
-        "App.step",
-        "view",
+        "long.py:App.step",
+        "long.py:view",
         "from django.urls import path\ndef view(): ...\nurlpatterns = [path('', view)]\n"
         "def resolve_view(a): ...\nclass App:\n  def step(self):\n",
     ),
@@ -74,8 +74,8 @@ CROWDED = (
         "server.js",
         200_000,
         lambda n: f"function r{n}() {{ app.get('/a{n}', step); app.use('/b{n}', r{n - 1}()); }}\n",
-        "step",
-        "r900",
+        "server.js:step",
+        "server.js:r900",
         "const app = require('express')();\nfunction step() {}\n",
     ),
 )

@@ -4,7 +4,7 @@ import argparse
 import itertools
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -106,18 +106,25 @@ def too_many_jobs(daemon: Daemon, folder: Path) -> Iterator[Trial]:
     yield "Too many jobs", "find_symbol", {"project_id": "*", "symbol": "QuerySet"}, "waiting to be indexed"
 
 
+PARTS: dict[str, Callable[[Daemon, Path], Iterator[Trial]]] = {
+    "requests": lambda daemon, _folder: requests(index(daemon, django())),
+    "sizes": lambda _daemon, folder: files(folder),
+    "crowded": crowded_files,
+    "unindexed": unindexed_projects,
+    "files": too_many_files,
+    "jobs": too_many_jobs,
+}
+
+
 def main(arguments: list[str]) -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args(arguments)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=PARTS, action="append", help="run this part alone")
+    parts = parser.parse_args(arguments).only or PARTS
     heading("", "Tool", "Time", "Peak memory", "Reply holds")
     failures, cap = 0, ("prlimit", f"--data={DATA_BYTES}", "--core=0", "sh", "-c", 'exec "$@" 2>/dev/null', "sh")
     with scratch() as folder, Daemon(folder / "home", wrapper=cap, embedder="none") as daemon:
         daemon.http.timeout = REPLY_SECONDS
-        trials = itertools.chain(
-            requests(index(daemon, django())),
-            files(folder),
-            too_many_files(daemon, folder / "files"),
-            too_many_jobs(daemon, folder / "jobs"),
-        )
+        trials = (trial for part in parts for trial in PARTS[part](daemon, folder / part))
         for label, tool, tool_arguments, words in trials:
             with Memory(daemon.process.pid) as memory:
                 start = time.perf_counter()
