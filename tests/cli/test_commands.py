@@ -79,6 +79,7 @@ def test_a_query_can_be_piped_in_as_an_editor_saved_it(shop):
     piped = shop("search", "-", "--json", stdin=b"\xef\xbb\xbftotal\r\n").json["hits"][0]["symbol"]
     assert piped == plain == "total"
     assert "invoice.py:3" in shop("call", "find_symbol", "-", stdin=b'\xef\xbb\xbf{"symbol": "total"}\r\n').out
+    assert "def total" in shop("call", "get_chunk", '{"chunk_id": "billing/invoice.py:3"}').out
     assert "MB at most" in shop("search", "-", stdin=b"x" * (limits.REQUEST_BYTES + 1)).err
 
 
