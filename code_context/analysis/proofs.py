@@ -1,5 +1,6 @@
 """Where a name is proven to mean something other than the definitions that were asked about."""
 
+import functools
 from collections.abc import Collection, Sequence
 
 from code_context.analysis.links import Links, References
@@ -44,8 +45,9 @@ class Proofs:
         self._possible = {(it.file_id, it.line, it.column) for each in lists for it in each}
         self._ruled_out: dict[int, _ByPlace] = {}
         asked = {it.id for it in definitions}
+        is_made_up = functools.cache(self._is_made_up)
         for file_id, line, column, meaning in (each for it in searches for each in it.elsewhere):
-            if meaning.symbol_id not in asked:
+            if meaning.symbol_id not in asked and not is_made_up(meaning.symbol_id):
                 self._ruled_out.setdefault(file_id, {})[line, column] = meaning
         self._searched_families = {
             family_of(links.index.files[it.file_id]) for it in definitions if not self._is_inner(it)
@@ -95,6 +97,13 @@ class Proofs:
                 proven = [it for it in proven if it.meaning.kind != "library"]
             self._bound[file.id] = {(it.line, it.column): it.meaning for it in proven}
         return self._bound.get(file.id, {})
+
+    def _is_made_up(self, symbol_id: int) -> bool:
+        """An accessor that a framework is taken to make from a field is a convention, which hides no line."""
+        if not symbol_id:
+            return False
+        symbol = self._links.index.symbol(symbol_id)
+        return symbol.kind == "field" and symbol.name.lstrip("$@#") != self._name.lstrip("$@#")
 
     def _is_inner(self, symbol: SymbolRow) -> bool:
         """The search for a function inside another stays in its file."""

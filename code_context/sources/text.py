@@ -74,8 +74,11 @@ def unchanged(stamp: int | None, path: str | Path) -> bool:
     return bool(stamp) and stamp == stamp_of(path)
 
 
-def read_bytes(path: Path) -> bytes:
-    """Read a regular file within the size limit, reached through no link. `path` is under a resolved root."""
+def read_bytes(path: Path, *, head: int = 0) -> bytes:
+    """Read a regular file within the size limit, reached through no link. `path` is under a resolved root.
+
+    With `head`, read only that many bytes, of a file of any size.
+    """
     try:
         if os.path.realpath(path) != str(path):
             raise Skipped(reasons.LINK)
@@ -83,6 +86,8 @@ def read_bytes(path: Path) -> bytes:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise Skipped(reasons.SPECIAL)
+            if head:
+                return file.read(head)
             if status.st_size > limits.FILE_BYTES:
                 raise Skipped(reasons.TOO_LARGE)
             return file.read(status.st_size)

@@ -39,7 +39,7 @@ from code_context.tools.replies import PagedAnswer, Record, clip_line, counted
 from code_context.tools.targets import Place, close_names, empty_filter, few_symbols, no_definition
 from code_context.tools.unsearched import unsearched
 
-_LINE_CHARACTERS = 140
+_LINE_CHARACTERS = 120
 _SHORT_PATH = 20
 # In the order of a reply.
 _HEADINGS = {

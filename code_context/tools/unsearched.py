@@ -9,12 +9,13 @@ from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import language_of
 from code_context.sources import reasons
 from code_context.sources.globs import is_under
-from code_context.sources.text import Skipped, read_bytes
+from code_context.sources.text import Skipped, is_binary, read_bytes
 from code_context.store.index import Index
 from code_context.tools.arguments import is_glob, path_filter, relative_path
 from code_context.tools.replies import counted, listing
 
 _NAMED_PATHS = 3
+_HEAD_BYTES = 8000
 _READ_LOCK_FILES = 6
 # These may stand for a whole folder.
 _OF_FOLDERS = (
@@ -36,9 +37,7 @@ class _RejectedText:
     def current(self, index: Index) -> dict[str, str]:
         stamp, found = self._known
         if stamp != (now := index.rejected_stamp()):
-            # A picture holds no names. Source with stray control bytes does.
-            rejected = index.rejected().items()
-            found = {path: why for path, why in rejected if why != reasons.BINARY or language_of(path) != "text"}
+            found = {path: why for path, why in index.rejected().items() if _may_be_text(index.root, path, why)}
             self._known = now, found
         return found
 
@@ -75,6 +74,16 @@ def unsearched_in_each(snapshots: Sequence[Snapshot], path: str | None = None, w
 def not_searched(causes: Sequence[str]) -> str:
     """The sentence for a reply, or nothing."""
     return f"Not searched: {'; '.join(causes)}" if causes else ""
+
+
+def _may_be_text(root: Path, path: str, reason: str) -> bool:
+    """A picture holds no names, whatever its size. Source with stray control bytes does."""
+    if reason not in (reasons.BINARY, reasons.TOO_LARGE) or language_of(path) != "text":
+        return True
+    try:
+        return reason == reasons.TOO_LARGE and not is_binary(read_bytes(root / path, head=_HEAD_BYTES))
+    except Skipped:
+        return True
 
 
 def _may_hold(file: Path, word: str) -> bool:

@@ -153,6 +153,7 @@ def test_what_was_not_searched_is_named_and_nothing_else(engine, root, tmp_path)
         "yarn.lock": "x\n",
         "big.sql": "x" * (limits.FILE_BYTES + 1),
         "logo.png": b"\0" * 9,
+        "big.blob": b"\0" * (limits.FILE_BYTES + 1),
         "blob": b"\0" * 9,
         "odd.py": b"\0" * 9,
         "out/a.py": "x\n",
@@ -200,3 +201,12 @@ def test_a_manifest_that_cannot_be_read_is_named(engine, root):
 def test_a_member_is_found_through_the_type_that_inherits_it(engine, root):
     source = "class A:\n    def save(s): ...\nclass B(A): ...\nclass C(B): ...\nclass D:\n    def save(s): ...\n"
     assert engine.find_references(engine.add(root, {"a.py": source}), "C.save").definition.qualified_name == "A.save"
+
+
+def test_an_accessor_that_a_framework_makes_hides_no_line(engine, root):
+    files = {
+        "Order.java": "class Order { int getSum() { return 0; } }\n",
+        "Form.java": "import lombok.Data;\n@Data class Form { int sum; }\n",
+        "Shop.java": "class Shop { int f(Form form) { return form.getSum(); } }\n",
+    }
+    assert mentions(engine.find_references(engine.add(root, files), "getSum")) == {"Shop.java:1": "code"}
