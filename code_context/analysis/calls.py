@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from code_context import cancellation, limits
 from code_context.analysis.links import Certainty, Link, Links, Reference, References
 from code_context.analysis.local_flow import LocalFlow
+from code_context.analysis.requests import Requests
 from code_context.analysis.sketches import sketch_of
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
 from code_context.facts.sketch import NameTerm, Term, free_names, terms_in
@@ -19,7 +20,8 @@ from code_context.store.index import FileRow, SymbolRow
 
 # How one symbol leads to another. "value": it is passed on, to be called later. "override": it may run instead.
 # "stored": a variable that is called was given this function. "route": a router was given this handler.
-How = Literal["call", "value", "override", "stored", "route"]
+# "request": it is the handler of a route that is called over HTTP.
+How = Literal["call", "value", "override", "stored", "route", "request"]
 FileFilter = Callable[[FileRow], bool] | None
 
 RUNNABLE_KINDS = CALLABLE_KINDS | {"prototype", "macro"}
@@ -68,6 +70,10 @@ def is_constructor(symbol: SymbolRow) -> bool:
     return symbol.kind == "constructor" or symbol.name in _CONSTRUCTOR_NAMES
 
 
+def doubt_of(certainty: Certainty) -> int:
+    return CERTAIN if certainty == "resolved" else LIKELY
+
+
 def is_test(file: FileRow) -> bool:
     return file.role == "test"
 
@@ -82,10 +88,13 @@ class Walk:
     Only where single files take far longer than they should does the time run out first, which spends the budget.
     """
 
-    def __init__(self, snapshot: Snapshot, budget: int, seconds: float | None = None) -> None:
+    def __init__(
+        self, snapshot: Snapshot, budget: int, seconds: float | None = None, *, over_http: bool = False
+    ) -> None:
         index = snapshot.index
         self.snapshot, self.index, self.links = snapshot, index, Links(index, seconds or limits.ANALYSIS_SECONDS)
         self._budget = budget
+        self.requests, self._over_http = Requests(snapshot, self.links), over_http
         self.unexamined = 0  # Files that hold a name that was asked about, left out for lack of budget.
         self.symbol = functools.cache(index.symbol)
         self.symbols_in = functools.lru_cache(64)(index.symbols_in)
@@ -104,7 +113,7 @@ class Walk:
 
     @property
     def is_complete(self) -> bool:
-        return not self.unexamined and not self.links.deadline.is_past
+        return not self.unexamined and not self.requests.unexamined and not self.links.deadline.is_past
 
     def file_of(self, symbol: SymbolRow) -> FileRow:
         return self.index.files[symbol.file_id]
@@ -155,7 +164,7 @@ class Walk:
         others = {_holder_name(it) for it in namesakes if not is_test(self.file_of(it))}
 
         @functools.cache
-        def doubt_of(word: str) -> int:
+        def doubt_of_word(word: str) -> int:
             if any(it.endswith(word) for it in own):
                 return LIKELY
             return UNLIKELY if any(it.endswith(word) for it in others) else NAME_ONLY
@@ -164,7 +173,7 @@ class Walk:
             if len(references) > _MOST_READ_GUESSES and is_test(self.index.files[each.file_id]):
                 yield WeighedUse(each, None, NAME_ONLY)
                 continue
-            yield WeighedUse(each, None, doubt_of(self._receiver_word(each.file_id, each.line, each.column)))
+            yield WeighedUse(each, None, doubt_of_word(self._receiver_word(each.file_id, each.line, each.column)))
 
     def callers(self, symbol: SymbolRow, keeps: FileFilter, most_files: int) -> list[Step]:
         """Production code first, and within it what is certain."""
@@ -173,6 +182,10 @@ class Walk:
             for use, through, doubt in self.uses(symbol, keeps, most_files)
             if (how := _how(use.kind, symbol)) and (how == "call" or not self.sets_attribute(use))
         ]
+        for route in self.requests.handled_by(symbol) if self._over_http else ():
+            for call in self.requests.callers(route, keeps):
+                caller, doubt = self.index.symbol_at(call.file_id, call.line), doubt_of(call.certainty)
+                steps.append(Step(caller, call.file_id, (call.line,), call.certainty, "request", doubt=doubt))
         return sorted(_merged(steps), key=self._caller_order)
 
     def owner(self, use: Reference) -> SymbolRow | None:
@@ -193,6 +206,18 @@ class Walk:
                     steps += self._steps_from(body, link)
                 elif link.kind == "call":
                     unknown.append(link.name)
+            for call in self.requests.made_by(body) if self._over_http else ():
+                if handler := call.route.handler:
+                    steps.append(
+                        Step(
+                            handler,
+                            body.file_id,
+                            (call.line,),
+                            call.certainty,
+                            "request",
+                            doubt=doubt_of(call.certainty),
+                        )
+                    )
         return _merged(steps), list(dict.fromkeys(unknown))
 
     def bodies(self, symbol: SymbolRow) -> list[SymbolRow]:

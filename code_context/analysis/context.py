@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from code_context.analysis.calls import Walk, is_not_test, is_test
 from code_context.analysis.flow import Stop, call_order
+from code_context.analysis.requests import routes_in_text
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
 from code_context.search.query import Query
 from code_context.search.ranking import Hit, Ranking
@@ -52,7 +53,10 @@ def readings(walk: Walk, query: Query, ranking: Ranking) -> list[Reading]:
     strong = [hit for hit in hits if hit.score >= hits[0].score - WEAKEST_READ]
     # Tests have a list of their own.
     found = [_reading(index, hit) for hit in strong if is_not_test(hit.file) or is_test(hits[0].file)]
-    stops = call_order(walk, _relevance(index, ranking.hits)) if query.asks_for_flow else []
+    stops = []
+    if query.asks_for_flow:
+        handler = next((it.handler for it in routes_in_text(walk.snapshot, query.text) if it.handler), None)
+        stops = call_order(walk, _relevance(index, ranking.hits), handler)
     return [*_flow(index, stops), *found]
 
 

@@ -32,12 +32,12 @@ class Stop(NamedTuple):
         return [*(self.caller.trail if self.caller else []), self]
 
 
-def call_order(walk: Walk, relevance: Mapping[int, float]) -> list[Stop]:
+def call_order(walk: Walk, relevance: Mapping[int, float], handler: SymbolRow | None = None) -> list[Stop]:
     """The tree of calls that joins the most relevant functions, in reading order; empty if none calls another.
 
-    `relevance` is by symbol id, from 1 down.
+    `relevance` is by symbol id, from 1 down. A flow that was asked for by its URL starts at that `handler`.
     """
-    functions = (symbol for symbol in map(walk.symbol, relevance) if symbol.kind in CALLABLE_KINDS)
+    functions = [handler] if handler else (it for it in map(walk.symbol, relevance) if it.kind in CALLABLE_KINDS)
     callees: dict[int, list[Step]] = {}
 
     def worth(stop: Stop) -> float:
@@ -49,10 +49,11 @@ def call_order(walk: Walk, relevance: Mapping[int, float]) -> list[Stop]:
     ]
     if not (best := max(trees, key=lambda tree: sum(map(worth, tree)), default=None)):
         return []
-    root = _climbed(walk, best[0].trail[0].symbol, relevance, {it.symbol.id for stop in best for it in stop.trail})
+    below = {it.symbol.id for stop in best for it in stop.trail}
+    root = Stop(handler) if handler else _climbed(walk, best[0].trail[0].symbol, relevance, below)
     kept = [stop for place, stop in enumerate(best) if place < FEWEST_STOPS or stop.symbol.id in relevance]
     stops = {each.symbol.id: each for stop in kept for each in _grafted(stop, root).trail}
-    if len(stops) == 1:
+    if len(stops) == 1 and not handler:
         return []
     return sorted(stops.values(), key=lambda stop: [(it.step.lines[0], it.symbol.line) for it in stop.trail if it.step])
 

@@ -21,6 +21,7 @@ from code_context.analysis.calls import (
     FileFilter,
     Walk,
     WeighedUse,
+    doubt_of,
     is_constructor,
     is_test,
 )
@@ -49,6 +50,7 @@ _DISTANCE = 6
 _ROUTES_PER_LINE = 50  # Only minified code has more.
 _GUESSED_DISTANCE = 3
 _FILES_PER_REACHED = 30
+_FOLLOWED_ROUTES = 12
 _ROWS_PER_FILE = 50  # Namesakes or uses that cost about as much as binding one file.
 _SEARCH_COST = 5  # One text search, in files bound.
 _PATH_WORD = re.compile(r"[a-z]{3,}?(?=s?(?:[^a-z]|$))")
@@ -299,12 +301,26 @@ class _Analysis:
 
     def _reach(self, file_id: int, line: int, owner: SymbolRow | None, cause: Cause) -> None:
         for route in self.routes_by_line.get((file_id, line), [])[:_ROUTES_PER_LINE]:
-            _keep_strongest(self.impact.routes, route, cause)
+            self._reach_route(route, cause)
         if not owner:
             if is_test(self.index.files[file_id]):
                 self._note_test(file_id, None, cause)
         elif owner.id not in self.changed and not self._mark(owner, cause):
             heapq.heappush(self.waiting, (cause, self.walk.place(file_id, owner.line), owner))
+
+    def _reach_route(self, route: Route, cause: Cause) -> None:
+        """The front end and the tests that call it over HTTP are reached too."""
+        is_new = route not in self.impact.routes
+        _keep_strongest(self.impact.routes, route, cause)
+        if not is_new or cause.doubt > LIKELY:
+            return
+        if len(self.impact.routes) > _FOLLOWED_ROUTES:
+            self.impact.unfollowed += 1
+            return
+        for call in self.walk.requests.callers(route):
+            doubt = max(cause.doubt, doubt_of(call.certainty))
+            onward = Cause(doubt, cause.distance + 1, f"calls {route.method} {route.path}")
+            self._reach(call.file_id, call.line, self.index.symbol_at(call.file_id, call.line), onward)
 
     def _mark(self, symbol: SymbolRow, cause: Cause) -> bool:
         """Record that a symbol is affected, and return whether it is part of a test, where following ends."""
@@ -312,7 +328,7 @@ class _Analysis:
             self._note_test(symbol.file_id, test, cause)
             return True
         for route in (*self.routes_by_handler.get(symbol.id, ()), *self.routes_by_handler.get(symbol.parent_id, ())):
-            _keep_strongest(self.impact.routes, route, cause)
+            self._reach_route(route, cause)
         if cause.distance and not is_test(self.walk.file_of(symbol)):
             _keep_strongest(self.impact.reached, symbol, cause)
         elif cause.distance and symbol.kind in CALLABLE_KINDS and self.links.traits(symbol).decorators:

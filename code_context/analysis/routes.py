@@ -4,13 +4,17 @@ import re
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from code_context import cancellation
+from code_context.analysis.constants import Constants
 from code_context.analysis.links import Links
 from code_context.analysis.sketches import sketches_of
+from code_context.binding.paths import folders_up
+from code_context.frameworks.catalogue import FRAMEWORKS
 from code_context.frameworks.declarations import ROUTED_LANGUAGES, DeclaredRoute, RouteReader, frameworks_in, joined
+from code_context.frameworks.file_routes import file_routes
 from code_context.indexing.project import Snapshot
 from code_context.parsing.zones import Zones
 from code_context.search import lookup
@@ -31,6 +35,7 @@ class Route(NamedTuple):
     lines: range  # The declaration, with a handler that is written in place.
     handler: SymbolRow | None
     handler_text: str  # What stands there, for a handler that is no symbol of the project.
+    name: str = ""  # By which code asks for its URL.
 
 
 _ByFile = dict[int, list[DeclaredRoute]]
@@ -41,6 +46,9 @@ class _Known:
     """For one state of the index. What a file declares is filled in when it is first asked for, and outlasts edits."""
 
     declared: _ByFile
+    borrowing: set[int] = field(
+        default_factory=set
+    )  # Those whose paths use constants, which an edit elsewhere may change.
     routes: list[Route] | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -50,27 +58,38 @@ def routes(snapshot: Snapshot) -> list[Route]:
     known = snapshot.index.cached(_known)
     with cancellation.holding(known.lock):
         if known.routes is None:
-            files = (it for it in snapshot.index.files.values() if it.role in ("source", "example"))
-            known.routes = routes_in(snapshot, files)
+            files = [it for it in snapshot.index.files.values() if it.role in ("source", "example")]
+            known.routes = [*routes_in(snapshot, files), *_by_place(snapshot.index, files)]
         return known.routes
 
 
 def routes_in(snapshot: Snapshot, files: Iterable[FileRow]) -> list[Route]:
     """Those of any files, such as tests, taken by themselves."""
-    index, declared = snapshot.index, snapshot.index.cached(_known).declared
+    index, known = snapshot.index, snapshot.index.cached(_known)
+    declared, constants = known.declared, Constants(snapshot, Links(index))
     wanted = [file for file in files if file.language in ROUTED_LANGUAGES]
     unread = {file: frameworks_in(file.language, index.text(file.id)) for file in wanted if file.id not in declared}
     declared.update({file.id: [] for file, frameworks in unread.items() if not frameworks})
     likely = [file for file, frameworks in unread.items() if frameworks]
     for file, sketch in zip(likely, sketches_of(snapshot, likely), strict=True):
-        reader = RouteReader(unread[file], sketch, index.utf8(file.id), index.symbols_in(file.id))
-        declared[file.id] = list(reader.read())
+        pieces, lookups = partial(constants.pieces, file, sketch), constants.lookups
+        found = list(RouteReader(unread[file], sketch, index.utf8(file.id), index.symbols_in(file.id), pieces).read())
+        if constants.lookups > lookups:
+            known.borrowing.add(file.id)
+        declared[file.id] = found
     return list(_Binder(index, {file.id: declared[file.id] for file in wanted if declared[file.id]}).routes())
 
 
 def _known(index: Index, other: _Known | None) -> _Known:
-    earlier = other.declared.copy() if other else {}
-    return _Known({file_id: found for file_id, found in earlier.items() if file_id in index.files})
+    earlier, stale = (other.declared.copy(), other.borrowing) if other else ({}, set())
+    return _Known({it: found for it, found in earlier.items() if it in index.files and it not in stale})
+
+
+def _by_place(index: Index, files: Iterable[FileRow]) -> Iterator[Route]:
+    for file in files:
+        for method, path, framework, handler in file_routes(index, file.path):
+            lines = range(handler.line, handler.end_line + 1) if handler else range(1, file.line_count + 1)
+            yield Route(method, path, framework, file.id, lines, handler, "")
 
 
 class _Mounting(NamedTuple):
@@ -87,12 +106,13 @@ class _Binder:
         self._targets = lru_cache(1)(self._read_targets)
         self._imported = lru_cache(1)(self._read_imports)
         self._action = cache(lambda action: next(iter(lookup.definitions(index, action)), None))
+        self._base = cache(lambda framework, path: FRAMEWORKS[framework].base_path(index, path))
         self._prefixes: dict[tuple[int, int], list[str]] = {}
         self._mounted: dict[int, list[_Mounting]] = {}  # By the file whose routes are mounted.
         for file_id, found in declared.items():
             for mount in (each for each in found if each.is_mount):
                 cancellation.check()
-                target = self._symbol_named_by(file_id, mount)
+                target = None if mount.is_global else self._symbol_named_by(file_id, mount)
                 for mounted in [target.file_id] if target else self._files_named_by(file_id, mount):
                     self._mounted.setdefault(mounted, []).append(_Mounting(file_id, mount, target))
 
@@ -101,8 +121,12 @@ class _Binder:
             for each in (it for it in found if not it.is_mount):
                 cancellation.check()
                 handler = self._action(each.written) if each.is_action else self._symbol_named_by(file_id, each)
+                base = self._base(each.framework, self.index.files[file_id].path)
                 for path in self._full_paths(file_id, each, _MOUNT_DEPTH):
-                    yield Route(each.method, path, each.framework, file_id, each.lines, handler, each.written)
+                    whole = joined(base, "" if path == "/" else path) if base else path
+                    yield Route(
+                        each.method, whole, each.framework, file_id, each.lines, handler, each.written, each.name
+                    )
 
     def _symbol_named_by(self, file_id: int, route: DeclaredRoute) -> SymbolRow | None:
         """The innermost name that the project defines: `view` in `wrap(views.view)`."""
@@ -120,6 +144,9 @@ class _Binder:
 
     def _files_named_by(self, file_id: int, mount: DeclaredRoute) -> list[int]:
         """A whole file's routes are mounted by a string, by an import in place, or by an imported name."""
+        if mount.is_global:
+            home = self.index.files[file_id].path.rpartition("/")[0]
+            return [it for it in self.declared if home in folders_up(self.index.files[it].path)]
         if mount.file_ending:
             return [file.id for path, file in self.index.paths.items() if f"/{path}".endswith(mount.file_ending)][:1]
         by_line, by_name = self._imported(file_id)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from code_context.store.index import SymbolRow
 ROUTED_LANGUAGES = frozenset(language for each in FRAMEWORKS.values() for language in each.languages)
 _HANDLER_CHARACTERS = 60
 _LONGEST_PATH = 1000
+_MOST_PATHS = 20
 _MOST_HANDLER_NAMES = 20
 
 
@@ -33,6 +34,8 @@ class DeclaredRoute(NamedTuple):
     is_action: bool = False  # What is written is `Controller.method`.
     is_mount: bool = False
     file_ending: str = ""  # Of the mounted file's path.
+    is_global: bool = False  # A mount of all the framework's routes in its package.
+    name: str = ""  # By which code asks for its URL.
 
 
 def frameworks_in(language: str, text: str) -> list[Framework]:
@@ -49,8 +52,8 @@ def frameworks_in(language: str, text: str) -> list[Framework]:
 @cache
 def _outward_sign(name: str) -> re.Pattern[str]:
     def sign(form: RouteForm) -> str:
-        # A path soon follows, as a string or a symbol.
-        path = rf"""[^"'`]{{0,200}}?["'`:](?:{form.path.pattern})""" if form.path else ""
+        # A path soon follows, as a string, a symbol or a constant.
+        path = rf"""(?:[^"'`]{{0,200}}?["'`:](?:{form.path.pattern})|\(\s*[\w.]*[A-Z_]{{3}})""" if form.path else ""
         return rf"(?:{'|'.join(form.methods)})\b{path}"
 
     return re.compile("|".join(map(sign, FRAMEWORKS[name].routes)))
@@ -66,18 +69,28 @@ def joined(*parts: str) -> str:
 class _Prefix(NamedTuple):
     end: int  # Where it stops holding.
     path: str
+    resource: str = ""  # If it is a resource's: its name,
+    collection: str = ""  # and the path without the part that picks one item.
 
 
 class RouteReader:
-    def __init__(self, frameworks: list[Framework], sketch: Sketch, source: bytes, symbols: list[SymbolRow]) -> None:
-        self._frameworks, self._source = frameworks, source
+    def __init__(
+        self,
+        frameworks: list[Framework],
+        sketch: Sketch,
+        source: bytes,
+        symbols: list[SymbolRow],
+        pieces: Callable[[Term], list[str | Term]],
+    ) -> None:
+        """`pieces` gives a term's text, as far as constants tell it."""
+        self._frameworks, self._source, self._pieces = frameworks, source, pieces
         named = [(call.callee, call) for call in sketch.calls if isinstance(call.callee, NameTerm)]
         self._calls = sorted(named, key=lambda it: it[0].start)
         self._next_in_chain = {call.receiver: call for call in sketch.calls if isinstance(call.receiver, CallTerm)}
         self._assigned = {it.value: it.target.text for it in sketch.assignments if isinstance(it.target, NameTerm)}
         self._symbols = sorted(symbols, key=lambda it: it.line)
         self._open: list[_Prefix] = []  # Those around the call being read, each joined to the ones before it.
-        self._classes: dict[int | None, str] = {}
+        self._classes: dict[int | None, list[str]] = {}
         self._variables: dict[str, str] = {}
 
     def read(self) -> Iterator[DeclaredRoute]:
@@ -93,70 +106,103 @@ class RouteReader:
                 self._note_prefix(framework, form, call)
 
     def _note_prefix(self, framework: Framework, form: PrefixForm, call: CallTerm) -> None:
-        path = self._path(framework, call, is_labelled=form.is_labelled)
-        if form.covers == "variable":
+        paths = self._paths(framework, call, is_labelled=form.is_labelled)
+        path = paths[0] if paths else None
+        if form.replaces_item is not None and self._open:
+            around = self._open[-1]
+            self._open.append(around._replace(end=call.extent.end, path=joined(around.collection, form.replaces_item)))
+        elif form.covers == "variable":
             if variable := self._assigned.get(self._chain(call)[-1]):
                 self._variables[variable] = joined(self._variables.get(_receiver_name(call), ""), path or "")
         elif path is None:
             return
         elif form.covers == "class":
             if holder := self._annotated(call, TYPE_KINDS):
-                self._classes[holder.id] = framework.class_prefix(path, holder.name)
+                self._classes[holder.id] = [framework.class_prefix(each, holder.name) for each in paths]
         else:
             last = self._chain(call)[-1] if form.covers == "chain" else call
-            self._open.append(_Prefix(last.extent.end, joined(self._open_path(), path)))
+            whole = joined(self._open_path(), path)
+            if form.item and isinstance(name := call.arguments[0].value, TextTerm) and name.literal:
+                self._open.append(_Prefix(last.extent.end, joined(whole, form.item(name.literal)), name.literal, whole))
+            else:
+                self._open.append(_Prefix(last.extent.end, whole))
 
     def _open_path(self) -> str:
         return self._open[-1].path if self._open else ""
 
     def _routes(self, framework: Framework, form: RouteForm, name: NameTerm, call: CallTerm) -> list[DeclaredRoute]:
-        path, receiver = "" if form.is_root else self._path(framework, call), _receiver_name(call)
-        if form.path and (path is None or not form.path.match(path)):
+        if call.is_annotation != (form.targets is None) or not form.receiver.fullmatch(_receiver_name(call)):
             return []
-        if call.is_annotation != (form.targets is None) or not form.receiver.fullmatch(receiver):
+        if form.stands_alone and not (call.arguments and self._stands_alone(form, call)):
             return []
-        if form.stands_alone and not self._stands_alone(form, call):
-            return []
-        method, space, rest = (path or "").partition(" ")
+        paths = [] if form.is_root else self._paths(framework, call)
+        paths = [it for it in paths if form.path.match(it)] if form.path else paths or [""]
+        return [route for path in paths for route in self._routes_at(path, framework, form, name, call)]
+
+    def _routes_at(
+        self, path: str, framework: Framework, form: RouteForm, name: NameTerm, call: CallTerm
+    ) -> list[DeclaredRoute]:
+        receiver, own_path = _receiver_name(call), path
+        method, space, rest = path.partition(" ")
         if space and method.isupper() and method.lower() in VERBS:
             path = rest
         else:
             method = self._methods(framework, call) or form.methods[name.text]
-        path = joined(self._open_path(), self._variables.get(receiver, ""), path or "")
+        path = joined(self._open_path(), self._variables.get(receiver, ""), path)
         route = DeclaredRoute(method, path, framework.name, range(name.line, call.extent.last_line + 1), receiver)
+        route = route._replace(name=self._name(framework, call))
         if form.targets:
-            return [self._leading_to(framework, route, target) for target in form.targets(call)]
+            targets = form.targets(call)
+            if targets == [Handler()] and self._open and self._open[-1].resource:
+                targets = [Handler(action=framework.nested_action(self._open[-1].resource, own_path))]
+            return [self._leading_to(framework, route, target) for target in targets]
         if not (handler := self._annotated(call, CALLABLE_KINDS)):
             return []
-        prefix = self._classes.get(handler.parent_id, "")
-        return [route._replace(handler=handler, path=joined(prefix, "" if path == "/" else path))]
+        prefixes = self._classes.get(handler.parent_id, [""])
+        return [route._replace(handler=handler, path=joined(each, "" if path == "/" else path)) for each in prefixes]
 
     def _leading_to(self, framework: Framework, route: DeclaredRoute, target: Handler | Mount) -> DeclaredRoute:
         if isinstance(target, Mount):
-            route = route._replace(is_mount=True, file_ending=target.file_ending)
-        elif target.action:
-            return route._replace(written=target.action, is_action=True)
+            route = route._replace(is_mount=True, file_ending=target.file_ending, is_global=target.is_global)
         else:
-            route = route._replace(method=target.method or route.method)
+            route = route._replace(method=target.method or route.method, path=joined(route.path, target.suffix))
+            if target.action:
+                return route._replace(written=target.action, is_action=True)
         if target.term is None:
             return route
         names = [(it.line, it.text) for it in terms_in(target.term, framework.factories) if isinstance(it, NameTerm)]
         return route._replace(written=self._written(target.term), names=names[:_MOST_HANDLER_NAMES])
 
-    def _path(self, framework: Framework, call: CallTerm, *, is_labelled: bool = False) -> str | None:
-        """Of a list of paths, the first. A part that is no literal is shown as it is written, in braces."""
+    def _name(self, framework: Framework, call: CallTerm) -> str:
+        chained = (
+            it.arguments[0].value for it in self._chain(call)[1:] if it.name in framework.name_options and it.arguments
+        )
+        given = call.argument(framework.name_options) or next(chained, None)
+        return (given.literal or "") if isinstance(given, TextTerm) else ""
+
+    def _paths(self, framework: Framework, call: CallTerm, *, is_labelled: bool = False) -> list[str]:
+        """A part that cannot be worked out is shown as it is written, in braces."""
         given = call.argument(framework.path_labels)
         if given is None and call.arguments:
             first = call.arguments[0]
             if isinstance(first.value, GroupTerm) and any(each.key for each in first.value.items):
                 given = next((it.value for it in first.value.items if it.label in framework.path_labels), None)
             elif not is_labelled:
-                given = first.key or first.value  # A path may be the key of its handler.
-        if isinstance(given, GroupTerm) and given.items:
-            given = given.items[0].value
-        if not isinstance(given, TextTerm):
-            return None
-        return "".join(piece if isinstance(piece, str) else f"{{{self._written(piece)}}}" for piece in given.pieces)
+                # A path may be the key of its handler, but no other label is one.
+                given = first.key if isinstance(first.key, TextTerm) else None if first.key else first.value
+        if given is None or isinstance(given, ClosureTerm):
+            return []
+        is_list = isinstance(given, GroupTerm) and self._source[given.extent.start] in b"[{("
+        listed = [each.value for each in given.items] if isinstance(given, GroupTerm) and is_list else [given]
+        # Only where nothing else could stand is a name that we know nothing of taken for a path.
+        is_surely_path = (
+            call.is_annotation or call.argument(framework.path_labels) is given or framework.path_comes_first
+        )
+        return [
+            "".join(piece if isinstance(piece, str) else f"{{{self._written(piece)}}}" for piece in pieces)
+            for pieces in map(self._pieces, listed[:_MOST_PATHS])
+            if is_surely_path or any(isinstance(piece, str) for piece in pieces) or not pieces
+        ]
 
     def _methods(self, framework: Framework, call: CallTerm) -> str:
         if not (options := framework.method_options):

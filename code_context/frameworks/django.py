@@ -50,5 +50,10 @@ DJANGO = Framework(
         RouteForm({"register": RESOURCE}, first_handler("viewset"), ANY_PATH, receiver=re.compile(r"\w*router")),
     ),
     prefixes=(PrefixForm(_PATHS, "arguments"),),
+    path_comes_first=True,
     factories=("as_view",),
+    name_options=("name",),
+    before_route_name=re.compile(
+        rb"""(?:\b(?:reverse|reverse_lazy|redirect|resolve_url)\(\s*|\{%\s*url\s+)["'](?:[\w-]+:)*$"""
+    ),
 )

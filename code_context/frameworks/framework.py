@@ -1,11 +1,12 @@
 """The record that stands for one web framework: the calls that declare its routes, and their shared prefixes."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from code_context.facts.sketch import CallTerm, ClosureTerm, GroupTerm, Term, TextTerm
+from code_context.facts.sketch import CallTerm, ClosureTerm, GroupTerm, NameTerm, Term, TextTerm, terms_in
+from code_context.store.index import Index
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 ANY_METHOD = "ANY"
@@ -21,6 +22,7 @@ class Handler(NamedTuple):
     term: Term | None = None
     action: str = ""  # `Controller.method`, where a string names it.
     method: str = ""  # If it answers only one of the route's.
+    suffix: str = ""  # What it adds to the route's path, if that declares a family of routes.
 
 
 class Mount(NamedTuple):
@@ -28,6 +30,7 @@ class Mount(NamedTuple):
 
     term: Term
     file_ending: str = ""  # Of the path of their file, where a string names it.
+    is_global: bool = False  # It covers all the framework's routes in its package.
 
 
 Targets = Callable[[CallTerm], list[Handler | Mount]]
@@ -50,6 +53,10 @@ class PrefixForm:
     # chained to it; or in the class that it annotates.
     covers: Literal["variable", "arguments", "chain", "class"]
     is_labelled: bool = False  # Its first argument is something else.
+    # For a resource, given its name: what stands before the routes that are nested in it.
+    item: Callable[[str], str] | None = None
+    # It takes no path, but puts this in place of that `item`.
+    replaces_item: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,11 +67,18 @@ class Framework:
     is_telling: bool  # Its routes show that a project uses it, since no other framework's look alike.
     routes: tuple[RouteForm, ...]
     prefixes: tuple[PrefixForm, ...] = ()
+    path_comes_first: bool = False  # Whatever a route's first argument is, it is its path.
     path_labels: tuple[str, ...] = ()  # Of the arguments, or the keys of a map among them, that can give a path.
     method_options: tuple[str, ...] = ()  # The arguments, or the calls chained to a route, that list its methods.
     factories: tuple[str, ...] = ()  # They make a handler of their receiver, and their arguments are options.
     # Given a prefix and the name of the class that it annotates, the prefix with that name filled in.
     class_prefix: Callable[[str, str], str] = lambda prefix, _name: prefix
+    # Given the path of a file of routes, the prefix that the project's settings or the framework's defaults give it.
+    base_path: Callable[[Index, str], str] = lambda _index, _path: ""
+    # Given the resource that a route without a handler is nested in, and its path, the action that it leads to.
+    nested_action: Callable[[str, str], str] = lambda _resource, _path: ""
+    name_options: tuple[str, ...] = ()  # The arguments, or the calls chained to a route, that give it a name.
+    before_route_name: re.Pattern[bytes] | None = None  # Ends the text before a name that is used for its URL.
 
 
 def verbs(spell: Callable[[str], str] = str.lower) -> dict[str, str]:
@@ -76,6 +90,19 @@ def handler_arguments(call: CallTerm, labels: tuple[str, ...] = ()) -> list[Term
     """The arguments that are neither the path nor options."""
     given = [each.value for each in call.arguments if each.key is None or each.label in labels]
     return [each for each in given if not isinstance(each, TextTerm) and not _is_options(each)]
+
+
+def chosen_actions(call: CallTerm, actions: Iterable[str]) -> list[str]:
+    """Those of a resource's actions that its `only` and `except` leave."""
+    listed = {
+        each.label: {
+            it.literal if isinstance(it, TextTerm) else it.text
+            for it in terms_in(each.value)
+            if isinstance(it, TextTerm | NameTerm)
+        }
+        for each in call.arguments
+    }
+    return [it for it in actions if it in listed.get("only", {it}) and it not in listed.get("except", ())]
 
 
 def handler_in(term: Term, method: str = "") -> Handler:

@@ -3,6 +3,7 @@
 from code_context.frameworks.framework import (
     ANY_METHOD,
     Framework,
+    Mount,
     PrefixForm,
     RouteForm,
     verbs,
@@ -11,9 +12,12 @@ from code_context.frameworks.framework import (
 NESTJS = Framework(
     name="NestJS",
     languages=("javascript", "typescript", "tsx"),
-    evidence=("@Controller",),
+    evidence=("@Controller", "setGlobalPrefix"),
     is_telling=True,
-    routes=(RouteForm(verbs(str.title) | {"All": ANY_METHOD}, None, None),),
+    routes=(
+        RouteForm(verbs(str.title) | {"All": ANY_METHOD}, None, None),
+        RouteForm({"setGlobalPrefix": ANY_METHOD}, lambda call: [Mount(call, is_global=True)], None),
+    ),
     prefixes=(PrefixForm(("Controller",), "class"),),
     path_labels=("path",),
 )

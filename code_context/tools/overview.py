@@ -18,6 +18,7 @@ from code_context.tools.sections import Section, fitted
 from code_context.tools.targets import Place, ShownRoute
 
 _DOC_CHARACTERS = 90
+_ALIKE = {name for name, framework in FRAMEWORKS.items() if not framework.is_telling}
 _DESCRIPTION_CHARACTERS = 300
 _NAMES = 4
 _SMALLEST_MODULE = 50  # One this many times smaller than the largest is a stray script.
@@ -123,7 +124,7 @@ def get_overview(
             test_files=sum(map(is_test, index.files.values())),
             languages=_languages(index),
             build_tools={name: paths[:limit] for name, paths in build.tools.items()},
-            frameworks=list(dict.fromkeys([*build.frameworks, *(it for it in in_use if FRAMEWORKS[it].is_telling)])),
+            frameworks=list(dict.fromkeys([*build.frameworks, *(it for it in in_use if it not in _ALIKE)])),
             entry_points=[Start(**each._asdict()) for each in build.entry_points[:limit]],
             routes=[ShownRoute.of(snapshot, route) for route in declared[:limit]],
             modules=[_group(cluster, ranking.symbols, limit) for cluster in clusters[:limit]],

@@ -1,6 +1,6 @@
 """`find_references`: the lines that use a definition, and an account of every other line that holds its name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from code_context import limits
 from code_context.analysis.accounts import Inquiry, account_for
 from code_context.analysis.links import Certainty, Links, Reference, References
+from code_context.analysis.requests import Requests, routes_named
 from code_context.facts.uses import UseKind
 from code_context.indexing.project import Snapshot
 from code_context.records import ROLE_ORDER
@@ -36,7 +37,8 @@ from code_context.tools.mentions import (
     unparsed_files,
 )
 from code_context.tools.replies import PagedAnswer, Record, clip_line, counted
-from code_context.tools.targets import Place, close_names, empty_filter, few_symbols, no_definition
+from code_context.tools.route_references import callers_of, path_mentions
+from code_context.tools.targets import Place, ShownRoute, close_names, empty_filter, few_symbols, no_definition
 from code_context.tools.unsearched import unsearched
 
 _LINE_CHARACTERS = 120
@@ -91,6 +93,7 @@ class ReferenceList(Accounted, PagedAnswer):
     name: str
     definition: Place | None  # The first of `definitions`.
     definitions: list[Place]  # Several if a few share the name, and none if no definition is known.
+    routes: list[ShownRoute]  # In place of definitions, if a route or a URL was asked about.
     suggestions: list[str]
     references: list[ShownUse]
     resolved: int
@@ -122,7 +125,7 @@ class ReferenceList(Accounted, PagedAnswer):
         return lines + self.mention_lines(has_heading=bool(self.resolved or self.possible))
 
     def _heading(self) -> list[str]:
-        if not self.definitions:
+        if not self.definitions and not self.routes:
             return [no_definition(self.name, self.suggestions, self.total_mentions)]
         counts = {
             f"{self.resolved} resolved": self.resolved,
@@ -131,6 +134,7 @@ class ReferenceList(Accounted, PagedAnswer):
         }
         totals = f"({', '.join(text for text, is_shown in counts.items() if is_shown) or 'no use'})"
         places = [f"{it.qualified_name}  {it.path}:{it.line}" for it in self.definitions]
+        places += [each.render() for each in self.routes]
         if len(places) == 1:
             return [f"{places[0]}  {totals}"]
         return [f"{len(places)} definitions  {totals}", *(f"  {it}" for it in places)]
@@ -151,13 +155,17 @@ class ReferenceList(Accounted, PagedAnswer):
         if self.unexamined_files:
             past = counted(self.unexamined_files, "file")
             lines.append(f"not bound: {past} past the limit, whose uses are among the mentions; narrow with path")
-        return lines + self.last_words("" if self.next_cursor else "No other line holds this name.")
+        if self.next_cursor:
+            return lines + self.last_words("")
+        if self.routes:
+            return lines + self.last_words("No other line holds this path; one that is built from parts is not seen.")
+        return lines + self.last_words("No other line holds this name.")
 
 
 class _Found(NamedTuple):
     reference: Reference
     group: str
-    target: SymbolRow
+    target: SymbolRow | None  # None for a route.
 
 
 @tool()
@@ -172,12 +180,18 @@ def find_references(
 ) -> ReferenceList:
     """Every use of a definition, then its name in strings, templates, config and docs. No grep is needed after it."""
     with call.open(project_id) as snapshot:
-        index, targets = snapshot.index, few_symbols(snapshot, symbol)
+        index, routes = snapshot.index, routes_named(snapshot, symbol)
         links, keeps = Links(index, limits.ANALYSIS_SECONDS), file_filter(snapshot.project.root, path)
-        searches = [links.uses_of(target, keeps=keeps) for target in targets]
-        found = _by_line(index, targets, searches)
-        inquiry = Inquiry.of(links, targets, searches) if targets else Inquiry.undefined(index, symbol)
-        account = account_for(links, inquiry, {(it.reference.file_id, it.reference.line) for it in found}, keeps)
+        targets = [] if routes else few_symbols(snapshot, symbol)
+        if routes:
+            searches = [callers_of(index, Requests(snapshot, links), routes, keeps)]
+            found, inquiry = _by_line(index, [None], searches), Inquiry(name=symbol.strip())
+            account = path_mentions(index, routes, searches[0], keeps)
+        else:
+            searches = [links.uses_of(target, keeps=keeps) for target in targets]
+            found = _by_line(index, targets, searches)
+            inquiry = Inquiry.of(links, targets, searches) if targets else Inquiry.undefined(index, symbol)
+            account = account_for(links, inquiry, {(it.reference.file_id, it.reference.line) for it in found}, keeps)
         mentions = account.ranked(index)
         page = page_with_mentions(
             index,
@@ -188,7 +202,7 @@ def find_references(
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
-            all_with_text=not targets,
+            all_with_text=not targets and not routes,
         )
         later = found[page.span.stop :]
         resolved = sum(it.reference.certainty == "resolved" for it in found)
@@ -199,7 +213,8 @@ def find_references(
             name=inquiry.name if targets else symbol.strip(),
             definition=places[0] if places else None,
             definitions=places,
-            suggestions=[] if targets else close_names(index, symbol),
+            routes=[ShownRoute.of(snapshot, route) for route in routes],
+            suggestions=[] if targets or routes else close_names(index, symbol),
             references=sorted(
                 page.rows,
                 key=lambda it: (_GROUP_ORDER[it.group], it.target or ""),
@@ -226,7 +241,7 @@ def find_references(
         return answer
 
 
-def _by_line(index: Index, targets: list[SymbolRow], searches: list[References]) -> list[_Found]:
+def _by_line(index: Index, targets: Sequence[SymbolRow | None], searches: list[References]) -> list[_Found]:
     """One row a line. Production code fills the first pages, so that hundreds of tests cannot bury it."""
 
     def rank(it: _Found) -> tuple[object, ...]:
@@ -277,7 +292,7 @@ def _use_rows(snapshot: Snapshot, targets: list[SymbolRow]) -> Callable[[_Found]
             is_test=file.role == "test",
             through=group if group in ("base", "override") else None,
             arguments_fit=group != "misfit",
-            target=lookup.address(index, target) if group == "resolved" and len(targets) > 1 else None,
+            target=lookup.address(index, target) if target and group == "resolved" and len(targets) > 1 else None,
         )
 
     return row

@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process
 from code_context.analysis.inherited import inherited_definitions
 from code_context.analysis.links import Links
 from code_context.analysis.mentions import holders
+from code_context.analysis.requests import routes_named
 from code_context.analysis.routes import Route
 from code_context.errors import Ambiguous, InvalidArgument, NotFound
 from code_context.indexing.project import Snapshot
@@ -146,6 +147,8 @@ def _ambiguous(index: Index, text: str, found: list[SymbolRow]) -> Ambiguous:
 def named_by(snapshot: Snapshot, text: str) -> list[SymbolRow]:
     """Every definition that a typed symbol names exactly."""
     index = snapshot.index
+    if handlers := [route.handler for route in routes_named(snapshot, text) if route.handler]:
+        return list(dict.fromkeys(handlers))
     return lookup.definitions(index, text) or pointed_at(snapshot, text) or inherited_definitions(index, text)
 
 

@@ -39,6 +39,7 @@ _HOW = {
     "override": "overrides {}",
     "stored": "stored in {}",
     "route": "handles {}",
+    "request": "over HTTP",
 }
 
 
@@ -64,7 +65,7 @@ class CallStep(Record):
 
     def notes(self) -> str:
         notes = {
-            _HOW[self.how].format(self.through): self.through or self.how == "value",
+            _HOW[self.how].format(self.through): self.through or self.how in ("value", "request"),
             f"+{self.more} more": self.more,
             "repeat": self.is_repeat,
             "…": self.is_cut,
@@ -162,7 +163,7 @@ def trace_calls(
     with call.open(project_id) as snapshot:
         if to:
             return _path(snapshot, one_symbol(snapshot, symbol), one_symbol(snapshot, to), direction)
-        roots, walk = few_symbols(snapshot, symbol), Walk(snapshot, limits.WALKED_FILES)
+        roots, walk = few_symbols(snapshot, symbol), Walk(snapshot, limits.WALKED_FILES, over_http=True)
         trees = [call_tree.first_level(walk, root, direction, limits.WALKED_FILES) for root in roots]
         first_level = [(number, node) for number, tree in enumerate(trees) for node in tree.first_level]
         is_sought = not cursor and (direction == "callers" or not roots)
@@ -240,9 +241,9 @@ def _rows(snapshot: Snapshot, walk: Walk, nodes: list[Node], root: int) -> Itera
 
 
 def _path(snapshot: Snapshot, start: SymbolRow, end: SymbolRow, direction: Direction) -> CallTrace:
-    walk = Walk(snapshot, limits.WALKED_FILES)
+    walk = Walk(snapshot, limits.WALKED_FILES, over_http=True)
     forward = call_paths.find_path(walk, start, end)
-    back_walk = Walk(snapshot, limits.WALKED_FILES // 4)
+    back_walk = Walk(snapshot, limits.WALKED_FILES // 4, over_http=True)
     hops = forward or call_paths.find_path(back_walk, end, start) or []
     steps = [_step(snapshot, walk, hop.step, number) for number, hop in enumerate(hops, 1)]
     for step, (_, route) in zip(steps, hops, strict=True):

@@ -176,7 +176,10 @@ CASES = {
         Rails.application.routes.draw do
           root "home_pages#show"
           namespace :api do
-            resources :posts
+            resources :posts, only: [:index, :update] do
+              post "vote"
+              member { get "print" }
+            end
           end
         end
         #- app/home_pages_controller.rb
@@ -184,7 +187,91 @@ CASES = {
           def show; end
         end
         """,
-        ["GET / HomePagesController.show", "RESOURCE /api/posts None"],
+        [
+            "GET / HomePagesController.show",
+            "GET /api/posts PostsController.index",
+            "PATCH|PUT /api/posts/:id PostsController.update",
+            "POST /api/posts/:post_id/vote PostsController.vote",
+            "GET /api/posts/:id/print PostsController.print",
+        ],
+    ),
+    "constants, settings and lists of paths": (
+        """
+        #- app/config.py
+        class Settings:
+            PREFIX: str = "/api" + "/v1"
+        settings = Settings()
+        #- app/main.py
+        from fastapi import APIRouter, FastAPI
+        from app.config import settings
+        import os
+        router = APIRouter(prefix="/users")
+        @router.patch("/me")
+        def change(): ...
+        app = FastAPI()
+        app.include_router(router, prefix=settings.PREFIX)
+        app.include_router(router, prefix=os.environ["OLD"])
+        #- shop/src/main/resources/application.yml
+        server:
+          servlet:
+            context-path: /shop
+        #- shop/src/main/java/Keys.java
+        @RequestMapping(Keys.ROOT)
+        class Keys {
+          static final String ROOT = "/keys";
+          @GetMapping({"/all", ROOT + "/every"}) String all() { return ""; }
+          @PostMapping(produces = "text/plain") String add() { return ""; }
+        }
+        """,
+        [
+            "PATCH /api/v1/users/me change",
+            'PATCH /{os.environ["OLD"]}/users/me change',
+            "GET /shop/keys/all Keys.all",
+            "GET /shop/keys/keys/every Keys.all",
+            "POST /shop/keys Keys.add",
+        ],
+    ),
+    "prefixes of a whole application": (
+        """
+        #- api/src/main.ts
+        app.setGlobalPrefix('rest')
+        #- api/src/kites/kites.ts
+        @Controller('kites')
+        export class Kites {
+          @Get(':id')
+          one() {}
+        }
+        #- web/bootstrap/app.php
+        <?php Application::configure()->withRouting(api: __DIR__.'/../routes/api.php', apiPrefix: 'v2');
+        #- web/routes/api.php
+        <?php Route::get('/open', [ParcelController::class, 'open']);
+        """,
+        ["GET /rest/kites/:id Kites.one", "GET /v2/open ParcelController.open"],
+    ),
+    "files": (
+        """
+        #- next/package.json
+        {"dependencies": {"next": "15"}}
+        #- next/app/(shop)/carts/[id]/page.tsx
+        export default function Cart() {}
+        #- next/app/api/carts/route.ts
+        export async function POST() {}
+        #- next/pages/_app.tsx
+        export default function App() {}
+        #- kit/package.json
+        {}
+        #- kit/src/routes/blog/+page.server.js
+        export function load() {}
+        #- nuxt/package.json
+        {"devDependencies": {"nuxt": "3"}}
+        #- nuxt/server/api/users/index.post.ts
+        export default defineEventHandler(() => 1)
+        #- plain/package.json
+        {}
+        #- plain/pages/home.tsx
+        export default function Home() {}
+        """,
+        ["GET /blog load", "GET /carts/[id] Cart", "POST /api/carts POST", "POST /api/users None"],
     ),
     "syntax that text alone misreads": (
         """

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from code_context.sources.secrets.field_names import CUES, suspicion_of
 from code_context.sources.secrets.kinds import TextKind
-from code_context.sources.secrets.scan import ScannedText, Scanner
+from code_context.sources.secrets.scan import ScannedText, SignScanner
 from code_context.sources.secrets.values import Span, Suspicion, secrets_in
 
 _QUOTE = r"""\\?["'`]"""
@@ -27,7 +27,7 @@ _CUED_NAME = rf"(?i:{CUES}){_NAME_CHARACTERS}*"
 _QUOTED_VALUE = rf"(?:{'|'.join(_LINKS.values())})\[?{_STRING_START}"
 _UNQUOTED_VALUE = rf"{_LINKS['entry']}|{_LINKS['element']}|{_LINKS['assigned']}|[ \t]+(?:\S*[0-9]|[A-Za-z]{{20}})"
 SIGN = rf"{_CUED_NAME}(?:{_QUOTED_VALUE}|{_UNQUOTED_VALUE})"
-_FIELD = Scanner(SIGN)
+_FIELD = SignScanner(SIGN)
 
 _LOOK_BACK = 200
 _LONG_VALUE = 16

@@ -21,7 +21,7 @@ class ScannedText:
         return kind_of(self._path)
 
 
-class Scanner:
+class SignScanner:
     """One pattern, compiled on first use."""
 
     def __init__(self, pattern: str) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from code_context.sources.secrets.scan import ScannedText, Scanner
+from code_context.sources.secrets.scan import ScannedText, SignScanner
 from code_context.sources.secrets.values import Span, words_of
 
 _ALNUM, _WORD, _HEX, _BASE64 = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[a-f0-9]", "[A-Za-z0-9+/]"
@@ -70,7 +70,7 @@ SHAPES = {
 
 # An escape, as in "\nghp_...", ends a word too.
 SIGN = rf"(?:\b|\\[nrt])(?:{'|'.join(f'(?:{start}){rest}' for start, rest in SHAPES.values())})"
-_TOKEN = Scanner(SIGN)
+_TOKEN = SignScanner(SIGN)
 _START = rf"(?:\\[nrt])?(?:{'|'.join(f'(?:{start})(?={rest})' for start, rest in SHAPES.values())})"
 
 

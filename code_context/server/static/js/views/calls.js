@@ -7,6 +7,7 @@ import { paged } from "../loading.js";
 import { badge, notice } from "../widgets.js";
 
 const HOW = new Map(Object.entries({ call: "through", override: "overrides", stored: "stored in", route: "handles" }));
+const ALONE = new Map(Object.entries({ value: "used as a value", request: "over HTTP" }));
 
 export async function callTree(project, ask) {
   const first = await ask();
@@ -34,7 +35,7 @@ function tree(project, steps) {
 function row(project, { symbol, call_path, call_lines, text, certainty, how, through, more, is_repeat, is_cut }) {
   const href = symbol && symbolLink(project, `${symbol.path}:${symbol.line}:${symbol.qualified_name}`);
   const notes = [
-    how === "value" ? "used as a value" : through && `${HOW.get(how) ?? how} ${through}`,
+    ALONE.get(how) ?? (through && `${HOW.get(how) ?? how} ${through}`),
     is_repeat && "listed above",
     more > 0 && `${number(more)} more`,
     is_cut && "…",

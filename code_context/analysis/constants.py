@@ -1,0 +1,73 @@
+"""Work out the text of a term, through the constants, settings and locals that it names."""
+
+from functools import lru_cache
+
+from code_context.analysis.links import Links
+from code_context.analysis.sketches import sketch_of
+from code_context.facts.kinds import VARIABLE_KINDS
+from code_context.facts.sketch import Assignment, CallTerm, GroupTerm, NameTerm, Sketch, Term, TextTerm
+from code_context.indexing.project import Snapshot
+from code_context.store.index import FileRow
+
+# Literal text, and the terms whose text is known only when the program runs.
+Pieces = list[str | Term]
+
+_DEEPEST = 6
+_MOST_PIECES = 40
+
+
+class Constants:
+    def __init__(self, snapshot: Snapshot, links: Links) -> None:
+        self._snapshot, self._links = snapshot, links
+        self._assignments = lru_cache(16)(self._read_assignments)
+        self.lookups = 0  # How often the answer has depended on what a name is bound to, and so on other files.
+
+    def pieces(self, file: FileRow, sketch: Sketch, term: Term, depth: int = 0) -> Pieces:
+        if depth > _DEEPEST:
+            return [term]
+        if isinstance(term, TextTerm):
+            parts = ([it] if isinstance(it, str) else self.pieces(file, sketch, it, depth + 1) for it in term.pieces)
+            return [piece for part in parts for piece in part][:_MOST_PIECES]
+        if isinstance(term, NameTerm) and (found := self._assigned(file, sketch, term)):
+            pieces = self.pieces(*found, depth + 1)
+            return pieces if any(isinstance(each, str) for each in pieces) else [term]
+        if isinstance(term, CallTerm) and term.name in ("format", "formatted") and term.receiver:
+            return self.pieces(file, sketch, term.receiver, depth + 1)
+        if isinstance(term, GroupTerm) and len(term.items) == 2:
+            return self._operation(file, sketch, term, depth)
+        return [term]
+
+    def _operation(self, file: FileRow, sketch: Sketch, term: GroupTerm, depth: int) -> Pieces:
+        left, right = (each.value for each in term.items)
+        sign = self._snapshot.index.utf8(file.id)[left.extent.end : right.extent.start].strip(b" \n()")
+        if sign in (b"+", b"."):
+            return [piece for each in (left, right) for piece in self.pieces(file, sketch, each, depth + 1)]
+        return self.pieces(file, sketch, left, depth + 1) if sign == b"%" else [term]
+
+    def _assigned(self, file: FileRow, sketch: Sketch, name: NameTerm) -> tuple[FileRow, Sketch, Term] | None:
+        """A symbol's first value, which is its default if it has others; or a local's latest."""
+        index, self.lookups = self._snapshot.index, self.lookups + 1
+        for link in self._links.uses_in_file(file.id, (name.line,)):
+            if (link.name, link.certainty) == (name.text, "resolved"):
+                symbol = index.symbol(link.target_ids[0])
+                if symbol.kind not in VARIABLE_KINDS:
+                    return None
+                home = index.files[symbol.file_id]
+                home_sketch = sketch if home == file else sketch_of(self._snapshot, home)
+                on_its_line = (
+                    it for it in self._assignments(home_sketch).get(symbol.name, ()) if symbol.line in it.extent.lines
+                )
+                return next(((home, home_sketch, it.value) for it in on_its_line), None)
+        holder = index.symbol_at(file.id, name.line)
+        first_line = holder.start_line if holder else 0
+        earlier = [it for it in self._assignments(sketch).get(name.text, ()) if it.extent.end <= name.start]
+        if name.owner or not earlier or earlier[-1].extent.first_line < first_line:
+            return None
+        return file, sketch, earlier[-1].value
+
+    def _read_assignments(self, sketch: Sketch) -> dict[str, list[Assignment]]:
+        by_name: dict[str, list[Assignment]] = {}
+        for each in sketch.assignments:
+            if isinstance(each.target, NameTerm):
+                by_name.setdefault(each.target.text, []).append(each)
+        return by_name

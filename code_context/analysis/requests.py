@@ -1,0 +1,154 @@
+"""Who calls a route over HTTP, and which routes a function calls."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from code_context import cancellation, limits
+from code_context.analysis import routes
+from code_context.analysis.constants import Constants
+from code_context.analysis.links import Certainty, Links
+from code_context.analysis.mentions import holders
+from code_context.analysis.routes import Route
+from code_context.analysis.sketches import sketch_of
+from code_context.frameworks import urls
+from code_context.frameworks.catalogue import FRAMEWORKS
+from code_context.frameworks.clients import sending
+from code_context.frameworks.framework import VERBS
+from code_context.indexing.project import Snapshot
+from code_context.languages.catalogue import LANGUAGES
+from code_context.search.text import FileFilter, candidates
+from code_context.store.index import FileRow, SymbolRow
+
+_TYPED_ROUTE = re.compile(
+    rf"(?:(?P<method>{'|'.join(VERBS)}|any)\s+)?(?P<url>(?:https?://[^/\s]+)?/\S*)", re.IGNORECASE
+)
+_MAY_SEND = re.compile(rf"\b(?:{'|'.join(VERBS)}|\$?\w*fetch|request|axios|ajax|url)\w*\s*[(<:]", re.IGNORECASE)
+_BEFORE_A_NAME = 60
+
+
+class HttpCall(NamedTuple):
+    route: Route
+    file_id: int
+    line: int
+    certainty: Certainty
+
+
+class _Request(NamedTuple):
+    line: int
+    method: str
+    path: str  # With a hole for each part that is not known. It is relative if it does not start with a slash.
+    has_base: bool  # Something unknown stands before the path, which may hold the start of the route.
+
+
+def routes_named(snapshot: Snapshot, text: str) -> list[Route]:
+    """Those that a typed route or URL means, such as `POST /carts/empty` or `/users/7`."""
+    typed = _TYPED_ROUTE.fullmatch(text.strip())
+    if not typed:
+        return []
+    method = (typed["method"] or "").upper().replace("ANY", "")
+    allowed = [it for it in routes.routes(snapshot) if urls.allows(it.method, method)]
+    for is_meant in (lambda it: it.path == typed["url"], lambda it: urls.is_same_shape(it.path, typed["url"])):
+        if found := list(filter(is_meant, allowed)):
+            return found
+    return _best(it for it in allowed if urls.url_pattern(it.path).fullmatch(urls.url_path(typed["url"]).strip("/")))
+
+
+def routes_in_text(snapshot: Snapshot, text: str) -> list[Route]:
+    """Those of the first route or URL that a question holds."""
+    typed = (it[0].rstrip(".,;:?)`'\"") for it in _TYPED_ROUTE.finditer(text) if not text[: it.start()][-1:].isalnum())
+    return next(filter(None, (routes_named(snapshot, each) for each in typed if len(each) > 1)), [])
+
+
+def _best(found: Iterable[Route]) -> list[Route]:
+    found = list(found)
+    longest = max((urls.fixed_length(it.path) for it in found), default=0)
+    return [it for it in found if urls.fixed_length(it.path) == longest]
+
+
+class Requests:
+    """Valid for as long as the snapshot is."""
+
+    def __init__(self, snapshot: Snapshot, links: Links) -> None:
+        self._snapshot, self._index, self._links = snapshot, snapshot.index, links
+        self._constants = Constants(snapshot, links)
+        self._by_file: dict[int, list[HttpCall]] = {}
+        self.unexamined: set[int] = set()  # Files that may hold a caller, left out to stay within the limits.
+
+    @cached_property
+    def _routes(self) -> list[Route]:
+        return routes.routes(self._snapshot)
+
+    def handled_by(self, symbol: SymbolRow) -> list[Route]:
+        return [it for it in self._routes if it.handler and it.handler.id in (symbol.id, symbol.parent_id)]
+
+    def callers(self, route: Route, keeps: FileFilter = None) -> list[HttpCall]:
+        """A caller is found if its file holds the last fixed word of the path, or if it gives the route's name."""
+        found = list(self._by_name(route, keeps))
+        for word in urls.fixed_words(route.path)[-1:]:
+            for file in candidates(self._index, [[word]], keeps):
+                if file.id in self._by_file or self._holds_as_path(file, word):
+                    found += (it for it in self._in_file(file) if it.route == route)
+        return list(dict.fromkeys(found))
+
+    def made_by(self, symbol: SymbolRow) -> list[HttpCall]:
+        lines = range(symbol.line, symbol.end_line + 1)
+        body = "\n".join(self._index.lines(symbol.file_id)[lines.start - 1 : lines.stop - 1])
+        if "/" not in body or not _MAY_SEND.search(body):
+            return []
+        return [it for it in self._in_file(self._index.files[symbol.file_id]) if it.line in lines]
+
+    def _holds_as_path(self, file: FileRow, word: str) -> bool:
+        if file.language not in LANGUAGES:
+            return False
+        text = self._index.text(file.id)
+        return any(before + word in text for before in "/'\"`") and _MAY_SEND.search(text) is not None
+
+    def _by_name(self, route: Route, keeps: FileFilter) -> Iterator[HttpCall]:
+        """As in `reverse("checks")`, or a template's `{% url "checks" %}`."""
+        before = FRAMEWORKS[route.framework].before_route_name if route.name else None
+        for holder in holders(self._index, route.name, keeps) if before else ():
+            for line, _, offsets in holder.lines():
+                for offset in offsets:
+                    is_whole = holder.data[offset + len(route.name.encode()) :][:1] in (b"'", b'"')
+                    if is_whole and before and before.search(holder.data, max(0, offset - _BEFORE_A_NAME), offset):
+                        yield HttpCall(route, holder.file.id, line, "resolved")
+
+    def _in_file(self, file: FileRow) -> list[HttpCall]:
+        if file.id not in self._by_file:
+            if len(self._by_file) >= limits.WALKED_FILES or self._links.deadline.is_past:
+                self.unexamined.add(file.id)
+                return []
+            declared = {line for it in self._routes if it.file_id == file.id for line in it.lines[:1]}
+            requests = (it for it in self._requests_in(file) if it.line not in declared)
+            self._by_file[file.id] = [call for each in requests for call in self._matched(file, each)]
+        return self._by_file[file.id]
+
+    def _requests_in(self, file: FileRow) -> Iterator[_Request]:
+        sketch = sketch_of(self._snapshot, file)
+        for call in sketch.calls:
+            cancellation.check()
+            if not (sent := sending(call)):
+                continue
+            pieces = self._constants.pieces(file, sketch, sent.url)
+            url = "".join(piece if isinstance(piece, str) else urls.HOLE for piece in pieces)
+            path = urls.url_path(url)
+            if "/" in url and not re.search(r"\s", path) and (path.strip(f"/{urls.HOLE}") or url == "/"):
+                yield _Request(sent.url.extent.first_line, sent.method, path, url[0] != "/" and "//" not in url[:8])
+
+    def _matched(self, file: FileRow, request: _Request) -> list[HttpCall]:
+        path = request.path.strip("/")
+        allowed = [it for it in self._routes if urls.allows(it.method, request.method)]
+        found = _best(it for it in allowed if urls.url_pattern(it.path).fullmatch(path))
+        is_sure = len({it.handler or it for it in found}) == 1 and request.path.startswith("/")
+        if not found and request.has_base:
+            found = _best(it for it in allowed if _ends_in(it.path, path.lstrip(f"/{urls.HOLE}")))
+        return [HttpCall(it, file.id, request.line, "resolved" if is_sure else "possible") for it in found]
+
+
+def _ends_in(route: str, path: str) -> bool:
+    """Whether a base URL that we cannot see could make up the rest."""
+    parts = route.strip("/").split("/")
+    ending = "/".join(parts[-(path.count("/") + 1) :])
+    return bool(urls.fixed_words(ending)) and urls.url_pattern(ending).fullmatch(path) is not None

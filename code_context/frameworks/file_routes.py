@@ -1,0 +1,88 @@
+"""Next.js, SvelteKit and Nuxt, where a file's place is its route."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from code_context.binding.paths import folders_up, joined
+from code_context.frameworks.framework import ANY_METHOD, VERBS
+from code_context.store.index import Index, SymbolRow
+
+_METHODS = frozenset(verb.upper() for verb in VERBS)
+_SCRIPT = r"\.[cm]?[jt]sx?$"
+# Groups and slots arrange files, and are no part of a URL.
+_UNROUTED_FOLDER = re.compile(r"\(.*\)|@.*")
+
+
+class FileRoute(NamedTuple):
+    method: str
+    path: str
+    framework: str
+    handler: SymbolRow | None
+
+
+class _Place(NamedTuple):
+    framework: str
+    package: str  # It must be a dependency, unless the file's name is the framework's own.
+    pattern: re.Pattern[str]  # Matches a path from the package's folder. The group `route` is the route.
+    routes: Callable[[re.Match[str], list[SymbolRow]], list[tuple[str, SymbolRow | None]]]
+
+
+def _page(_path: re.Match[str], symbols: list[SymbolRow]) -> list[tuple[str, SymbolRow | None]]:
+    return [("GET", _main(symbols))]
+
+
+def _by_export(_path: re.Match[str], symbols: list[SymbolRow]) -> list[tuple[str, SymbolRow | None]]:
+    return [(each.name, each) for each in symbols if each.name in _METHODS]
+
+
+def _server_page(_path: re.Match[str], symbols: list[SymbolRow]) -> list[tuple[str, SymbolRow | None]]:
+    return [({"load": "GET", "actions": "POST"}[it.name], it) for it in symbols if it.name in ("load", "actions")]
+
+
+def _endpoint(path: re.Match[str], symbols: list[SymbolRow]) -> list[tuple[str, SymbolRow | None]]:
+    return [((path.groupdict().get("method") or ANY_METHOD).upper(), _main(symbols))]
+
+
+def _main(symbols: list[SymbolRow]) -> SymbolRow | None:
+    exported = (it for it in symbols if it.signature.startswith("export default"))
+    return next(exported, None) or next(
+        (it for it in reversed(symbols) if it.name[:1].isupper() and it.kind != "constant"), None
+    )
+
+
+_PLACES = (
+    _Place("Next.js", "next", re.compile(rf"(?:src/)?app(?P<route>(?:/[^_/][^/]*)*)/page(?:{_SCRIPT}|\.mdx$)"), _page),
+    _Place("Next.js", "next", re.compile(rf"(?:src/)?app(?P<route>(?:/[^_/][^/]*)*)/route{_SCRIPT}"), _by_export),
+    _Place("Next.js", "next", re.compile(rf"(?:src/)?pages(?P<route>/api/.*?){_SCRIPT}"), _endpoint),
+    _Place("Next.js", "next", re.compile(rf"(?:src/)?pages(?P<route>/(?!_).*?){_SCRIPT}"), _page),
+    _Place("SvelteKit", "", re.compile(r"src/routes(?P<route>.*)/\+page(?:@.*)?\.svelte$"), _page),
+    _Place("SvelteKit", "", re.compile(rf"src/routes(?P<route>.*)/\+page(?:\.server)?{_SCRIPT}"), _server_page),
+    _Place("SvelteKit", "", re.compile(rf"src/routes(?P<route>.*)/\+server{_SCRIPT}"), _by_export),
+    _Place("Nuxt", "nuxt", re.compile(r"(?:app/|src/)?pages(?P<route>/.*)\.vue$"), _page),
+    _Place(
+        "Nuxt",
+        "nuxt",
+        re.compile(rf"server(?:/routes|(?=/api/))(?P<route>/.*?)(?:\.(?P<method>{'|'.join(VERBS)}))?{_SCRIPT}"),
+        _endpoint,
+    ),
+)
+_LIKELY = re.compile(r"(?:^|/)(?:app|pages|routes|server)/")
+
+
+def file_routes(index: Index, path: str) -> Iterator[FileRoute]:
+    if not _LIKELY.search(path):
+        return
+    home = next((it for it in folders_up(path) if joined(it, "package.json") in index.paths), None)
+    if home is None:
+        return
+    for place in _PLACES:
+        found = place.pattern.match(path.removeprefix(home).lstrip("/"))
+        if found and (
+            not place.package or f'"{place.package}"' in index.text(index.paths[joined(home, "package.json")].id)
+        ):
+            folders = [it for it in found["route"].split("/") if it and not _UNROUTED_FOLDER.fullmatch(it)]
+            route = "/" + "/".join(folders[:-1] if folders[-1:] == ["index"] else folders)
+            symbols = [it for it in index.symbols_in(index.paths[path].id) if it.parent_id is None]
+            yield from (FileRoute(method, route, place.framework, it) for method, it in place.routes(found, symbols))
+            return

@@ -1,0 +1,63 @@
+"""Match a URL to a route's path, whichever framework's way its parameters are written in."""
+
+import re
+from functools import lru_cache
+
+# In a URL, it stands for a part that is known only when the program runs.
+HOLE = "\N{OBJECT REPLACEMENT CHARACTER}"
+
+_PARAMETER = re.compile(
+    r"""\(\?P?<\w+>(?:[^()]|\([^()]*\))*\) | <(?:(?P<type>\w+):)?\w+> | \{[^{}]*\} | \[+[^\]]*\]+ | :[A-Za-z_]\w*\??
+    | \*\w* | \([^()]*\)""",
+    re.VERBOSE,
+)
+_TAKES_SLASHES = re.compile(r"<path:|\{\*|\{\w+:path\}|\[+\.\.\.|\*|\(.*\.[*+]")
+_BY_TYPE = {"int": r"\d+", "uuid": r"[0-9a-fA-F-]{36}", "slug": r"[\w-]+"}
+# How callers write a part that they fill in, and how people type one.
+_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdv]|\$?\{[^{}]*\}|<[\w:]+>|(?<=/):[A-Za-z_]\w*|\[\w+\]")
+_ORIGIN = re.compile(rf"(?:https?:)?//[^/]*|{HOLE}+(?=/)")
+_WORD = re.compile(r"[A-Za-z][\w-]+")
+
+
+def url_path(url: str) -> str:
+    """Without its origin, query and fragment, and with a `HOLE` for each placeholder."""
+    url = _PLACEHOLDER.sub(HOLE, url)
+    origin = _ORIGIN.match(url)
+    return re.split(r"[?#]", url[origin.end() if origin else 0 :], maxsplit=1)[0]
+
+
+@lru_cache(4096)
+def url_pattern(route: str) -> re.Pattern[str]:
+    """It leaves out the slashes at both ends, on which callers and frameworks often differ."""
+    route, parts, start = route.strip("/"), [], 0
+    for parameter in _PARAMETER.finditer(route):
+        value = ".+" if _TAKES_SLASHES.match(parameter[0]) else _BY_TYPE.get(parameter["type"], "[^/]+")
+        parts += [re.escape(route[start : parameter.start()].replace("\\", "")), f"(?:{value}|{HOLE}+)"]
+        start = parameter.end()
+    return re.compile("".join([*parts, re.escape(route[start:].replace("\\", ""))]))
+
+
+def ending_pattern(route: str) -> re.Pattern[str]:
+    """Finds a path in text by its last two fixed parts and what is between and after them, whatever base it has."""
+    parts = route.strip("/").split("/")
+    fixed = [at for at, part in enumerate(parts) if fixed_words(part)]
+    ending = ("[^/]+" if _PARAMETER.search(it) else re.escape(it) for it in parts[fixed[-2:][0] :])
+    return re.compile(rf"""[/"'`]{"/".join(ending)}(?![\w-])""")
+
+
+def fixed_length(route: str) -> int:
+    """Of two routes that fit a URL, the one with more fixed text is the one that answers."""
+    return len(_PARAMETER.sub("", route).strip("/")) + len(re.findall(r"<(?:int|uuid):", route))
+
+
+def fixed_words(route: str) -> list[str]:
+    return _WORD.findall(_PARAMETER.sub("/", route))
+
+
+def is_same_shape(route: str, typed: str) -> bool:
+    return _PARAMETER.sub(HOLE, route).strip("/") == url_path(typed).strip("/")
+
+
+def allows(methods: str, method: str) -> bool:
+    """`methods` is a route's. An empty `method` is one that is not known."""
+    return not method or not {method, "ANY", "RESOURCE"}.isdisjoint(methods.split("|"))

@@ -1,0 +1,102 @@
+import pytest
+
+SHOP = """
+    #- api/app.py
+    from fastapi import FastAPI
+    app = FastAPI()
+
+    def store(cart): ...
+
+    @app.post("/api/carts/empty")
+    def empty_cart():
+        return store(None)
+
+    @app.post("/api/carts/{cart_id}")
+    def save_cart(cart_id: int):
+        return empty_cart()
+
+    @app.get("/api/carts/{cart_id}")
+    def read_cart(cart_id: int): ...
+
+    #- api/tests/test_carts.py
+    ROOT = "/api"
+    def test_empty(client):
+        url = f"{ROOT}/carts/empty?force=1"
+        client.post(url)
+    def test_read(client):
+        client.get("/api/carts/%d" % 7)
+
+    #- web/cart.ts
+    export function clear() {
+      return fetch("/api/carts/empty", { method: "POST" })
+    }
+    export function onClick() { clear() }
+    export const load = (id: number) => axios.get(`https://shop.example/api/carts/${id}`)
+    export const save = (id: number) => send(config, { method: "POST", url: "/api/carts/{cart_id}" })
+    export const wipe = () => api.post(base() + "carts/empty")
+    export const other = () => new Map().get("empty")
+
+    #- README.md
+    Send `POST /api/carts/empty` to start again.
+"""
+
+
+@pytest.mark.parametrize(
+    ("route", "callers"),
+    [
+        ("POST /api/carts/empty", {"web/cart.ts:2": "resolved", "api/tests/test_carts.py:4": "resolved"}),
+        ("get /api/carts/7", {"web/cart.ts:5": "resolved", "api/tests/test_carts.py:6": "resolved"}),
+        ("POST /api/carts/:id", {"web/cart.ts:6": "resolved"}),
+    ],
+)
+def test_a_route_or_a_url_lists_its_callers(engine, root, route, callers):
+    found = engine.find_references(engine.add(root, SHOP), route).references
+    assert {f"{it.path}:{it.line}": it.certainty for it in found if it.certainty == "resolved"} == callers
+
+
+def test_an_unknown_base_is_possible_and_other_lines_are_mentions(engine, root):
+    answer = engine.find_references(engine.add(root, SHOP), "POST /api/carts/empty")
+    assert [it.line for it in answer.references if it.certainty == "possible"] == [7]
+    assert "README.md" in {it.path for it in answer.mentions}
+    assert [it.handler for it in answer.routes] == ["empty_cart"]
+
+
+def test_impact_reaches_the_front_end_and_the_tests(engine, root):
+    answer = engine.analyze_impact(engine.add(root, SHOP), symbol="store").model_dump_json()
+    assert "onClick" in answer
+    assert "test_empty" in answer
+    assert "test_read" not in answer
+
+
+def test_a_trace_runs_from_a_button_to_the_store(engine, root):
+    project = engine.add(root, SHOP)
+    down = engine.trace_calls(project, "onClick", direction="callees", depth=3)
+    assert [(it.symbol.qualified_name, it.how) for it in down.steps] == [
+        ("clear", "call"),
+        ("empty_cart", "request"),
+        ("store", "call"),
+    ]
+    up = engine.trace_calls(project, "GET /api/carts/{cart_id}", direction="callers", depth=1)
+    assert "load" in [it.symbol.qualified_name for it in up.steps]
+
+
+def test_a_flow_starts_at_the_urls_own_handler(engine, root):
+    answer = engine.get_context(engine.add(root, SHOP), "How does POST /api/carts/empty flow to the store?")
+    assert [it.symbol for it in answer.code if it.step] == ["empty_cart", "store"]
+
+
+def test_a_routes_name_calls_it(engine, root):
+    files = """
+        #- site/urls.py
+        from django.urls import path
+        def checks(request): ...
+        urlpatterns = [path("checks/<uuid:code>/", checks, name="hc-checks")]
+        #- site/views.py
+        def leave(code):
+            return redirect("hc-checks", code), reverse("hc-checks-old")
+        #- templates/menu.html
+        <a href="{% url 'hc-checks' code %}">
+        <a class="hc-checks">
+    """
+    found = engine.find_references(engine.add(root, files), "/checks/<uuid>/").references
+    assert [(it.path, it.line) for it in found] == [("site/views.py", 2), ("templates/menu.html", 1)]
