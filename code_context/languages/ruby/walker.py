@@ -6,21 +6,17 @@ from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr
 from code_context.facts.uses import ImportTiming
-from code_context.parsing.walker import Walker, child_of_type, first_part, parts
+from code_context.languages.ruby.flow import RubyFlowWalker
+from code_context.parsing.walker import child_of_type, parts
 
 _MIXES_IN = (b"include", b"extend", b"prepend")
 _TAKE_A_METHOD_NAME = (b"send", b"public_send", b"__send__", b"try", b"method", b"instance_method", b"respond_to?")
 _TESTS_A_TYPE = (b"is_a?", b"kind_of?", b"instance_of?")
 _GIVE_THEIR_RECEIVER = (b"dup", b"clone", b"freeze", b"tap", b"itself")
 _CHANGE_SELF = ("instance_eval", "instance_exec", "class_eval", "class_exec", "module_eval", "module_exec")
-_PATTERNS = (
-    "alternative_pattern", "array_pattern", "as_pattern", "find_pattern", "hash_pattern", "hash_splat_parameter",
-    "parenthesized_pattern", "splat_parameter",
-)  # fmt: skip
-_CLAUSES = ("rescue", "else", "ensure")
 
 
-class RubyWalker(Walker):
+class RubyWalker(RubyFlowWalker):
     LITERALS = {  # noqa: RUF012
         "integer": "Integer", "float": "Float", "true": "bool", "false": "bool",
         "simple_symbol": "Symbol",
@@ -31,10 +27,6 @@ class RubyWalker(Walker):
     PUBLISHES = IS_DYNAMIC = True
 
     is_singleton = False  # Inside `class << self`.
-
-    def walk(self, root: Node) -> None:
-        self.variables: dict[tuple[int, bytes], Declaration] = {}
-        super().walk(root)
 
     def is_published(self, declaration: Declaration) -> bool:
         """A class can be reopened, and its constants named, from anywhere."""
@@ -121,7 +113,7 @@ class RubyWalker(Walker):
         for each in parts(node.child_by_field_name("parameters")):
             self.field(each, "value")
             name, value = each.child_by_field_name("name") or each, self.parameter(UNKNOWN)
-            self._assign(name, value if each.type == "identifier" else UNKNOWN, is_new=True)
+            self.store(name, value if each.type == "identifier" else UNKNOWN, is_new=True)
             if each.type == "keyword_parameter":
                 self.label(name)
         self.returns(self.field(node, "body"))
@@ -196,36 +188,12 @@ class RubyWalker(Walker):
                 value = self.either(earlier.value if earlier else value, value if is_default else UNKNOWN)
             elif not is_default:
                 value = UNKNOWN
-            self._assign(target, value, reads=True)
+            self.store(target, value, reads=True)
             return self.inferred(value)  # It may give what the target held before.
-        self._assign(target, value)
+        self.store(target, value)
         return value
 
     on_operator_assignment = on_assignment
-
-    def _assign(self, target: Node, value: Expr, is_new: bool = False, reads: bool = False) -> None:
-        name = self.text(target)
-        if target.type == "identifier" and is_new:
-            self.hold(target, value)
-        elif target.type == "identifier":
-            self.assign(target, value)
-        elif target.type == "constant" and self.symbol(target) is not None:
-            self.variable(target, value)
-        elif target.type in ("instance_variable", "class_variable") and self.scope != FILE:
-            if (key := (self.scope, name)) not in self.variables:
-                self.variables[key] = self.declarations[self.adopt(target, "field", self.scope)]
-                self.variables[key].flag("assigned")
-            self.widen(self.variables[key], value)
-        elif target.type == "call" and (method := target.child_by_field_name("method")):
-            receiver, setter = self.field(target, "receiver"), self.text(method) + b"="
-            self.use(method, setter, self.member_of(receiver, setter), "write")
-            # `attr_accessor :a` is one symbol for `a` and `a=`, and `a += 1` calls both.
-            self.use(method, setter[:-1], self.member_of(receiver, setter[:-1] if reads else setter), "write")
-        elif is_new or target.type.endswith(("assignment_list", "left_assignment", "rest_assignment", "variable")):
-            for each in parts(target):
-                self._assign(each, UNKNOWN, is_new)
-        else:
-            self.visit(target)
 
     def on_pair(self, node: Node) -> Expr:
         key = node.child_by_field_name("key")
@@ -359,82 +327,3 @@ class RubyWalker(Walker):
             setter = Declaration(f"{name.decode(errors='replace')}=", "import", self.scope)
             setter.value = self.declared(position)
             self.add(setter)
-
-    # Control flow and literals
-
-    def on_body_statement(self, node: Node) -> Expr:
-        values = [self.visit(each) for each in parts(node) if each.type not in _CLAUSES]
-        clauses = [each for each in parts(node) if each.type in _CLAUSES]
-        self.branches(clauses)
-        value = values[-1] if values else UNKNOWN
-        return self.inferred(value) if clauses else value
-
-    on_begin = on_body_statement
-
-    def on_rescue(self, node: Node) -> Expr:
-        caught = self.either(*(self.typed(each) for each in parts(node.child_by_field_name("exceptions"))))
-        for variable in parts(node.child_by_field_name("variable")):
-            self._assign(variable, caught)
-        return self.field(node, "body")
-
-    def on_if(self, node: Node) -> Expr:
-        """Also `case`, and the modifiers, whose condition is written last."""
-        subject = node.child_by_field_name("condition") or node.child_by_field_name("value")
-        self.visit(subject)
-        return self.branches(each for each in parts(node) if each != subject)
-
-    on_unless = on_elsif = on_case = on_case_match = on_if_modifier = on_unless_modifier = on_while = on_until = on_if
-
-    def on_for(self, node: Node) -> Expr:
-        self._assign(node.named_children[0], self.derived(e.ElementOf, self.field(node, "value")))
-        return self.field(node, "body")
-
-    def on_in_clause(self, node: Node) -> Expr:
-        """Also `value => pattern` and `value in pattern`."""
-        self.field(node, "value")
-        self._match(node.child_by_field_name("pattern"))
-        self.field(node, "guard")
-        return self.field(node, "body")
-
-    on_match_pattern = on_test_pattern = on_in_clause
-
-    def _match(self, pattern: Node | None) -> None:
-        if pattern is None:
-            return
-        if pattern.type == "identifier":
-            self.assign(pattern, UNKNOWN)
-        elif pattern.type == "keyword_pattern":
-            key, *inner = parts(pattern)
-            if key.type == "hash_key_symbol":
-                self.keyword(UNKNOWN, key)  # It reads a field of that name, if it is given a `Struct`.
-            if inner:
-                self._match(inner[0])
-            elif key.type == "hash_key_symbol":
-                self.assign(key, UNKNOWN)
-        elif pattern.type in _PATTERNS:
-            for part in parts(pattern):
-                self._match(part)
-        else:
-            self.visit(pattern)
-
-    def on_return(self, node: Node) -> Expr:
-        self.returns(self.visit(first_part(node)) if node.named_child_count else self.null)
-        return self.null
-
-    def on_binary(self, node: Node) -> Expr:
-        values = self.values(node)
-        return self.either(*values) if child_of_type(node, "||", "or") else UNKNOWN
-
-    def on_element_reference(self, node: Node) -> Expr:
-        # With a range or a length, it gives a part of the collection.
-        return self.inferred(self.derived(e.Applied, self.values(node)[0]))
-
-    def on_array(self, node: Node) -> Expr:
-        return self.container("Array", self.any_of(self.values(node)))
-
-    def on_hash(self, node: Node) -> Expr:
-        self.children(node)
-        return self.literal(node.type.title())
-
-    on_string = on_hash
-    on_conditional = Walker.conditional
