@@ -18,6 +18,10 @@ def is_typescript(path: str) -> bool:
     return path.endswith(_TYPESCRIPT)
 
 
+def is_declaration(path: str) -> bool:
+    return path.endswith(tuple(_DECLARED_IN.values()))
+
+
 class ModuleFiles:
     def __init__(self, paths: Collection[str]) -> None:
         self._paths = paths

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from code_context.binding.paths import folders_up, joined
 from code_context.binding.sources import Sources
-from code_context.languages.javascript.files import ModuleFiles, is_typescript
+from code_context.languages.javascript.files import ModuleFiles, is_declaration, is_typescript
 from code_context.languages.javascript.manifests import (
     Document,
     Patterns,
@@ -176,9 +176,12 @@ class NodeModules:
         exported = _conditional(package.exports, f"./{rest}" if rest else ".", importer.requires)
         if found := _best(self._entries(importer, home, exported)):
             return found
-        if not rest:
-            return self._in_folder(importer, home)
-        return self._first(importer, [joined(home, rest), joined(joined(home, "src"), rest)])
+        if rest:
+            found = self._first(importer, [joined(home, rest), joined(joined(home, "src"), rest)])
+        else:
+            found = self._in_folder(importer, home)
+        # A bundler makes what is exported, from we know not what. Only a source is a likely guess.
+        return tuple(filter(_is_source, found)) if exported else found
 
     def _first(self, importer: _Importer, places: Iterable[str]) -> tuple[str, ...]:
         """The files at the first of these places that has any."""
@@ -256,4 +259,8 @@ def _targets(entry: object, holds: str, fails: str) -> list[str]:
 def _best(paths: Iterable[str]) -> tuple[str, ...]:
     """Where some of a package's entries are TypeScript sources, the others are built from them."""
     distinct = tuple(dict.fromkeys(paths))
-    return tuple(each for each in distinct if is_typescript(each) and ".d." not in each) or distinct
+    return tuple(each for each in distinct if is_typescript(each) and not is_declaration(each)) or distinct
+
+
+def _is_source(path: str) -> bool:
+    return "/src/" in f"/{path}" or (is_typescript(path) and not is_declaration(path))

@@ -91,6 +91,9 @@ class Packages:
         for package in self.at.values():
             if package.name:
                 self._named.setdefault(package.name, []).append(package)
+        # Package managers put these where any file can import them, whichever package declares them.
+        self._installed = {name for package in self.at.values() for name in package.dependencies}
+        self._installed.difference_update(self.aliases())
         self._broken = [package for package in self.at.values() if package.is_broken]
 
     def around(self, folder: str) -> list[Package]:
@@ -117,7 +120,7 @@ class Packages:
         if namesakes or is_local or self._may_be_broken(around):
             return NotOurs.DOUBTFUL
         typings = "@types/" + name.removeprefix("@").replace("/", "__")
-        return NotOurs.LIBRARY if declared or any(typings in it.dependencies for it in around) else NotOurs.UNDECLARED
+        return NotOurs.LIBRARY if declared or {name, typings} & self._installed else NotOurs.UNDECLARED
 
     def _may_be_broken(self, around: list[Package]) -> bool:
         """A manifest that cannot be read may declare any dependency, and its package may have any name."""

@@ -14,6 +14,7 @@ from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE
 from code_context.facts.expressions import Expr, Space
+from code_context.languages.javascript.files import is_declaration
 from code_context.languages.javascript.modules import MANIFEST_ENDINGS, ModuleTarget, is_part_of_node, node_modules
 from code_context.languages.javascript.walker import DEFAULT_EXPORT, last_word
 
@@ -72,7 +73,10 @@ class JavaScriptRules(Rules):
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
         target = _target_of(r, unit, imported)
         if target.paths:
-            return v.union(module_at(r, path) or UNKNOWN for path in target.paths)
+            found = v.union(module_at(r, path) or UNKNOWN for path in target.paths)
+            # What a package's declarations describe is built from sources that were not found.
+            is_built = not imported.specifier.startswith(".") and all(map(is_declaration, target.paths))
+            return v.or_anything(found) if is_built else found
         specifier = imported.specifier
         return v.library_module(specifier, "/", is_part_of_node(specifier)) if target.is_library else UNKNOWN
 
