@@ -19,7 +19,7 @@ from code_context.facts.sketch import NameTerm, Term, free_names, terms_in
 from code_context.store.index import SymbolRow
 
 # A longer way that is certain beats a short guess.
-_COSTS = {"call": 1, "value": 2, "override": 2, "stored": 2, "request": 1}
+_COSTS = {"call": 1, "value": 2, "override": 2, "stored": 2, "request": 1, "body": 1}
 _GUESSED_CALL_COST = 5
 _ROUTE_COST = 8
 _BACKWARD_SYMBOLS = 25

@@ -21,7 +21,8 @@ from code_context.store.index import FileRow, SymbolRow
 # How one symbol leads to another. "value": it is passed on, to be called later. "override": it may run instead.
 # "stored": a variable that is called was given this function. "route": a router was given this handler.
 # "request": it is the handler of a route that is called over HTTP.
-How = Literal["call", "value", "override", "stored", "route", "request"]
+# "body": it is what a mapper's method or an rpc runs.
+How = Literal["call", "value", "override", "stored", "route", "request", "body"]
 FileFilter = Callable[[FileRow], bool] | None
 
 RUNNABLE_KINDS = CALLABLE_KINDS | {"prototype", "macro"}
@@ -196,12 +197,18 @@ class Walk:
         steps: list[Step] = []
         unknown: list[str] = []
         self.budget -= _BODY_COST
-        for body in self.bodies(symbol):
+        far, is_apart = self.links.far_bodies(symbol), self.links.stands_apart(symbol)
+        for each in far:
+            step = Step(each, symbol.file_id, (symbol.line,), "resolved", "body", symbol)
+            steps.append(step if len(far) == 1 else step._replace(certainty="possible", doubt=LIKELY))
+        for body in (each for each in self.bodies(symbol) if each not in far):
             self.budget -= (body.end_line - body.line) // _LINES_PER_FILE
             for link in self.links.uses_in(body):
                 cancellation.check()
                 if self.links.deadline.is_past:
                     break
+                if is_apart and link.kind != "call":
+                    continue  # The getters of every column would bury the rest.
                 if link.certainty == "resolved" or link.candidates <= FEW_CANDIDATES:
                     steps += self._steps_from(body, link)
                 elif link.kind == "call":

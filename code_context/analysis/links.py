@@ -12,6 +12,7 @@ from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from code_context import limits
+from code_context.analysis import remote_calls
 from code_context.analysis.project_sources import ProjectSources
 from code_context.binding import outgoing, relatives, types
 from code_context.binding.deadline import Deadline
@@ -77,6 +78,7 @@ class Links:
         self._outgoing = outgoing.Outgoing(self._resolver)
         self._sources = ProjectSources(index)
         self._places = lru_cache(8)(lambda file_id: places_in(self._sources.facts(file_id)))
+        self._remote_links = lru_cache(8)(lambda file_id: remote_calls.remote_links(self._resolver(), file_id))
         self._r = self._new_resolver()
 
     def uses_of(
@@ -89,7 +91,10 @@ class Links:
         """Uses of this very definition, in the files that `keeps` accepts. Production files are examined first."""
         if self._declaration(symbol) is None or symbol.kind in LABEL_KINDS:
             return References([], [], 0, 0, [], [], [])
-        return UseSearch(self._resolver, symbol, keeps, most_files).run()
+        own = UseSearch(self._resolver, symbol, keeps, most_files).run()
+        target = self._declaration(symbol)
+        assert target
+        return remote_calls.with_remote_uses(self._r, target, own, keeps or (lambda _: True), most_files)
 
     def locals_named(self, file_id: int, name: str) -> list[int]:
         """The offsets in a file's UTF-8 at which this name is a local's or a parameter's."""
@@ -120,7 +125,31 @@ class Links:
 
     def uses_in(self, symbol: SymbolRow) -> list[Link]:
         """The project's symbols that a definition uses, its nested definitions included."""
-        return self._outgoing.in_definition(symbol)
+        own = self._outgoing.in_definition(symbol)
+        remote = [it for it in self._remote_links(symbol.file_id) if symbol.start_line <= it.line <= symbol.end_line]
+        if not remote:
+            return own
+        # A call of an rpc leads there, and not into the generated stub.
+        by_place = {(each.line, each.column): each for each in (*own, *remote)}
+        return [by_place[place] for place in sorted(by_place)]
+
+    def far_bodies(self, symbol: SymbolRow) -> list[SymbolRow]:
+        """What runs when it is called, in another language or program: a mapper's SQL, or an rpc's servers."""
+        declaration, r = self._declaration(symbol), self._r
+        if declaration is None or symbol.kind != "method" or "apart" in declaration.flags:
+            return []
+        statements = [each for each in relatives.counterparts(r, declaration) if "apart" in each.flags]
+        return self._in_order(statements or remote_calls.servers(r, declaration))
+
+    def stands_apart(self, symbol: SymbolRow) -> bool:
+        """Whether it is the body of a method that another file declares, as a mapper's SQL is."""
+        declaration = self._declaration(symbol)
+        return declaration is not None and "apart" in declaration.flags
+
+    def is_remote(self, symbol: SymbolRow) -> bool:
+        """Whether other programs call it, as an rpc."""
+        declaration = self._declaration(symbol)
+        return declaration is not None and bool(remote_calls.rpcs_behind(self._r, declaration))
 
     def uses_in_file(self, file_id: int, lines: Container[int] | None = None) -> list[Link]:
         return self._outgoing.in_file(file_id, lines)

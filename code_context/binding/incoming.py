@@ -129,7 +129,8 @@ class UseSearch:
         """A prototype must change with its definition, so each counts as a use of the other."""
         own_flags, found = self.target.declaration.flags, []
         for other in self.target.counterparts:
-            if "bodiless" in own_flags + other.flags and self._keeps(self._sources.files[other.file_id]):
+            is_announcement = "bodiless" in own_flags + other.flags or "apart" in own_flags + other.flags
+            if is_announcement and self._keeps(self._sources.files[other.file_id]):
                 line, column, length = self.target.r.unit(other.file_id).places.symbols[other.position]
                 owner = self._sources.symbol(other.symbol_id).parent_id
                 found.append(Reference(other.file_id, line, column, "declaration", "resolved", owner, length))

@@ -1,6 +1,6 @@
 """Declarations that stand for one another: prototypes and definitions, overrides, and implemented interfaces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from code_context import limits
 from code_context.binding import members, overloads, types
@@ -31,7 +31,11 @@ def counterparts(r: Evaluator, declaration: Decl) -> list[Decl]:
     if declaration.kind in TYPE_KINDS and rules.merges_types:
         return types.parts(r, declaration)[1:]
     if holder := types.holder_of(r, declaration):
-        others = members.own_members(r, holder, declaration.name)
+        bodies = r.listed("body", declaration.name, rules.family) if holder.kind == "interface" else []
+        others: Sequence[Decl] = [
+            *members.own_members(r, holder, declaration.name),
+            *(it for it in bodies if _is_in(r, it, holder)),
+        ]
     elif declaration.path and "private" not in declaration.flags:
         others = r.listed("published", declaration.path, rules.family)
     elif "local" in declaration.flags:
@@ -43,7 +47,13 @@ def counterparts(r: Evaluator, declaration: Decl) -> list[Decl]:
     return [each for each in others if each is not declaration and each.symbol_id and _is_same(r, declaration, each)]
 
 
+def _is_in(r: Evaluator, member: Decl, holder: Decl) -> bool:
+    return types.holder_of(r, member) is holder
+
+
 def _is_same(r: Evaluator, one: Decl, other: Decl) -> bool:
+    if "apart" in one.flags + other.flags:
+        return one.kind == other.kind
     if "bodiless" in one.flags + other.flags:
         is_reachable = one.file_id == other.file_id or "private" not in one.flags + other.flags
         return (

@@ -18,6 +18,7 @@ from code_context.facts.packed import decode_uses
 from code_context.facts.uses import Use
 
 _MOST_HEIRS = 100
+_STAND_FOR_OTHERS = frozenset({"bodiless", "local", "apart"})
 _ANY_MEMBER = b.MEMBERS | b.PROXIED | b.FIELDS
 
 
@@ -60,9 +61,7 @@ class Sought:
         if binding.doubtful and any(target in hit.declarations for hit in binding.doubtful):
             return Verdict.POSSIBLE
         # A call sees only a prototype, or only one of a function's alternative definitions, but means them all.
-        is_announced = (
-            "bodiless" in target.flags or "local" in target.flags or all("bodiless" in it.flags for it in sure)
-        )
+        is_announced = not _STAND_FOR_OTHERS.isdisjoint(target.flags) or all("bodiless" in it.flags for it in sure)
         if sure and is_announced and not set(sure).isdisjoint(self.counterparts):
             return Verdict.RESOLVED
         if target.kind == "namespace" and v.NamespaceValue(target.path) in binding.values:

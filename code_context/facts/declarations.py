@@ -22,6 +22,7 @@ Flag = Literal[
     "whole",  # What its module exports as a whole, like `module.exports`.
     "shared",  # Exported by another statement, perhaps under another name.
     "bodiless",  # Only announces a definition that stands elsewhere.
+    "apart",  # The body, in another language, of the method of its name that its holder declares.
     "assigned",  # A field that only an assignment declares. If a base has that member, it is the same one.
     "partial",  # One of several declarations of a type.
     "promoted",  # A field that a constructor's parameter declares, so that a named argument sets it.

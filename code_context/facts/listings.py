@@ -11,6 +11,8 @@ Register = Literal[
     "attached",  # By a type's name: what adds members or bases to it from outside.
     "extension",  # By name: extension functions and properties.
     "implicit",  # By name: the methods of interfaces that a type can implement without saying so.
+    "body",  # By name: the bodies that stand apart from their methods.
+    "rpc",  # By name, in lower case and without underscores: the methods of remote services.
     "everywhere",  # By nothing: the imports that hold in every file.
     "framework",  # By a framework's name, nothing, but the file shows that it is in use; by other words, as it likes.
 ]

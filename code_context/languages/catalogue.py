@@ -14,7 +14,9 @@ from code_context.languages.java import JAVA
 from code_context.languages.javascript import JAVASCRIPT
 from code_context.languages.kotlin import KOTLIN
 from code_context.languages.language import Language
+from code_context.languages.mybatis import MYBATIS
 from code_context.languages.php import PHP
+from code_context.languages.proto import PROTO
 from code_context.languages.python import PYTHON
 from code_context.languages.ruby import RUBY
 from code_context.languages.rust import RUST
@@ -38,6 +40,8 @@ LANGUAGES: dict[str, Language[Syntax | Scanning]] = {
         PHP,
         RUBY,
         KOTLIN,
+        MYBATIS,
+        PROTO,
         VUE,
         SVELTE,
     )

@@ -35,7 +35,6 @@ OPTIONAL_GRAMMARS = {
     "ocaml": ".ml",
     "perl": ".pl .pm",
     "powershell": ".ps1 .psm1",
-    "proto": ".proto",
     "r": ".r",
     "scala": ".scala .sc",
     "solidity": ".sol",

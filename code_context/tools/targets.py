@@ -100,7 +100,7 @@ def few_symbols(snapshot: Snapshot, text: str, under: str = "") -> list[SymbolRo
         if not next(holders(index, query.name), None):
             raise _not_defined(snapshot, text, under, ", and no line holds that name")
     if len(found) > _ANSWERED_TOGETHER:
-        by_hand = [it for it in found if not is_derived(index.files[it.file_id])]
+        by_hand = distinct(index, [it for it in found if not is_derived(index.files[it.file_id])])
         if not 0 < len(by_hand) <= _ANSWERED_TOGETHER:
             raise _ambiguous(index, text, found)
         found = by_hand
@@ -182,7 +182,8 @@ def distinct(index: Index, found: list[SymbolRow]) -> list[SymbolRow]:
     while waiting:
         alike = {waiting[0], *links.counterparts(waiting[0])}
         # Of a function's overloads, the longest is the one with the body.
-        kept.append(max((it for it in waiting if it in alike), key=_substance))
+        declared = [it for it in waiting if it in alike and not links.stands_apart(it)]
+        kept.append(max(declared or waiting[:1], key=_substance))
         waiting = [it for it in waiting if it not in alike]
     return kept
 

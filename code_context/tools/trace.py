@@ -40,6 +40,7 @@ _HOW = {
     "stored": "stored in {}",
     "route": "handles {}",
     "request": "over HTTP",
+    "body": "implements {}",
 }
 
 

@@ -7,7 +7,7 @@ from tests.parsing.samples import SAMPLES, expected_symbols
 
 
 def test_there_is_a_sample_of_each_language():
-    assert {language_of(path) for path in SAMPLES} == set(LANGUAGES) - {"tsx", "vue", "svelte"}
+    assert {language_of(path) for path in SAMPLES} == set(LANGUAGES) - {"mybatis", "proto", "tsx", "vue", "svelte"}
 
 
 @pytest.mark.parametrize("path", SAMPLES)
