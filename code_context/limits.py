@@ -35,6 +35,8 @@ FILE_GRAPH_SECONDS = 2
 
 # A file. A larger one is skipped, and status names it.
 FILE_BYTES = 2 * 1024 * 1024
+# A notebook with its outputs. Without them it must fit the limit on a file.
+NOTEBOOK_BYTES = 32 * 1024 * 1024
 # A line in a reply. A longer one is searched whole, and shown shortened.
 SHOWN_LINE_CHARACTERS = 2000
 # Levels of nesting in a file's syntax. A deeper file is searchable as text, and status names it.

@@ -54,6 +54,11 @@ def grow(walk: Walk, root: SymbolRow, nodes: list[Node], direction: Direction, d
     while waiting := certain or guessed:
         node = waiting.popleft()
         symbol = node.step.symbol
+        if not symbol and direction == "callers" and node.depth < depth and node.step.doubt <= LIKELY:
+            views = [it for it in walk.renderers(node.step.file_id) if not keeps or keeps(walk.index.files[it.file_id])]
+            node.children = _nodes(views[: max(0, min(_CHILDREN[direction], rows))], node.depth + 1)
+            node.more, rows = len(views) - len(node.children), rows - len(node.children)
+            waiting += node.children
         if not symbol or symbol.kind in (*VARIABLE_KINDS, "test") or (keeps and not keeps(walk.file_of(symbol))):
             continue
         node.is_repeat = symbol.id == root.id or (symbol.id in expanded and node.depth < depth)

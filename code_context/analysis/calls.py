@@ -21,8 +21,8 @@ from code_context.store.index import FileRow, SymbolRow
 # How one symbol leads to another. "value": it is passed on, to be called later. "override": it may run instead.
 # "stored": a variable that is called was given this function. "route": a router was given this handler.
 # "request": it is the handler of a route that is called over HTTP.
-# "body": it is what a mapper's method or an rpc runs.
-How = Literal["call", "value", "override", "stored", "route", "request", "body"]
+# "body": it is what a mapper's method or an rpc runs. "render": it renders or includes a template.
+How = Literal["call", "value", "override", "stored", "route", "request", "body", "render"]
 FileFilter = Callable[[FileRow], bool] | None
 
 RUNNABLE_KINDS = CALLABLE_KINDS | {"prototype", "macro"}
@@ -187,6 +187,15 @@ class Walk:
             for call in self.requests.callers(route, keeps):
                 caller, doubt = self.index.symbol_at(call.file_id, call.line), doubt_of(call.certainty)
                 steps.append(Step(caller, call.file_id, (call.line,), call.certainty, "request", doubt=doubt))
+        return sorted(_merged(steps), key=self._caller_order)
+
+    def renderers(self, file_id: int) -> list[Step]:
+        """The views that render a template, and the templates that include it."""
+        places = self.links.renderers(self.index.files[file_id])
+        self.budget -= len(places)
+        steps = [
+            Step(self.index.symbol_at(asker, line), asker, (line,), "resolved", "render") for asker, line in places
+        ]
         return sorted(_merged(steps), key=self._caller_order)
 
     def owner(self, use: Reference) -> SymbolRow | None:

@@ -117,6 +117,7 @@ class _Analysis:
         self.impact = Impact()
         self.changed = {it.id for it in (*change.interfaces, *change.bodies)}
         self.seen = set(self.changed)
+        self.followed_files: set[int] = set()
         self.outside: FileFilter = (lambda file: file.id not in change.file_ids) if change.is_whole_files else None
         self.by_name: dict[str, _Namesakes] = {}
         self.listed_counterparts: set[int] = set()
@@ -213,6 +214,7 @@ class _Analysis:
     def _importers(self, file: FileRow) -> None:
         if is_test(file):
             self._note_test(file.id, None, Cause(CERTAIN, 0, "is changed"))
+        self._renderers(file.id, Cause(CERTAIN, 0, ""))
         for importer in self.links.importers(file.id):
             if importer in self.change.file_ids:
                 continue
@@ -305,6 +307,7 @@ class _Analysis:
         if not owner:
             if is_test(self.index.files[file_id]):
                 self._note_test(file_id, None, cause)
+            self._renderers(file_id, cause)
         elif owner.id not in self.changed and not self._mark(owner, cause):
             heapq.heappush(self.waiting, (cause, self.walk.place(file_id, owner.line), owner))
 
@@ -321,6 +324,15 @@ class _Analysis:
             doubt = max(cause.doubt, doubt_of(call.certainty))
             onward = Cause(doubt, cause.distance + 1, f"calls {route.method} {route.path}")
             self._reach(call.file_id, call.line, self.index.symbol_at(call.file_id, call.line), onward)
+
+    def _renderers(self, file_id: int, cause: Cause) -> None:
+        """What a template shows is part of what its views answer."""
+        if file_id in self.followed_files or cause.doubt > LIKELY or cause.distance >= _DISTANCE:
+            return
+        self.followed_files.add(file_id)
+        onward = Cause(cause.doubt, cause.distance + 1, f"renders {self.index.files[file_id].path}")
+        for step in self.walk.renderers(file_id):
+            self._reach(step.file_id, step.lines[0], step.symbol, onward)
 
     def _mark(self, symbol: SymbolRow, cause: Cause) -> bool:
         """Record that a symbol is affected, and return whether it is part of a test, where following ends."""

@@ -7,13 +7,14 @@ named by their ids in the index. Every list is in order of path, line and column
 import math
 import time
 from collections.abc import Callable, Container, Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from code_context import limits
 from code_context.analysis import remote_calls
 from code_context.analysis.project_sources import ProjectSources
+from code_context.analysis.templates import may_be_rendered, templates_called
 from code_context.binding import outgoing, relatives, types
 from code_context.binding.deadline import Deadline
 from code_context.binding.incoming import UseSearch
@@ -25,6 +26,7 @@ from code_context.binding.results import Certainty, ImportLink, Link, Reference,
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl
 from code_context.facts.kinds import LABEL_KINDS, TYPE_KINDS
+from code_context.facts.listings import key_of, template_stem
 from code_context.facts.packed import places_in
 from code_context.facts.uses import NameSpan
 from code_context.frameworks.namings import customs_of
@@ -206,7 +208,9 @@ class Links:
 
     def imports(self, file_id: int) -> list[ImportLink]:
         """Cached."""
-        return self._sources.cached(_Imports).get(self._sources, file_id, outgoing.imports)
+        return self._sources.cached(_Imports).get(
+            self._sources, file_id, partial(outgoing.imports, templates=templates_called)
+        )
 
     def import_graph(self) -> Mapping[int, frozenset[int]]:
         """For each file that imports any, the project's files that it imports. Cached."""
@@ -214,6 +218,14 @@ class Links:
 
     def importers(self, file_id: int) -> list[int]:
         return [importer for importer, imported in self.import_graph().items() if file_id in imported]
+
+    def renderers(self, file: FileRow) -> list[tuple[int, int]]:
+        """The files and lines that render or include a template. It needs no graph of imports."""
+        askers = (
+            self._sources.files_listing(key_of("template", template_stem(file.path))) if may_be_rendered(file) else ()
+        )
+        in_order = sorted(askers, key=lambda it: self.index.files[it].path)
+        return [(asker, link.line) for asker in in_order for link in self.imports(asker) if file.id in link.file_ids]
 
     def files_using(self, names: Iterable[str]) -> dict[str, int]:
         """How many files use each name, whatever it is bound to there. Unused names are left out. Binds nothing."""

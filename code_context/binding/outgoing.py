@@ -13,9 +13,11 @@ from code_context.binding.deadline import Deadline
 from code_context.binding.paths import shared_length
 from code_context.binding.resolver import Resolver
 from code_context.binding.results import Certainty, ImportLink, Link, owner_id
+from code_context.binding.sources import Sources
 from code_context.binding.units import Unit
 from code_context.binding.verdicts import Sought
 from code_context.facts.declarations import FILE
+from code_context.facts.expressions import Imported
 from code_context.facts.packed import decode_uses
 from code_context.facts.uses import ImportTiming, Use
 from code_context.records import item_id
@@ -152,11 +154,16 @@ def edges(r: Resolver, file_id: int) -> dict[int, dict[int, int]]:
     return {owner: dict(counts) for owner, counts in found.items()}
 
 
-def imports(r: Resolver, file_id: int) -> list[ImportLink]:
+def imports(r: Resolver, file_id: int, templates: Callable[[Sources, str, str], list[int]]) -> list[ImportLink]:
+    """`templates` finds those that a path means by a specifier. A name that it cannot find is no import."""
     unit, files = r.unit(file_id), r.sources.files
     found: dict[tuple[int, str, ImportTiming], set[int]] = {}
     for each in unit.imports:
-        imported = r.rules(unit).imported_files(r, unit, each.expression)
+        row = unit.rows[each.expression]
+        if not (isinstance(row, Imported) and row.form == "template"):
+            imported = r.rules(unit).imported_files(r, unit, each.expression)
+        elif not (imported := templates(r.sources, unit.path, row.specifier)):
+            continue
         found.setdefault((each.line, each.text, each.timing), set()).update(imported)
     r.glimpsed.update(*found.values())
     return [

@@ -18,8 +18,8 @@ Arguments = tuple[Expr, ...] | int | None
 
 # How an import names its module: as it is written, by a file's path, as a child of this module, as its parent, as the
 # root of its tree, or as whichever module provides a name that is injected. "required" is as it is written, but
-# for a second loader that may choose another file.
-ModuleForm = Literal["written", "path", "child", "parent", "root", "provider", "required"]
+# for a second loader that may choose another file. A "template" is rendered, whatever its language.
+ModuleForm = Literal["written", "path", "child", "parent", "root", "provider", "required", "template"]
 
 
 class Space(IntEnum):

@@ -6,6 +6,7 @@ Kind = Literal[
     # Symbols, which users see.
     "class", "interface", "struct", "enum", "trait", "type", "module", "namespace", "impl", "test", "macro",
     "function", "method", "constructor", "property", "prototype", "variable", "constant", "field", "variant",
+    "component",  # A file that is used as a tag.
     # What only the evaluator needs.
     "file",
     "import",

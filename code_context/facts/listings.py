@@ -14,6 +14,8 @@ Register = Literal[
     "body",  # By name: the bodies that stand apart from their methods.
     "rpc",  # By name, in lower case and without underscores: the methods of remote services.
     "everywhere",  # By nothing: the imports that hold in every file.
+    "helper",  # By the name that templates call them by: tags, filters and functions.
+    "template",  # By a template's stem: nothing, but the file may render or include it.
     "framework",  # By a framework's name, nothing, but the file shows that it is in use; by other words, as it likes.
 ]
 
@@ -23,3 +25,8 @@ KEY_MARK = " "
 
 def key_of(register: Register, name: str) -> str:
     return f"{KEY_MARK}{register} {name}"
+
+
+def template_stem(path: str) -> str:
+    """What a template's path shares with every name for it."""
+    return path.rpartition("/")[2].partition(".")[0]

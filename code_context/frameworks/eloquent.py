@@ -211,4 +211,6 @@ def _record_path(walker: Walker, string: Node, rule: str, about: Expr) -> None:
         offset += len(name) + 1
 
 
-ELOQUENT_NAMES = Naming(languages=("php",), version=1, addition=Addition(annotate=annotate), customs=EloquentCustoms())
+ELOQUENT_NAMES = Naming(
+    languages=("php", "blade"), version=1, addition=Addition(annotate=annotate), customs=EloquentCustoms()
+)

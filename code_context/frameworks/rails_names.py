@@ -248,5 +248,5 @@ def _record(walker: Walker, symbol: Node, rule: str, about: Expr) -> Expr:
 
 
 RAILS_NAMES = Naming(
-    languages=("ruby",), version=1, addition=Addition(annotate=annotate, define=define), customs=RailsCustoms()
+    languages=("ruby", "erb"), version=1, addition=Addition(annotate=annotate, define=define), customs=RailsCustoms()
 )

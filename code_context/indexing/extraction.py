@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from code_context import limits
 from code_context.facts.sketch import Sketch
 from code_context.frameworks.namings import ADDITIONS
 from code_context.indexing.parsers import Order, SketchOrder, TextOrder, extractor_of
-from code_context.languages.reading import parse_as_text, parse_file, sketch_file
+from code_context.languages.reading import kept_of, most_bytes, parse_as_text, parse_file, sketch_file
 from code_context.languages.roles import role_of
 from code_context.processes import serve_parent
 from code_context.records import KEY_SPACE, FileEntry, FileOutcome, ParsedFile, digest_of, item_id
@@ -27,13 +28,15 @@ def extract(root: Path, order: Order) -> FileOutcome:
     if not order.wanted or (stamp := stamp_of(root / path)) is None:
         return FileOutcome(path, None)
     try:
-        data = read_bytes(root / path)
+        data = read_bytes(root / path, most_bytes(path))
     except Skipped as skip:
         # An error may pass without the file changing, so it is tried again.
         return FileOutcome(path, UNSETTLED if skip.__cause__ else stamp, skip_reason=str(skip))
     digest = digest_of(data)
     if digest == order.indexed_digest:
         return FileOutcome(path, stamp)
+    if len(data := kept_of(path, data)) > limits.FILE_BYTES:
+        return FileOutcome(path, stamp, skip_reason=reasons.TOO_LARGE)
     if is_binary(data):
         return FileOutcome(path, stamp, skip_reason=reasons.BINARY)
     content = decode_named(data)

@@ -4,22 +4,27 @@ import re
 from collections.abc import Iterable
 
 from code_context.languages import plain
+from code_context.languages.blade import BLADE
 from code_context.languages.c import C
-from code_context.languages.components import SVELTE, VUE
+from code_context.languages.components import ASTRO, SVELTE, VUE
 from code_context.languages.conventions import NOTHING, Conventions
 from code_context.languages.cpp import CPP
 from code_context.languages.csharp import CSHARP
+from code_context.languages.erb import ERB
 from code_context.languages.go import GO
 from code_context.languages.java import JAVA
 from code_context.languages.javascript import JAVASCRIPT
 from code_context.languages.kotlin import KOTLIN
 from code_context.languages.language import Language
 from code_context.languages.mybatis import MYBATIS
+from code_context.languages.notebook import NOTEBOOK
 from code_context.languages.php import PHP
 from code_context.languages.proto import PROTO
 from code_context.languages.python import PYTHON
+from code_context.languages.razor import RAZOR
 from code_context.languages.ruby import RUBY
 from code_context.languages.rust import RUST
+from code_context.languages.templating import JINJA, THYMELEAF, TWIG
 from code_context.languages.typescript import TSX, TYPESCRIPT
 from code_context.parsing.parse import Syntax
 from code_context.parsing.scanning import Scanning
@@ -44,6 +49,14 @@ LANGUAGES: dict[str, Language[Syntax | Scanning]] = {
         PROTO,
         VUE,
         SVELTE,
+        ASTRO,
+        NOTEBOOK,
+        ERB,
+        BLADE,
+        RAZOR,
+        THYMELEAF,
+        JINJA,
+        TWIG,
     )
 }
 # For text whose language is not known, such as a query or a command's output.

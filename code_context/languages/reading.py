@@ -8,6 +8,8 @@ from code_context import limits
 from code_context.facts.sketch import Sketch
 from code_context.languages.catalogue import LANGUAGES, language_of
 from code_context.languages.manifests import manifest_problem
+from code_context.languages.notebook import NOTEBOOK
+from code_context.languages.notebook.layout import without_outputs
 from code_context.languages.plain import OPTIONAL_GRAMMARS
 from code_context.parsing.additions import Addition
 from code_context.parsing.chunks import text_chunks
@@ -19,7 +21,7 @@ from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_
 from code_context.records import ParsedFile
 
 # Raise this when a change outside a language's package would give a different ParsedFile for the same text.
-_SHARED_VERSION = 13
+_SHARED_VERSION = 14
 
 
 def extractor_version(language: str) -> str:
@@ -27,6 +29,21 @@ def extractor_version(language: str) -> str:
     if language in LANGUAGES:
         return f"{_SHARED_VERSION}.{language}{LANGUAGES[language].version}"
     return str(_SHARED_VERSION)
+
+
+def most_bytes(path: str) -> int:
+    """The size of the largest file that is worth opening. What `kept_of` leaves must fit the usual limit."""
+    return limits.NOTEBOOK_BYTES if path.lower().endswith(NOTEBOOK.file_names) else limits.FILE_BYTES
+
+
+def has_outputs(language: str) -> bool:
+    """Whether `kept_of` leaves a part of such files out."""
+    return language == NOTEBOOK.name
+
+
+def kept_of(path: str, data: bytes) -> bytes:
+    """The part of a file that is indexed and shown, on the same lines: all of it, but for a notebook's outputs."""
+    return without_outputs(data) if path.lower().endswith(NOTEBOOK.file_names) else data
 
 
 def parse_file(

@@ -13,12 +13,12 @@ from code_context.facts.sketch import Sketch
 from code_context.parsing import zones
 from code_context.parsing.additions import Addition
 from code_context.parsing.chunks import code_chunks
-from code_context.parsing.outline import OutlineReader
+from code_context.parsing.outline import Definition, OutlineReader
 from code_context.parsing.regions import Regions
 from code_context.parsing.repairs import ErasedName, Repair, Span
 from code_context.parsing.respelling import Respelling
 from code_context.parsing.sketcher import Shapes, Sketcher
-from code_context.parsing.trees import Grammar, load_grammar, parse_tree
+from code_context.parsing.trees import TOO_DEEP, Grammar, Unreadable, load_grammar, parse_tree
 from code_context.parsing.walker import Walker
 from code_context.records import ParsedFile
 
@@ -45,6 +45,8 @@ class Syntax:
     respell: Callable[[bytes], Respelling] | None = None
     # Given the source of a file in another language, the parts of it that are written in this one.
     regions: Callable[[bytes], Regions] | None = None
+    # Given a path and its tree, the definition that the file is as a whole.
+    whole: Callable[[str, Node], Definition] | None = None
     additions: tuple[Addition, ...] = ()  # Those of the language's frameworks.
 
 
@@ -52,13 +54,17 @@ def parse_code(
     language: str, syntax: Syntax, path: str, text: str, deadline: float, symbols_only: bool = False
 ) -> ParsedFile:
     grammar, data = load_grammar(syntax.grammar), text.encode(errors="replace")
-    root, source, erased = repaired_tree(syntax, data, deadline)
+    regions = _regions_in(syntax, data)
+    root, source, erased = repaired_tree(syntax, data, deadline, regions)
     added = [definition for each in syntax.additions if each.define for definition in each.define(root, source)]
+    if syntax.whole:
+        added.append(syntax.whole(path, root))
     reader = syntax.outline(grammar, syntax.queries, root, source)
     outline = reader.read(added)
     if symbols_only:
         return ParsedFile(language, [], outline.symbols)
     walker = syntax.walker(path, grammar, source, outline)
+    walker.regions = regions
     for each in syntax.additions:
         if any(word in source for word in each.evidence):
             walker.telling_calls |= each.telling_calls
@@ -69,13 +75,19 @@ def parse_code(
     walker.salvage(root)
     for name in erased:
         walker.use_erased(name)
-    facts, uses = walker.pack()
     spans: dict[zones.Zone, list[Span]] = {
         "comment": _spans(reader.comments),
         "string": _spans(reader.quoted),
-        "template": _spans(reader.markup) + (syntax.regions(data).markup() if syntax.regions else []),
+        "template": _spans(reader.markup),
         "unparsed": _spans(zones.syntax_errors(root)),
     }
+    if regions:
+        spans["comment"] += regions.comments
+        spans["template"] += regions.markup()
+        spans["unparsed"] += regions.unread
+        for line, template in regions.templates():
+            walker.note_template(line, template.written, *template.names)
+    facts, uses = walker.pack()
     return ParsedFile(
         language,
         code_chunks(text.split("\n"), root, outline),
@@ -93,32 +105,47 @@ def _spans(nodes: list[Node]) -> list[Span]:
 
 
 def sketch_code(syntax: Syntax, text: str, deadline: float) -> Sketch:
-    root, source, _ = repaired_tree(syntax, text.encode(errors="replace"), deadline)
+    data = text.encode(errors="replace")
+    root, source, _ = repaired_tree(syntax, data, deadline, _regions_in(syntax, data))
     return Sketcher(syntax.shapes, source).read(root)
 
 
-def repaired_tree(syntax: Syntax, source: bytes, deadline: float) -> tuple[Node, bytes, list[ErasedName]]:
+def _regions_in(syntax: Syntax, source: bytes) -> Regions | None:
+    try:
+        return syntax.regions(source) if syntax.regions else None
+    except RecursionError:
+        raise Unreadable(TOO_DEEP) from None
+
+
+def repaired_tree(
+    syntax: Syntax, source: bytes, deadline: float, regions: Regions | None = None
+) -> tuple[Node, bytes, list[ErasedName]]:
     """The best tree that can be had, the source that it was made from, and the names that repairs took out."""
-    if syntax.regions:
-        source = syntax.regions(source).code()
-    root = _tree(syntax, source, deadline)
+    if regions:
+        source = regions.code()
+    root = _tree(syntax, source, deadline, regions)
     erased: list[ErasedName] = []
     for _ in range(_MOST_REPAIRS):
         repair = syntax.repair(root, source) if syntax.repair else None
         if repair is None:
             break
         if isinstance(repair, Respelling):
-            respelt = parse_tree(load_grammar(syntax.grammar), repair.text(), deadline, repair.edits())
+            respelt = _respelt_tree(syntax, repair, deadline, regions)
             return root if respelt.has_error and not root.has_error else respelt, source, erased
         erased += repair.erased
         source = repair.source
-        root = _tree(syntax, source, deadline)
+        root = _tree(syntax, source, deadline, regions)
     return root, source, erased
 
 
-def _tree(syntax: Syntax, source: bytes, deadline: float) -> Node:
-    grammar = load_grammar(syntax.grammar)
-    if syntax.respell is None:
-        return parse_tree(grammar, source, deadline)
-    respelling = syntax.respell(source)
-    return parse_tree(grammar, respelling.text(), deadline, respelling.edits())
+def _tree(syntax: Syntax, source: bytes, deadline: float, regions: Regions | None) -> Node:
+    if syntax.respell is None and regions is None:
+        return parse_tree(load_grammar(syntax.grammar), source, deadline)
+    respelling = syntax.respell(source) if syntax.respell else Respelling(source, source)
+    return _respelt_tree(syntax, respelling, deadline, regions)
+
+
+def _respelt_tree(syntax: Syntax, respelling: Respelling, deadline: float, regions: Regions | None) -> Node:
+    if regions:
+        regions.complete(respelling)
+    return parse_tree(load_grammar(syntax.grammar), respelling.text(), deadline, respelling.edits())

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Arguments, Expr, Expression, Space
-from code_context.facts.listings import Register, key_of
+from code_context.facts.listings import Register, key_of, template_stem
 from code_context.facts.packed import Facts, encode, pack_expressions, pack_places
 from code_context.facts.uses import Import, ImportTiming, NameSpan, Use, UseKind
 from code_context.parsing.outline import Definition, Outline
@@ -163,6 +163,15 @@ class Recorder:
     def note_import(self, node: Node, text: str, expression: Expr) -> Expr:
         self.imports.append(Import(node.start_point[0] + 1, text, expression, self.import_timing(node)))
         return expression
+
+    def note_template(self, line: int, written: str, *names: str) -> None:
+        """Say that a template is rendered or included: the first of `names` that exists.
+
+        Each is the end of a path, or starts with "./" for this file's folder. One may end in ".*" for any suffixes.
+        """
+        self.imports.append(Import(line, written, self.expression(e.Imported("|".join(names), "template")), "later"))
+        for name in names:
+            self.register("template", template_stem(name))
 
     def import_timing(self, node: Node) -> ImportTiming:
         """For the node that `note_import` is given."""

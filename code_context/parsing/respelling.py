@@ -40,6 +40,7 @@ class Respelling:
         self._overwritten = bytearray(source)
         self._inserted: dict[int, bytes] = {}
         self._joined: set[int] = set()
+        self._broken: set[int] = set()
 
     @property
     def partners(self) -> dict[int, int]:
@@ -82,6 +83,11 @@ class Respelling:
             self.overwrite(start + gap.start(), b" " * len(gap[0]))
             self._joined.update(start + gap.start() + each.start() for each in re.finditer(rb"\n", gap[0]))
 
+    def break_line(self, offset: int) -> None:
+        """Show a line break in place of this byte."""
+        self.overwrite(offset, b"\n")
+        self._broken.add(offset)
+
     def text(self) -> bytes:
         pieces, copied_to = [], 0
         for offset, inserted in sorted(self._inserted.items()):
@@ -92,7 +98,7 @@ class Respelling:
     def edits(self) -> Iterator[TreeEdit]:
         """The steps that lead from `text` back to the source, in order."""
         row = line_start = counted_to = 0
-        for offset in sorted(self._inserted.keys() | self._joined):
+        for offset in sorted(self._inserted.keys() | self._joined | self._broken):
             row += self.source.count(b"\n", counted_to, offset)
             line_start = max(line_start, self.source.rfind(b"\n", counted_to, offset) + 1)
             counted_to, column = offset, offset - line_start
@@ -101,6 +107,8 @@ class Respelling:
                 yield TreeEdit(offset, offset + len(inserted), offset, (row, column), end, (row, column))
             if offset in self._joined:
                 yield TreeEdit(offset, offset + 1, offset + 1, (row, column), (row, column + 1), (row + 1, 0))
+            if offset in self._broken:
+                yield TreeEdit(offset, offset + 1, offset + 1, (row, column), (row + 1, 0), (row, column + 1))
 
 
 def filled(text: bytes, filler: bytes) -> bytes:

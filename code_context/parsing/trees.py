@@ -14,7 +14,7 @@ from code_context.parsing.respelling import TreeEdit
 
 _READ_BYTES = 65536
 TOO_SLOW = f"parsing took more than {limits.PARSE_SECONDS} seconds"
-_TOO_DEEP = f"the syntax is nested more than {limits.SYNTAX_NESTING} levels deep"
+TOO_DEEP = f"the syntax is nested more than {limits.SYNTAX_NESTING} levels deep"
 # Far past the limit, since this count takes in the brackets of strings and comments too.
 _MOST_OPEN_BRACKETS = 40 * limits.SYNTAX_NESTING
 _BRACKET_STEPS = bytes.maketrans(b"([{)]}", b"\x01\x01\x01\xff\xff\xff")
@@ -76,7 +76,7 @@ def _check_brackets(source: bytes) -> None:
     """Recovering from that many takes tree-sitter minutes and a gigabyte, and it cannot be interrupted."""
     steps = memoryview(source.translate(_BRACKET_STEPS, _NO_BRACKETS)).cast("b")
     if len(steps) > _MOST_OPEN_BRACKETS and max(accumulate(steps)) > _MOST_OPEN_BRACKETS:
-        raise Unreadable(_TOO_DEEP)
+        raise Unreadable(TOO_DEEP)
 
 
 def _check_nesting(root: Node) -> None:
@@ -86,7 +86,7 @@ def _check_nesting(root: Node) -> None:
         level = [child for node in level for child in node.named_children if child.descendant_count >= room]
         if not level:
             return
-    raise Unreadable(_TOO_DEEP)
+    raise Unreadable(TOO_DEEP)
 
 
 def ancestors(node: Node) -> Iterator[Node]:

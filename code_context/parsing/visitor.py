@@ -19,6 +19,7 @@ from code_context.facts.kinds import TYPE_KINDS
 from code_context.facts.uses import Use, UseKind
 from code_context.parsing.locals import Locals
 from code_context.parsing.outline import Outline
+from code_context.parsing.regions import Regions
 from code_context.parsing.repairs import ErasedName
 
 Handler = Callable[["Visitor", Node], Expr]
@@ -39,6 +40,7 @@ class Visitor(Locals):
         super().__init__(source, outline)
         self.path = path
         self.grammar = grammar
+        self.regions: Regions | None = None  # Set before the walk, if the code stands inside another language.
         self.handlers = _handlers(type(self), grammar)  # type: ignore[arg-type]
         self.scope = FILE  # Where the search for a name that is not local starts.
         self.this = UNKNOWN

@@ -74,7 +74,7 @@ def unchanged(stamp: int | None, path: str | Path) -> bool:
     return bool(stamp) and stamp == stamp_of(path)
 
 
-def read_bytes(path: Path, *, head: int = 0) -> bytes:
+def read_bytes(path: Path, most_bytes: int = limits.FILE_BYTES, *, head: int = 0) -> bytes:
     """Read a regular file within the size limit, reached through no link. `path` is under a resolved root.
 
     With `head`, read only that many bytes, of a file of any size.
@@ -88,7 +88,7 @@ def read_bytes(path: Path, *, head: int = 0) -> bytes:
                 raise Skipped(reasons.SPECIAL)
             if head:
                 return file.read(head)
-            if status.st_size > limits.FILE_BYTES:
+            if status.st_size > most_bytes:
                 raise Skipped(reasons.TOO_LARGE)
             return file.read(status.st_size)
     except OSError as error:

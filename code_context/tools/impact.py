@@ -15,6 +15,7 @@ from code_context.analysis.impact import REASONS, Cause, Change, EditSite, Impac
 from code_context.analysis.links import Certainty
 from code_context.analysis.loose_names import Gone
 from code_context.analysis.own_tests import Closeness
+from code_context.analysis.templates import may_be_rendered
 from code_context.errors import InvalidArgument
 from code_context.facts.kinds import CALLABLE_KINDS, LABEL_KINDS
 from code_context.indexing.project import Snapshot
@@ -157,10 +158,11 @@ def _subject(call: Call, snapshot: Snapshot, symbol: str | None, path: str | Non
     files = [it for it in snapshot.index.files.values() if is_under(it.path, inside)]
     code = [file for file in files if file.language in LANGUAGES]
     symbols = [it for file in code[: limits.COMPARED_FILES] for it in _nameable(snapshot, file.id)]
-    texts = [] if code else [_name_of_file(file.path) for file in files]
+    is_used_by_name = all(map(may_be_rendered, code))
+    texts = [_name_of_file(file.path) for file in files] if is_used_by_name else []
     change = Change(symbols, texts=texts, file_ids={file.id for file in code or files}, is_whole_files=True)
     not_analyzed = [it.path for it in (code[limits.COMPARED_FILES :] if code else files)]
-    names = "a name that it defines" if code else "the name of a file there"
+    names = "the name of a file there" if is_used_by_name else "a name that it defines"
     return _Subject(inside, change, (), not_analyzed, f"No other line outside it holds {names}.")
 
 
@@ -192,6 +194,8 @@ def _of_changes(snapshot: Snapshot, changes: Changes) -> _Subject:
                 ]
             if not file.symbols:
                 changed.append(f"{file.path} ({file.status})")
+            if file.old_path and may_be_rendered(indexed):
+                change.texts.append(_name_of_file(file.old_path))
         elif not file.symbols:
             not_analyzed.append(file.path)
             if file.old_path or file.status == "deleted":

@@ -41,6 +41,7 @@ _HOW = {
     "route": "handles {}",
     "request": "over HTTP",
     "body": "implements {}",
+    "render": "renders it",
 }
 
 
@@ -66,7 +67,7 @@ class CallStep(Record):
 
     def notes(self) -> str:
         notes = {
-            _HOW[self.how].format(self.through): self.through or self.how in ("value", "request"),
+            _HOW[self.how].format(self.through): self.through or self.how in ("value", "request", "render"),
             f"+{self.more} more": self.more,
             "repeat": self.is_repeat,
             "…": self.is_cut,

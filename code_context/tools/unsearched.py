@@ -7,6 +7,7 @@ from pathlib import Path
 from code_context.analysis.mentions import whole_words
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import language_of
+from code_context.languages.reading import has_outputs
 from code_context.sources import reasons
 from code_context.sources.globs import is_under
 from code_context.sources.text import Skipped, is_binary, read_bytes
@@ -42,6 +43,10 @@ class _RejectedText:
         return found
 
 
+def _with_outputs(index: Index, _other: object) -> list[str]:
+    return [file.path for file in index.paths.values() if has_outputs(file.language)]
+
+
 def unsearched(snapshot: Snapshot, path: str | None = None, word: str | None = None) -> list[str]:
     """The project's text that is not in the index, as far as the `path` argument keeps it.
 
@@ -60,6 +65,8 @@ def unsearched(snapshot: Snapshot, path: str | None = None, word: str | None = N
     if locks:
         by_reason[reasons.LOCK_FILE] = locks
     found = [_described(why, sorted(names, key=lambda it: (len(it), it))) for why, names in sorted(by_reason.items())]
+    if notebooks := list(filter(keeps, snapshot.index.cached(_with_outputs))):
+        found.append(f"the outputs of {listing(notebooks, _NAMED_PATHS)}")
     if snapshot.pending_files:
         found.append(f"the latest changes to {counted(snapshot.pending_files, 'file')}")
     return found

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from code_context import limits
 from code_context.indexing.project import Snapshot
+from code_context.languages.reading import kept_of
 from code_context.sources import reasons
 from code_context.sources.checkout import Checkout, IgnoreRules, with_rules
 from code_context.sources.config import load_config
@@ -91,7 +92,7 @@ class Visibility:
             return None
         if path not in self._indexed and self._is_now_excluded(data):
             self._hidden[path] = True
-        text = decode(data)
+        text = decode(kept_of(path, data))
         return None if self.hides(path) or reasons.for_text(text) else masked(path, text)
 
     def texts_of(self, folder: Path, versions: Collection[Version]) -> dict[Version, str | None]:

@@ -7,7 +7,8 @@ from tests.parsing.samples import SAMPLES, expected_symbols
 
 
 def test_there_is_a_sample_of_each_language():
-    assert {language_of(path) for path in SAMPLES} == set(LANGUAGES) - {"mybatis", "proto", "tsx", "vue", "svelte"}
+    whole = {it.name for it in LANGUAGES.values() if not it.is_embedded}
+    assert {language_of(path) for path in SAMPLES} == whole - {"tsx"}
 
 
 @pytest.mark.parametrize("path", SAMPLES)

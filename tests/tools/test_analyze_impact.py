@@ -237,8 +237,8 @@ JOBS = """
 
 def test_strings_and_templates_are_shown_beside_a_namesake(engine, root):
     report = engine.analyze_impact(engine.add(root, JOBS), "Job.due_at")
-    assert edits(report) == [("use", "app/tasks.py", 5)]
-    assert sorted(mentions(report)) == [("string", "app/tasks.py", 6), ("template", "templates/job.html", 1)]
+    assert edits(report) == [("use", "app/tasks.py", 5), ("use", "templates/job.html", 1)]
+    assert mentions(report) == [("string", "app/tasks.py", 6)]
     assert [(it.meaning, it.lines) for it in report.elsewhere] == [("JobDict.due_at", 1)]
 
 
@@ -252,14 +252,15 @@ def test_a_rename_leaves_its_old_name_in_overrides_templates_and_docs(engine, ro
 
 def test_a_file_accounts_for_its_names_outside_it(engine, root):
     report = engine.analyze_impact(engine.add(root, JOBS), path="app/models.py")
-    assert {it.path for it in report.mentions} == {"templates/job.html", "README.md"}
+    assert {it.path for it in report.mentions} == {"README.md"}
+    assert ("use", "templates/job.html", 1) in edits(report)
     assert ("string", "app/tasks.py", 6) in edits(report)
     assert "No other line outside it holds a name that it defines." in report.render()
 
 
 def test_a_template_is_looked_for_by_its_name_and_so_is_a_deleted_one(engine, root):
     project = engine.add(commit(write_files(root, JOBS)))
-    assert mentions(engine.analyze_impact(project, path="templates/job.html")) == [("string", "app/tasks.py", 7)]
+    assert edits(engine.analyze_impact(project, path="templates/job.html")) == [("import", "app/tasks.py", 7)]
     (root / "templates/job.html").unlink()
     assert mentions(engine.analyze_impact(project, since="HEAD")) == [("string", "app/tasks.py", 7)]
 

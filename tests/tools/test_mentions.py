@@ -19,7 +19,7 @@ def test_each_kind_of_mention_is_told_and_the_likely_edits_have_their_text(engin
     files = {
         "tax.py": "def vat_rate(): ...\n",
         "run.sh": 'python -c "import tax; tax.vat_rate()"\n',
-        "page.j2": "{{ vat_rate() }}\n",
+        "page.hbs": "{{ vat_rate() }}\n",
         "README.md": "Call `vat_rate` first.\nNot vat_rates.\nThen vat_rate again.\n",
         "jobs.yaml": "task: tax.vat_rate\n",
         "other.py": '# 调用vat_rate方法\nNAME = "vat_rate"\n',
@@ -28,7 +28,7 @@ def test_each_kind_of_mention_is_told_and_the_likely_edits_have_their_text(engin
     answer = engine.find_references(engine.add(root, files), "vat_rate")
     assert mentions(answer) == {
         "run.sh:1": "unparsed",
-        "page.j2:1": "template",
+        "page.hbs:1": "template",
         "README.md:1": "docs",
         "README.md:3": "docs",
         "jobs.yaml:1": "config",
@@ -37,7 +37,7 @@ def test_each_kind_of_mention_is_told_and_the_likely_edits_have_their_text(engin
         "web.js:1": "code",
     }
     text = answer.render()
-    assert "  page.j2\n    1 {{ vat_rate() }}\n" in text
+    assert "  page.hbs\n    1 {{ vat_rate() }}\n" in text
     assert text.endswith("  comments: other.py 1\n  docs: README.md 1, 3\nNo other line holds this name.")
 
 

@@ -39,7 +39,9 @@ class ModuleFiles:
         typed, plain = (_COMPILED_FROM[suffix], (suffix,)) if suffix in _JAVASCRIPT else (_TYPESCRIPT, _JAVASCRIPT)
         order = (*typed, *plain) if prefers_typescript else (*plain, *typed)
         stems = [stem] if suffix else [stem + platform for platform in dict.fromkeys(("", *platforms, *_PLATFORMS))]
-        return tuple(path for each in stems for path in self._with_suffix(each, (*order, *_TYPESCRIPT, *_JAVASCRIPT)))
+        found = tuple(path for each in stems for path in self._with_suffix(each, (*order, *_TYPESCRIPT, *_JAVASCRIPT)))
+        # Vue's bundlers let an import leave a component's suffix out too.
+        return (f"{place}.vue",) if not found and f"{place}.vue" in self._paths else found
 
     def _with_suffix(self, stem: str, suffixes: Sequence[str]) -> list[str]:
         suffix = next((each for each in suffixes if stem + each in self._paths), None)

@@ -7,7 +7,7 @@ import { paged } from "../loading.js";
 import { badge, notice } from "../widgets.js";
 
 const HOW = new Map(Object.entries({ call: "through", override: "overrides", stored: "stored in", route: "handles" }));
-const ALONE = new Map(Object.entries({ value: "used as a value", request: "over HTTP" }));
+const ALONE = new Map(Object.entries({ value: "used as a value", request: "over HTTP", render: "renders it" }));
 
 export async function callTree(project, ask) {
   const first = await ask();
