@@ -137,9 +137,10 @@ def _dispatching_line(walk: Walk, function: SymbolRow) -> tuple[int, int] | None
         feeding = flow.feeding(free_names(call.callee), line)
         terms = [call.callee, *(term for each in feeding for term in (each.target, each.value))]
         names = {it.text for term in terms for it in terms_in(term) if isinstance(it, NameTerm)}
-        found.append((_dispatch_words(" ".join(names)), line))
-    best = max(found, default=None)
-    return best if best and best[0] >= _FEWEST_DISPATCH_WORDS else None
+        if (words := _dispatch_words(" ".join(names))) >= _FEWEST_DISPATCH_WORDS:
+            # What a handler returns feeds later calls too, so a plain local is the better sign.
+            found.append((isinstance(call.callee, NameTerm), words, line))
+    return max(found)[1:] if found else None
 
 
 def _is_looked_up(callee: Term, flow: LocalFlow) -> bool:
