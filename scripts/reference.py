@@ -76,8 +76,8 @@ def tool_section(tool: Tool) -> str:
         [
             f"### {tool.name}\n",
             f"{tool.description}\n",
-            f"At {routes}.{' Read-only.' * (tool.effect == 'reads')}\n",
-            *[table(("Argument", "Type", "Default", "Note"), arguments)] * bool(arguments),
+            f"At {routes}.{' Read-only.' if tool.effect == 'reads' else ''}\n",
+            *([table(("Argument", "Type", "Default", "Note"), arguments)] if arguments else []),
             f"Fields: {fields(result, ()) or 'those of the tool that ran'}.\n",
         ]
     )
@@ -102,7 +102,7 @@ def fields(model: type[BaseModel], around: tuple[type, ...]) -> str:
     for name, field in model.model_fields.items():
         inner = next((each for each in nested(field.annotation) if each not in (model, *around)), None)
         is_list = any(get_origin(each) is list for each in (field.annotation, *get_args(field.annotation)))
-        names.append(f"`{name}{'[]' * is_list}`" + (f" ({fields(inner, (model, *around))})" if inner else ""))
+        names.append(f"`{name}{'[]' if is_list else ''}`" + (f" ({fields(inner, (model, *around))})" if inner else ""))
     return ", ".join(names)
 
 

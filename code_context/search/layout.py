@@ -61,7 +61,7 @@ class Layout:
     def mean_of_best(self, places: Integers, values: Floats, count: int) -> Floats:
         """For each file, the mean of its `count` highest values. The places come best first."""
         owners = self.file_of[places]
-        return np.bincount(owners, values * (earlier_alike(owners) < count), len(self.files)) / count
+        return np.bincount(owners, np.where(earlier_alike(owners) < count, values, 0), len(self.files)) / count
 
     @cached_property
     def depths(self) -> Integers:

@@ -81,7 +81,8 @@ def rank(index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Si
     allowed = np.fromiter(map(keeps, layout.files), bool) if keeps else np.ones(len(layout.files), bool)
     pointers = find_pointers(index, layout, query)
     role_points = _role_points(layout, query, pointers)
-    wanted = allowed * np.exp((role_points - (weights.ASKED_FOR_ROLE if query.roles else 0)) / POINTS_PER_DISCOUNT)
+    discounts = np.exp((role_points - (weights.ASKED_FOR_ROLE if query.roles else 0)) / POINTS_PER_DISCOUNT)
+    wanted = np.where(allowed, discounts, 0)
 
     word_scores = score_words(index, layout, query, wanted)
     signals = word_scores.signals | _pointed_to(layout, query, pointers)
@@ -187,7 +188,9 @@ def _quotations(
     if not quoter.has_enough_words:
         return found
     keyed = np.sort(layout.chunk_places(words.chunks_with_any(index, list(map(message_token, quoter.keys())))))
-    chosen = np.union1d(highest(coverage * (scores > 0), READ_CLOSELY), keyed[highest(scores[keyed], 2 * READ_CLOSELY)])
+    chosen = np.union1d(
+        highest(np.where(scores > 0, coverage, 0), READ_CLOSELY), keyed[highest(scores[keyed], 2 * READ_CLOSELY)]
+    )
     for place in chosen.tolist():
         chunk = index.chunk(int(layout.chunk_ids[place]))
         lines = lines_of(chunk.file_id)[chunk.start_line - 1 : chunk.end_line]
