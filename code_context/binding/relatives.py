@@ -92,7 +92,9 @@ def overrides(r: Evaluator, member: Decl, other: Decl) -> bool:
     if block.kind == "impl":
         return base in types.declarations_in(types.written_bases(r, block))
     holder = types.holder_of(r, member)
-    return holder is not None and holder is not base and is_kind_of(r, holder, base)
+    if holder is None or holder is base or ("bodiless" in member.flags and base in types.parts(r, holder)):
+        return False
+    return is_kind_of(r, holder, base)
 
 
 def _replaces(r: Evaluator, member: Decl, other: Decl) -> bool:

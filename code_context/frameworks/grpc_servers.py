@@ -14,7 +14,8 @@ _BASE = (
     r"(?:Unimplemented|Unsafe|I)?%s(?:Server|Servicer|Base|(?:Coroutine)?ImplBase|Handlers?|Interface|Stub|Controller"
     r"|Implementation|\.(?:Service|CallbackService|AsyncService)|Grpc\.AsyncService)"
 )
-_REGISTRATION = r"Register%sServer\(|add_%sServicer_to_server\(|addService\([^,;]{0,200}?\b%s(?:Service)?\b|@Grpc\w+\("
+_REGISTRATIONS = ("Register%sServer", "add_%sServicer_to_server")
+_NAMED_IN_A_CALL = r"(?:addService|@Grpc\w+)\([^,;]{0,200}?\b%s(?:Service)?\b"
 _SERVER_NAME = re.compile(r"(?:Servicer|Service|Server|Impl)$")
 
 
@@ -47,13 +48,19 @@ def _serves(r: Evaluator, member: Decl, service: str) -> bool:
         bases += [r.parent(each).name for each in relatives.overridden(r, member)]
     if any(grpc.is_named_after(service, _BASE, each) for each in bases):
         return True
-    if any(each.endswith(("Server", "Servicer")) for each in bases):
+    rivals = {r.parent(each).name for each in grpc.rpcs_spelt(r, member.name)}
+    if any(grpc.is_named_after(rival, _BASE, each) for rival in rivals for each in bases):
         return False
-    # With no base to tell by, it is enough that its file registers the service.
+    # With no base to tell by, it is enough that the service is registered beside it.
+    if is_structural or _SERVER_NAME.search(holder.name):
+        registering = (it for name in _REGISTRATIONS for it in r.sources.files_listing(name % service))
+        if any(r.unit(each).folder == unit.folder and not grpc.is_generated(r, r.unit(each)) for each in registering):
+            return True
     is_marked = any(each.startswith("Grpc") for each in member.decorators)
-    may_serve = is_marked or is_structural or holder.kind == "object" or _SERVER_NAME.search(holder.name)
-    text = r.sources.text(unit.id) if may_serve else ""
-    return service in text and re.search(_REGISTRATION.replace("%s", service), text) is not None
+    if is_marked and holder.name == service:
+        return True
+    text = r.sources.text(unit.id) if is_marked or holder.kind == "object" or _SERVER_NAME.search(holder.name) else ""
+    return re.search(_NAMED_IN_A_CALL % service, text) is not None
 
 
 def _handlers(r: Evaluator) -> dict[Decl, list[Decl]]:
