@@ -99,7 +99,7 @@ class CSharpWalker(CSharpExpressions):
             use.kind = "decorator"
         for each in (each for each in given if child_of_type(each, "=")):
             self.member(made, first_part(each), kind="write")
-            self.visit(each.named_children[-1])
+            self.visit(each.children[-1])
         return UNKNOWN
 
     def _header(self, node: Node, position: int) -> Declaration:

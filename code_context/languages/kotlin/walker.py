@@ -156,7 +156,7 @@ class KotlinWalker(KotlinExpressions):
                 continue
             self.annotations(specifier)
             inner = specifier.named_children[-1]
-            spelled, *rest = [inner] if inner.type in TYPES else parts(inner)
+            spelled, *rest = [inner] if inner.type in TYPES else parts(inner) or [inner]
             self.base(position, spelled)
             if inner.type == "constructor_invocation" and (bases := self.declarations[position].bases):
                 self.invoke(self.use(spelled, b"super", bases[-1]), child_of_type(inner, "value_arguments"), None)
