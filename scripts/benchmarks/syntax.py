@@ -109,10 +109,18 @@ CTAGS = {
 # Here Ctags also tags imports, object literals, lambdas' parameters and test blocks, so a tag must follow a keyword,
 # or begin a line that opens a method's body.
 _SCRIPT = r"(?:\b(?:function\*?|class|interface|enum)|^(?:export )?type) NAME(?!,)|^\s+(?:\w+ )*NAME[(<].*\).*\{$"
+# Here it also tags calls, bases and permitted types, so a tag must follow a keyword or a type, or be an enum's member.
+_TYPED = (
+    r"\b(?:class|interface|enum|struct|record) NAME"
+    r"|[\w>\]?)](?<!await)(?<!return)(?<!new)(?<!permits) NAME\s*(?:[(<{=]|$)"
+    r"|^\s*NAME\s*(?:[,;={]|$|\(.*[,{]$)"
+)
 DECLARATIONS = {
     "javascript": _SCRIPT,
     "typescript": _SCRIPT,
-    "kotlin": r"\b(?:fun|class|interface|object|typealias)\b.*NAME",
+    "kotlin": r"\b(?:class|interface|object|typealias) `?NAME|\bfun\b[^={]*NAME`?\(",
+    "java": _TYPED,
+    "csharp": _TYPED,
     "ruby": r"\b(?:def|class|module) \S*NAME",
 }
 COUNTED_AS = {"tsx": "typescript"}
