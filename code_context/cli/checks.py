@@ -12,11 +12,12 @@ from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import get_args
 from urllib.parse import urlsplit
 
 from code_context import __version__
 from code_context.cli.api import MCP_ROUTES, Api, Json
+from code_context.cli.findings import Finding
 from code_context.cli.launch import token_for_clients, token_of
 from code_context.cli.setup.clients import CLIENTS, SERVER_NAME, TOKEN_VARIABLE, Client, Scope
 from code_context.cli.setup.commands import daemon_url, project_root
@@ -40,12 +41,6 @@ _LOW_DISK_BYTES = 500 * 1024 * 1024
 _FEW_WATCHES = 32_768
 _RESTART = "`code-context stop`, then `code-context serve --detach`"
 _MORE_WATCHES = "Run `sudo sysctl fs.inotify.max_user_watches=524288`, and put that in /etc/sysctl.d/ to keep it."
-
-
-class Finding(NamedTuple):
-    status: Literal["ok", "warning", "failure"]
-    detail: str
-    remedy: str | None = None
 
 
 Findings = Iterator[Finding]

@@ -1,18 +1,15 @@
 """`doctor`: run every check, and say how to mend what is wrong."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import typer
 
 from code_context.cli import launch
+from code_context.cli.findings import Finding
 from code_context.cli.options import AsJson
 from code_context.cli.output import ExitCode, emit, harmless, show_json, styled
 from code_context.errors import CodeContextError
 from code_context.settings import load_settings
-
-if TYPE_CHECKING:
-    from code_context.cli.checks import Finding
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failure": "red"}
 
@@ -33,9 +30,9 @@ def doctor(as_json: AsJson = False) -> None:
         raise typer.Exit(ExitCode.FAILED)
 
 
-def _findings() -> Iterator[tuple[str, "Finding"]]:
+def _findings() -> Iterator[tuple[str, Finding]]:
     # The checks load the grammars and part of the embedder, which no other command should wait for.
-    from code_context.cli.checks import CHECKS, Finding
+    from code_context.cli.checks import CHECKS
 
     def failure(error: CodeContextError) -> Finding:
         # An error is its cause and then its remedy.
