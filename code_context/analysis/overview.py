@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from code_context import limits
+from code_context import cancellation, limits
 from code_context.analysis.folders import is_production
 from code_context.analysis.links import Links
 from code_context.analysis.modules import betweenness
@@ -43,7 +43,7 @@ def key_symbols(index: Index, limit: int = 20) -> list[KeySymbol]:
 def ranking(index: Index) -> KeySymbols:
     """Computed once for each state of the index; if time ran out, the next call goes further."""
     kept = index.cached(_no_ranking)
-    with kept.lock:
+    with cancellation.holding(kept.lock):
         if kept.unranked_files:
             graph, missing = Links(index).symbol_graph(limits.ANALYSIS_SECONDS, is_production)
             kept.symbols, kept.unranked_files = _ranked(index, graph), missing
