@@ -121,7 +121,7 @@ def _ask(tool: str, project_id: str, question: Json, listed: str, as_json: bool)
     deadline = time.monotonic() + limits.FIRST_INDEX_WAIT_SECONDS
     result, text = _answer(tool, arguments)
     # After a large change the daemon gives agents what it has. A person would rather wait, and watch the bar.
-    while _is_behind(result) and time.monotonic() < deadline:
+    while time.monotonic() < deadline and _is_behind(result):
         result, text = _answer(tool, arguments)
     show_answer(result, text, as_json)
     if not result[listed]:

@@ -65,7 +65,7 @@ def test_the_first_tools_work_in_both_protocol_eras(daemon, root, mode):
             assert "2 files" in await text_of(client, "get_index_status", project_id=name)
             assert "tax.py" in await text_of(client, "search_code", project_id=name, query="tax of a region")
             assert "1 matching line" in await text_of(client, "search_text", project_id=name, query="RATES[")
-            assert "invoice.py\n    1: from" in await text_of(
+            assert "invoice.py\n    1 from" in await text_of(
                 client, "find_references", project_id=name, symbol="sales_tax"
             )
             found = await text_of(client, "find_symbol", project_id=name, symbol="sales_tax")
