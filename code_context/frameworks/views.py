@@ -43,13 +43,6 @@ _LARAVEL_VIEW = re.compile(
          \s*["']([\w.:/-]+)["']""",
     re.VERBOSE,
 )
-_RAILS_RENDER = re.compile(
-    rb"""\b(?:(?:render|render_to_string|render_template)[ (]\s*+(?::?(?P<option>action|template)(?::|\s*=>)\s*)?
-            | (?P<label>partial|layout)(?::|\s*=>|(?= ["']))\s*+)
-         (?:["'](?P<quoted>[\w/.]+)["']|:(?P<symbol>\w++)(?!\s*=>))""",
-    re.VERBOSE,
-)
-_RAILS_RENDERER = re.compile(r"(?:^|/)app/(?:controllers/(.+)_controller|mailers/(.+_mailer))\.rb$")
 _SPRING_VIEW = re.compile(
     rb"""(?:\breturn\s|\b(?:ModelAndView|setViewName|process)\(|(?:VIEW|View|TEMPLATE)\w{0,60}\s*=)
          \s*"/?([\w/-]+)(?:\s*::[^"\n]*)?\"""",
@@ -66,7 +59,7 @@ class _Views(Customs):
     name, family = "views", ""
 
 
-def _in_code(walker: Walker, root: Node, pattern: re.Pattern[bytes]) -> Iterator[tuple[re.Match[bytes], int]]:
+def matches_in_code(walker: Walker, root: Node, pattern: re.Pattern[bytes]) -> Iterator[tuple[re.Match[bytes], int]]:
     """Each match outside a comment, with the line on which it ends."""
     line, counted_to = 1, 0
     for match in pattern.finditer(walker.source):
@@ -78,7 +71,7 @@ def _in_code(walker: Walker, root: Node, pattern: re.Pattern[bytes]) -> Iterator
 
 def _link_file_names(walker: Walker, root: Node) -> None:
     """Any string that ends as a template's name does. They reach `render` through all kinds of wrappers."""
-    for ending, line in _in_code(walker, root, _QUOTED_ENDING):
+    for ending, line in matches_in_code(walker, root, _QUOTED_ENDING):
         before = walker.source[max(0, ending.start() - _LONGEST_NAME) : ending.start()]
         if start := _QUOTED_START.search(before):
             name = walker.spelling(start[1] + ending[0])
@@ -99,7 +92,7 @@ def _python(walker: Walker, root: Node) -> None:
     for definition in walker.definitions:
         if any(each.rpartition(".")[2].encode() in _PYTHON_REGISTERS for each in definition.decorators):
             _offer_decorated(walker, definition)
-    for match, _ in _in_code(walker, root, _PYTHON_HANDED_OVER):
+    for match, _ in matches_in_code(walker, root, _PYTHON_HANDED_OVER):
         function = match["function"]
         name = match["key"] or match["given"] or match["last"] or function
         _offer(walker, name, walker.spelling(function), walker.lookup(function))
@@ -116,14 +109,14 @@ def _offer_decorated(walker: Walker, function: Definition) -> None:
 def _php(walker: Walker, root: Node) -> None:
     if b".twig" in walker.source:
         _link_file_names(walker, root)
-    for match, line in _in_code(walker, root, _LARAVEL_VIEW) if b"iew" in walker.source else ():
+    for match, line in matches_in_code(walker, root, _LARAVEL_VIEW) if b"iew" in walker.source else ():
         written = walker.spelling(match[1])
         name = written.rpartition("::")[2].replace(".", "/")
         walker.note_template(line, written, f"views/{name}.blade.php", f"views/{name}.php")
     if b"Twig" not in walker.source:
         return
     methods = {each.name: each for each in walker.definitions if each.kind == "method"}
-    for match, _ in _in_code(walker, root, _TWIG_CALLABLE):
+    for match, _ in matches_in_code(walker, root, _TWIG_CALLABLE):
         if method := methods.get(walker.spelling(match[2])):
             _offer(walker, match[1], method.name, walker.declared(method.position))
     for method in methods.values():
@@ -131,26 +124,8 @@ def _php(walker: Walker, root: Node) -> None:
             _offer(walker, name, method.name, walker.declared(method.position))
 
 
-def _rails(walker: Walker, root: Node) -> None:
-    renderer = _RAILS_RENDERER.search(walker.path)
-    own_folder = f"views/{renderer[1] or renderer[2]}" if renderer else "."
-    for match, line in _in_code(walker, root, _RAILS_RENDER) if renderer or b"render" in walker.source else ():
-        written = walker.spelling(match["quoted"] or match["symbol"])
-        folder, _, name = written.lstrip("/").partition(".")[0].rpartition("/")
-        # A bare name is a whole view to a controller, and a partial to another view.
-        if match["label"] == b"partial" or not (renderer or match["option"]):
-            name = f"_{name}"
-        folders = [f"views/{folder}"] if folder else [own_folder, "views/application"]
-        if renderer and match["label"] == b"layout":
-            folders = [f"views/layouts/{folder}".rstrip("/")]
-        walker.note_template(line, written, *(f"{each}/{name}.*" for each in folders))
-    for action in (each for each in walker.definitions if each.kind == "method") if renderer else ():
-        name = f"{own_folder}/{action.name}"
-        walker.note_template(action.name_node.start_point[0] + 1, name.removeprefix("views/"), f"{name}.*")
-
-
 def _spring(walker: Walker, root: Node) -> None:
-    for match, line in () if _SPRING_SIGNS.isdisjoint(walker.uses) else _in_code(walker, root, _SPRING_VIEW):
+    for match, line in () if _SPRING_SIGNS.isdisjoint(walker.uses) else matches_in_code(walker, root, _SPRING_VIEW):
         name = walker.spelling(match[1])
         walker.note_template(line, name, f"templates/{name}.*", f"views/{name}.jsp")
 
@@ -159,7 +134,7 @@ def _aspnet(walker: Walker, root: Node) -> None:
     """Without a name, an action renders the view that is called as it is."""
     calls = (*walker.uses.get(b"View", ()), *walker.uses.get(b"PartialView", ()))
     owners = {use.line: walker.declarations[use.owner] for use in calls if use.owner != FILE}
-    for match, line in _in_code(walker, root, _ASPNET_VIEW) if owners else ():
+    for match, line in matches_in_code(walker, root, _ASPNET_VIEW) if owners else ():
         if (action := owners.get(line)) and action.parent != FILE:
             holder = walker.declarations[action.parent].name
             is_component = action.name in ("Invoke", "InvokeAsync")
@@ -172,7 +147,7 @@ def _aspnet(walker: Walker, root: Node) -> None:
 
 
 def _express(walker: Walker, root: Node) -> None:
-    for match, line in _in_code(walker, root, _EXPRESS_RENDER) if b"render" in walker.uses else ():
+    for match, line in matches_in_code(walker, root, _EXPRESS_RENDER) if b"render" in walker.uses else ():
         name = walker.spelling(match[1])
         walker.note_template(line, name, name, f"views/{name}.*")
 
@@ -184,7 +159,6 @@ def _naming(annotate: Callable[[Walker, Node], None], *languages: str) -> Naming
 VIEW_NAMES = (
     _naming(_python, "python"),
     _naming(_php, "php", "blade"),
-    _naming(_rails, "ruby", "erb"),
     _naming(_spring, "java", "kotlin"),
     _naming(_aspnet, "csharp"),
     _naming(_express, "javascript", "typescript"),

@@ -9,6 +9,7 @@ from code_context.analysis.calls import is_test
 from code_context.analysis.folders import folder_tree, is_production
 from code_context.analysis.links import Links
 from code_context.analysis.modules import Dependency, Edges, Layering, Part
+from code_context.analysis.templates import may_be_rendered
 from code_context.languages.catalogue import LANGUAGES, conventions_of
 from code_context.languages.manifests import unreadable_manifests
 from code_context.sources.globs import is_under
@@ -24,6 +25,7 @@ from code_context.tools.unread import unread
 _SHOWN_TARGETS = 8
 _SHOWN_STEPS = 6
 _SHOWN_BACK_EDGES = 8
+_DEFERRED = "~ only in functions, for types or to render"
 
 
 class ModuleNode(Record):
@@ -100,7 +102,7 @@ class Dependencies(IndexAnswer):
         against = [Line(self._edge(it)) for it in reversed(self.edges) if it.against_layers]
         sections = [
             Section(
-                "parts, top layer first -> their imports, with how many files (~ only in functions or for types)",
+                f"parts, top layer first -> their imports, with how many files ({_DEFERRED})",
                 parts,
                 len(parts) + self.total_modules - len(self.modules) if parts else 0,
             ),
@@ -119,7 +121,7 @@ class Dependencies(IndexAnswer):
     def closing(self) -> list[str]:
         lines = []
         if any(it.is_deferred for it in (*self.imports, *self.imported_by)):
-            lines.append("~ only in functions or for types")
+            lines.append(_DEFERRED)
         if self.test_importers:
             lines.append(f"not shown: {counted(self.test_importers, 'test file')} importing it (include_tests=true)")
         if self.shares_scope:
@@ -182,7 +184,12 @@ def get_dependencies(
     """What a file or folder imports, what imports it, and the layers and import cycles of its parts."""
     with call.open(project_id) as snapshot:
         index, typed = snapshot.index, path_in(snapshot, path or "")
-        code = [file for file in index.files.values() if file.language in LANGUAGES]
+        # A template that is plain text has no language, but it can be rendered or included.
+        imported = frozenset[int]().union(*Links(index).import_graph().values())
+        plain = {
+            it for it in map(index.files.__getitem__, imported) if it.language not in LANGUAGES and may_be_rendered(it)
+        }
+        code = [file for file in index.files.values() if file.language in LANGUAGES or file in plain]
         asked = [file for file in code if is_under(file.path, typed)]
         # Whoever asks about tests or examples by their path wants them.
         is_shown: Callable[[FileRow], bool] = (
@@ -190,7 +197,7 @@ def get_dependencies(
             if any(map(is_production, asked))
             else (lambda file: True)
         )
-        files = list(filter(is_shown, code))
+        files = [file for file in code if is_shown(file) or (file in plain and not is_test(file))]
         if typed in index.paths:
             shown, parts = typed, [Part(typed, asked, False)] if asked else []
         else:

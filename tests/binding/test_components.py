@@ -58,7 +58,7 @@ def test_vue_options_are_reached_from_the_template_and_through_this(check):
           props: ["$3label"],
           data() { return { $1count: this.«3|label».length } },
           computed: { ...mapGetters(["‹5|isOpen›"]), $2double() { return this.«1|count» * 2 } },
-          watch: { label() { this.«save»() } },
+          watch: { «3|label»() { this.«save»() } },
           methods: { $0save: function () { [1].forEach(() => this.«1|count»++) } },
         }
         </script>
@@ -70,8 +70,8 @@ def test_a_component_is_a_definition_and_its_tags_are_uses(engine, root):
         root,
         """
         #- parts/price-tag.vue
-        <template><b>{{ unitPrice }}</b></template>
-        <script>export default { props: { unitPrice: Number } }</script>
+        <template><b>{{ unitPrice + cents }}</b></template>
+        <script>export default { props: { unitPrice: Number }, data: () => ({ cents: 0 }) }</script>
 
         #- Setup.vue
         <script setup>
@@ -90,15 +90,17 @@ def test_a_component_is_a_definition_and_its_tags_are_uses(engine, root):
         export default { components: { ShopPrice: Price } }
         </script>
 
-        #- Global.vue
+        #- [...all].vue
         <template><price-tag /></template>
         """,
     )
     resolved = ["Setup.vue:2", "Setup.vue:5", "Setup.vue:6", "Setup.vue:7", "Options.vue:1", "Options.vue:3"]
-    expected = dict.fromkeys([*resolved, "Options.vue:4"], "resolved") | {"Global.vue:1": "possible"}
+    expected = dict.fromkeys([*resolved, "Options.vue:4"], "resolved") | {"[...all].vue:1": "possible"}
     assert listed(engine, project, "PriceTag") == expected
     uses = ["parts/price-tag.vue:1", "Setup.vue:5", "Options.vue:1"]
     assert listed(engine, project, "PriceTag.unitPrice") == dict.fromkeys(uses, "resolved")
+    assert listed(engine, project, "PriceTag.cents") == {"parts/price-tag.vue:1": "resolved"}
+    assert engine.get_outline(project, "[...all].vue").render().endswith("<[...all]>")
     callers = engine.trace_calls(project, "PriceTag", direction="callers").render()
     assert "Setup Setup.vue:5,6" in callers
 

@@ -30,6 +30,7 @@ def test_djangos_variables_tags_and_filters(check):
         {% load extras %}<p>job.label é {{ ‹2|SITE_NAME›|«6|loud» }}</p>{# {{ job.label }} #}
         {% for job in jobs if job.‹label› %}{{ forloop.counter }} {{ job.‹label›|«4|money»:"job.label" }}{% endfor %}
         {% «5|banner» label=job.‹1|counter› %}
+        <input {% if a %}required{% endif %} name="‹2|SITE_NAME›"><meta name="SITE_NAME"><input name="label">
         {% comment %}{{ job.label }}{% endcomment %}{% verbatim %}{{ job.label }}{% endverbatim %}
 
         #- shop/templates/hook.json
@@ -116,6 +117,27 @@ def test_erb_is_ruby_and_calls_the_helpers_of_rails(check):
     """)
 
 
+def test_a_rails_view_uses_the_fields_of_its_form_and_the_actions_that_it_links_to(check):
+    check("""
+        #- app/models/post.rb
+        class Post
+          def $0tag_names; end
+          def $1publish; end
+        end
+
+        #- app/controllers/admin/posts_controller.rb
+        module Admin
+          class PostsController
+            def $2publish; end
+          end
+        end
+
+        #- app/views/posts/edit.html.erb
+        <%= form_with url: "/admin/posts/‹2|publish›" do |f| %><%= f.text_field :‹tag_names›, id: :tag_names %><% end %>
+        <%= link_to "publish", "/drafts/publish" %>
+    """)
+
+
 def test_blade_is_php(check):
     check(r"""
         #- app/Book.php
@@ -189,7 +211,7 @@ RENDERED = {
         {% include "shop/part.html" with a=1 %}
         #- other/templates/other/part.html
         #- shop/templates/shop/part.html
-        {{ a.b }}
+        <p>a.b</p>
         """,
     "rails": """
         #- app/controllers/posts_controller.rb
@@ -249,13 +271,14 @@ def test_a_templates_name_links_to_its_file(engine, root, framework):
     around = engine.get_dependencies(project, page)
     assert [it.path for it in around.imports] == [part] and [it.path for it in around.imported_by] == [view]
     assert not engine.get_dependencies(project, view).external
+    assert [it.path for it in engine.get_dependencies(project, part).imported_by] == [page]
     impact = engine.analyze_impact(project, path=part).render()
     assert page in impact and "show" in impact.partition(f"renders {page}")[0] and f"renders {page}" in impact
     assert "renders" not in engine.analyze_impact(project, path=namesake).render()
 
 
 def test_a_use_in_a_template_leads_on_to_the_view(engine, root):
-    files = RENDERED["django"].replace("a.b", "job.short_label") + "#- shop/models.py\n"
+    files = RENDERED["django"].replace("a.b", "{{ job.short_label }}") + "#- shop/models.py\n"
     project = engine.add(root, files + "        class Job:\n            def short_label(self): ...\n")
     steps = engine.trace_calls(project, "short_label", direction="callers", depth=3).steps
     assert [(it.depth, it.call_path.rpartition("/")[2], it.how) for it in steps] == [
@@ -276,6 +299,7 @@ def test_a_use_in_a_template_leads_on_to_the_view(engine, root):
         ("a.cshtml", "@(job.short_label\n", "razor"),
         ("a.vue", '<template><p :a="f(job.short_label" /></template>', "vue"),
         ("a.svelte", "<p>{job.short_label</p>", "svelte"),
+        ("a.astro", "<p>{job.short_label</p>", "astro"),
         ("a.ipynb", '{"cells": [{"source": ["job.short_label"', "notebook"),
     ],
 )

@@ -20,7 +20,7 @@ def _component(
     return replace(
         TYPESCRIPT,
         name=name,
-        version=TYPESCRIPT.version + 1,
+        version=TYPESCRIPT.version + 2,
         file_names=(f".{name}",),
         interpreters=(),
         syntax=replace(TYPESCRIPT.syntax, regions=markup, whole=component_in, outline=outline, walker=walker),

@@ -52,12 +52,12 @@ class AstroMarkup(ComponentMarkup):
             elif token[0] == b"<" and self._starts_markup(kept_to, token.start()):
                 self.keep(kept_to, token.start())
                 kept_to = position = self._elements(token.start())
-        end = token.start() if token else len(self.source)
+        end = token.start() if token else kept_to
         self.keep(kept_to, end)
         self._end_expression(start, end)
         if token is None:
-            self.give_up(start, self.line_end(start))
-        return min(end + 1, len(self.source))
+            self.give_up(end, len(self.source))
+        return end + 1 if token else len(self.source)
 
     def _starts_markup(self, code_start: int, offset: int) -> bool:
         """Not a comparison, and not a type's arguments."""

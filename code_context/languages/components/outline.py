@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from msgspec import structs
 from tree_sitter import Node
 
-from code_context.languages.components.options import declared_values
+from code_context.languages.components.options import content_of, declared_values, options_in
 from code_context.languages.javascript.outline import JavaScriptOutline
 from code_context.parsing.outline import Definition, Outline
+from code_context.parsing.walker import parts
 
 
 def pascal_case(name: str) -> str:
@@ -18,7 +19,9 @@ def pascal_case(name: str) -> str:
 def component_in(path: str, root: Node) -> Definition:
     """As it is imported: `date-picker/index.vue` is `DatePicker`. A route's `+page` or `[id]` keeps its name."""
     folder, _, file_name = path.rpartition("/")
-    stem = file_name.lstrip(".").partition(".")[0]
+    stem = file_name.rpartition(".")[0] or file_name
+    if stem[0].isalpha():
+        stem = stem.partition(".")[0]  # As in `Chart.client.vue`.
     if stem == "index" and folder:
         stem = folder.rpartition("/")[2]
     name = pascal_case(stem) if re.fullmatch(r"[A-Za-z][\w-]*", stem) else stem
@@ -39,3 +42,14 @@ class VueOutline(ComponentOutline):
         yield from super().unmatched()
         for entry, name in declared_values(self.root, self.source):
             yield Definition(entry, name, self.text(name), "property", placement="leaf")
+
+    def read(self, added: Iterable[Definition] = ()) -> Outline:
+        """What `data()` returns is the component's own. A watcher only bears the name of such a value."""
+        outline = super().read(added)
+        watchers = {each.id for each in parts(content_of(options_in(self.root, self.source).get(b"watch")))}
+        for definition, symbol in zip(outline.definitions, outline.symbols, strict=True):
+            if definition.placement == "leaf" or definition.node.id in watchers:
+                section = "watch." if definition.node.id in watchers else ""
+                name = f"{outline.symbols[0].name}.{section}{symbol.name}"
+                outline.symbols[definition.position] = structs.replace(symbol, qualified_name=name)
+        return outline

@@ -33,8 +33,18 @@ class VueWalker(ComponentWalker):
             self.adopt(name, "property", self.instance)
         if self._props and self._props.type == "type_identifier":
             self._inherit(self.lookup(self.text(self._props), Space.TYPE))
+        for watcher in parts(options.content_of(self._options.get(b"watch"))):
+            self._watch(options.key_of_entry(watcher))
         for mixin in parts(options.content_of(self._options.get(b"mixins"))):
             self._inherit(self.lookup(self.text(mixin)) if mixin.type == "identifier" else UNKNOWN)
+
+    def _watch(self, key: Node) -> None:
+        """A watcher is named after what it watches, and nothing calls it by that name."""
+        if (position := self.symbol(key)) is not None:
+            self.declarations[position].flag("local")
+        name = self.text(key).strip(b"\"'").partition(b".")[0]
+        if self.spelling(name).isidentifier():
+            self.use_inside(key, self.text(key).index(name), name, self.member_of(self.this_component, name))
 
     def _inherit(self, base: Expr) -> None:
         self.declarations[self.instance].bases += (base,)

@@ -12,7 +12,7 @@ from code_context.parsing.trees import Unreadable
 _LINE = re.compile(rb"(?P<code>(?:[^\\]++|\\[^n])*+)(?P<end>\\n|\Z)")
 # Of a run of like escapes, the characters must stay together, as those of three quotes must.
 _ESCAPES = re.compile(rb'(?:\\\\)+|(?:\\")+|(?:\\/)+|\\[trfb]')
-_MAGIC = re.compile(rb"\s*(?:[\w, ]+=\s*)?(%[A-Za-z%]|![^=]|\?)|\s*([\w.*]+\?\??\s*$)")
+_MAGIC = re.compile(rb"\s*+(?:[\w, ]++=\s*+)?(%[A-Za-z%]|![^=]|\?)|\s*+([\w.*]++\?\??\s*+$)")
 _TIMED = re.compile(rb"%(?:time|timeit|prun)\s+(?![\s-])")
 _OTHER_LANGUAGE = re.compile(rb"\s*%%(?!time|prun|capture|debug|cache)")
 _GAP = re.compile(rb'"[^\n"]*\n[^"]*"')

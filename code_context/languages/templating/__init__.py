@@ -25,7 +25,7 @@ def _template(
     builds = replace(plain.CONVENTIONS.builds, files=())
     return Language(
         name=name,
-        version=1,
+        version=2,
         file_names=suffixes,
         interpreters=(),
         claims=claims,

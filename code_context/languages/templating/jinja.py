@@ -40,6 +40,9 @@ _STANDARD_TAGS = frozenset(
     translate blocktrans blocktranslate firstof cycle now regroup ifchanged widthratio csrf_token""".split()
 )
 _NAME_A_TEMPLATE = (b"include", b"extends", b"import", b"from", b"embed", b"use")
+_FIELD_NAME = re.compile(rb"""name=(?<=\sname=)["'](\w+)["']""")
+_CONTROLS = (b"<input", b"<select", b"<textarea")
+_LONGEST_TAG = 500
 _COMPOUND = re.compile(rb"[A-Za-z\d]_[A-Za-z\d]|[a-z][A-Z]")
 
 
@@ -60,6 +63,7 @@ class JinjaScanner(TemplateScanner):
         self._assigned: set[bytes] = set()  # These stay mentions, since they often feed an included template.
         position = 0
         while piece := _PIECE.search(self.source, position):
+            self._form_fields(position, piece.start())
             position = piece.end()
             if piece["comment"]:
                 self.zones["comment"].append(piece.span())
@@ -69,7 +73,15 @@ class JinjaScanner(TemplateScanner):
                 self._expression(self.tokens(*piece.span("code")))
             elif tokens := self.tokens(*piece.span("code")):
                 position = self._tag(tokens[0], tokens[1:], position)
+        self._form_fields(position, len(self.source))
         self.end_scan()
+
+    def _form_fields(self, start: int, end: int) -> None:
+        """A control that is written by hand is named after the form's field that reads it."""
+        for field in _FIELD_NAME.finditer(self.source, start, end):
+            tag = self.source.rfind(b"<", max(0, field.start() - _LONGEST_TAG), field.start())
+            if tag >= 0 and self.source.startswith(_CONTROLS, tag) and _COMPOUND.search(field[1]):
+                self.use_at(field.span(1), self.member_of(UNKNOWN, field[1]))
 
     def _tag(self, tag: TemplateToken, rest: list[TemplateToken], end: int) -> int:
         """Gives the offset to go on from."""
