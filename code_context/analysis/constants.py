@@ -30,7 +30,7 @@ class Constants:
             return [piece for part in parts for piece in part][:_MOST_PIECES]
         if isinstance(term, NameTerm) and (found := self._assigned(file, sketch, term)):
             pieces = self.pieces(*found, depth + 1)
-            return pieces if any(isinstance(each, str) for each in pieces) else [term]
+            return pieces if not pieces or any(isinstance(each, str) for each in pieces) else [term]
         if isinstance(term, CallTerm) and term.name in ("format", "formatted") and term.receiver:
             return self.pieces(file, sketch, term.receiver, depth + 1)
         if isinstance(term, GroupTerm) and len(term.items) == 2:

@@ -175,6 +175,8 @@ class _Binder:
         if not depth:
             return [route.path]
         mountings = [it for it in self._mounted.get(file_id, [])[:_MOUNTS_PER_FILE] if _carries(it, route)]
+        # What mounts a whole file reaches an inner router only through the mount that names it.
+        mountings = [it for it in mountings if it.target] or mountings
         # A router's own root is the path that it is mounted at.
         paths = [
             prefix if route.path == "/" else joined(prefix, route.path)

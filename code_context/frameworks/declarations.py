@@ -6,9 +6,21 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from code_context import cancellation
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
-from code_context.facts.sketch import CallTerm, ClosureTerm, GroupTerm, NameTerm, Sketch, Term, TextTerm, terms_in
+from code_context.facts.sketch import (
+    CallTerm,
+    ClosureTerm,
+    GroupTerm,
+    Labelled,
+    NameTerm,
+    Sketch,
+    Term,
+    TextTerm,
+    terms_in,
+)
 from code_context.frameworks.catalogue import FRAMEWORKS
 from code_context.frameworks.framework import VERBS, Framework, Handler, Mount, PrefixForm, RouteForm
 from code_context.store.index import SymbolRow
@@ -152,7 +164,7 @@ class RouteReader:
         route = DeclaredRoute(method, path, framework.name, range(name.line, call.extent.last_line + 1), receiver)
         route = route._replace(name=self._name(framework, call))
         if form.targets:
-            targets = form.targets(call)
+            targets = form.targets(_with_literal_path(framework, call, own_path) if own_path or form.path else call)
             if targets == [Handler()] and self._open and self._open[-1].resource:
                 targets = [Handler(action=framework.nested_action(self._open[-1].resource, own_path))]
             return [self._leading_to(framework, route, target) for target in targets]
@@ -182,14 +194,7 @@ class RouteReader:
 
     def _paths(self, framework: Framework, call: CallTerm, *, is_labelled: bool = False) -> list[str]:
         """A part that cannot be worked out is shown as it is written, in braces."""
-        given = call.argument(framework.path_labels)
-        if given is None and call.arguments:
-            first = call.arguments[0]
-            if isinstance(first.value, GroupTerm) and any(each.key for each in first.value.items):
-                given = next((it.value for it in first.value.items if it.label in framework.path_labels), None)
-            elif not is_labelled:
-                # A path may be the key of its handler, but no other label is one.
-                given = first.key if isinstance(first.key, TextTerm) else None if first.key else first.value
+        given = _path_term(framework, call, is_labelled=is_labelled)
         if given is None or isinstance(given, ClosureTerm):
             return []
         is_list = isinstance(given, GroupTerm) and self._source[given.extent.start] in b"[{("
@@ -238,6 +243,28 @@ class RouteReader:
         start = term.extent.start
         text = self._source[start : min(term.extent.end, start + _LONGEST_PATH)].decode(errors="replace")
         return " ".join(text.split())[:_HANDLER_CHARACTERS]
+
+
+def _path_term(framework: Framework, call: CallTerm, *, is_labelled: bool = False) -> Term | None:
+    if (given := call.argument(framework.path_labels)) or not call.arguments:
+        return given
+    first = call.arguments[0]
+    if isinstance(first.value, GroupTerm) and any(each.key for each in first.value.items):
+        return next((it.value for it in first.value.items if it.label in framework.path_labels), None)
+    if is_labelled:
+        return None
+    if first.key:  # A path may be the key of its handler, but no other label is one.
+        return first.key if isinstance(first.key, TextTerm) else None
+    return first.value
+
+
+def _with_literal_path(framework: Framework, call: CallTerm, path: str) -> CallTerm:
+    """So that a constant that stands for the path is not taken for the handler."""
+    given = _path_term(framework, call)
+    arguments = [
+        Labelled(TextTerm(it.value.extent, [path]), it.key) if it.value is given else it for it in call.arguments
+    ]
+    return replace(call, arguments=arguments)
 
 
 def _receiver_name(call: CallTerm) -> str:

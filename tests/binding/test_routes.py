@@ -28,6 +28,27 @@ CASES = {
         ''',
         ["ANY / home", "ANY /staff/log/ home", "ANY /blog/<int:pk>/ Post", "ANY /blog/new/ home"],
     ),
+    "django, with paths from constants": (
+        """
+        #- site/urls.py
+        from django.urls import include, path
+        from store import views
+        prefix = ""
+        if views.is_nested():
+            prefix = "nested/"
+        SHOP = "shop/"
+        urlpatterns = [path(f"{prefix}login/", views.login), path(SHOP, views.shop), path(SHOP, include("cart.urls"))]
+        #- store/views.py
+        def login(request): ...
+        def shop(request): ...
+        #- cart/urls.py
+        from django.urls import path
+        def cart(request): ...
+        inner = [path("empty/", cart)]
+        urlpatterns = [path("cart/", include(inner))]
+        """,
+        ["ANY /login/ login", "ANY /shop/ shop", "ANY /shop/cart/empty/ cart"],
+    ),
     "flask": (
         """
         #- app.py
