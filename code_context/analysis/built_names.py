@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from code_context import cancellation
 from code_context.analysis.folders import is_production
+from code_context.frameworks.naming import snake_case
 from code_context.languages.catalogue import conventions_of
 from code_context.store.index import FileRow, Index
 
@@ -35,7 +36,7 @@ class BuiltNames:
         return any(
             name[:length] in self._prefixes
             or name[-length:] in self._suffixes
-            or (name[length].isupper() and f"{name[:length]}_" in own)
+            or (own and name[length].isupper() and f"{snake_case(name[:length])}_" in own)
             for length in range(1, min(len(name), _LONGEST_AFFIX))
         )
 

@@ -14,6 +14,8 @@ from typing import Literal, NamedTuple
 from code_context import cancellation, limits
 from code_context.analysis import mentions, routes
 from code_context.analysis.built_names import BuiltNames
+from code_context.analysis.framework_calls import FrameworkCalls
+from code_context.analysis.inherited import ancestors
 from code_context.analysis.links import Links
 from code_context.analysis.mentions import Holder, Mention
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
@@ -117,6 +119,7 @@ class _Check:
         self.index, self.links = snapshot.index, Links(snapshot.index, limits.ANALYSIS_SECONDS)
         self.handlers = {route.handler for route in routes.routes(snapshot)}
         self.built_names = self.index.cached(BuiltNames)
+        self.frameworks = FrameworkCalls(self.links)
         self._has_progressed = False
         self._definitions = functools.lru_cache(1024)(self.index.symbols_named)
         self._meanings = functools.lru_cache(1)(self.links.meanings)
@@ -186,9 +189,14 @@ class _Check:
         traits, plain = self.links.traits(symbol), file.conventions.code.plain_decorators
         if any(name.rpartition(".")[2] not in plain for name in traits.decorators):
             return True
+        holder = file.by_id.get(symbol.parent_id)
+        if self.frameworks.calls(symbol, holder):
+            return True
+        # A model is handed to many a library, and yet none of them guesses the names of its methods.
+        if holder and symbol.kind in ("method", "property") and self.frameworks.ignores(symbol, holder):
+            return self._is_virtual(symbol, holder)
         if traits.has_library_base and not traits.is_private:
             return True
-        holder = file.by_id.get(symbol.parent_id)
         is_public = not traits.is_private and not symbol.name.startswith(file.conventions.code.private_prefixes)
         if is_public and (self._is_handed_over(holder) if holder else self._is_named_as_module(symbol.file_id)):
             return True
@@ -196,10 +204,26 @@ class _Check:
             # Plug-ins are found by what they extend.
             is_plug_in = not traits.is_private and bool(self.links.bases(symbol))
             return is_plug_in or self._is_reached_by_other_names(file, symbol)
+        return self._is_virtual(symbol, holder)
+
+    def _is_virtual(self, symbol: SymbolRow, holder: SymbolRow | None) -> bool:
         if len(self._definitions(symbol.name)) == 1:
             return False
-        is_virtual = self.links.overridden(symbol) or self.links.overrides(symbol)
-        return bool(is_virtual or (holder and self._has_mixing_heirs(holder)))
+        if self.links.overridden(symbol):
+            return True
+        overrides = self.links.overrides(symbol)
+        if holder and holder.kind == "interface":
+            return not all(self._only_implements(each, holder) for each in overrides)
+        return bool(overrides or (holder and self._has_mixing_heirs(holder)))
+
+    def _only_implements(self, method: SymbolRow, interface: SymbolRow) -> bool:
+        """Whether nothing but the interface's own method, which is unused, calls for this one."""
+        traits = self.links.traits(method)
+        if not method.parent_id or traits.has_library_base or any(it.lower() != "override" for it in traits.decorators):
+            return False
+        return len(self.links.overridden(method)) == 1 and interface in ancestors(
+            self.links, self.index.symbol(method.parent_id)
+        )
 
     def _is_reached_by_other_names(self, file: _File, symbol: SymbolRow) -> bool:
         # A type that is declared inside an alias is used under the alias.
@@ -258,11 +282,14 @@ class _Check:
 
     def _is_mentioned(self, file: _File, symbol: SymbolRow) -> bool:
         """In a string, a template, a document, or code that is not proven to mean another. A comment does not count."""
+        own = (symbol.file_id, *self.links.span_of(symbol)[:2])  # A scope's name, for one, is written as a symbol.
         for spelling in (symbol.name, *_other_spellings(file, symbol.name)):
             for count, each in enumerate(mentions.written(self.index, spelling, _may_name_code)):
                 if count > _MOST_WRITTEN:
                     return True
                 if each.kind == "comment" or _is_inside(symbol, each.file_id, each.line):
+                    continue
+                if (each.file_id, each.line, each.column) == own:
                     continue
                 if spelling != symbol.name:
                     if each.kind in ("template", "config", "string", "unparsed"):

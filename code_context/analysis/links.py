@@ -25,6 +25,7 @@ from code_context.binding.resolver import Resolver
 from code_context.binding.results import Certainty, ImportLink, Link, Reference, References, RuledOut
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl
+from code_context.binding.values import LibraryObject
 from code_context.facts.kinds import LABEL_KINDS, TYPE_KINDS
 from code_context.facts.listings import key_of, template_stem
 from code_context.facts.packed import places_in
@@ -198,6 +199,12 @@ class Links:
                 holders = (types.holder_of(r, it) for it in relatives.namesakes(r, method.name, r.rules(base).family))
                 found += [it for it in holders if it and it is not base and relatives.is_kind_of(r, it, base)]
         return self._in_order({each for each in found if isinstance(each, Decl)})
+
+    def library_bases(self, symbol: SymbolRow) -> list[str]:
+        """The full names of a type's ancestors outside the project. An unknown one's is empty."""
+        declaration = self._declaration(symbol)
+        others = types.general_lineage(self._r, declaration).others if declaration else ()
+        return [each.full_name if isinstance(each, LibraryObject) else "" for each in others]
 
     def traits(self, symbol: SymbolRow) -> Traits:
         declaration, r = self._declaration(symbol), self._r

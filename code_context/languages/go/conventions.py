@@ -43,7 +43,7 @@ CONVENTIONS = Conventions(
         private_prefixes=(),
         called_by_name=re.compile(
             r"_|init|(?:Unm|M)arshal\w+|(?:Go)?String|Format|Error|Unwrap|Is|As|ServeHTTP|Read|Write|Close"
-            r"|Scan|Value|Len|Less|Swap"
+            r"|Scan|Value|Len|Less|Swap|WriteHeader|Flush|Hijack|RoundTrip|LogValue"
         ),
         accessor=NOTHING,
         plain_decorators=(),

@@ -26,7 +26,7 @@ def _is_mapper(path: str, text: str) -> bool:
 
 MYBATIS = Language(
     name="mybatis",
-    version=1,
+    version=2,
     file_names=(),
     interpreters=(),
     claims=_is_mapper,

@@ -64,6 +64,9 @@ class MapperScanner(Scanner):
             return block
         whole, signature = (element.opening[0], element.end), self._written(element.opening)
         position = self.define(name, _KINDS[element.tag], whole, signature, parent=block)
+        # All is text but the names of definitions.
+        start, end = self.zones["string"].pop()
+        self.zones["string"] += [(start, name[0]), (name[1], end)]
         declaration = self.declarations[position]
         self.register("published", f"{self._mapper}.{declaration.name}", position)
         if declaration.kind == "method":
