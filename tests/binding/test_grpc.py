@@ -172,6 +172,13 @@ def test_calls_cross_from_a_client_to_the_server_through_generated_stubs(engine,
     assert "show" in callers and "old" not in callers
 
 
+def test_copies_of_a_proto_file_are_one_rpc(engine, tmp_path):
+    files = split_files(PROTO) | split_files(WITH_STUBS)
+    project = engine.add(tmp_path, files | {"server/shop.proto": files["shop.proto"]})
+    callees = engine.trace_calls(project, "show", direction="callees", depth=1).render()
+    assert callees.count("Catalog.GetItem") == 1
+
+
 def test_types_are_followed_through_packages_and_nesting(check):
     check("""
         #- common/money.proto

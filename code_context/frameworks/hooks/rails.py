@@ -21,7 +21,7 @@ RAILS = Hooks(
     ),
     closed_bases=(
         ClosedBase(
-            types=r"ActiveRecord\W+Base",
+            types=r"ActiveRecord\W+Base ActiveSupport\W+Concern",
             hooks=r"""(?:as|to|before|after|around|autosave|validate|reset|find_for|find_by|send|ransack\w+)_\w+
             \w*(?:attribute|column|table_name|cache_|primary_key|serializ|friendly_id|slug|password|remember)\w*\??
             \w*(?:authentic|confirm|sti_|polymorphic|search_|index|_changed|_required|_type|param)\w*\??

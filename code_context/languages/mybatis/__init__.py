@@ -12,6 +12,7 @@ from code_context.languages.mybatis.scanner import MapperScanner
 from code_context.parsing.scanning import Scanning
 
 _ROOT = re.compile(r"(?:[^<]++|<!--.*?-->|<[?!][^<>]*+>)*+<mapper\s[^<>]*?\bnamespace\s*=", re.DOTALL)
+_PROLOGUE_CHARACTERS = 10_000
 
 
 class MapperRules(JavaRules):
@@ -21,7 +22,7 @@ class MapperRules(JavaRules):
 
 
 def _is_mapper(path: str, text: str) -> bool:
-    return path.endswith(".xml") and _ROOT.match(text) is not None
+    return path.endswith(".xml") and _ROOT.match(text, 0, _PROLOGUE_CHARACTERS) is not None
 
 
 MYBATIS = Language(

@@ -16,7 +16,7 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_ATTRIBUTE = re.compile(rb"""([\w:.-]+)\s*=\s*(["'])\s*(.*?)\s*\2""", re.DOTALL)
+_ATTRIBUTE = re.compile(rb"""([\w:.-]++)\s*+=\s*+(["'])\s*+(.*?)\2""", re.DOTALL)
 
 
 @dataclass(slots=True)
