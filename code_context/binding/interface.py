@@ -171,6 +171,10 @@ class Rules:
         named = v.LibraryName(name, is_standard=not self.library.is_dynamic or name in self.builtins)
         return Binding(values=() if is_variable else (named,), open=doubt)
 
+    def through_arguments(self, r: Evaluator, unit: Unit, call: e.CallOf, named: Binding) -> Binding:
+        """What a call's name means, with the functions that its arguments bring into scope."""
+        return named
+
     def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
         """Which of the project's definitions an undeclared name may still mean."""
         return b.CLOSED if name in self.builtins else b.TOP_LEVEL

@@ -25,6 +25,8 @@ def bind(r: Evaluator, unit: Unit, expression: Expr, is_called: bool) -> Binding
             return scopes.look_up(r, unit, unit.declarations[row.scope], row.name, _space(row, is_called))
         case e.CallOf() | e.New():
             named = r.bind(unit, row.callee, isinstance(row, e.CallOf))
+            if isinstance(row, e.CallOf):
+                named = r.rules(unit).through_arguments(r, unit, row, named)
             return calls.callee(r, unit, named, row.arguments)
         case e.Declared():
             return b.to_declarations([unit.declarations[row.position]])

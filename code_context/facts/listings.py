@@ -10,6 +10,7 @@ Register = Literal[
     "exported",  # By a module's name: the imports that importing it stands for.
     "attached",  # By a type's name: what adds members or bases to it from outside.
     "extension",  # By name: extension functions and properties.
+    "namespaced",  # By name: the functions in namespaces, which a call may find through its arguments.
     "implicit",  # By name: the methods of interfaces that a type can implement without saying so.
     "body",  # By name: the bodies that stand apart from their methods.
     "rpc",  # By name, in lower case and without underscores: the methods of remote services.

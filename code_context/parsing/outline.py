@@ -138,12 +138,12 @@ class OutlineReader:
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
-    def _starts_line(self, node: Node) -> bool:
+    def starts_line(self, node: Node) -> bool:
         column = node.start_point[1]
         return column < NAME_CHARACTERS and not self.source[node.start_byte - column : node.start_byte].strip()
 
     def _fills_lines(self, node: Node) -> bool:
-        return self._starts_line(node) and _LINE_END.match(self.source, node.end_byte - 1) is not None
+        return self.starts_line(node) and _LINE_END.match(self.source, node.end_byte - 1) is not None
 
     def _match(self) -> list[Definition]:
         """Every candidate. Closures and anonymous types are among them, without a name."""
@@ -250,7 +250,7 @@ class OutlineReader:
         """The comments directly above a definition, and the first node of all that belongs to it."""
         comments: list[Node] = []
         first = outer
-        if self._starts_line(outer):
+        if self.starts_line(outer):
             while (above := self.ending_at.get(first.start_point[0] - 1)) and not self._is_inner_doc(above):
                 if "comment" in above.type:
                     comments.append(above)

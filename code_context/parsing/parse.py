@@ -131,7 +131,9 @@ def repaired_tree(
             break
         if isinstance(repair, Respelling):
             respelt = _respelt_tree(syntax, repair, deadline, regions)
-            return root if respelt.has_error and not root.has_error else respelt, source, erased
+            if respelt.has_error and not root.has_error:
+                break
+            return respelt, source, [*erased, *repair.erased_names()]
         erased += repair.erased
         source = repair.source
         root = _tree(syntax, source, deadline, regions)

@@ -28,10 +28,10 @@ def blanked(source: bytes, spans: Sequence[Span], names: re.Pattern[bytes] | Non
     result = bytearray(source)
     for start, end in spans:
         result[start:end] = re.sub(rb"[^\n]", b" ", source[start:end])
-    return Repair(bytes(result), list(_names_in(source, spans, names)) if names else ())
+    return Repair(bytes(result), list(names_in(source, spans, names)) if names else ())
 
 
-def _names_in(source: bytes, spans: Iterable[Span], names: re.Pattern[bytes]) -> Iterator[ErasedName]:
+def names_in(source: bytes, spans: Iterable[Span], names: re.Pattern[bytes]) -> Iterator[ErasedName]:
     line, counted_to = 1, 0
     for start, end in sorted(spans):
         for name in names.finditer(source, start, end):

@@ -10,6 +10,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from code_context.parsing.repairs import ErasedName, names_in
+
+_NAME = re.compile(rb"\b([A-Za-z_]\w*)")
 _BRACKET = re.compile(rb"[(\[{}\])]")
 _OPENING = {b")": b"(", b"]": b"[", b"}": b"{"}
 
@@ -40,6 +43,7 @@ class Respelling:
         self._overwritten = bytearray(source)
         self._inserted: dict[int, bytes] = {}
         self._joined: set[int] = set()
+        self._erased: list[slice] = []
         self._broken: set[int] = set()
 
     @property
@@ -72,6 +76,15 @@ class Respelling:
 
     def blank(self, start: int, end: int) -> None:
         self.overwrite(start, filled(self.source[start:end], b" "))
+
+    def erase(self, offset: int, code: bytes) -> None:
+        """Blank the `code` that stands here, but for its comments. The names in it are still uses."""
+        for token in re.finditer(rb"\S+", code):
+            self.blank(offset + token.start(), offset + token.end())
+        self._erased += (slice(offset + name.start(), offset + name.end()) for name in _NAME.finditer(code))
+
+    def erased_names(self) -> Iterator[ErasedName]:
+        return names_in(self.source, ((each.start, each.stop) for each in self._erased), _NAME)
 
     def insert(self, offset: int, text: bytes) -> None:
         """Only at the end of the source may `text` be a line break."""

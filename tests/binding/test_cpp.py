@@ -91,3 +91,30 @@ def test_a_namespace_without_a_name_is_private_to_its_file(check):
         namespace { int helper() { return 2; } }
         int b() { return helper(); }
     """)
+
+
+def test_a_call_finds_functions_through_its_arguments(check):
+    check("""
+        #- geo.hpp
+        namespace geo {
+        struct Point {};
+        inline void $0show(Point p) {}
+        inline void $2draw(const Point& p) {}
+        }
+
+        #- app.cpp
+        #include "geo.hpp"
+        namespace app {
+        struct Pin : geo::Point {};
+        void $1show(int n) {}
+        void go(geo::Point p, Pin pin) {
+            «show»(p);
+            «show»(pin);
+            «1|show»(1);
+            app::«1|show»(1);
+            «2|draw»(p);
+        }
+        template <class T> void any(T it) { ‹«1|show»›(it); }
+        struct View { void show(geo::Point p) { show(p); } };
+        }
+    """)

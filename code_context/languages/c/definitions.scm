@@ -13,6 +13,6 @@
 (preproc_function_def name: (_) @name) @macro
 (preproc_def name: (_) @name value: (_)) @macro
 ; Without a value, and not an include guard.
-(preproc_def name: (_) @name (#not-match? @name "_(H|HH|HPP|INCLUDED)_*$")) @macro
+(preproc_def name: (_) @name (#set! not-spelt.name ".*_(H|HH|HPP|INCLUDED)_*")) @macro
 
 (comment) @comment

@@ -1,9 +1,15 @@
 """What the query cannot say of the definitions of C and C++, whose names stand inside declarators."""
 
+import re
+
 from tree_sitter import Node
 
 from code_context.facts.kinds import VARIABLE_KINDS, Kind
 from code_context.parsing.outline import Captures, Definition, OutlineReader, without_type_arguments
+
+# What a repair may have hidden from the grammar before a definition: `export`, macros and attributes.
+_HIDDEN_LEAD = re.compile(rb"\s*+(?:(?:export|_*[A-Z]\w*+|__\w++|\([^;{}]*?\)+|\[\[[^\]]*+\]\])\s*+)*+")
+_LONGEST_LEAD = 200
 
 
 class COutline(OutlineReader):
@@ -23,6 +29,12 @@ class COutline(OutlineReader):
         elif kind != "test" and "::" in definition.name:
             definition.owner, _, definition.name = definition.name.rpartition("::")
         return definition
+
+    def starts_line(self, node: Node) -> bool:
+        column = node.start_point[1]
+        if node.type == "comment" or column > _LONGEST_LEAD:
+            return super().starts_line(node)
+        return _HIDDEN_LEAD.fullmatch(self.source, node.start_byte - column, node.start_byte) is not None
 
     def refined_kind(self, definition: Definition) -> Kind:
         kind = super().refined_kind(definition)

@@ -176,6 +176,12 @@ class CWalker(CExpressions):
         ):
             declaration.flag("bodiless")
 
+    def _note_if_namespaced(self, position: int) -> None:
+        """A call may find such a function through its arguments."""
+        declaration = self.declarations[position]
+        if declaration.kind in ("function", "prototype") and not self.frame and self.path_of(self.scope):
+            self.register("namespaced", declaration.name, position)
+
     def on_function_definition(self, node: Node) -> Expr:
         declarator = node.child_by_field_name("declarator")
         if declarator is None:
@@ -188,6 +194,7 @@ class CWalker(CExpressions):
         result = self.typed(node.child_by_field_name("type"))
         if self.symbol(name) is not None:
             self._place(position, scopes)
+            self._note_if_namespaced(position)
         if scopes:
             self.scope, self.this = position, self.derived(e.InstanceOf, self.declarations[position].owner)
         frame = self.begin_function(node, position)

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from code_context.languages.c.outline import COutline
-from code_context.languages.c.repairs import repair
 from code_context.languages.c.shapes import SHAPES
 from code_context.languages.c.walker import CWalker
 from code_context.languages.cpp.conventions import CONVENTIONS
+from code_context.languages.cpp.repairs import repair
 from code_context.languages.cpp.rules import CppRules
 from code_context.languages.language import Language
 from code_context.parsing.parse import Syntax
@@ -26,8 +26,11 @@ def _is_its_header(path: str, text: str) -> bool:
 
 CPP = Language(
     name="cpp",
-    version=1,
-    file_names=(".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tpp", ".cu", ".cuh"),
+    version=2,
+    file_names=(
+        *(".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tpp", ".tcc", ".txx"),
+        *(".cppm", ".ixx", ".cxxm", ".ccm", ".c++m", ".mpp", ".mxx", ".cu", ".cuh"),
+    ),
     interpreters=(),
     claims=_is_its_header,
     manifests={},

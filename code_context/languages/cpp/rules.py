@@ -7,8 +7,10 @@ from code_context.binding.bindings import Binding, Reach
 from code_context.binding.interface import AnyModule, Evaluator
 from code_context.binding.library import Gives, Library, results, words
 from code_context.binding.units import Unit
+from code_context.facts import expressions as e
 from code_context.facts.expressions import Space
 from code_context.languages.c.rules import CRules
+from code_context.languages.cpp import argument_lookup
 
 
 class CppRules(CRules):
@@ -57,6 +59,9 @@ class CppRules(CRules):
             return super().missing_from(r, unit, holder, name, space)
         found = scopes.inside(r, unit, v.NamespaceValue(""), name, space)
         return found.doubted().opened(b.TOP_LEVEL)
+
+    def through_arguments(self, r: Evaluator, unit: Unit, call: e.CallOf, named: Binding) -> Binding:
+        return argument_lookup.widened(r, unit, call, named)
 
     def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
         """It may be found through its arguments' namespaces, or in a base that is a template's parameter."""
