@@ -28,7 +28,7 @@ class Constants:
         if isinstance(term, TextTerm):
             parts = ([it] if isinstance(it, str) else self.pieces(file, sketch, it, depth + 1) for it in term.pieces)
             return [piece for part in parts for piece in part][:_MOST_PIECES]
-        if isinstance(term, NameTerm) and (found := self._assigned(file, sketch, term)):
+        if isinstance(term, NameTerm) and (found := self.assigned(file, sketch, term)):
             pieces = self.pieces(*found, depth + 1)
             return pieces if not pieces or any(isinstance(each, str) for each in pieces) else [term]
         if isinstance(term, CallTerm) and term.name in ("format", "formatted") and term.receiver:
@@ -37,14 +37,29 @@ class Constants:
             return self._operation(file, sketch, term, depth)
         return [term]
 
+    def choices(self, file: FileRow, sketch: Sketch, term: Term, depth: int = 0) -> list[Pieces]:
+        """The text of each branch, if the term is a conditional expression."""
+        if depth < _DEEPEST and isinstance(term, NameTerm) and (found := self.assigned(file, sketch, term)):
+            return self.choices(*found, depth + 1)
+        if depth < _DEEPEST and isinstance(term, GroupTerm) and len(term.items) == 3:
+            first, second, third = (each.value for each in term.items)
+            if branch := {b"?": second, b"if": first}.get(self._sign_between(file, first, second)):
+                return [it for each in (branch, third) for it in self.choices(file, sketch, each, depth + 1)]
+        return [self.pieces(file, sketch, term, depth)]
+
+    def _sign_between(self, file: FileRow, left: Term, right: Term) -> bytes:
+        return self._snapshot.index.utf8(file.id)[left.extent.end : right.extent.start].strip(b" \t\r\n()")
+
     def _operation(self, file: FileRow, sketch: Sketch, term: GroupTerm, depth: int) -> Pieces:
         left, right = (each.value for each in term.items)
-        sign = self._snapshot.index.utf8(file.id)[left.extent.end : right.extent.start].strip(b" \n()")
+        sign = self._sign_between(file, left, right)
+        if sign in (b"||", b"??", b"or") and isinstance(right, TextTerm):  # A setting and its default.
+            return self.pieces(file, sketch, right, depth + 1)
         if sign in (b"+", b"."):
             return [piece for each in (left, right) for piece in self.pieces(file, sketch, each, depth + 1)]
         return self.pieces(file, sketch, left, depth + 1) if sign == b"%" else [term]
 
-    def _assigned(self, file: FileRow, sketch: Sketch, name: NameTerm) -> tuple[FileRow, Sketch, Term] | None:
+    def assigned(self, file: FileRow, sketch: Sketch, name: NameTerm) -> tuple[FileRow, Sketch, Term] | None:
         """A symbol's first value, which is its default if it has others; or a local's latest."""
         index, self.lookups = self._snapshot.index, self.lookups + 1
         for link in self._links.uses_in_file(file.id, (name.line,)):

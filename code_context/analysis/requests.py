@@ -7,24 +7,31 @@ from typing import NamedTuple
 
 from code_context import cancellation, limits
 from code_context.analysis import routes
-from code_context.analysis.constants import Constants
+from code_context.analysis.constants import Constants, Pieces
 from code_context.analysis.links import Certainty, Links
 from code_context.analysis.mentions import holders
 from code_context.analysis.routes import Route
 from code_context.analysis.sketches import sketch_of
+from code_context.facts.sketch import CallTerm, NameTerm, Sketch
 from code_context.frameworks import urls
 from code_context.frameworks.catalogue import FRAMEWORKS
-from code_context.frameworks.clients import sending
+from code_context.frameworks.clients import Sending, base_url, sending
 from code_context.frameworks.framework import VERBS
+from code_context.frameworks.markup_requests import markup_requests
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import LANGUAGES
+from code_context.languages.templates import is_template
 from code_context.search.text import FileFilter, candidates
 from code_context.store.index import FileRow, SymbolRow
 
 _TYPED_ROUTE = re.compile(
     rf"(?:(?P<method>{'|'.join(VERBS)}|any)\s+)?(?P<url>(?:https?://[^/\s]+)?/\S*)", re.IGNORECASE
 )
-_MAY_SEND = re.compile(rf"\b(?:{'|'.join(VERBS)}|\$?\w*fetch|request|axios|ajax|url)\w*\s*[(<:]", re.IGNORECASE)
+_MAY_SEND = re.compile(
+    rf"""(?:\b(?:{"|".join(VERBS)}|del|axios|ajax|url|visit|goto|open|useSWR|ky|got)|fetch|request|api|http|client)
+    \w*\s*[(<:"'`] | <form\b | \bhx-""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _BEFORE_A_NAME = 60
 
 
@@ -40,6 +47,7 @@ class _Request(NamedTuple):
     method: str
     path: str  # With a hole for each part that is not known. It is relative if it does not start with a slash.
     has_base: bool  # Something unknown stands before the path, which may hold the start of the route.
+    is_foreign: bool
 
 
 def routes_named(snapshot: Snapshot, text: str) -> list[Route]:
@@ -81,7 +89,14 @@ class Requests:
         return routes.routes(self._snapshot)
 
     def handled_by(self, symbol: SymbolRow) -> list[Route]:
-        return [it for it in self._routes if it.handler and it.handler.id in (symbol.id, symbol.parent_id)]
+        """Its own routes, or else those of its class."""
+        own = [it for it in self._routes if it.handler and it.handler.id == symbol.id]
+        return own or [it for it in self._routes if it.handler and it.handler.id == symbol.parent_id]
+
+    def settled_lines(self) -> set[tuple[int, int]]:
+        """By file: the lines that declare a route, and those read so far that are sure to call one."""
+        calls = (it for found in self._by_file.values() for it in found if it.certainty == "resolved")
+        return {(it.file_id, it.line) for it in calls} | {(it.file_id, it.lines[0]) for it in self._routes}
 
     def callers(self, route: Route, keeps: FileFilter = None) -> list[HttpCall]:
         """A caller is found if its file holds the last fixed word of the path, or if it gives the route's name."""
@@ -100,7 +115,7 @@ class Requests:
         return [it for it in self._in_file(self._index.files[symbol.file_id]) if it.line in lines]
 
     def _holds_as_path(self, file: FileRow, word: str) -> bool:
-        if file.language not in LANGUAGES:
+        if file.language not in LANGUAGES and not is_template(file.path):
             return False
         text = self._index.text(file.id)
         return any(before + word in text for before in "/'\"`") and _MAY_SEND.search(text) is not None
@@ -126,25 +141,53 @@ class Requests:
         return self._by_file[file.id]
 
     def _requests_in(self, file: FileRow) -> Iterator[_Request]:
-        sketch = sketch_of(self._snapshot, file)
+        sketch, lines = sketch_of(self._snapshot, file), set()
         for call in sketch.calls:
             cancellation.check()
-            if not (sent := sending(call)):
-                continue
-            pieces = self._constants.pieces(file, sketch, sent.url)
-            url = "".join(piece if isinstance(piece, str) else urls.HOLE for piece in pieces)
-            path = urls.url_path(url)
-            if "/" in url and not re.search(r"\s", path) and (path.strip(f"/{urls.HOLE}") or url == "/"):
-                yield _Request(sent.url.extent.first_line, sent.method, path, url[0] != "/" and "//" not in url[:8])
+            if sent := sending(call):
+                lines.add(sent.url.extent.first_line)
+                yield from self._requests_of(file, sketch, call, sent)
+        text = self._index.text(file.id)
+        if file.role != "docs" and (is_template(file.path) or "</form>" in text):
+            for each in markup_requests(text):
+                if each.line not in lines and (request := _request(each.line, each.method, each.url)):
+                    yield request
+
+    def _requests_of(self, file: FileRow, sketch: Sketch, call: CallTerm, sent: Sending) -> Iterator[_Request]:
+        for url in map(_with_holes, self._constants.choices(file, sketch, sent.url)):
+            if url.strip(urls.HOLE) and "//" not in url[:8] and (base := self._base_of(file, sketch, call)):
+                url = f"{base.rstrip('/')}/{url.lstrip('/')}"
+            if request := _request(sent.url.extent.first_line, sent.method, url):
+                yield request._replace(has_base=request.has_base or (sent.may_add_base and "//" not in url[:8]))
+
+    def _base_of(self, file: FileRow, sketch: Sketch, call: CallTerm) -> str:
+        """The base URL of the client that makes a call, if it is known."""
+        client = call.receiver or call.callee
+        made = self._constants.assigned(file, sketch, client) if isinstance(client, NameTerm) else None
+        base = base_url(made[2]) if made else None
+        return _with_holes(self._constants.pieces(made[0], made[1], base)) if made and base else ""
 
     def _matched(self, file: FileRow, request: _Request) -> list[HttpCall]:
         path = request.path.strip("/")
         allowed = [it for it in self._routes if urls.allows(it.method, request.method)]
         found = _best(it for it in allowed if urls.url_pattern(it.path).fullmatch(path))
         is_sure = len({it.handler or it for it in found}) == 1 and request.path.startswith("/")
+        is_sure = is_sure and not request.is_foreign
         if not found and request.has_base:
             found = _best(it for it in allowed if _ends_in(it.path, path.lstrip(f"/{urls.HOLE}")))
         return [HttpCall(it, file.id, request.line, "resolved" if is_sure else "possible") for it in found]
+
+
+def _with_holes(pieces: Pieces) -> str:
+    return "".join(piece if isinstance(piece, str) else urls.HOLE for piece in pieces)
+
+
+def _request(line: int, method: str, url: str) -> _Request | None:
+    """None if it does not look like a URL."""
+    path = urls.url_path(url)
+    if "/" not in url or re.search(r"\s", path) or not (path.strip(f"/{urls.HOLE}") or url == "/"):
+        return None
+    return _Request(line, method, path, url[0] != "/" and "//" not in url[:8], urls.is_foreign(url))
 
 
 def _ends_in(route: str, path: str) -> bool:

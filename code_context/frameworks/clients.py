@@ -13,6 +13,9 @@ _SENDERS = frozenset(
     """fetch $fetch useFetch ofetch useSWR axios ky got ajax request Request open urlopen NewRequest call json visit
     goto NewRequestWithContext HttpRequestMessage EventSource""".split()  # noqa: SIM905
 )
+# What projects call their own wrappers, which may add a base URL and choose the method.
+_WRAPPERS = re.compile(r"\w*(?:[fF]etch|[rR]equest|[aA]pi|[hH]ttp)(?:er|Json|JSON|Call|Client)?|fetchWith\w+|client")
+_BASE_LABELS = ("baseURL", "baseUrl", "base_url", "prefixUrl")
 _URL_LABELS = ("url", "uri", "path")
 _METHOD_LABELS = ("method", "type")
 
@@ -20,20 +23,21 @@ _METHOD_LABELS = ("method", "type")
 class Sending(NamedTuple):
     method: str  # Empty if it is not known.
     url: Term
+    may_add_base: bool  # It goes through a client or a wrapper, which may put something before the URL.
 
 
 def sending(call: CallTerm) -> Sending | None:
     """What a call would send, if it turns out to have a URL there."""
     if call.is_annotation or not call.arguments:
         return None
-    by_verb = _BY_VERB.fullmatch(call.name)
-    maps = (it.value.items for it in call.arguments if isinstance(it.value, GroupTerm))
-    options = [it for items in (call.arguments, *maps) for it in items if it.key]
+    by_verb = _BY_VERB.fullmatch("delete" if call.name == "del" else call.name)
+    is_wrapper = call.name not in _SENDERS and _WRAPPERS.fullmatch(call.name) is not None
+    options = _options(call)
     given = _option(options, _METHOD_LABELS)
-    if not by_verb and call.name not in _SENDERS:
+    if not by_verb and not is_wrapper and call.name not in _SENDERS:
         # A generated client passes both in a map, to a function of any name.
         url = _option(options, ("url",))
-        return Sending(_method_in(given), url) if url and _method_in(given) else None
+        return Sending(_method_in(given), url, may_add_base=True) if url and _method_in(given) else None
     plain = [each.value for each in call.arguments if not each.key]
     before = next((at for at, each in enumerate(plain[:2]) if _method_in(each)), None)
     if before is not None and not by_verb:
@@ -42,8 +46,30 @@ def sending(call: CallTerm) -> Sending | None:
     if url is None:
         return None
     if by_verb:
-        return Sending(by_verb[1].upper(), url)
-    return Sending(_method_in(given) if given else "GET", url)
+        method = by_verb[1].upper()
+    elif given:
+        method = _method_in(given)
+    else:
+        method = "" if any(map(_may_hold_method, plain[1:2])) else "GET"
+    return Sending(method, url, is_wrapper or call.receiver is not None)
+
+
+def base_url(client: Term) -> Term | None:
+    """What a client is told when it is made, as in `axios.create({baseURL: "/api"})`."""
+    return _option(_options(client), _BASE_LABELS) if isinstance(client, CallTerm) else None
+
+
+def _options(call: CallTerm) -> list[Labelled]:
+    maps = (it.value.items for it in call.arguments if isinstance(it.value, GroupTerm))
+    return [it for items in (call.arguments, *maps) for it in items if it.key]
+
+
+def _may_hold_method(options: Term) -> bool:
+    """They are a variable, or a map with `method` in shorthand or with another map spread into it."""
+    if isinstance(options, GroupTerm):
+        shorthands = (it.value for it in options.items if not it.key)
+        return any(not isinstance(it, NameTerm) or it.text not in ("headers", "body", "signal") for it in shorthands)
+    return isinstance(options, NameTerm | CallTerm)
 
 
 def _option(options: list[Labelled], labels: tuple[str, ...]) -> Term | None:

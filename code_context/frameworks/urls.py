@@ -15,7 +15,10 @@ _TAKES_SLASHES = re.compile(r"<path:|\{\*|\{\w+:path\}|\[+\.\.\.|\*|\(.*\.[*+]")
 _BY_TYPE = {"int": r"\d+", "uuid": r"[0-9a-fA-F-]{36}", "slug": r"[\w-]+"}
 # How callers write a part that they fill in, and how people type one.
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdv]|\$?\{[^{}]*\}|<[\w:]+>|(?<=/):[A-Za-z_]\w*|\[\w+\]")
+_ANY_PART = r"""(?>["'`]\s*[+.][^/]*|(?:\{[^/}]*\}|<%[^/>]*>|[^/\s"'`])+)"""
 _ORIGIN = re.compile(rf"(?:https?:)?//[^/]*|{HOLE}+(?=/)")
+# Hosts that can only be the project's own: this machine, a name on its network, or one reserved for tests.
+_OWN_HOST = re.compile(r"[^.]*|127\..*|0\.0\.0\.0.*|(?:.*\.)?(?:localhost|local|test|example(?:\.\w+)?)(?::.*)?")
 _WORD = re.compile(r"[A-Za-z][\w-]+")
 
 
@@ -24,6 +27,12 @@ def url_path(url: str) -> str:
     url = _PLACEHOLDER.sub(HOLE, url)
     origin = _ORIGIN.match(url)
     return re.split(r"[?#]", url[origin.end() if origin else 0 :], maxsplit=1)[0]
+
+
+def is_foreign(url: str) -> bool:
+    """Whether it names a host that may be someone else's."""
+    host = re.match(r"(?:https?:)?//([^/]*)", url)
+    return host is not None and not _OWN_HOST.fullmatch(host[1])
 
 
 @lru_cache(4096)
@@ -41,8 +50,12 @@ def ending_pattern(route: str) -> re.Pattern[str]:
     """Finds a path in text by its last two fixed parts and what is between and after them, whatever base it has."""
     parts = route.strip("/").split("/")
     fixed = [at for at, part in enumerate(parts) if fixed_words(part)]
-    ending = ("[^/]+" if _PARAMETER.search(it) else re.escape(it) for it in parts[fixed[-2:][0] :])
-    return re.compile(rf"""[/"'`]{"/".join(ending)}(?![\w-])""")
+    ending = parts[fixed[-2:][0] :]
+    # Without its slash, `"stories/form"` is rather the name of a file than `stories/:id`.
+    start = r"""(?:/|["'`](?![\w-]+/[A-Za-z_]))""" if len(fixed) == 1 else """[/"'`]"""
+    body = "/".join(_ANY_PART if _PARAMETER.search(it) else re.escape(it) for it in ending)
+    longer = "" if any(map(_TAKES_SLASHES.match, ending)) else r"|/[\w{$#:<%]"
+    return re.compile(rf"{start}{body}(?![\w-]{longer})")
 
 
 def fixed_length(route: str) -> int:

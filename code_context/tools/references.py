@@ -184,9 +184,10 @@ def find_references(
         links, keeps = Links(index, limits.ANALYSIS_SECONDS), file_filter(snapshot.project.root, path)
         targets = [] if routes else few_symbols(snapshot, symbol)
         if routes:
-            searches = [callers_of(index, Requests(snapshot, links), routes, keeps)]
+            requests = Requests(snapshot, links)
+            searches = [callers_of(index, requests, routes, keeps)]
             found, inquiry = _by_line(index, [None], searches), Inquiry(name=symbol.strip())
-            account = path_mentions(index, routes, searches[0], keeps)
+            account = path_mentions(index, requests, routes, searches[0], keeps)
         else:
             searches = [links.uses_of(target, keeps=keeps) for target in targets]
             found = _by_line(index, targets, searches)

@@ -21,10 +21,12 @@ def callers_of(index: Index, requests: Requests, routes: list[Route], keeps: Fil
     return References(found, [], len(requests.unexamined), 0, [], [], [])
 
 
-def path_mentions(index: Index, routes: list[Route], callers: References, keeps: FileFilter) -> Account:
+def path_mentions(
+    index: Index, requests: Requests, routes: list[Route], callers: References, keeps: FileFilter
+) -> Account:
     """Links, forms, docs and calls that were not recognised: any line with the path from its last fixed word on."""
     account = Account()
-    listed = {(it.file_id, it.line) for it in callers.found} | {(it.file_id, it.lines[0]) for it in routes}
+    listed = {(it.file_id, it.line) for it in callers.found} | requests.settled_lines()
     for route in routes:
         for word in urls.fixed_words(route.path)[-1:]:
             ending = urls.ending_pattern(route.path)

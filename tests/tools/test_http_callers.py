@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support import split_files
+
 SHOP = """
     #- api/app.py
     from fastapi import FastAPI
@@ -100,3 +102,52 @@ def test_a_routes_name_calls_it(engine, root):
     """
     found = engine.find_references(engine.add(root, files), "/checks/<uuid>/").references
     assert [(it.path, it.line) for it in found] == [("site/views.py", 2), ("templates/menu.html", 1)]
+
+
+NOTES = """
+    #- app.py
+    from flask import Flask
+    app = Flask(__name__)
+    @app.post("/api/notes/<int:id>")
+    def save(id): ...
+    @app.get("/api/notes/<int:id>")
+    def read(id): ...
+    @app.post("/api/notes/<int:id>/pin")
+    def pin(id): ...
+    #- web/client.js
+    export const api = axios.create({ baseURL: process.env.API || "/api" })
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "certainty"),
+    [
+        ("web/a.js", 'import { api } from "./client"; api.post(`/notes/${id}`)', "resolved"),
+        ("web/a.js", "props.http.post(`/notes/${id}`)", "possible"),
+        ("web/a.js", 'apiFetch("/api/notes/" + id, { method: "POST" })', "resolved"),
+        ("web/a.js", "fetch(`/api/notes/${id}`, options)", "possible"),
+        ("web/a.js", "fetch(`/api/notes/${id}`, { method, body })", "possible"),
+        ("web/a.js", "fetch(`/api/notes/${id}`, { headers })", None),
+        ("web/a.js", 'const url = id ? `/api/notes/${id}` : "/new"; axios.post(url)', "resolved"),
+        ("web/a.js", 'axios.post("https://api.vendor.com/api/notes/1")', "possible"),
+        ("web/a.js", 'axios.post("http://localhost:8000/api/notes/1")', "resolved"),
+        ("web/a.jsx", 'const a = <form method="post" action={`/api/notes/${id}`}></form>', "resolved"),
+        ("spec/a_spec.rb", 'post "/api/notes/#{note.id}", params: {}', "resolved"),
+        ("templates/a.html", '<form action="/api/notes/{{ note.id }}" method="POST"></form>', "resolved"),
+        ("templates/a.html", '<form action="/api/notes/{{ note.id }}"></form>', None),
+        ("templates/a.html", '<button hx-post="/api/notes/{{ note.id }}">', "resolved"),
+        ("templates/a.html", "<script>fetch('/api/notes/' + id, {method: 'POST'});</script>", "resolved"),
+        ("app/views/a.html.erb", "<script>$.post('/api/notes/<%= note.id %>')</script>", "resolved"),
+    ],
+)
+def test_ways_to_send_a_request(engine, root, path, text, certainty):
+    project = engine.add(root, split_files(NOTES) | {path: text})
+    found = engine.find_references(project, "POST /api/notes/1").references
+    assert [(it.path, it.certainty) for it in found] == ([(path, certainty)] if certainty else [])
+
+
+def test_other_routes_lines_are_no_mentions(engine, root):
+    lines = ["fetch(`/api/notes/${id}`)", "show(`/api/notes/${id}/pin`)", "show(`/api/notes/${id}`)"]
+    project = engine.add(root, split_files(NOTES) | {"web/a.js": "\n".join(lines)})
+    found = engine.find_references(project, "POST /api/notes/1").mentions
+    assert [(it.path, it.line) for it in found] == [("web/a.js", 3)]
