@@ -221,12 +221,16 @@ def _index(api: Api, project: Json) -> Findings:
         yield Finding("ok", f"{name}: {project['state'].replace('_', ' ')}")
         return
     try:
-        problems = api.call("check_index", question)["problems"]
+        checked = api.call("check_index", question)
+        problems = checked["problems"]
         status = {} if problems else api.call("get_index_status", question | {"limit": 1})
     except CodeContextError as error:
         yield Finding("failure", f"{name}: {error}", f"Then run `code-context index --force {chosen}`.")
         return
-    if problems:
+    if problems and not checked.get("repairable", True):
+        remedy = "No repair mends this. Do as it says, and run doctor again."
+        yield Finding("failure", f"{name}: {' '.join(problems)}", remedy)
+    elif problems:
         remedy = f"""Run `code-context call check_index '{{"repair": true}}' {chosen}`."""
         yield Finding("failure", f"{name}: {' '.join(problems)}", remedy)
     elif status["vectors"]["state"] == "failed":

@@ -76,6 +76,7 @@ class Parsers:
         self._lock = threading.Lock()
         self._idle: list[Child] = []
         self._busy: set[Child] = set()
+        self._expects_edits = False  # Some project has been indexed.
         self._closed = False
 
     def batches_ahead(self, *, urgent: bool) -> int:
@@ -105,6 +106,7 @@ class Parsers:
     def rest(self) -> None:
         """End the idle processes but one, which keeps the next edit from waiting for a start."""
         with self._lock:
+            self._expects_edits = True
             while len(self._idle) > 1:
                 self._idle.pop(0).kill()
             if self._idle and not self._closed and _is_swollen(self._idle[0]):
@@ -149,6 +151,9 @@ class Parsers:
                 raise IndexFailed("The daemon is stopping. Ask again once it is back.")
             child = self._idle.pop() if self._idle else self._start()
             self._busy.add(child)
+            # A start takes seconds on a machine that the others keep busy, so the next edit finds it done.
+            if self._expects_edits and not self._idle and len(self._busy) == max(self.size, 2):
+                self._idle.append(self._start())
             return child
 
     def _give_back(self, child: Child) -> None:

@@ -150,7 +150,7 @@ def test_it_wants_its_generated_token_and_its_own_origin(daemon, route):
 
 def test_one_setting_restores_the_plain_url_and_keeps_the_host_check(tmp_path):
     with ContainedDaemon(tmp_path, EMBEDDER="none", ALLOW_REMOTE=1) as daemon:
-        assert "Authorization" not in daemon.http.headers
+        del daemon.http.headers["Authorization"]
         assert daemon.call("list_projects")["projects"] == []
         assert daemon.http.post("/mcp", json={}, headers={"Host": "example.com"}).status_code == 403
 
@@ -174,7 +174,7 @@ def test_at_the_gpu_containers_gate_exec_starts_no_daemon_and_commands_give_the_
     with container.start() as process:
         try:
             eventually(lambda: "waiting" in container.log.read_text())
-            elsewhere = container.exec("env", f"CODE_CONTEXT_PORT={free_port()}", "code-context", "serve")
+            elsewhere = container.exec("code-context", "serve", "--host", "127.0.0.1", "--port", str(free_port()))
             assert "already running" in elsewhere.stderr
             assert "start-mps-v3.sh" in container.exec("code-context", "list").stderr
             assert "start-mps-v3.sh" in container.exec(*resolved["healthcheck"]["test"][1:]).stderr
