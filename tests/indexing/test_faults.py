@@ -196,7 +196,7 @@ from code_context.processes import serve_parent
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 parse_file = extraction.parse_file
-extraction.parse_file = lambda path, text: {fault} if path == "bad.py" else parse_file(path, text)
+extraction.parse_file = lambda path, *rest, **more: {fault} if path == "bad.py" else parse_file(path, *rest, **more)
 serve_parent(extraction._serve)
 """
     write_files(tmp_path, {"faulty.py": module})
