@@ -11,13 +11,15 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 30
     # Debian, because Ubuntu has no Chromium package. Privileged, because tests make mount and network namespaces.
     container:
       image: python:3.12-bookworm
       options: --privileged --init
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # Upgrade tests run the released commit.
       - uses: actions/setup-node@v4
         with:
           node-version: 22
