@@ -29,6 +29,7 @@ _MOST_FILES = 12
 _MOST_NAMESAKES = 100
 _MOST_WRITTEN = 1000
 # Others, such as operators, are used without being spelt.
+_ASSIGNED_MEMBER = re.compile(r"([\w$]+)(?:\.[\w$]+)+\s*=")
 _WORD = re.compile(r"#?[\w$]+[?!]?")
 _ARGUMENT_END = re.compile(rb"(?:::class|\.class)?\s{0,80}[,)\]}]")
 _STRING_END = re.compile(rb"""["'\n]""")
@@ -190,7 +191,9 @@ class _Check:
         if any(name.rpartition(".")[2] not in plain for name in traits.decorators):
             return True
         holder = file.by_id.get(symbol.parent_id)
-        if self.frameworks.calls(symbol, holder):
+        # What is put on a library's object, as by `Backbone.ajax = ...`, is there for that library to call.
+        patched = _ASSIGNED_MEMBER.match(symbol.signature)
+        if self.frameworks.calls(symbol, holder) or (patched and not holder and not self._definitions(patched[1])):
             return True
         # A model is handed to many a library, and yet none of them guesses the names of its methods.
         if holder and symbol.kind in ("method", "property") and self.frameworks.ignores(symbol, holder):

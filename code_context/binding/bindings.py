@@ -12,6 +12,7 @@ Reach = Literal[
     "top level",
     "extensions",
     "fields",  # As the label of an argument may.
+    "mixins",  # The members of modules, which can be mixed into anything.
     "proxied",  # Any member, though a library's was found: that library may pass the access on to us.
 ]
 CLOSED: frozenset[Reach] = frozenset()
@@ -19,6 +20,7 @@ MEMBERS: frozenset[Reach] = frozenset({"members"})
 TOP_LEVEL: frozenset[Reach] = frozenset({"top level"})
 EXTENSIONS: frozenset[Reach] = frozenset({"extensions"})
 FIELDS: frozenset[Reach] = frozenset({"fields"})
+MIXINS: frozenset[Reach] = frozenset({"mixins"})
 PROXIED: frozenset[Reach] = frozenset({"proxied"})
 
 

@@ -164,6 +164,7 @@ class Sought:
         return (
             any_member
             or ("extensions" in binding.open and is_extension)
+            or ("mixins" in binding.open and parent.kind != "class")
             or ("fields" in binding.open and (target.kind == "field" or "promoted" in target.flags))
             or self._is_below(binding)
         )

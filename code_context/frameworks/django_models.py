@@ -32,7 +32,7 @@ _GIVES_ONE = words("get create first last latest earliest create_user create_sup
 _GIVES_PAIR = words("get_or_create update_or_create")
 _TAKES_FIELDS = words("filter exclude get create update get_or_create update_or_create create_user create_superuser")
 _OTHER_METHODS = words(
-    "update delete count exists aggregate values values_list in_bulk bulk_update add remove set clear"
+    "update delete count exists aggregate values values_list dates datetimes in_bulk bulk_update add remove set clear"
 )
 _METHODS = _GIVES_ITSELF | _GIVES_ONE | _GIVES_PAIR | _OTHER_METHODS
 _OVERRIDES_SETTINGS = words("override_settings settings")
@@ -71,6 +71,8 @@ class DjangoCustoms(Customs):
             return _setting(r, unit, name)
         if isinstance(receiver, v.LibraryObject) and _is_collection(receiver):
             return _of_collection(r, unit, receiver, name)
+        if name == "as_manager" and isinstance(receiver, v.TypeValue):
+            return b.to_value(v.LibraryName(name, source=v.seen_as(v.InstanceValue, receiver), is_standard=False))
         if not isinstance(receiver, v.OfType) or not _is_model(r, receiver):
             return None
         model = v.seen_as(v.InstanceValue, receiver)
@@ -106,8 +108,8 @@ class DjangoCustoms(Customs):
             return source.arguments[0] if name in _GIVES_ONE else UNKNOWN
         if name == "get_user_model":
             return _user_model(r, unit)
-        if name == "as_manager" and isinstance(source, v.LibraryObject):
-            return v.LibraryObject("Manager", is_standard=False)
+        if name == "as_manager" and isinstance(source, v.InstanceValue):
+            return source
         if name not in TO_ONE | TO_MANY | GETS_ONE | GETS_MANY or not arguments:
             return None
         model = _named_model(r, unit, arguments[0])

@@ -24,17 +24,24 @@ _RELATIONS = _names(" ".join(models.TO_ONE | models.TO_MANY))
 _SHORTCUTS = _names(" ".join(models.GETS_ONE | models.GETS_MANY))
 # Methods whose plain arguments name fields, and keywords whose values do.
 _NAMING_METHODS = _names(
-    "order_by values values_list only defer select_related prefetch_related distinct latest earliest"
+    """order_by values values_list only defer select_related prefetch_related distinct latest earliest bulk_update dates
+    datetimes get_field"""
 )
 _NAMING_KEYWORDS = _names("update_fields unique_fields defaults create_defaults")
+_FIELD_OPTIONS = _names("fields field_name")  # These do so only on the methods below.
+_TAKE_FIELD_OPTIONS = ("bulk_update", "in_bulk", "refresh_from_db", "arefresh_from_db")
 # These stand among the arguments of a queryset's method, and are about its model.
 _EXPRESSIONS = _names("Q F OuterRef Count Sum Avg Min Max Lower Upper Length Coalesce Prefetch When")
 # What a form, a serializer, an admin class or a model's own `Meta` lists.
 _LISTS_OF_FIELDS = _names(
     """fields exclude read_only_fields readonly_fields ordering unique_together get_latest_by indexes constraints
     list_display list_display_links list_filter list_editable list_select_related search_fields raw_id_fields
-    autocomplete_fields filter_horizontal date_hierarchy ordering_fields filterset_fields"""
+    autocomplete_fields filter_horizontal date_hierarchy ordering_fields filterset_fields slug_field lookup_field
+    order_with_respect_to filter_vertical"""
 )
+# These are maps whose keys are fields.
+_MAPS_OF_FIELDS = _names("extra_kwargs widgets labels help_texts field_classes prepopulated_fields")
+_ONLY_SETTINGS = ("INSTALLED_APPS", "MIDDLEWARE", "ROOT_URLCONF", "AUTH_USER_MODEL", "WSGI_APPLICATION")
 _SEQUENCES = ("list", "tuple", "set", "parenthesized_expression", "expression_list")
 _LOOKUP = re.compile(rb"[-^=@]?(\w+)")
 _SETTINGS_FILE = re.compile(r"(?:^|/)(?:\w*settings\w*|settings/\w+)\.py$")
@@ -47,7 +54,7 @@ def annotate(walker: Walker, root: Node) -> None:
         walker.register("framework", models.NAME)
         reader.classes()
     reader.lookups()
-    if _SETTINGS_FILE.search(walker.path) or any(it.name == "INSTALLED_APPS" for it in walker.declarations[:200]):
+    if _SETTINGS_FILE.search(walker.path) or any(it.name in _ONLY_SETTINGS for it in walker.declarations[:200]):
         reader.settings()
 
 
@@ -67,11 +74,12 @@ class _Reader:
                 and not definition.is_local
             ):
                 walker.register("framework", models.model_key(definition.name), definition.position)
-            elif definition.kind == "field" and definition.name.encode() in _LISTS_OF_FIELDS and definition.parent:
+            elif definition.kind == "field" and definition.parent:
                 walker.owner = definition.position
-                about = self._model_of(definition.parent.position)
-                for string in _strings(definition.node.child_by_field_name("right"), anywhere=True):
-                    self._path_in(string, about)
+                if strings := _fields_listed(definition.name.encode(), definition.node.child_by_field_name("right")):
+                    about = self._model_of(definition.parent.position)
+                    for string in strings:
+                        self._path_in(string, about)
         for name, use, node in uses_named(walker, self.root, _RELATIONS):
             if use.kind == "call" and use.owner != FILE and walker.declarations[use.owner].kind == "field":
                 self._relation(name, use.owner, _call_of(node))
@@ -129,8 +137,10 @@ class _Reader:
             if use.kind == "call" and (call := _call_of(node)):
                 walker.owner = use.owner
                 self._arguments_of(call, use, is_method=node.parent != call and walker.text(node) in _NAMING_METHODS)
-        for _, use, node in uses_named(walker, self.root, _NAMING_KEYWORDS):
+        for _, use, node in uses_named(walker, self.root, _NAMING_KEYWORDS | _FIELD_OPTIONS):
             if isinstance(row := walker.rows[use.expression], e.Keyword) and node.parent:
+                if walker.text(node) in _FIELD_OPTIONS and walker.head_name(row.callee) not in _TAKE_FIELD_OPTIONS:
+                    continue
                 walker.owner, callee = use.owner, walker.rows[row.callee]
                 for string in _strings(node.parent.children[-1]):
                     self._path_in(string, callee.receiver if isinstance(callee, e.Member) else UNKNOWN)
@@ -217,6 +227,17 @@ class _Reader:
                     walker.use_inside(string, path.start(2), path[2], walker.member_of(module, path[2]))
 
 
+def _fields_listed(option: bytes, value: Node | None) -> list[Node]:
+    """The strings that name fields, in an option of a form, a serializer, an admin class or a model."""
+    if option in _LISTS_OF_FIELDS or option in _MAPS_OF_FIELDS:
+        return list(_strings(value, anywhere=option in _LISTS_OF_FIELDS))
+    if option not in (b"fieldsets", b"add_fieldsets"):
+        return []
+    pairs = (pair for fieldset in parts(value) for options in parts(fieldset) for pair in parts(options))
+    listing = (it for it in pairs if it.type == "pair" and (it.children[0].text or b"")[1:-1] == b"fields")
+    return [string for pair in listing for string in _strings(pair.children[-1])]
+
+
 def _call_of(name: Node) -> Node | None:
     around = name.parent
     if around is not None and around.type == "attribute":
@@ -240,7 +261,7 @@ def _strings(node: Node | None, anywhere: bool = False) -> Iterator[Node]:
 
 DJANGO_NAMES = Naming(
     languages=("python",),
-    version=1,
+    version=2,
     addition=Addition(annotate=annotate, telling_calls=_RELATIONS | _SHORTCUTS),
     customs=models.DjangoCustoms(),
 )

@@ -155,7 +155,7 @@ def annotate(walker: Walker, root: Node) -> None:
         elif each.kind == "method" and _HELPERS.search(walker.path):
             walker.register("framework", f"{_NAME} helper {each.name}", each.position)
     callbacks = [name for name in walker.uses if _CALLBACK.fullmatch(name)]
-    for name, use, node in uses_named(walker, root, [*callbacks, *_NAMES_ASSOCIATIONS]):
+    for name, use, node in uses_named(walker, root, [*callbacks, *_NAMES_ASSOCIATIONS, b"delegate"]):
         arguments = parts(node.parent.child_by_field_name("arguments")) if node.parent else []
         call, walker.owner = walker.rows[use.expression], use.owner
         if name in _NAMES_ASSOCIATIONS and isinstance(call, e.CallOf):
@@ -163,6 +163,8 @@ def annotate(walker: Walker, root: Node) -> None:
             _associations(
                 walker, arguments, callee.receiver if isinstance(callee, e.Member | e.MemberOr) else e.UNKNOWN
             )
+        elif name == b"delegate":
+            _delegated(walker, arguments, use.owner)
         elif use.owner != FILE and walker.declarations[use.owner].kind in ("class", "module"):
             _callback(walker, name, arguments, walker.expression(e.SelfOf(use.owner)))
     if _VIEW.search(walker.path):
@@ -193,6 +195,9 @@ def _describe(walker: Walker, definition: Definition, macro: bytes, holder: int)
     if through := options.get(b"through"):
         walker.owner = definition.position
         _associations(walker, [through], walker.declared(holder))
+    if inverse := options.get(b"inverse_of"):
+        walker.owner = definition.position
+        _associations(walker, [inverse], declaration.value)
     if macro != b"scope":
         walker.add(Declaration(f"{definition.name}=", "import", holder, value=walker.declared(definition.position)))
 
@@ -240,6 +245,15 @@ def _callback(walker: Walker, macro: bytes, arguments: list[Node], this: Expr) -
             walker.register("framework", f"{_NAME} helper {name}", offered)
 
 
+def _delegated(walker: Walker, arguments: list[Node], holder: int) -> None:
+    """`delegate :title, to: :story` calls `story`, and then `title` on that."""
+    options = (it for it in arguments if it.type == "pair" and walker.text(it.children[0]).strip(b":") == b"to")
+    for target in _symbols([it.children[-1] for it in options] if holder != FILE else []):
+        receiver = walker.result_of(_record(walker, target, "method", walker.expression(e.SelfOf(holder))))
+        for symbol in _symbols(arguments):
+            _record(walker, symbol, "method", receiver)
+
+
 def _record(walker: Walker, symbol: Node, rule: str, about: Expr) -> Expr:
     """Record a symbol as a use, in place of the possible one that the walker may have taken it for."""
     name, (row, column) = walker.text(symbol).removeprefix(b":"), symbol.end_point
@@ -248,5 +262,5 @@ def _record(walker: Walker, symbol: Node, rule: str, about: Expr) -> Expr:
 
 
 RAILS_NAMES = Naming(
-    languages=("ruby", "erb"), version=1, addition=Addition(annotate=annotate, define=define), customs=RailsCustoms()
+    languages=("ruby", "erb"), version=2, addition=Addition(annotate=annotate, define=define), customs=RailsCustoms()
 )

@@ -1,5 +1,6 @@
 """SQLAlchemy, SQLModel and Pydantic: what a query yields, and the fields that strings and keywords name."""
 
+import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -34,13 +35,18 @@ _GIVES_ITS_TYPE = words("model_validate model_validate_json model_construct mode
 _TAKES_FIELDS = words("filter_by values model_construct")
 _RELATIONSHIPS = words("relationship Relationship")
 _VALIDATORS = frozenset(b"field_validator validator field_serializer validates".split())
+# A relationship's options that may be strings of code, such as "Pet.owner_id == Owner.id".
+_HOLD_EXPRESSIONS = frozenset(b"order_by foreign_keys primaryjoin secondaryjoin remote_side".split())
+_COLUMN = re.compile(rb"\b([A-Z]\w*)\.(\w+)")
 
 
 class SqlAlchemyCustoms(Customs):
     name, family = _NAME, "python"
 
     def bind(self, r: Evaluator, unit: Unit, row: e.Customary) -> Binding:
-        """A field of the model that the operand is, or is a list of."""
+        """A model by its name; or a field of the model that the operand is, or is a list of."""
+        if row.rule == "model":
+            return b.to_declarations(r.listed("framework", f"{_NAME} {row.names[0]}", "python"))
         value = r.evaluate(unit, row.operand)
         options = (it for each in value.options for it in (each, *element(r, unit, each).options))
         models = (types.instance_of(r, unit, each) for each in options if isinstance(each, v.OfType))
@@ -108,6 +114,14 @@ def annotate(walker: Walker, root: Node) -> None:
     for each in walker.definitions:
         if each.kind == "class" and not each.parent and walker.declarations[each.position].bases:
             walker.register("framework", f"{_NAME} {each.name}", each.position)
+    for _, use, node in uses_named(walker, root, _HOLD_EXPRESSIONS):
+        for content in filter(None, map(string_content, parts(node.parent)[1:])):
+            walker.owner = use.owner
+            for column in _COLUMN.finditer(walker.text(content)):
+                model = walker.expression(e.Customary(_NAME, "model", e.UNKNOWN, (column[1].decode(),)))
+                field = walker.expression(e.Customary(_NAME, "field", model, (column[2].decode(),)))
+                walker.use_inside(content, column.start(1), column[1], model)
+                walker.use_inside(content, column.start(2), column[2], field)
     for name, use, node in uses_named(walker, root, {b"back_populates", *_VALIDATORS}):
         if use.owner == FILE or (holder := walker.declarations[use.owner].parent) == FILE:
             continue
@@ -124,7 +138,7 @@ def annotate(walker: Walker, root: Node) -> None:
 
 SQLALCHEMY_NAMES = Naming(
     languages=("python",),
-    version=1,
+    version=2,
     addition=Addition(
         annotate=annotate,
         telling_calls=frozenset(

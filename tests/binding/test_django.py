@@ -119,3 +119,27 @@ def test_without_django_in_sight_its_methods_name_no_field(check):
         def show(frame):
             frame.order_by("total").filter(total__gt=1)
     """)
+
+
+def test_a_querysets_own_methods_and_further_places_that_name_fields(check):
+    check("""
+        #- conf/base.py
+        MIDDLEWARE = ["shop.models.«2|Timer»"]
+        #- shop/models.py
+        from django.contrib import admin
+        from django.db import models
+        class $2Timer: ...
+        class Books(models.QuerySet):
+            def $1published(self): ...
+        class Book(models.Model):
+            $0title = models.CharField()
+            objects = Books.as_manager()
+        Book.objects.all().«1|published»()
+        Book.objects.bulk_update([], ["«title»"])
+        Book.objects.first().refresh_from_db(fields=["«title»"])
+        draw(fields=["title"])
+        @admin.register(Book)
+        class BookAdmin(admin.ModelAdmin):
+            fieldsets = [("title", {"fields": ["«title»"]})]
+            labels = {"«title»": "title"}
+    """)

@@ -50,3 +50,17 @@ def test_callbacks_name_methods(check):
           def find_story; end
         end
     """)
+
+
+def test_delegation_and_inverses_name_the_other_models_methods(check):
+    check("""
+        #- app/models/story.rb
+        class Story < ActiveRecord::Base
+          has_many :replies, inverse_of: :«story»
+          def $1title; end
+        end
+        class Reply < ActiveRecord::Base
+          belongs_to :$0story
+          delegate :«1|title», to: :«story», prefix: true
+        end
+    """)

@@ -175,3 +175,27 @@ def test_calls_that_syntax_hides(check):
           end
         end
     """)
+
+
+def test_an_attributes_variable_uses_it_and_a_specs_bare_word_does_not(check):
+    check("""
+        #- lib/search.rb
+        class Search
+          def initialize
+            @«page» = 1
+          end
+          attr_reader :$0page
+          def last? = @«page» > 9
+        end
+        class Other
+          def initialize = @page = 2
+        end
+        module Browsing
+          def $1page; end
+        end
+
+        #- spec/search_spec.rb
+        describe "searching" do
+          it("shows") { expect(‹1|page›).to be }
+        end
+    """)

@@ -32,3 +32,15 @@ def test_queries_relationships_and_validators(check):
             session.exec(select(Person).where(Person.«nick» == "c")).one().‹3|«nick»›
             kennel.keeper.«nick», kennel.guests[0].‹«3|nick»›
     """)
+
+
+def test_a_relationships_strings_of_code_name_columns(check):
+    check("""
+        #- models.py
+        from sqlalchemy.orm import DeclarativeBase, mapped_column, relationship
+        class Pet(DeclarativeBase):
+            $0born = mapped_column()
+        class Owner(DeclarativeBase):
+            born = mapped_column()
+            pets = relationship("Pet", order_by="desc(Pet.«born»)", primaryjoin="Pet.«born» > Owner.born")
+    """)

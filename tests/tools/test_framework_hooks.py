@@ -187,3 +187,10 @@ def test_what_a_framework_calls_is_spared_and_the_rest_is_listed(engine, tmp_pat
 def test_without_the_framework_its_names_are_not_special(engine, tmp_path):
     text = PROJECTS["angular and nest"].replace("@angular/core", "left").replace("@nestjs/core", "right")
     assert candidates(engine, tmp_path, text) == {"ngOnInit", "onModuleInit", "unusedTotal"}
+
+
+def test_a_function_put_on_a_librarys_object_is_not_dead(engine, root):
+    files = {"app.js": 'import Backbone from "backbone"\nBackbone.ajax = function () {}\nfunction idle() {}\n'}
+    reply = engine.find_dead_code(engine.add(root, files)).render()
+    assert "idle" in reply
+    assert "ajax" not in reply

@@ -16,7 +16,7 @@ _HERE = Path(__file__).parent
 
 RUBY = Language(
     name="ruby",
-    version=2,
+    version=3,
     file_names=(".rb", ".rake", ".gemspec", ".ru", "gemfile", "rakefile"),
     interpreters=("ruby",),
     claims=None,

@@ -5,6 +5,7 @@ from tree_sitter import Node
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr
+from code_context.facts.uses import UseKind
 from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
 _PATTERNS = (
@@ -17,7 +18,18 @@ _CLAUSES = ("rescue", "else", "ensure")
 class RubyFlowWalker(Walker):
     def walk(self, root: Node) -> None:
         self.variables: dict[tuple[int, bytes], Declaration] = {}
+        self.attributes: dict[tuple[int, bytes], int] = {}  # What `attr_*` declares, by class and variable.
+        self._variable_uses: list[tuple[Node, int, int, UseKind]] = []
         super().walk(root)
+        # Only now are all attributes known. Renaming one renames its variable.
+        for node, scope, owner, kind in self._variable_uses:
+            if (position := self.attributes.get((scope, name := self.text(node)))) is not None:
+                self.owner = owner
+                self.use_inside(node, 1, name[1:], self.declared(position), kind)
+
+    def note_variable(self, node: Node, kind: UseKind) -> None:
+        if self.frame and self.this and not isinstance(self.rows[self.this], e.TypeOf):
+            self._variable_uses.append((node, self.scope, self.owner, kind))
 
     def store(self, target: Node, value: Expr, is_new: bool = False, reads: bool = False) -> None:
         name = self.text(target)
@@ -32,6 +44,7 @@ class RubyFlowWalker(Walker):
                 self.variables[key] = self.declarations[self.adopt(target, "field", self.scope)]
                 self.variables[key].flag("assigned")
             self.widen(self.variables[key], value)
+            self.note_variable(target, "write")
         elif target.type == "call" and (method := target.child_by_field_name("method")):
             receiver, setter = self.field(target, "receiver"), self.text(method) + b"="
             self.use(method, setter, self.member_of(receiver, setter), "write")

@@ -1,5 +1,6 @@
 """Ruby: constants by nesting and ancestry, reopened classes, and the load path."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -18,6 +19,8 @@ _CORE_TYPES = words(
     """Array BasicObject Comparable Dir Enumerable FalseClass File Float Hash IO Integer Kernel Math NilClass Numeric
     Object Process Range Regexp Set String Symbol Time TrueClass"""
 )
+# In an example and in a view, `self` is the framework's object, and no instance of a class of the project.
+_FRAMEWORKS_SELF = re.compile(r"_spec\.rb$|(?:^|/)app/views/")
 
 
 def _by_feature(sources: Sources, _other: object) -> dict[str, list[str]]:
@@ -74,4 +77,6 @@ class RubyRules(Rules):
 
     def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
         """A method that `self` is not seen to have can come from a sibling mixin, or from `instance_eval`."""
-        return b.CLOSED if name in self.builtins or name[:1].isupper() else b.MEMBERS
+        if name in self.builtins or name[:1].isupper():
+            return b.CLOSED
+        return b.MIXINS if _FRAMEWORKS_SELF.search(unit.path) else b.MEMBERS

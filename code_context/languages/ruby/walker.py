@@ -171,6 +171,7 @@ class RubyWalker(RubyFlowWalker):
 
     def on_instance_variable(self, node: Node) -> Expr:
         self.last_use = None
+        self.note_variable(node, "value")
         return self.this and self.member_of(self.this, self.text(node))
 
     on_class_variable = on_instance_variable
@@ -323,6 +324,8 @@ class RubyWalker(RubyFlowWalker):
     def _attribute(self, symbol: Node, macro: bytes) -> None:
         position, name = self._method(symbol), self.text(symbol)[1:]
         self.declarations[position].value = self.this and self.member_of(self.this, b"@" + name)
+        if not self.is_singleton:
+            self.attributes[self.scope, b"@" + name] = position
         if macro != b"attr_reader":
             setter = Declaration(f"{name.decode(errors='replace')}=", "import", self.scope)
             setter.value = self.declared(position)
