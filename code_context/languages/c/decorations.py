@@ -31,7 +31,7 @@ _DECORATION = re.compile(rb"(?:API|CALL|CALLBACK|EXPORT|EXTERN|INLINE|CONSTEXPR\
 _BEFORE_POINTER = re.compile(rb"\(\s*+((?:%s\s*+|__\w++\s*+)++)(?=\*\s*+\w*+\s*+\)\s*+\()" % MACRO)
 
 
-class Word(NamedTuple):
+class HeadWord(NamedTuple):
     text: bytes  # With its qualifiers and type arguments.
     start: int
     end: int  # After its brackets, if it has any.
@@ -72,7 +72,7 @@ def _mend(draft: Draft, start: int, place: Holds) -> None:
                     _mend(draft, comma.end(), Holds.VALUES)
 
 
-def _mend_invocation(draft: Draft, first: Word, macro: Word, place: Holds) -> None:
+def _mend_invocation(draft: Draft, first: HeadWord, macro: HeadWord, place: Holds) -> None:
     """A macro that makes a whole declaration, or the head of a function."""
     following = _following(draft, macro)
     if following == b"{" and macro.opening is not None:
@@ -82,21 +82,21 @@ def _mend_invocation(draft: Draft, first: Word, macro: Word, place: Holds) -> No
         draft.drop(first.start, draft.code.index(b";", macro.end) + 1)
 
 
-def _words(draft: Draft, offset: int) -> Iterator[Word]:
+def _words(draft: Draft, offset: int) -> Iterator[HeadWord]:
     while (word := _WORD.match(draft.code, offset)) and word["text"] not in _STATEMENTS:
         closing = draft.partners.get(word.end() - 1) if word["call"] else None
         offset = word.end("text") if closing is None else closing + 1
-        yield Word(word["text"], word.start("text"), offset, None if closing is None else word.end() - 1)
+        yield HeadWord(word["text"], word.start("text"), offset, None if closing is None else word.end() - 1)
         if offset in draft.terminated:
             return
 
 
-def _following(draft: Draft, word: Word) -> bytes:
+def _following(draft: Draft, word: HeadWord) -> bytes:
     found = _END.match(draft.code, word.end)
     return found[1] if found else b""
 
 
-def _surplus(draft: Draft, words: list[Word], place: Holds) -> set[Word]:
+def _surplus(draft: Draft, words: list[HeadWord], place: Holds) -> set[HeadWord]:
     names = [word for word in words if word.head not in _BUILTIN | _TAGS | _OPENERS | _QUALIFIERS]
     following = _following(draft, words[-1])
     if following == b"}" and place is not Holds.STATEMENTS:
@@ -123,7 +123,7 @@ def _surplus(draft: Draft, words: list[Word], place: Holds) -> set[Word]:
     return surplus | set(others[: max(0, len(names) - needed)])
 
 
-def _declared_name(names: list[Word]) -> Word:
+def _declared_name(names: list[HeadWord]) -> HeadWord:
     """The last name, or the one before it if only that looks like no macro."""
     for earlier, later in zip(reversed(names[:-1]), reversed(names), strict=False):
         if not _likeness(later):
@@ -133,7 +133,7 @@ def _declared_name(names: list[Word]) -> Word:
     return next((word for word in names[1:] if word.opening is not None), names[-1])
 
 
-def _is_droppable(draft: Draft, word: Word, before: Word) -> bool:
+def _is_droppable(draft: Draft, word: HeadWord, before: HeadWord) -> bool:
     """A word in lower case may be a macro too, but at the end of a line it is likelier that a semicolon is missing."""
     if _likeness(word):
         return True
@@ -147,7 +147,7 @@ def _is_droppable(draft: Draft, word: Word, before: Word) -> bool:
     )
 
 
-def _has_no_type(draft: Draft, word: Word) -> bool:
+def _has_no_type(draft: Draft, word: HeadWord) -> bool:
     """Whether it names a constructor, a destructor or a conversion."""
     if word.opening is None:
         return False
@@ -157,7 +157,7 @@ def _has_no_type(draft: Draft, word: Word) -> bool:
     return name == (owners[-1] if owners else draft.class_around(word.start))
 
 
-def _likeness(word: Word) -> int:
+def _likeness(word: HeadWord) -> int:
     """How much it looks like a macro that stands for no type, from 0 to 3."""
     if not re.fullmatch(MACRO + rb"|__\w+|_[A-Z]\w*_", word.text):
         return 0
