@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
@@ -12,9 +12,12 @@ from code_context.analysis.constants import Constants
 from code_context.analysis.links import Links
 from code_context.analysis.sketches import sketches_of
 from code_context.binding.paths import folders_up
+from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.frameworks.catalogue import FRAMEWORKS
-from code_context.frameworks.declarations import ROUTED_LANGUAGES, DeclaredRoute, RouteReader, frameworks_in, joined
+from code_context.frameworks.declarations import ROUTED_LANGUAGES, DeclaredRoute, RouteReader, frameworks_in
 from code_context.frameworks.file_routes import file_routes
+from code_context.frameworks.marks import MarkedCode
+from code_context.frameworks.prefixes import joined
 from code_context.indexing.project import Snapshot
 from code_context.parsing.zones import Zones
 from code_context.search import lookup
@@ -36,6 +39,7 @@ class Route(NamedTuple):
     handler: SymbolRow | None
     handler_text: str  # What stands there, for a handler that is no symbol of the project.
     name: str = ""  # By which code asks for its URL.
+    base: str = ""  # The start of the path that is the whole application's, which its test clients may leave out.
 
 
 _ByFile = dict[int, list[DeclaredRoute]]
@@ -63,7 +67,7 @@ def routes(snapshot: Snapshot) -> list[Route]:
         return known.routes
 
 
-def routes_in(snapshot: Snapshot, files: Iterable[FileRow]) -> list[Route]:
+def routes_in(snapshot: Snapshot, files: Sequence[FileRow]) -> list[Route]:
     """Those of any files, such as tests, taken by themselves."""
     index, known = snapshot.index, snapshot.index.cached(_known)
     declared, constants = known.declared, Constants(snapshot, Links(index))
@@ -77,7 +81,8 @@ def routes_in(snapshot: Snapshot, files: Iterable[FileRow]) -> list[Route]:
         if constants.lookups > lookups:
             known.borrowing.add(file.id)
         declared[file.id] = found
-    return list(_Binder(index, {file.id: declared[file.id] for file in wanted if declared[file.id]}).routes())
+    binder = _Binder(index, {file.id: declared[file.id] for file in wanted if declared[file.id]})
+    return [*binder.routes(), *binder.marked_routes(files)]
 
 
 def _known(index: Index, other: _Known | None) -> _Known:
@@ -105,7 +110,7 @@ class _Binder:
         self.index, self.links, self.declared = index, Links(index), declared
         self._targets = lru_cache(1)(self._read_targets)
         self._imported = lru_cache(1)(self._read_imports)
-        self._action = cache(lambda action: next(iter(lookup.definitions(index, action)), None))
+        self._defined = cache(lambda action: next(iter(lookup.definitions(index, action)), None))
         self._base = cache(lambda framework, path: FRAMEWORKS[framework].base_path(index, path))
         self._prefixes: dict[tuple[int, int], list[str]] = {}
         self._mounted: dict[int, list[_Mounting]] = {}  # By the file whose routes are mounted.
@@ -113,20 +118,45 @@ class _Binder:
             for mount in (each for each in found if each.is_mount):
                 cancellation.check()
                 target = None if mount.is_global else self._symbol_named_by(file_id, mount)
+                if mount.mounts_a_function and not (target and target.kind in CALLABLE_KINDS):
+                    continue
                 for mounted in [target.file_id] if target else self._files_named_by(file_id, mount):
                     self._mounted.setdefault(mounted, []).append(_Mounting(file_id, mount, target))
 
     def routes(self) -> Iterator[Route]:
         for file_id, found in self.declared.items():
-            for each in (it for it in found if not it.is_mount):
+            for each in (it for it in found if not it.is_mount and not it.mark):
                 cancellation.check()
-                handler = self._action(each.written) if each.is_action else self._symbol_named_by(file_id, each)
-                base = self._base(each.framework, self.index.files[file_id].path)
+                handler = self._action(file_id, each) if each.is_action else self._symbol_named_by(file_id, each)
+                name = each.name and self._full_name(file_id, each, _MOUNT_DEPTH)
+                has_base = not (FRAMEWORKS[each.framework].base_is_a_default and self._mountings(file_id, each))
                 for path in self._full_paths(file_id, each, _MOUNT_DEPTH):
-                    whole = joined(base, "" if path == "/" else path) if base else path
-                    yield Route(
-                        each.method, whole, each.framework, file_id, each.lines, handler, each.written, each.name
-                    )
+                    route = Route(each.method, path, each.framework, file_id, each.lines, handler, each.written, name)
+                    yield self._under_base(route) if has_base else route
+
+    def marked_routes(self, files: Sequence[FileRow]) -> Iterator[Route]:
+        for name, framework in FRAMEWORKS.items():
+            if framework.marked_routes:
+                own = (
+                    (file_id, it) for file_id, found in self.declared.items() for it in found if it.framework == name
+                )
+                marks = [(self.index.files[file_id], it.mark) for file_id, it in own if it.mark]
+                for it in framework.marked_routes(MarkedCode(self.index, files, marks, self.links.bases)):
+                    cancellation.check()
+                    yield self._under_base(Route(it.method, it.path, name, it.file_id, it.lines, it.handler, ""))
+
+    def _under_base(self, route: Route) -> Route:
+        home = route.handler.file_id if route.handler and not route.handler_text else route.file_id
+        base = self._base(route.framework, self.index.files[home].path)
+        return route._replace(path=joined(base, "" if route.path == "/" else route.path), base=base) if base else route
+
+    def _action(self, file_id: int, route: DeclaredRoute) -> SymbolRow | None:
+        """Controllers in different folders often share a name, so the class that is written decides, if one is."""
+        if not (controller := self._symbol_named_by(file_id, route)):
+            return self._defined(route.written)
+        code = MarkedCode(self.index, (), (), self.links.bases)
+        methods = (it for holder in code.lineage(controller) for it in code.methods_of(holder))
+        return next((it for it in methods if it.name == route.written.rpartition(".")[2]), None)
 
     def _symbol_named_by(self, file_id: int, route: DeclaredRoute) -> SymbolRow | None:
         """The innermost name that the project defines: `view` in `wrap(views.view)`."""
@@ -174,9 +204,7 @@ class _Binder:
     def _full_paths(self, file_id: int, route: DeclaredRoute, depth: int) -> list[str]:
         if not depth:
             return [route.path]
-        mountings = [it for it in self._mounted.get(file_id, [])[:_MOUNTS_PER_FILE] if _carries(it, route)]
-        # What mounts a whole file reaches an inner router only through the mount that names it.
-        mountings = [it for it in mountings if it.target] or mountings
+        mountings = self._mountings(file_id, route)
         # A router's own root is the path that it is mounted at.
         paths = [
             prefix if route.path == "/" else joined(prefix, route.path)
@@ -184,6 +212,15 @@ class _Binder:
             for prefix in self._mount_paths(mounting, depth - 1)
         ]
         return list(dict.fromkeys(paths))[:_PATHS_PER_ROUTE] or [route.path]
+
+    def _mountings(self, file_id: int, route: DeclaredRoute) -> list[_Mounting]:
+        found = [it for it in self._mounted.get(file_id, [])[:_MOUNTS_PER_FILE] if _carries(it, route)]
+        # What mounts a whole file reaches an inner router only through the mount that names it.
+        return [it for it in found if it.target] or found
+
+    def _full_name(self, file_id: int, route: DeclaredRoute, depth: int) -> str:
+        outer = self._mountings(file_id, route)[:1] if depth else []
+        return "".join(self._full_name(it.file_id, it.mount, depth - 1) for it in outer) + route.name
 
     def _mount_paths(self, mounting: _Mounting, depth: int) -> list[str]:
         key = id(mounting.mount), depth

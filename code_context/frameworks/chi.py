@@ -1,5 +1,6 @@
 """chi, and Fiber, which has its shape."""
 
+import re
 from dataclasses import replace
 
 from code_context.frameworks.framework import (
@@ -19,6 +20,7 @@ CHI = Framework(
     evidence=("chi.", "net/http"),
     is_telling=False,
     routes=(RouteForm(verbs(str.title), last_handler, ROOTED), RouteForm({"Mount": ANY_METHOD}, last_mounted, ROOTED)),
-    prefixes=(PrefixForm(("Group",), "variable"), PrefixForm(("Route",), "arguments")),
+    prefixes=(PrefixForm(("Group",), "variable"), PrefixForm(("Group",), "chain"), PrefixForm(("Route",), "arguments")),
+    routers=re.compile(r"(\w+) \*?(?:chi\.(?:Router|Mux)|fiber\.(?:Router|App))\b"),
 )
 FIBER = replace(CHI, name="Fiber", evidence=("fiber.",))

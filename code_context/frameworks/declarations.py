@@ -1,5 +1,6 @@
 """Read the routes that one file declares from its sketch, as far as that file alone can tell."""
 
+import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -22,18 +23,29 @@ from code_context.facts.sketch import (
     terms_in,
 )
 from code_context.frameworks.catalogue import FRAMEWORKS
-from code_context.frameworks.framework import VERBS, Framework, Handler, Mount, PrefixForm, RouteForm
+from code_context.frameworks.framework import (
+    ANY_METHOD,
+    VERBS,
+    Framework,
+    Grouping,
+    Handler,
+    Mount,
+    PrefixForm,
+    RouteForm,
+    words_in,
+)
+from code_context.frameworks.marks import Mark
+from code_context.frameworks.prefixes import LONGEST_PATH, OpenPrefix, Prefixes, RouterVariable, joined, receiver_name
 from code_context.store.index import SymbolRow
 
 ROUTED_LANGUAGES = frozenset(language for each in FRAMEWORKS.values() for language in each.languages)
 _HANDLER_CHARACTERS = 60
-_LONGEST_PATH = 1000
 _MOST_PATHS = 20
 _MOST_HANDLER_NAMES = 20
 
 
 class DeclaredRoute(NamedTuple):
-    """A route, or a mount of other routes."""
+    """A route, a mount of other routes, or a mark."""
 
     method: str
     path: str
@@ -43,11 +55,13 @@ class DeclaredRoute(NamedTuple):
     handler: SymbolRow | None = None  # The one that it annotates.
     written: str = ""  # What stands for a handler or a mount that is defined elsewhere.
     names: Sequence[tuple[int, str]] = ()  # In that, each with its line.
-    is_action: bool = False  # What is written is `Controller.method`.
+    is_action: bool = False  # What is written is `Controller.method`, and the names are those of the class.
     is_mount: bool = False
     file_ending: str = ""  # Of the mounted file's path.
     is_global: bool = False  # A mount of all the framework's routes in its package.
-    name: str = ""  # By which code asks for its URL.
+    name: str = ""  # By which code asks for its URL. A mount's stands before those of its routes.
+    mounts_a_function: bool = False  # A router is passed to it.
+    mark: Mark | None = None
 
 
 def frameworks_in(language: str, text: str) -> list[Framework]:
@@ -68,21 +82,11 @@ def _outward_sign(name: str) -> re.Pattern[str]:
         path = rf"""(?:[^"'`]{{0,200}}?["'`:](?:{form.path.pattern})|\(\s*[\w.]*[A-Z_]{{3}})""" if form.path else ""
         return rf"(?:{'|'.join(form.methods)})\b{path}"
 
-    return re.compile("|".join(map(sign, FRAMEWORKS[name].routes)))
-
-
-def joined(*parts: str) -> str:
-    path = ""
-    for part in filter(None, (each.removeprefix("^").removesuffix("$") for each in parts)):
-        path = f"{path.rstrip('/')}/{part.lstrip('/')}"
-    return (path or ("/" if parts else ""))[:_LONGEST_PATH]
-
-
-class _Prefix(NamedTuple):
-    end: int  # Where it stops holding.
-    path: str
-    resource: str = ""  # If it is a resource's: its name,
-    collection: str = ""  # and the path without the part that picks one item.
+    framework = FRAMEWORKS[name]
+    signs = [*map(sign, framework.routes), *(rf"\b{each}\b" for each in framework.marks)]
+    if framework.routers:
+        signs += [framework.routers.pattern, *(rf"\b{it}\(" for each in framework.prefixes for it in each.names)]
+    return re.compile("|".join(signs))
 
 
 class RouteReader:
@@ -99,74 +103,119 @@ class RouteReader:
         named = [(call.callee, call) for call in sketch.calls if isinstance(call.callee, NameTerm)]
         self._calls = sorted(named, key=lambda it: it[0].start)
         self._next_in_chain = {call.receiver: call for call in sketch.calls if isinstance(call.receiver, CallTerm)}
-        self._assigned = {it.value: it.target.text for it in sketch.assignments if isinstance(it.target, NameTerm)}
+        self._assigned = {it.value: it.target for it in sketch.assignments if isinstance(it.target, NameTerm)}
         self._symbols = sorted(symbols, key=lambda it: it.line)
-        self._open: list[_Prefix] = []  # Those around the call being read, each joined to the ones before it.
+        self._functions = [it for it in self._symbols if it.kind in CALLABLE_KINDS]
         self._classes: dict[int | None, list[str]] = {}
-        self._variables: dict[str, str] = {}
+        self._prefixes = Prefixes()
+        self._passed_to = {each.value: call for call in sketch.calls for each in call.arguments}
+        passing, text = [it for it in frameworks if it.routers], source.decode(errors="replace")
+        self._passing = passing[0] if passing else None
+        self._routers = {name for each in passing if each.routers for name in each.routers.findall(text)}
 
     def read(self) -> Iterator[DeclaredRoute]:
         for name, call in self._calls:
             cancellation.check()
-            while self._open and self._open[-1].end <= name.start:
-                self._open.pop()
-            forms = ((it, form) for it in self._frameworks for form in it.routes if name.text in form.methods)
-            yield from next(filter(None, (self._routes(it, form, name, call) for it, form in forms)), ())
+            self._prefixes.move_to(name.start)
             # Frameworks of one shape agree on a prefix, which must count once.
             prefixes = {form: it for it in self._frameworks for form in it.prefixes if name.text in form.names}
+            around = self._prefixes.path_of(receiver_name(call), name.line)
+            for form in [it for it in prefixes if it.grouping]:  # A group also covers the file that it mounts.
+                self._note_prefix(prefixes.pop(form), form, name, call, around)
+            forms = ((it, form) for it in self._frameworks for form in it.routes if name.text in form.methods)
+            found = next(filter(None, (self._routes(it, form, name, call) for it, form in forms)), [])
+            yield from found or self._passed_on(name, call, is_prefix=bool(prefixes))
+            yield from (self._mark(it, call) for it in self._frameworks if name.text in it.marks)
             for form, framework in prefixes.items():
-                self._note_prefix(framework, form, call)
+                self._note_prefix(framework, form, name, call, around)
+            if prefixes and self._passing and (taker := self._passed_to.get(self._chain(call)[-1])):
+                yield self._mount_of(self._passing, taker.callee, self._prefixes.innermost.path)
 
-    def _note_prefix(self, framework: Framework, form: PrefixForm, call: CallTerm) -> None:
+    def _note_prefix(self, framework: Framework, form: PrefixForm, name: NameTerm, call: CallTerm, around: str) -> None:
         paths = self._paths(framework, call, is_labelled=form.is_labelled)
-        path = paths[0] if paths else None
-        if form.replaces_item is not None and self._open:
-            around = self._open[-1]
-            self._open.append(around._replace(end=call.extent.end, path=joined(around.collection, form.replaces_item)))
+        whole, outer = joined(around, *paths[:1]), self._prefixes.innermost
+        last = self._chain(call)[-1] if form.covers == "chain" else call
+        prefix = OpenPrefix(name.start, last.extent.end, whole, grouping=outer.grouping)
+        if form.replaces_item is not None and outer.path:
+            path = joined(outer.collection, form.replaces_item)
+            self._prefixes.open(outer._replace(start=name.start, end=call.extent.end, path=path))
         elif form.covers == "variable":
             if variable := self._assigned.get(self._chain(call)[-1]):
-                self._variables[variable] = joined(self._variables.get(_receiver_name(call), ""), path or "")
-        elif path is None:
+                scope = math.inf if variable.owner else self._end_of_function(name.line)
+                self._prefixes.variables[variable.text] = RouterVariable(name.start, scope, whole)
+        elif form.grouping:
+            self._prefixes.open(prefix._replace(grouping=_within(outer.grouping, form.grouping(call))))
+        elif not paths:
             return
         elif form.covers == "class":
             if holder := self._annotated(call, TYPE_KINDS):
-                self._classes[holder.id] = [framework.class_prefix(each, holder.name) for each in paths]
+                self._classes[holder.id] = paths
+        elif form.item and isinstance(first := call.arguments[0].value, TextTerm) and first.literal:
+            path = joined(whole, form.item(first.literal))
+            self._prefixes.open(prefix._replace(path=path, resource=first.literal, collection=whole))
         else:
-            last = self._chain(call)[-1] if form.covers == "chain" else call
-            whole = joined(self._open_path(), path)
-            if form.item and isinstance(name := call.arguments[0].value, TextTerm) and name.literal:
-                self._open.append(_Prefix(last.extent.end, joined(whole, form.item(name.literal)), name.literal, whole))
-            else:
-                self._open.append(_Prefix(last.extent.end, whole))
+            self._prefixes.open(prefix)
 
-    def _open_path(self) -> str:
-        return self._open[-1].path if self._open else ""
+    def _end_of_function(self, line: int) -> float:
+        before = self._functions[: bisect_right(self._functions, line, key=lambda it: it.line)][-1:]
+        return before[0].end_line if before and line <= before[0].end_line else math.inf
+
+    def _passed_on(self, name: NameTerm, call: CallTerm, *, is_prefix: bool) -> list[DeclaredRoute]:
+        """The function that is called may declare routes on a router that is its argument or its receiver."""
+        if not self._passing or call.is_annotation:
+            return []
+        if is_prefix:  # As in `r.Route("/users", userRoutes)`.
+            given = [each.value for each in call.arguments[1:] if isinstance(each.value, NameTerm)]
+            path = joined(self._prefixes.path_of(receiver_name(call), name.line), *self._paths(self._passing, call)[:1])
+            return [self._mount_of(self._passing, each, path) for each in given]
+        passed = [each.value.text for each in call.arguments if isinstance(each.value, NameTerm)]
+        is_chained = isinstance(call.receiver, CallTerm) and self._prefixes.innermost.start > call.extent.start
+        for router in [*passed, receiver_name(call)]:
+            if router in self._routers or self._prefixes.variable(router, name.line) or is_chained:
+                return [self._mount_of(self._passing, name, self._prefixes.path_of(router, name.line))]
+        return []
+
+    def _mount_of(self, framework: Framework, function: Term, path: str) -> DeclaredRoute:
+        names = [(function.line, function.text)] if isinstance(function, NameTerm) else []
+        route = DeclaredRoute(ANY_METHOD, joined(path), framework.name, function.extent.lines, "", names=names)
+        return route._replace(is_mount=True, mounts_a_function=True)
+
+    def _mark(self, framework: Framework, call: CallTerm) -> DeclaredRoute:
+        holder = self._annotated(call, TYPE_KINDS | CALLABLE_KINDS)
+        texts = [(each.label, self._text(self._pieces(each.value))) for each in call.arguments]
+        paths, methods = self._paths(framework, call), self._methods(framework, call)
+        mark = Mark(call.name, call.extent.lines, holder, paths, methods, texts)
+        return DeclaredRoute("", "", framework.name, mark.lines, "", mark=mark)
 
     def _routes(self, framework: Framework, form: RouteForm, name: NameTerm, call: CallTerm) -> list[DeclaredRoute]:
-        if call.is_annotation != (form.targets is None) or not form.receiver.fullmatch(_receiver_name(call)):
+        if call.is_annotation != (form.targets is None) or not form.receiver.fullmatch(receiver_name(call)):
             return []
         if form.stands_alone and not (call.arguments and self._stands_alone(form, call)):
             return []
-        paths = [] if form.is_root else self._paths(framework, call)
+        paths = [] if form.is_root else self._paths(framework, call, form.path_position)
         paths = [it for it in paths if form.path.match(it)] if form.path else paths or [""]
         return [route for path in paths for route in self._routes_at(path, framework, form, name, call)]
 
     def _routes_at(
         self, path: str, framework: Framework, form: RouteForm, name: NameTerm, call: CallTerm
     ) -> list[DeclaredRoute]:
-        receiver, own_path = _receiver_name(call), path
+        receiver, own_path = receiver_name(call), path
         method, space, rest = path.partition(" ")
         if space and method.isupper() and method.lower() in VERBS:
             path = rest
         else:
             method = self._methods(framework, call) or form.methods[name.text]
-        path = joined(self._open_path(), self._variables.get(receiver, ""), path)
+        path = joined(self._prefixes.path_of(receiver, name.line), path)
         route = DeclaredRoute(method, path, framework.name, range(name.line, call.extent.last_line + 1), receiver)
-        route = route._replace(name=self._name(framework, call))
+        around, own_name = self._prefixes.innermost, self._name(framework, call)
+        route = route._replace(name=own_name and around.grouping.name + own_name)
         if form.targets:
-            targets = form.targets(_with_literal_path(framework, call, own_path) if own_path or form.path else call)
-            if targets == [Handler()] and self._open and self._open[-1].resource:
-                targets = [Handler(action=framework.nested_action(self._open[-1].resource, own_path))]
+            given = self._with_options(form, call)
+            if own_path or form.path:
+                given = _with_literal_path(_path_term(framework, call, form.path_position), given, own_path)
+            targets = form.targets(given)
+            if targets == [Handler()] and around.resource:
+                targets = [Handler(action=framework.nested_action(around.resource, own_path))]
             return [self._leading_to(framework, route, target) for target in targets]
         if not (handler := self._annotated(call, CALLABLE_KINDS)):
             return []
@@ -174,16 +223,19 @@ class RouteReader:
         return [route._replace(handler=handler, path=joined(each, "" if path == "/" else path)) for each in prefixes]
 
     def _leading_to(self, framework: Framework, route: DeclaredRoute, target: Handler | Mount) -> DeclaredRoute:
+        grouping = self._prefixes.innermost.grouping
         if isinstance(target, Mount):
             route = route._replace(is_mount=True, file_ending=target.file_ending, is_global=target.is_global)
+            route = route._replace(name=grouping.name)
         else:
+            target = _in_group(target, grouping)
             route = route._replace(method=target.method or route.method, path=joined(route.path, target.suffix))
-            if target.action:
-                return route._replace(written=target.action, is_action=True)
+            route = route._replace(written=target.action, is_action=bool(target.action))
+            route = route._replace(name=grouping.name + target.name if target.name else route.name)
         if target.term is None:
             return route
         names = [(it.line, it.text) for it in terms_in(target.term, framework.factories) if isinstance(it, NameTerm)]
-        return route._replace(written=self._written(target.term), names=names[:_MOST_HANDLER_NAMES])
+        return route._replace(written=route.written or self._written(target.term), names=names[:_MOST_HANDLER_NAMES])
 
     def _name(self, framework: Framework, call: CallTerm) -> str:
         chained = (
@@ -192,9 +244,11 @@ class RouteReader:
         given = call.argument(framework.name_options) or next(chained, None)
         return (given.literal or "") if isinstance(given, TextTerm) else ""
 
-    def _paths(self, framework: Framework, call: CallTerm, *, is_labelled: bool = False) -> list[str]:
+    def _paths(
+        self, framework: Framework, call: CallTerm, position: int = 0, *, is_labelled: bool = False
+    ) -> list[str]:
         """A part that cannot be worked out is shown as it is written, in braces."""
-        given = _path_term(framework, call, is_labelled=is_labelled)
+        given = _path_term(framework, call, position, is_labelled=is_labelled)
         if given is None or isinstance(given, ClosureTerm):
             return []
         is_list = isinstance(given, GroupTerm) and self._source[given.extent.start] in b"[{("
@@ -204,17 +258,28 @@ class RouteReader:
             call.is_annotation or call.argument(framework.path_labels) is given or framework.path_comes_first
         )
         return [
-            "".join(piece if isinstance(piece, str) else f"{{{self._written(piece)}}}" for piece in pieces)
+            self._text(pieces)
             for pieces in map(self._pieces, listed[:_MOST_PATHS])
             if is_surely_path or any(isinstance(piece, str) for piece in pieces) or not pieces
         ]
+
+    def _text(self, pieces: list[str | Term]) -> str:
+        return "".join(piece if isinstance(piece, str) else f"{{{self._written(piece)}}}" for piece in pieces)
+
+    def _with_options(self, form: RouteForm, call: CallTerm) -> CallTerm:
+        chained = (it for it in self._chain(call)[1:] if it.name in form.chained_options)
+        options = [
+            Labelled(it.arguments[0].value if len(it.arguments) == 1 else GroupTerm(it.extent, it.arguments), it.callee)
+            for it in chained
+        ]
+        return CallTerm(call.extent, call.callee, [*call.arguments, *options]) if options else call
 
     def _methods(self, framework: Framework, call: CallTerm) -> str:
         if not (options := framework.method_options):
             return ""
         listing = [each.value for each in call.arguments if each.label in options]
         listing += [each.value for link in self._chain(call) if link.name in options for each in link.arguments]
-        words = [_word(term).lower().removeprefix("method") for each in listing for term in terms_in(each)]
+        words = [word.lower().removeprefix("method") for each in listing for word in words_in(each)]
         return "|".join(dict.fromkeys(word.upper() for word in words if word in VERBS))
 
     def _stands_alone(self, form: RouteForm, call: CallTerm) -> bool:
@@ -241,14 +306,14 @@ class RouteReader:
 
     def _written(self, term: Term) -> str:
         start = term.extent.start
-        text = self._source[start : min(term.extent.end, start + _LONGEST_PATH)].decode(errors="replace")
+        text = self._source[start : min(term.extent.end, start + LONGEST_PATH)].decode(errors="replace")
         return " ".join(text.split())[:_HANDLER_CHARACTERS]
 
 
-def _path_term(framework: Framework, call: CallTerm, *, is_labelled: bool = False) -> Term | None:
-    if (given := call.argument(framework.path_labels)) or not call.arguments:
+def _path_term(framework: Framework, call: CallTerm, position: int, *, is_labelled: bool = False) -> Term | None:
+    if (given := call.argument(framework.path_labels)) or len(call.arguments) <= position:
         return given
-    first = call.arguments[0]
+    first = call.arguments[position]
     if isinstance(first.value, GroupTerm) and any(each.key for each in first.value.items):
         return next((it.value for it in first.value.items if it.label in framework.path_labels), None)
     if is_labelled:
@@ -258,24 +323,23 @@ def _path_term(framework: Framework, call: CallTerm, *, is_labelled: bool = Fals
     return first.value
 
 
-def _with_literal_path(framework: Framework, call: CallTerm, path: str) -> CallTerm:
+def _with_literal_path(given: Term | None, call: CallTerm, path: str) -> CallTerm:
     """So that a constant that stands for the path is not taken for the handler."""
-    given = _path_term(framework, call)
     arguments = [
         Labelled(TextTerm(it.value.extent, [path]), it.key) if it.value is given else it for it in call.arguments
     ]
     return replace(call, arguments=arguments)
 
 
-def _receiver_name(call: CallTerm) -> str:
-    """The name at the start of a chain of calls: `router` in `this.router.with(auth).get(...)`."""
-    receiver = call.receiver
-    while isinstance(receiver, CallTerm):
-        receiver = receiver.receiver or receiver.callee
-    return receiver.text if isinstance(receiver, NameTerm) else ""
+def _within(outer: Grouping, inner: Grouping) -> Grouping:
+    namespace = ".".join(filter(None, (outer.namespace, inner.namespace)))
+    return Grouping(outer.name + inner.name, namespace, inner.controller or outer.controller)
 
 
-def _word(term: Term) -> str:
-    if isinstance(term, TextTerm):
-        return term.literal or ""
-    return term.text if isinstance(term, NameTerm) else ""
+def _in_group(target: Handler, grouping: Grouping) -> Handler:
+    """An action that a string names is one of the group's controller, or in its namespace."""
+    if target.term or not target.action:
+        return target
+    if grouping.controller and "." not in target.action:
+        return target._replace(term=grouping.controller, action=f"{grouping.controller.text}.{target.action}")
+    return target._replace(action=".".join(filter(None, (grouping.namespace, target.action))))

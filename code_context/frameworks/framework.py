@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from code_context.facts.sketch import CallTerm, ClosureTerm, GroupTerm, NameTerm, Term, TextTerm, terms_in
+from code_context.frameworks.marks import MarkedCode, MarkedRoute
 from code_context.store.index import Index
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
@@ -20,9 +21,18 @@ class Handler(NamedTuple):
     """What a route leads to. With neither a term nor an action, it is written in place."""
 
     term: Term | None = None
-    action: str = ""  # `Controller.method`, where a string names it.
+    action: str = ""  # `Controller.method`, where a string names it. The term is then that of the class.
     method: str = ""  # If it answers only one of the route's.
     suffix: str = ""  # What it adds to the route's path, if that declares a family of routes.
+    name: str = ""  # By which code asks for its URL, in such a family.
+
+
+class Grouping(NamedTuple):
+    """What a group gives its routes, besides a path."""
+
+    name: str = ""  # It stands before theirs.
+    namespace: str = ""  # Of the controllers that strings name.
+    controller: NameTerm | None = None  # Of the actions that name none.
 
 
 class Mount(NamedTuple):
@@ -44,6 +54,8 @@ class RouteForm:
     receiver: re.Pattern[str] = re.compile(".*")  # Matches the whole of the name that it is called on, or of "".
     stands_alone: bool = False  # An HTTP client is called alike, but for its result.
     is_root: bool = False  # It takes no path, so a string among its arguments is something else.
+    path_position: int = 0
+    chained_options: tuple[str, ...] = ()  # `targets` gets the calls of these names after it as labelled arguments.
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +69,7 @@ class PrefixForm:
     item: Callable[[str], str] | None = None
     # It takes no path, but puts this in place of that `item`.
     replaces_item: str | None = None
+    grouping: Callable[[CallTerm], Grouping] | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,10 +84,15 @@ class Framework:
     path_labels: tuple[str, ...] = ()  # Of the arguments, or the keys of a map among them, that can give a path.
     method_options: tuple[str, ...] = ()  # The arguments, or the calls chained to a route, that list its methods.
     factories: tuple[str, ...] = ()  # They make a handler of their receiver, and their arguments are options.
-    # Given a prefix and the name of the class that it annotates, the prefix with that name filled in.
-    class_prefix: Callable[[str, str], str] = lambda prefix, _name: prefix
+    # Finds the names that are declared as routers. A function that is passed one declares its routes there. An empty
+    # name stands for the receiver that calls have without naming it.
+    routers: re.Pattern[str] | None = None
+    marks: tuple[str, ...] = ()  # The annotations and calls of which `marked_routes` makes routes.
+    marked_routes: Callable[[MarkedCode], Iterable[MarkedRoute]] | None = None
+    ignores_case: bool = False  # In a URL.
     # Given the path of a file of routes, the prefix that the project's settings or the framework's defaults give it.
     base_path: Callable[[Index, str], str] = lambda _index, _path: ""
+    base_is_a_default: bool = False  # A file that is mounted does not get it.
     # Given the resource that a route without a handler is nested in, and its path, the action that it leads to.
     nested_action: Callable[[str, str], str] = lambda _resource, _path: ""
     name_options: tuple[str, ...] = ()  # The arguments, or the calls chained to a route, that give it a name.
@@ -92,16 +110,15 @@ def handler_arguments(call: CallTerm, labels: tuple[str, ...] = ()) -> list[Term
     return [each for each in given if not isinstance(each, TextTerm) and not _is_options(each)]
 
 
+def words_in(term: Term) -> list[str]:
+    """The literal strings and the names in a term."""
+    found = (it for it in terms_in(term) if isinstance(it, TextTerm | NameTerm))
+    return [(it.literal or "") if isinstance(it, TextTerm) else it.text for it in found]
+
+
 def chosen_actions(call: CallTerm, actions: Iterable[str]) -> list[str]:
     """Those of a resource's actions that its `only` and `except` leave."""
-    listed = {
-        each.label: {
-            it.literal if isinstance(it, TextTerm) else it.text
-            for it in terms_in(each.value)
-            if isinstance(it, TextTerm | NameTerm)
-        }
-        for each in call.arguments
-    }
+    listed = {each.label: words_in(each.value) for each in call.arguments}
     return [it for it in actions if it in listed.get("only", {it}) and it not in listed.get("except", ())]
 
 

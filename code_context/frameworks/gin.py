@@ -20,5 +20,6 @@ GIN = Framework(
     is_telling=False,
     routes=(RouteForm(verbs(str.upper) | {"Any": ANY_METHOD}, last_handler, ANY_PATH, receiver=re.compile(".+")),),
     prefixes=(PrefixForm(("Group",), "variable"), PrefixForm(("Group",), "chain")),
+    routers=re.compile(r"(\w+) \*?(?:gin\.(?:RouterGroup|Engine|IRoute\w+)|echo\.(?:Group|Echo))\b"),
 )
 ECHO = replace(GIN, name="Echo", evidence=("echo.",))

@@ -17,5 +17,6 @@ KTOR = Framework(
     is_telling=True,
     routes=(RouteForm(verbs(), block_handler, None, receiver=re.compile("")),),
     prefixes=(PrefixForm(("route",), "arguments"),),
+    routers=re.compile(r"\b(?:fun Route\.|routing\b)()"),
     path_labels=("path",),
 )

@@ -32,7 +32,7 @@ class LombokCustoms(Customs):
     name, family = _NAME, "jvm"
 
     def member(self, r: Evaluator, unit: Unit, receiver: Value, name: str) -> Binding | None:
-        if isinstance(receiver, v.LibraryObject) and receiver.qualifier == "lombok.":
+        if isinstance(receiver, v.LibraryObject) and receiver.full_name == "lombok.Builder" and receiver.arguments:
             return _of_builder(r, unit, receiver, name)
         if not isinstance(receiver, v.OfType):
             return None

@@ -17,6 +17,7 @@ NET_HTTP = Framework(
     is_telling=False,
     # A path may follow its method, as in "POST /items".
     routes=(RouteForm(dict.fromkeys(("Handle", "HandleFunc"), ANY_METHOD), last_handler, re.compile("(?:[A-Z]+ )?/")),),
-    prefixes=(PrefixForm(("PathPrefix",), "variable"),),
+    prefixes=(PrefixForm(("PathPrefix",), "variable"), PrefixForm(("PathPrefix",), "chain")),
+    routers=re.compile(r"(\w+) \*mux\.Router\b"),
     method_options=("Methods",),
 )
