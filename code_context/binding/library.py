@@ -44,6 +44,7 @@ class Library:
     functions: Mapping[str, Gives | str] = field(default_factory=dict)  # By name, or as `Type.name`.
     visitors: frozenset[str] = frozenset()  # Methods that pass each element to a callback.
     field_setters: frozenset[str] = frozenset()  # Functions whose named arguments may be fields of ours.
+    field_macros: tuple[str, ...] = ()  # The endings of the macros that take the name of a field.
 
     derived: frozenset[str] = frozenset()  # Generated methods, which give an instance of their own type.
 

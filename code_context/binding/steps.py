@@ -5,7 +5,7 @@ from functools import partial
 from typing import assert_never
 
 from code_context.binding import bindings as b
-from code_context.binding import calls, containers, extensions, keywords, members, scopes, types
+from code_context.binding import calls, containers, extensions, keywords, macros, members, scopes, types
 from code_context.binding import values as v
 from code_context.binding.bindings import Binding
 from code_context.binding.interface import Evaluator
@@ -37,6 +37,8 @@ def bind(r: Evaluator, unit: Unit, expression: Expr, is_called: bool) -> Binding
         case e.Loose():
             found = r.bind(unit, row.named, is_called)
             return found if found.hits else found.opened(b.TOP_LEVEL | b.MEMBERS)
+        case e.MacroArgument():
+            return macros.argument(r, unit, row)
         case e.Doubtful():
             return r.bind(unit, row.named).doubted()
         case e.MemberOr():
@@ -71,6 +73,7 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
             | e.Qualifier()
             | e.Loose()
             | e.Doubtful()
+            | e.MacroArgument()
             | e.Required()
             | e.Customary()
         ):

@@ -19,7 +19,8 @@ Arguments = tuple[Expr, ...] | int | None
 # How an import names its module: as it is written, by a file's path, as a child of this module, as its parent, as the
 # root of its tree, or as whichever module provides a name that is injected. "required" is as it is written, but
 # for a second loader that may choose another file. A "template" is rendered, whatever its language.
-ModuleForm = Literal["written", "path", "child", "parent", "root", "provider", "required", "template"]
+# A "module" is named by what its file declares.
+ModuleForm = Literal["written", "module", "path", "child", "parent", "root", "provider", "required", "template"]
 
 
 class Space(IntEnum):
@@ -290,11 +291,19 @@ class Qualifier(_Row, frozen=True):
     member: str
 
 
+class MacroArgument(_Row, frozen=True):
+    """A bare name that is passed to what may be a macro."""
+
+    callee: Expr
+    position: int
+    named: Expr  # What it means where it stands, or nothing for a local.
+
+
 Expression = (
     NothingKnown | Name | Member | Declared | Imported | Required | Namespace | Builtin | Keyword | MemberOr | Within
     | Loose | Doubtful | CallOf | New | Applied | ArgumentOf | ParameterOf | ReceiverOf | Null | LiteralOf | SelfOf
     | SuperOf | InstanceOf | TypeOf | Exactly | Either | Arithmetic | ValueOf | Held | Inferred | ElementOf | PartOf
-    | Awaited | Unwrapped | Pointee | Text | Customary | Narrowed | Qualifier
+    | Awaited | Unwrapped | Pointee | Text | Customary | Narrowed | Qualifier | MacroArgument
 )  # fmt: skip
 
 

@@ -8,6 +8,8 @@ Register = Literal[
     "opened",  # By dotted name: nothing, but the file opens that namespace.
     "filled",  # By dotted name: nothing, but the file stands in that very namespace.
     "exported",  # By a module's name: the imports that importing it stands for.
+    "module",  # By a module's name: nothing, but the file declares that module.
+    "using",  # By dotted name, which may end in "*": the imports that a namespace passes on to other files.
     "attached",  # By a type's name: what adds members or bases to it from outside.
     "extension",  # By name: extension functions and properties.
     "namespaced",  # By name: the functions in namespaces, which a call may find through its arguments.

@@ -65,6 +65,7 @@ def parse_code(
         return ParsedFile(language, [], outline.symbols)
     walker = syntax.walker(path, grammar, source, outline)
     walker.regions = regions
+    walker.erased += sorted(erased, key=lambda name: name.offset)
     for each in syntax.additions:
         if any(word in source for word in each.evidence):
             walker.telling_calls |= each.telling_calls
@@ -73,7 +74,7 @@ def parse_code(
         each.annotate(walker, root)
     walker.owner = FILE
     walker.salvage(root)
-    for name in erased:
+    for name in walker.erased:
         walker.use_erased(name)
     spans: dict[zones.Zone, list[Span]] = {
         "comment": _spans(reader.comments),

@@ -14,6 +14,7 @@ class ErasedName(NamedTuple):
     line: int
     column: int
     is_member: bool
+    offset: int
 
 
 class Repair(NamedTuple):
@@ -39,4 +40,5 @@ def names_in(source: bytes, spans: Iterable[Span], names: re.Pattern[bytes]) -> 
                 line += source.count(b"\n", counted_to, name.start())
                 counted_to = name.start()
                 column = counted_to - source.rfind(b"\n", 0, counted_to) - 1
-                yield ErasedName(name[1], line, column, source.endswith((b".", b"->"), 0, counted_to))
+                is_member = source.endswith((b".", b"->"), 0, counted_to)
+                yield ErasedName(name[1], line, column, is_member, counted_to)

@@ -4,7 +4,7 @@ A subclass handles a node type with a method `on_<type>`, which returns the node
 type in one of the tables below. Any other node has its children visited.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -41,6 +41,7 @@ class Visitor(Locals):
         self.path = path
         self.grammar = grammar
         self.regions: Regions | None = None  # Set before the walk, if the code stands inside another language.
+        self.erased: deque[ErasedName] = deque()  # Set before the walk. Those that it leaves are used after it.
         self.handlers = _handlers(type(self), grammar)  # type: ignore[arg-type]
         self.scope = FILE  # Where the search for a name that is not local starts.
         self.this = UNKNOWN

@@ -29,6 +29,9 @@ BOTH = [
     # Macros in statements
     "void «f»(void) { list_for_each(p, &u1) { u2(p); } list_for_each(p, &u3)\n u4(p); }",
     "void «f»(void) { x = va_arg(ap, struct u1 *); y = container_of(p, struct u2, u3); CHECK(a, <, u4); }",
+    "void «f»(void) { VERBOSE(int i); VERBOSE(char buffer[u1]); x = ARGUMENT(char *); }",
+    '#if HAS_INCLUDE(<a/b.h>) || HAS_INCLUDE("c.h")\n#define «A» 1 // For "tests/*/a.h"\n#endif',
+    "#define «A» (u1 /* one \\\n two */ + \\\n u2)\nint «b»;",
     # Attributes and GNU C
     "struct [[deprecated]] «s» { int «a» [[deprecated]]; }; enum [[deprecated]] «e» { «b» [[deprecated]] = 1 };",
     "static void __attribute__((cold)) «f»(void) { char *q __attribute__((cleanup(u1))) = 0; }",
@@ -56,7 +59,15 @@ CPP = [
     "void «f»() { if consteval { u1(); } else { u2(); } if !consteval { u3(); } }",
     "void «f»(u1 a = {}) { u2 b{.u3 = 1, .u4{2}}; }",
     "struct «A» { int «a» : 3 = 1; int A::*«b»; };\ntemplate class u1<int>; extern template class u2<int>;",
+    "using «F» = int (*)(u1 *a); template <class T, T * = nullptr> void «f»(T) = delete;",
+    "using «F» = u1 (*)(u2 *a, int); using «G» = BOOL (&)(struct u3 *); void «f»() = delete;",
+    "struct «A» : u1 { using typename u1::u2; int «f»() { return 1 | unsigned(u3); } };",
+    # C++26
+    'void «f»(int) = delete("why"); template <class... T> struct «A» { friend T...; T...[0] «a»; };',
+    "int «f»(int a) pre(u1(a)) post(r: r > u2) { auto [b, ...c] = u3(); template for (auto d : u4) { u5(^^u6); } }",
+    "__global__ void «f»(int *a) { u1<<<u2, 2>>>(a); }",
     # Macros
+    "LIB_CALL LIB_EXPORT std::string «PLUGIN_VERSION»() { return u1; }",
     "LIB_BEGIN_NAMESPACE\nclass LIB_API «A» : public u1 {\n void «f»() LIB_NOEXCEPT;\n};\nLIB_END_NAMESPACE",
     "class «A» { Q_OBJECT\npublic slots:\n void «f»();\nsignals:\n void «g»() { emit u1(); } };",
 ]

@@ -117,14 +117,16 @@ def _surplus(draft: Draft, words: list[HeadWord], place: Holds) -> set[HeadWord]
         needed = 1 if is_head or (keyword.head == b"class" and following == b";") else 2
     else:
         needed = 1
-    declared = last_call or _declared_name(names)
+    declared = last_call or _declared_name(names, has_body=following == b"{")
     others = [word for word in names if word is not declared and _is_droppable(draft, word, declared)]
     others.sort(key=lambda word: (word.start < declared.start, -_likeness(word)))
     return surplus | set(others[: max(0, len(names) - needed)])
 
 
-def _declared_name(names: list[HeadWord]) -> HeadWord:
+def _declared_name(names: list[HeadWord], has_body: bool) -> HeadWord:
     """The last name, or the one before it if only that looks like no macro."""
+    if has_body and [word for word in names if word.opening is not None] == names[-1:]:
+        return names[-1]
     for earlier, later in zip(reversed(names[:-1]), reversed(names), strict=False):
         if not _likeness(later):
             return later

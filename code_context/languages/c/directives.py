@@ -15,8 +15,9 @@ _BRACKET = re.compile(rb"[({})]")
 _NEVER = re.compile(rb"\s*#\s*if\s+0\s*")
 _CONTINUATION = re.compile(rb"\s*+(?:else\b|catch\b)")
 _ADDITION = re.compile(rb'\s*+(?:else\b|[,|&+"]|<<)')
-_HEADER_TEST = re.compile(rb"__has_\w++\s*+\(([^()]*+)\)")
+_HEADER_TEST = re.compile(rb'\w\s*+\(\s*+(<[^()>]*+>|"++|\w++::\w++)\s*+\)')  # As __has_include takes.
 _COMMENT = re.compile(rb"/\*|//")
+_NESTED_COMMENT = re.compile(rb"\s*+//.*/\*")
 _GAP = re.compile(rb" {2,}")
 _LINE_BREAK = re.compile(rb"\n")
 
@@ -134,7 +135,10 @@ def mend_other_directives(draft: Draft) -> None:
 
 def _hide_comments(draft: Draft, directive: re.Match[bytes]) -> None:
     """The grammar ends a macro's body at a comment."""
-    for gap in _GAP.finditer(draft.uncommented, directive.start(), directive.start() + len(directive[0].rstrip())):
+    last = directive.start() + len(directive[0].rstrip())
+    if _NESTED_COMMENT.match(draft.source, last, directive.end()):
+        draft.blank(last, directive.end())
+    for gap in _GAP.finditer(draft.uncommented, directive.start(), last):
         if _COMMENT.search(draft.source, *gap.span()):
             draft.blank(*gap.span())
             for line_break in _LINE_BREAK.finditer(draft.source, *gap.span()):

@@ -62,6 +62,11 @@ class Draft(Respelling):
         self.erase(start, bytes(self._left[start:end]))
         self._left[start:end] = b" " * (end - start)
 
+    def omit(self, start: int, end: int) -> None:
+        """Hide code whose names are no uses."""
+        self.blank(start, end)
+        self._left[start:end] = b" " * (end - start)
+
     def drop_directive(self, directive: re.Match[bytes]) -> None:
         start = directive.start() if directive["verb"] == b"" else directive.end("verb")
         self.blank(directive.start(), start)
@@ -69,7 +74,7 @@ class Draft(Respelling):
 
     def show_as_directive(self, start: int, verb: int, end: int) -> None:
         """The grammar takes any line that starts with `#` and a word, and keeps the rest as text."""
-        self.blank(start, verb)
+        self.omit(start, verb)
         self.insert(verb, b"#")
         self._left[start:end] = b" " * (end - start)
 
@@ -97,15 +102,16 @@ class Draft(Respelling):
 
     def class_around(self, offset: int) -> bytes:
         """The name of the class whose member stands here, if any."""
-        head = _CLASS_HEAD.search(self._head(self.opening_around(offset)))
+        head = _CLASS_HEAD.search(self.head(self.opening_around(offset)))
         return head["name"] if head else b""
 
-    def _head(self, brace: int) -> bytes:
-        before = self.code[max(0, brace - _LONGEST_HEAD) : max(0, brace)]
+    def head(self, offset: int) -> bytes:
+        """The code from the start of the statement to `offset`."""
+        before = self.code[max(0, offset - _LONGEST_HEAD) : max(0, offset)]
         return before[max(before.rfind(each) for each in b";{}") + 1 :]
 
     def _read_head(self, brace: int) -> Holds:
-        head = self._head(brace)
+        head = self.head(brace)
         if _ENUM_HEAD.search(head):
             return Holds.ENUMERATORS
         if _NAMESPACE_HEAD.search(head):

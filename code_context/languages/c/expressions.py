@@ -1,24 +1,23 @@
-"""C and C++: expressions, qualified names, and the bodies of macros."""
+"""C and C++: expressions, qualified names, and the arguments of macros."""
 
 import re
 
 from tree_sitter import Node
 
 from code_context.facts import expressions as e
-from code_context.facts.declarations import FILE
 from code_context.facts.expressions import UNKNOWN, Expr, Space
+from code_context.languages.c.preprocessor import CPreprocessor
 from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
-_MACRO_TOKEN = re.compile(
-    rb"""//.*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\d[\w.]*"""
-    rb"|(?P<access>\.|->|::)?\s?(?P<name>[A-Za-z_]\w*)(?P<call>\s?\()?"
-)
+# Where one of these is called, even a local's name is recorded, since it may stand for a field.
+_MACRO_NAME = re.compile(rb"[A-Z0-9_]{3,}|\w*(?:container_of|offsetof|_entry|for_?each|_data)\w*")
+_MOST_LATER_USES = 8  # Of one name, in the arguments of one call.
 _CASTS = (b"static_cast", b"dynamic_cast", b"reinterpret_cast", b"const_cast")
 
 
-class CExpressions(Walker):
+class CExpressions(CPreprocessor):
     LITERALS = {  # noqa: RUF012
-        "string_literal": "string", "raw_string_literal": "string", "concatenated_string": "string",
+        "string_literal": "chars", "raw_string_literal": "chars",
         "char_literal": "char", "true": "bool", "false": "bool",
     }  # fmt: skip
     NULLS = ("null",)
@@ -26,57 +25,26 @@ class CExpressions(Walker):
         *("parenthesized_expression", "pointer_expression", "update_expression", "unary_expression"),
         *("comma_expression", "dependent_type", "condition_clause"),
     )
-    BLOCKS = ("compound_statement", "for_statement", "catch_clause")
+    BLOCKS = ("if_statement", "while_statement", "switch_statement", "for_statement", "catch_clause")
     BUILTIN_TYPES = ("primitive_type",)
     TYPE_NAMES = ("type_identifier", "namespace_identifier")
     CONTEXTUAL = frozenset({"initializer_list"})
 
-    # The preprocessor
-
-    def on_preproc_include(self, node: Node) -> Expr:
-        path = node.child_by_field_name("path")
-        if path is None or path.type not in ("string_literal", "system_lib_string"):
-            return self.children(node)
-        text = self.string(path)[1:-1]
-        self.note_import(node, text, self.expression(e.Imported(text)))
-        return UNKNOWN
-
-    def on_preproc_def(self, node: Node) -> Expr:
-        position = self.declare(node.child_by_field_name("name"), "macro")
-        declaration = self.declarations[position]
-        if position < len(self.definitions):
-            declaration.parent, declaration.flags = FILE, ()
-        saved = self.enter(position)
-        parameters = {self.text(each) for each in parts(node.child_by_field_name("parameters"))}
-        if body := node.child_by_field_name("value"):
-            self._scan(body, parameters)
-        self.leave(saved)
-        return UNKNOWN
-
-    on_preproc_function_def = on_preproc_def
-
-    def on_preproc_call(self, node: Node) -> Expr:
-        if (argument := node.child_by_field_name("argument")) and b"undef" in self.text(node.children[0]):
-            self._scan(argument, set())
-        return UNKNOWN
-
-    def _scan(self, body: Node, parameters: set[bytes]) -> None:
-        """Find the names in a macro's body, which the grammar leaves as text."""
-        value = UNKNOWN
-        for token in _MACRO_TOKEN.finditer(self.text(body)):
-            name = token["name"]
-            if name is None or name in parameters:
-                value = UNKNOWN
-                continue
-            if token["access"]:
-                value = self.member_of(value, name, Space.ANY)
-            else:
-                value = self.expression(e.Loose(self.expression(e.Name(self.spelling(name), self.scope, Space.ANY))))
-            self.use_inside(body, token.start("name"), name, value, "call" if token["call"] else "value")
-
     def on_concatenated_string(self, node: Node) -> Expr:
         self.children(node)
-        return self.literal("string")
+        return self.literal("chars")
+
+    def on_attribute(self, node: Node) -> Expr:
+        """Its own name is the compiler's."""
+        return self.visit(child_of_type(node, "argument_list"))
+
+    def on_attribute_specifier(self, node: Node) -> Expr:
+        for each in parts(first_part(node)):
+            if each.type == "call_expression":
+                self.field(each, "arguments")
+            elif self.text(each).isupper():
+                self.visit(each)
+        return UNKNOWN
 
     # Qualified names
 
@@ -93,12 +61,19 @@ class CExpressions(Walker):
         if kind == "qualified_identifier":
             holder = self.qualified(holder, node.child_by_field_name("scope"), Space.TYPE)
             return self.qualified(holder, node.child_by_field_name("name"), space)
+        if kind == "destructor_name":
+            self.on_destructor_name(node)
         if kind == "dependent_name":
             return self.qualified(holder, first_part(node), space)
         if kind.startswith("template_"):
             generic = self.qualified(holder, node.child_by_field_name("name"), space)
             return self.apply(generic, parts(node.child_by_field_name("arguments")))
         return self.member(holder, node, Space.TYPE if kind == "type_identifier" else space)
+
+    def on_destructor_name(self, node: Node) -> Expr:
+        if name := first_part(node):
+            self.type_name(name)
+        return UNKNOWN
 
     def on_template_type(self, node: Node) -> Expr:
         return self.apply(self.field(node, "name"), parts(node.child_by_field_name("arguments")))
@@ -124,12 +99,33 @@ class CExpressions(Walker):
         if function and function.type == "template_function" and self.text(function).startswith(_CASTS):
             self.visit(arguments)
             return self.derived(e.InstanceOf, self.either(*self.values(function.child_by_field_name("arguments"))))
-        return self.call(self.visit(function), parts(arguments))
+        callee, passed = self.visit(function), parts(arguments)
+        result = self.call(callee, passed)
+        if function and function.type == "identifier" and _MACRO_NAME.fullmatch(self.text(function)):
+            last_use = self.last_use
+            for position, argument in enumerate(passed):
+                if position and argument.type == "identifier":
+                    self._note_macro_argument(callee, position, argument)
+            self.last_use = last_use
+        return result
+
+    def _note_macro_argument(self, callee: Expr, position: int, node: Node) -> None:
+        name = self.text(node)
+        if self.variable_named(name):
+            self.use_spelt(node, name, self.expression(e.MacroArgument(callee, position, UNKNOWN)))
+            return
+        row, column = node.start_point
+        for use in self.uses[name][-_MOST_LATER_USES:]:
+            if (use.line, use.column) == (row + 1, column):
+                use.expression = self.expression(e.MacroArgument(callee, position, use.expression))
 
     def on_new_expression(self, node: Node) -> Expr:
         self.field(node, "placement")
         self.field(node, "declarator")
-        return self.call(self.field(node, "type"), parts(node.child_by_field_name("arguments")), e.New)
+        made, arguments = self.field(node, "type"), node.child_by_field_name("arguments")
+        if arguments and child_of_type(arguments, "initializer_pair"):
+            return self.expecting(arguments, self.derived(e.InstanceOf, made))
+        return self.call(made, parts(arguments), e.New)
 
     def on_field_initializer(self, node: Node) -> Expr:
         name, *arguments = parts(node)
@@ -162,6 +158,8 @@ class CExpressions(Walker):
             for designator in each.children_by_field_name("designator"):
                 if designator.type == "field_designator":
                     part = self.member(part, first_part(designator), kind="write")
+                elif designator.type == "field_identifier":  # GNU C's `name: value`.
+                    part = self.member(part, designator, kind="write")
                 else:
                     self.visit(designator)
             self.expecting(each.child_by_field_name("value") if each.type == "initializer_pair" else each, part)

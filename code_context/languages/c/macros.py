@@ -26,10 +26,14 @@ _CALL = re.compile(
     rb"\b(?!(?:%s|_*(?i:alignof|offsetof|typeof)\w*|decltype|_Generic)\b)([A-Za-z_]\w*+)\s*+\("
     % _WORDS_BEFORE_EXPRESSIONS
 )
+_ALIAS = re.compile(rb"\busing\s++\w++\s*+=")
 _SEPARATOR = re.compile(rb"[,(\[{]")
 _TYPE_WORD = rb"(?:struct|union|enum|const|volatile|unsigned|signed|void|char|short|int|long|float|double)\b"
 _STARS = rb"(?:[*&\s]|const\b)*+"
-_TYPE = re.compile(rb"(?:%s\s*+)++(?:[\w:]++\s*+)?+%s(?:\[\w*+\])?+|[\w:]++\s*+[*&]%s" % (_TYPE_WORD, _STARS, _STARS))
+_TYPE = re.compile(
+    rb"(?=%s)(?:(?:(?:struct|union|enum|const|volatile)\s++)++[\w:]++\s*+)?+(?:%s\s*+)*+%s(?:\[\w*+\])?+"
+    rb"|[\w:]++\s*+[*&]%s" % (_TYPE_WORD, _TYPE_WORD, _STARS, _STARS)
+)
 _STATEMENT = re.compile(
     rb"(?:%s|(?:return|throw|break|continue|goto|auto|if|for)\b)(?!\s*+\(\w*+\)$)" % _TYPE_WORD
     # A declaration, or anything with a semicolon of its own.
@@ -93,8 +97,9 @@ def _takes_expressions(draft: Draft, call: re.Match[bytes]) -> bool:
     """Whether it is surely no declaration, whose brackets would hold parameters."""
     is_macro = re.fullmatch(MACRO, call[1]) is not None
     before = draft.byte_before(call.start())
-    place = draft.place_of(call.start())
-    if place in (Holds.DECLARATIONS, Holds.MEMBERS):
+    if before == b"=" and _ALIAS.search(draft.head(call.start())):
+        return False
+    if draft.place_of(call.start()) in (Holds.DECLARATIONS, Holds.MEMBERS):
         return before == b"="
     if before.isalnum() or before == b"_":
         return draft.code.endswith((b"return", b"else"), 0, draft.end_before(call.start()))

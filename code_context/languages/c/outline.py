@@ -40,8 +40,14 @@ class COutline(OutlineReader):
         kind = super().refined_kind(definition)
         if kind == "function" and definition.owner and definition.node.type == "function_definition":
             kind = "method"
+        elif kind == "method" and not definition.owner and _is_friend(definition.node):
+            return "function" if definition.node.type == "function_definition" else "prototype"
         holder = definition.owner.rpartition(".")[2] or (definition.parent.name if definition.parent else "")
         return "constructor" if kind == "method" and definition.name == holder else kind
+
+
+def _is_friend(node: Node) -> bool:
+    return (parent := node.parent) is not None and parent.type == "friend_declaration"
 
 
 def declared_name(declarator: Node) -> tuple[Node, list[Node], bool]:

@@ -17,6 +17,8 @@ _ATTRIBUTE = re.compile(
     rb"|\b(?:_Thread_local|_Complex|_Imaginary|_Noreturn|__extension__|_Nullable|_Nonnull|_Atomic(?!\s*\())\b"
     % ARGUMENTS
 )
+_LIST_OF_ATTRIBUTES = re.compile(rb"\[\[|__attribute\w*+\s*+\(\s*+\(|__declspec\s*+\(")
+_ATTRIBUTE_NAME = re.compile(rb"\b_*+[a-z]\w*+")  # The compiler's own, and so no use.
 _COMPUTED_TYPE = re.compile(rb"\b(?:_*typeof(?:_unqual)?_*|_BitInt)\s*+(%s)" % ARGUMENTS)
 _ATOMIC = re.compile(rb"\b(_Atomic\s*+\()[^(){};]*+(\))")
 _CASE_RANGE = re.compile(rb"\bcase\b[^:;{}.]{1,200}+(\.\.\.)")
@@ -46,6 +48,10 @@ def repair(root: Node, source: bytes) -> Draft | None:
 def drop_attributes(draft: Draft) -> None:
     """The grammars know them in some places only."""
     for attribute in draft.find(_ATTRIBUTE):
+        if opening := _LIST_OF_ATTRIBUTES.match(draft.code, attribute.start()):
+            for name in _ATTRIBUTE_NAME.finditer(draft.code, opening.end(), attribute.end()):
+                if draft.opening_around(name.start()) == opening.end() - 1:
+                    draft.omit(*name.span())
         draft.drop(*attribute.span())
 
 

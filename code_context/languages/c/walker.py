@@ -1,15 +1,24 @@
 """C and C++: declarators, namespaces, classes and templates."""
 
+import re
+
 from tree_sitter import Node
 
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration, Flags
 from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.languages.c.expressions import CExpressions
+from code_context.languages.c.includes import is_source
 from code_context.languages.c.outline import declared_name
 from code_context.parsing.walker import child_of_type, first_part, parts
 
 _SPECIFIERS = ("struct_specifier", "union_specifier", "enum_specifier", "class_specifier")
+_NAME = re.compile(rb"\w+")
+_INFERRED = (b"auto", b"__auto_type")
+_HOLD_EXPRESSIONS = (
+    *("attribute_specifier", "attribute_declaration", "type_qualifier", "explicit_function_specifier"),
+    *("noexcept", "throw_specifier", "requires_clause"),
+)
 
 
 class CWalker(CExpressions):
@@ -114,7 +123,9 @@ class CWalker(CExpressions):
         shape = node.child_by_field_name("type")
         if first is not None and self.symbol(first) is not None and declared_name(declarators[0])[2]:
             return self.on_function_definition(node)
-        base = self.inside(first, lambda: self.type(shape))
+        is_inferred = shape is not None and self.text(shape) in _INFERRED
+        base = UNKNOWN if is_inferred else self.inside(first, lambda: self.type(shape))
+        self._specifiers(node)
         is_anonymous = not declarators and shape is not None and not shape.child_by_field_name("name")
         if is_anonymous and node.type == "field_declaration" and self.scope != FILE:
             # An anonymous union's members are those of the struct around it.
@@ -125,9 +136,27 @@ class CWalker(CExpressions):
 
     on_field_declaration = on_declaration
 
+    def _specifiers(self, node: Node) -> None:
+        for child in node.named_children:
+            if child.type in _HOLD_EXPRESSIONS:
+                self.visit(child)
+
+    def on_friend_declaration(self, node: Node) -> Expr:
+        """A friend sees the members of its class, but belongs to the namespace around that."""
+        self.children(node)
+        declarator = node.named_children[-1].child_by_field_name("declarator") if node.named_children else None
+        position = self.symbol(declared_name(declarator)[0]) if declarator else None
+        if position is not None and not (friend := self.declarations[position]).owner:
+            while friend.parent != FILE and self.declarations[friend.parent].kind != "namespace":
+                friend.parent = self.declarations[friend.parent].parent
+        return UNKNOWN
+
     def _variable(self, node: Node, declarator: Node, base: Expr) -> Expr:
         name, scopes, is_function = declared_name(declarator)
+        self._types_in_name(name)
         declared = self.derived(e.InstanceOf, self._declared(declarator, base))
+        if self._is_text(declarator, base):
+            declared = UNKNOWN
         initial = declarator.child_by_field_name("value") or node.child_by_field_name("default_value")
         initial = initial or node.child_by_field_name("value")
         if initial and initial.type == "argument_list":
@@ -136,20 +165,46 @@ class CWalker(CExpressions):
         else:
             value = self.expecting(initial, declared)
         self.visit(child_of_type(node, "bitfield_clause"))
-        if name.type == "structured_binding_declarator" or (name.parent and "structured" in name.parent.type):
-            for position, part in enumerate(parts(name.parent)):
-                self.bind_node(part, self.part_of(value, position))
-        elif self.frame and (self.source.startswith(b"extern ", node.start_byte) or (is_function and not base)):
+        if self._unpack(declarator, value):
+            return UNKNOWN
+        if self.frame and (self.source.startswith(b"extern ", node.start_byte) or (is_function and not base)):
             self.name(name)
         elif node.type == "field_declaration" and self.symbol(name) is None:
             self.declarations[self.adopt(name, "field", self.scope)].value = declared
         else:
-            self.variable(name, declared or value, self._storage(node))
+            self.variable(name, declared if base else value, self._storage(node))
             if (symbol := self.symbol(name)) is not None:
                 self._place(symbol, scopes)
                 if self.declarations[symbol].kind == "prototype":  # `extern`
                     self.declarations[symbol].kind = "variable"
         return UNKNOWN
+
+    def _types_in_name(self, name: Node) -> None:
+        """Those in `~A`, `operator A` and `f<A>`."""
+        if name.type == "destructor_name":
+            self.visit(name)
+        elif name.type == "operator_cast":
+            self.field(name, "type")
+        elif self.source.startswith(b"<", name.end_byte) and (template := name.parent):
+            self.field(template, "arguments")
+
+    def _is_text(self, declarator: Node | None, base: Expr) -> bool:
+        """Pointers pass for their targets, but overloads must not take a `char *` for a number."""
+        if declarator is None or self.rows[base] != e.Builtin("char"):
+            return False
+        if declarator.type == "init_declarator":
+            return self._is_text(_inner(declarator), base)
+        return "pointer" in declarator.type or "array" in declarator.type
+
+    def _unpack(self, declarator: Node | None, value: Expr) -> bool:
+        """Declare the names of a structured binding, if this is one."""
+        while declarator is not None and declarator.type in ("init_declarator", "reference_declarator"):
+            declarator = _inner(declarator)
+        if declarator is None or declarator.type != "structured_binding_declarator":
+            return False
+        for position, part in enumerate(parts(declarator)):
+            self.variable(part, self.part_of(value, position))
+        return True
 
     def _storage(self, node: Node) -> Flags:
         is_static = any(
@@ -179,7 +234,7 @@ class CWalker(CExpressions):
     def _note_if_namespaced(self, position: int) -> None:
         """A call may find such a function through its arguments."""
         declaration = self.declarations[position]
-        if declaration.kind in ("function", "prototype") and not self.frame and self.path_of(self.scope):
+        if declaration.kind in ("function", "prototype") and not self.frame and self.scope != FILE:
             self.register("namespaced", declaration.name, position)
 
     def on_function_definition(self, node: Node) -> Expr:
@@ -191,15 +246,18 @@ class CWalker(CExpressions):
         saved = self.enter(position)
         self._template_parameters(position)
         self.declarations[position].flag(*self._storage(node))
-        result = self.typed(node.child_by_field_name("type"))
+        result = self.field(node, "type")
         if self.symbol(name) is not None:
             self._place(position, scopes)
             self._note_if_namespaced(position)
         if scopes:
             self.scope, self.this = position, self.derived(e.InstanceOf, self.declarations[position].owner)
+        self._types_in_name(name)
         frame = self.begin_function(node, position)
         self._signature(declarator)
-        frame.declaration.value = frame.declaration.value or result
+        self._specifiers(node)
+        if not self._is_text(declarator, result):
+            frame.declaration.value = frame.declaration.value or self.derived(e.InstanceOf, result)
         for child in node.named_children:
             if child.type in ("field_initializer_list", "compound_statement", "try_statement", "ERROR"):
                 self.visit(child)
@@ -216,11 +274,15 @@ class CWalker(CExpressions):
                     self.parameter(UNKNOWN, variadic=True)
             if (trailing := child_of_type(declarator, "trailing_return_type")) and self.frame:
                 self.frame.declaration.value = self.typed(first_part(trailing))
+            self._specifiers(declarator)
             declarator = _inner(declarator)
 
     def on_parameter_declaration(self, node: Node) -> Expr:
         declarator = node.child_by_field_name("declarator")
-        declared = self.derived(e.InstanceOf, self._declared(declarator, self.field(node, "type")))
+        base = self.field(node, "type")
+        declared = expected = self.derived(e.InstanceOf, self._declared(declarator, base))
+        if self._is_text(declarator, base):
+            declared, expected = UNKNOWN, self.literal("chars")
         self.field(node, "default_value")
         is_catch = (
             self.frame is not None
@@ -229,7 +291,7 @@ class CWalker(CExpressions):
             and holder.parent.type == "catch_clause"
         )
         if not is_catch:
-            self.parameter(declared, node.type.startswith("optional"), node.type.startswith("variadic"))
+            self.parameter(expected, node.type.startswith("optional"), node.type.startswith("variadic"))
         if declarator:
             self.bind_node(declared_name(declarator)[0], declared)
         return UNKNOWN
@@ -240,12 +302,19 @@ class CWalker(CExpressions):
         position = self.declare(None, "function")
         saved = self.enter(position)
         self.field(node, "captures")
+        self.template = node.child_by_field_name("template_parameters")
+        self._template_parameters(position)
+        self.field(node, "constraint")
         frame = self.begin_function(node, position)
         self._signature(node.child_by_field_name("declarator"))
         self.field(node, "body")
         self.end_function(frame)
         self.leave(saved)
         return self.declared(position)
+
+    def on_lambda_capture_initializer(self, node: Node) -> Expr:
+        self.bind_node(node.child_by_field_name("left"), self.field(node, "right"))
+        return UNKNOWN
 
     def on_return_statement(self, node: Node) -> Expr:
         for value in parts(node):
@@ -254,11 +323,11 @@ class CWalker(CExpressions):
 
     def on_for_range_loop(self, node: Node) -> Expr:
         mark = len(self.undo)
+        self.field(node, "initializer")
         element = self.derived(e.ElementOf, self.field(node, "right"))
-        declarator = node.child_by_field_name("declarator")
-        self.bind_node(
-            declarator and declared_name(declarator)[0], self.typed(node.child_by_field_name("type")) or element
-        )
+        declarator, declared = node.child_by_field_name("declarator"), self.typed(node.child_by_field_name("type"))
+        if declarator and not self._unpack(declarator, element):
+            self.bind_node(declared_name(declarator)[0], declared or element)
         self.field(node, "body")
         self.unbind(mark)
         return UNKNOWN
@@ -272,6 +341,7 @@ class CWalker(CExpressions):
             self.visit(body)
             self.is_internal = outer
             return UNKNOWN
+        self.use_namespace(name, self.text(name).rfind(b":") + 1)
         position = self.declare(name, "namespace")
         saved = self.enter(position)
         self.scope = position
@@ -289,14 +359,23 @@ class CWalker(CExpressions):
             self.import_all(imported)
         else:
             self.import_as(self.head_name(imported).encode(), imported)
+        self._pass_on()
         return UNKNOWN
 
+    def _pass_on(self) -> None:
+        """List the import just added for the files that include this one, or name its namespace."""
+        in_namespace = self.scope != FILE and self.declarations[self.scope].kind == "namespace"
+        if not self.frame and (in_namespace or (self.scope == FILE and not is_source(self.path))):
+            path = ".".join(filter(None, (self.path_of(self.scope), self.declarations[-1].name)))
+            self.register("using", path, len(self.declarations) - 1)
+
     def on_namespace_alias_definition(self, node: Node) -> Expr:
-        first, *rest = self.text(node.named_children[-1]).split(b"::")
-        value = self.lookup(first, Space.TYPE)
-        for name in rest:
-            value = self.member_of(value, name, Space.TYPE)
+        target, value = node.named_children[-1], UNKNOWN
+        for part in _NAME.finditer(self.text(target)):
+            value = self.member_of(value, part[0], Space.TYPE) if value else self.lookup(part[0], Space.TYPE)
+            self.use_inside(target, part.start(), part[0], value, "import")
         self.import_as(self.text(node.named_children[0]), value)
+        self._pass_on()
         return UNKNOWN
 
     def on_template_declaration(self, node: Node) -> Expr:

@@ -43,8 +43,21 @@ _DROPPED = [
         rb"(?<![\w:])((?:\w++(?:<[\w\s,:*&]*+>)?+::)++)(?=\s*+\*)",  # The class of a pointer to a member.
         rb"(?<=[=(,])\s*+(typename)\s++(?=[\w:<>]++\s*+(?:\(\)|\{))",
         rb"::\s*+(inline)\b",
+        rb"\busing\s++\w++\s*+=[^;(){}]{1,200}+(\(\s*+[*&]\s*+\))\s*+\(",  # A pointer to a function.
+        rb"\busing\s++(typename)\b",
+        rb"(=\s*+delete\b\s*+(?:\([\s\"]*+\))?+)\s*+;",
+        rb"\bfriend\b[^;(){}]{1,200}?(\.\.\.)\s*+;",
+        rb"(?<=\w)(\.\.\.\[[^\[\];]*+\])",  # An index into a pack.
+        rb"[\[,]\s*+(\.\.\.)\s*+\w++\s*+(?:,[\w\s,]*+)?\]\s*+[=:]",  # A pack in a structured binding.
+        rb"\b(template)\s++for\b",
+        rb"(\^\^)",
+        rb"(<<<[^;{}]{1,400}?>>>)\s*+\(",  # How CUDA launches a kernel.
+        # A function's contracts.
+        rb"(?:\)|\bconst|\bnoexcept)\s*+((?:(?:pre|post)\s*+%s\s*+){1,20}+)[{;]" % ARGUMENTS,
     )
 ]
+_UNNAMED_POINTER = re.compile(rb"\*(?=\s++=\s*+nullptr\s*+[,>])")
+_SIZED_CAST = re.compile(rb"(?<=[(,=?:<>|&+*/-])\s*+(unsigned|signed|long|short)(?=\((?![*&]))")
 _INITIALIZED_BITS = re.compile(rb"\w\s*+(:\s*+\d++)\s*+[={]")
 
 
@@ -89,6 +102,8 @@ def _mend_declarations(draft: Draft) -> None:
     for macro in draft.find(_TEMPLATE_MACRO):
         if draft.place_of(macro.start()) in (Holds.DECLARATIONS, Holds.MEMBERS):
             draft.drop(*macro.span(1))
+    for pointer in draft.find(_UNNAMED_POINTER):
+        draft.insert(pointer.end(), b"_")
     for default in draft.find(_ASSIGNED_LIST):
         if default["compound"] or draft.code.startswith(b"(", draft.opening_around(default.start())):
             draft.insert(default.end(), b"_")  # A type without width.
@@ -110,6 +125,8 @@ def _mend_expressions(draft: Draft) -> None:
         draft.insert(designator.end(), b"=")
     for arrow in draft.find(_MEMBER_POINTER_ACCESS):
         draft.overwrite(arrow.start(), b" + ")
+    for cast in draft.find(_SIZED_CAST):
+        draft.overwrite(cast.start(1), cast[1].upper())
     for keyword in draft.find(_TYPEID):
         draft.overwrite(keyword.start(), b"sizeof")
     for call in draft.find(_OPERATOR_CALL):
