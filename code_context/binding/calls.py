@@ -235,7 +235,7 @@ def _library_result(r: Evaluator, unit: Unit, function: v.LibraryName, arguments
         return v.or_anything(result_value) if library.is_dynamic and gives is not Gives.TYPE else result_value
     if library.constructs(function.name):
         return v.LibraryObject(function.name, function.arguments, function.qualifier, function.is_standard)
-    stays_foreign = library.keeps_out(function) and all(library.keeps_out(r.evaluate(unit, it)) for it in arguments)
+    stays_foreign = library.gives_foreign(function, (r.evaluate(unit, it) for it in arguments))
     return v.OPAQUE if stays_foreign else UNKNOWN
 
 

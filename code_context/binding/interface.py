@@ -229,6 +229,10 @@ class Rules:
         """Whether code in `unit` could use a declaration at all."""
         return declaration.file_id == unit.id or "private" not in declaration.flags or self.merges_types
 
+    def implements(self, r: Evaluator, member: Decl, called: v.LibraryName) -> bool:
+        """Whether a use of a library's interface may run this member, though no base of its type says so."""
+        return False
+
     def is_patch(self, r: Evaluator, declaration: Decl) -> bool:
         """Whether it adds a member to a standard type, so that what seems to be the library's may be this."""
         return False

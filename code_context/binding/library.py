@@ -1,6 +1,6 @@
 """The little that the resolver must know of a standard library: how values of the project pass through it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -103,6 +103,10 @@ class Library:
     def keeps_out(self, value: Value) -> bool:
         """Whether nothing of the project can come out of this."""
         return self.is_typed and v.is_foreign(value)
+
+    def gives_foreign(self, function: v.LibraryName, arguments: Iterable[Value]) -> bool:
+        """Whether nothing of the project can be the result of this call."""
+        return self.keeps_out(function) and all(map(self.keeps_out, arguments))
 
     def may_be_proxy(self, value: v.LibraryName | v.LibraryObject) -> bool:
         """Whether reading a member of this may give something of ours, as a library's `settings` or facade does."""

@@ -54,9 +54,12 @@ def member_or(r: Evaluator, unit: Unit, receiver: Value, fallback: Expr, is_call
     """A member of `receiver` if it has one, and else what the name in `fallback` means."""
     found = member(r, unit, receiver, _name_in(unit, fallback), Space.CALLED if is_called else Space.VALUE)
     is_library_type = isinstance(receiver, v.LibraryObject) and not receiver.arguments and receiver.name[:1].isupper()
-    if found.hits or (is_library_type and not r.rules(unit).implicit_this):
+    if found.hits:
         return found
     other = r.bind(unit, fallback, is_called)
+    if is_library_type and not r.rules(unit).implicit_this:
+        # It may be a struct with this field, or a map with a constant of ours for a key.
+        return other.doubted() if any(it.kind in ("constant", "variable") for it in other.declarations) else found
     return other.opened(b.MEMBERS) if UNKNOWN in receiver.options else other
 
 

@@ -237,7 +237,22 @@ def _lineage(r: Evaluator, declaration: Decl) -> Lineage:
         types.append(instance)
 
     visit(own_instance(r.unit(declaration.file_id), declaration, v.InstanceValue))
-    return Lineage(tuple(reversed(types)), tuple(dict.fromkeys(reversed(others))))
+    types.reverse()
+    if r.rules(declaration).is_structural:
+        depths = _depths(r, declaration, seen)
+        types.sort(key=lambda each: depths.get(each.declaration, len(seen)))
+    return Lineage(tuple(types), tuple(dict.fromkeys(reversed(others))))
+
+
+def _depths(r: Evaluator, declaration: Decl, ancestors: set[Decl]) -> dict[Decl, int]:
+    """How deep each type is embedded, since the shallowest member of a name hides the others."""
+    depths, waiting = {declaration: 0}, [declaration]
+    for each in waiting:
+        for base in declarations_in(direct_bases(r, each)):
+            if base in ancestors and base not in depths:
+                depths[base] = depths[each] + 1
+                waiting.append(base)
+    return depths
 
 
 def is_subtype(r: Evaluator, declaration: Decl, base: Decl) -> bool:

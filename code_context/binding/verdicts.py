@@ -74,11 +74,20 @@ class Sought:
             return Verdict.POSSIBLE if is_alias and self.may_be_meant(unit, use, binding) else Verdict.NOT_LISTED
         if any(isinstance(it, v.LibraryName) for it in binding.values) and self.rules.is_patch(r, target):
             return Verdict.POSSIBLE
+        if any(isinstance(it, v.LibraryName) and self.rules.implements(r, target, it) for it in binding.values):
+            return Verdict.INHERITED
+        if any("embedded" in each.flags and self._is_type_of(each) for each in sure):
+            return Verdict.POSSIBLE
         if self.holder is not None and (related := self._relation(use, binding, self.holder)):
             return related
         if self.may_be_meant(unit, use, binding):
             return Verdict.MISFIT if self.is_misfit(unit, use) else Verdict.POSSIBLE
         return Verdict.NOT_LISTED
+
+    def _is_type_of(self, field: Decl) -> bool:
+        unit = self.r.unit(field.file_id)
+        row = unit.rows[field.value]
+        return isinstance(row, e.InstanceOf) and self.declaration in self.r.bind(unit, row.operand).declarations
 
     def _relation(self, use: Use, binding: Binding, holder: Decl) -> Verdict | None:
         """How a member that the use is bound to can lead to the target."""

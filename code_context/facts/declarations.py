@@ -25,6 +25,7 @@ Flag = Literal[
     "apart",  # The body, in another language, of the method of its name that its holder declares.
     "assigned",  # A field that only an assignment declares. If a base has that member, it is the same one.
     "partial",  # One of several declarations of a type.
+    "embedded",  # A field that has its name from its type, so that the two are renamed together.
     "promoted",  # A field that a constructor's parameter declares, so that a named argument sets it.
 ]
 Flags = tuple[Flag, ...]

@@ -5,6 +5,7 @@ from pathlib import Path
 from code_context.languages.go.conventions import CONVENTIONS
 from code_context.languages.go.manifests import read_go_manifest
 from code_context.languages.go.outline import GoOutline
+from code_context.languages.go.repairs import repair
 from code_context.languages.go.rules import GoRules
 from code_context.languages.go.shapes import SHAPES
 from code_context.languages.go.walker import GoWalker
@@ -16,7 +17,7 @@ _HERE = Path(__file__).parent
 
 GO = Language(
     name="go",
-    version=1,
+    version=2,
     file_names=(".go",),
     interpreters=(),
     claims=None,
@@ -27,7 +28,7 @@ GO = Language(
         outline=GoOutline,
         walker=GoWalker,
         shapes=SHAPES,
-        repair=None,
+        repair=repair,
     ),
     rules=GoRules,
     conventions=CONVENTIONS,

@@ -6,8 +6,8 @@
 (type_alias name: (_) @name) @type
 (method_elem name: (_) @name) @method
 (type_spec type: (struct_type (field_declaration_list (field_declaration name: (_) @name) @field)))
-(const_spec (identifier) @name (#not-eq? @name "_")) @constant.top
-(var_spec (identifier) @name (#not-eq? @name "_")) @variable
+(const_spec (identifier) @name (#set! not-spelt.name "_")) @constant.top
+(var_spec (identifier) @name (#set! not-spelt.name "_")) @variable
 
 (func_literal) @closure
 (comment) @comment

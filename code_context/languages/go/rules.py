@@ -1,82 +1,69 @@
 """Go: import paths under each `go.mod`, and interfaces that are implemented without saying so."""
 
-import re
-
 from code_context.binding import bindings as b
+from code_context.binding import types
 from code_context.binding import values as v
 from code_context.binding.bindings import Binding
-from code_context.binding.interface import Evaluator, Rules
-from code_context.binding.library import Library, words
-from code_context.binding.paths import joined, nearest_path
-from code_context.binding.sources import Sources
+from code_context.binding.interface import AnyModule, Evaluator, Rules
+from code_context.binding.library import words
 from code_context.binding.units import Decl, Unit
-from code_context.binding.values import Value
+from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
 from code_context.facts.expressions import Expr, Space
-from code_context.languages.go.walker import package_namespace
-
-_MODULE_LINE = re.compile(r"^module\s+\"?([^\s\"]+)", re.MULTILINE)
-_GENERIC_PACKAGES = ("slices", "maps", "cmp", "lo")
-
-
-class _Packages:
-    def __init__(self, sources: Sources, _other: object) -> None:
-        self.files: dict[str, list[int]] = {}  # By folder, without tests.
-        self.modules: dict[str, list[str]] = {}  # The folders that declare each module path.
-        for path, file in sources.paths.items():
-            folder, _, name = path.rpartition("/")
-            if name == "go.mod" and (line := _MODULE_LINE.search(sources.text(file.id))):
-                self.modules.setdefault(line[1], []).append(folder)
-            elif file.language == "go" and not name.endswith("_test.go"):
-                self.files.setdefault(folder, []).append(file.id)
-
-    def folder(self, sources: Sources, importer: str, path: str) -> str | None:
-        parts = path.split("/")
-        for length in range(len(parts), 0, -1):
-            start, rest = "/".join(parts[:length]), "/".join(parts[length:])
-            if start in self.modules:
-                return joined(nearest_path(self.modules[start], importer), rest)
-        # The root may be a folder inside a module, or inside a GOPATH. Only the standard library has no dot.
-        for length in range(len(parts), 1, -1) if "." in parts[0] and "go.mod" not in sources.paths else ():
-            if parts[length - 1] == sources.name and "/".join(parts[length:]) in self.files:
-                return "/".join(parts[length:])
-        return f"vendor/{path}" if f"vendor/{path}" in self.files else None
-
-
-class _GoLibrary(Library):
-    def keeps_out(self, value: Value) -> bool:
-        """Whatever a library is given, it returns its own types, except through the few generic packages."""
-        if not isinstance(value, v.LibraryName):
-            return True
-        holder = value.source
-        is_generic = isinstance(holder, v.LibraryName) and holder.name in _GENERIC_PACKAGES
-        return not (value.arguments or v.written_inside(holder) or is_generic)
+from code_context.languages.go.library import BUILTINS, INTERFACES, GoLibrary
+from code_context.languages.go.packages import GoPackages, package_namespace
 
 
 def _package_name(unit: Unit) -> str:
     return next((each.name for each in unit.declarations if each.kind == "package"), "")
 
 
+def _library_bases(r: Evaluator, instance: v.InstanceValue) -> list[v.LibraryObject]:
+    return [each for each in types.lineage(r, instance).others if isinstance(each, v.LibraryObject)]
+
+
 class GoRules(Rules):
     family = "go"
-    manifests = ("go.mod",)
+    builtins = BUILTINS
+    manifests = ("go.mod", "go.work")
     publishes = attaches = is_structural = True
-    library = _GoLibrary(any_types=words("any"), is_typed=True)
+    library = GoLibrary(any_types=words("any"), is_typed=True, content_comes_first=False)
 
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
-        specifier = imported.specifier
-        folder = r.sources.cached(_Packages).folder(r.sources, unit.path, specifier)
-        if folder is None:
-            return v.library_module(specifier, "/")
-        return v.NamespaceValue(package_namespace(folder))
+        packages, path = r.sources.cached(GoPackages), imported.specifier
+        if (folder := packages.folder(unit.path, path)) is not None:
+            return v.NamespaceValue(package_namespace(folder))
+        # Any definition at the top of a file may be in a package that we could not find.
+        return v.library_module(path, "/") if packages.is_library(unit.path, path) else v.FolderValue(path)
+
+    def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
+        """What a package of ours lacks is generated or unread. It is no other package's, but may hold anything."""
+        return b.to_value(UNKNOWN) if isinstance(holder, v.NamespaceValue) else b.ANY_TOP_LEVEL
 
     def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
-        # A package's name need not be its folder's.
-        for each in unit.imports:
-            for file_id in self.imported_files(r, unit, each.expression)[:1]:
-                if r.once((file_id, "package"), "", _package_name, r.unit(file_id)) == name:
-                    return b.to_value(r.evaluate(unit, each.expression))
-        return b.to_value(v.LibraryName(name))
+        if name in self.builtins:
+            return b.to_value(v.LibraryName(name))
+        # A package's name need not be the one that its path suggests.
+        modules = [r.evaluate(unit, each.expression) for each in unit.imports]
+        for each, module in zip(unit.imports, modules, strict=True):
+            files = self.imported_files(r, unit, each.expression)
+            own_name = r.once((files[0], "package"), "", _package_name, r.unit(files[0])) if files else None
+            if name == (own_name or each.text.rpartition("/")[2]):
+                return b.to_value(module)
+        if unresolved := [each for each in modules if isinstance(each, v.FolderValue)]:
+            return Binding(values=(unresolved[0], UNKNOWN), open=b.TOP_LEVEL)
+        return b.to_value(UNKNOWN)
+
+    def implements(self, r: Evaluator, member: Decl, called: v.LibraryName) -> bool:
+        holder, receiver = types.holder_of(r, member), called.source
+        if holder is None or member.kind != "method" or not isinstance(receiver, v.LibraryObject):
+            return False
+        unit, instance = r.unit(holder.file_id), v.InstanceValue(holder)
+        wanted = INTERFACES.get(receiver.full_name, "").split()
+        embeds_library = any(each.name[:1].isupper() for each in _library_bases(r, instance))
+        return member.name in wanted and (
+            embeds_library or all(r.declared(unit, instance, name, Space.CALLED).hits for name in wanted)
+        )
 
     def attachment_key(self, r: Evaluator, owner: Decl) -> str:
         return owner.path
@@ -88,6 +75,6 @@ class GoRules(Rules):
         return declaration.name[:1].isupper() and "local" not in declaration.flags
 
     def imported_files(self, r: Evaluator, unit: Unit, expression: Expr) -> list[int]:
-        packages = r.sources.cached(_Packages)
-        folder = packages.folder(r.sources, unit.path, unit.specifier(expression))
-        return [] if folder is None else packages.files.get(folder, [])
+        packages = r.sources.cached(GoPackages)
+        folder = packages.folder(unit.path, unit.specifier(expression))
+        return [] if folder is None else packages.files[folder]

@@ -1,27 +1,27 @@
 """Go: a folder is a package, methods are attached by receiver, and embedding stands in for inheritance."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from tree_sitter import Node
 
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr, Space
+from code_context.languages.go.packages import package_namespace
 from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
 # What an import path has around the package's name, by convention: gopkg.in/yaml.v2, github.com/a/go-x/v3.
 _AROUND_PACKAGE_NAME = re.compile(r"[./]v\d+$|^.*/(?!v\d+$)(?:go-)?|[-.]go$")
-
-
-def package_namespace(folder: str) -> str:
-    """The namespace of a folder's package. It has no dots, so that it has no parents."""
-    return "/" + folder.replace(".", "\N{MIDDLE DOT}")
+_CALLS = ("call_expression", "type_conversion_expression")
+_GIVE_BOOL = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 
 class GoWalker(Walker):
     LITERALS = {  # noqa: RUF012
         "interpreted_string_literal": "string", "raw_string_literal": "string", "int_literal": "int",
-        "float_literal": "float", "rune_literal": "rune", "true": "bool", "false": "bool",
+        "float_literal": "float", "rune_literal": "rune", "true": "bool", "false": "bool", "iota": "int",
     }  # fmt: skip
     NULLS = ("nil",)
     IGNORED = ("label_name",)
@@ -33,15 +33,12 @@ class GoWalker(Walker):
     CONTEXTUAL = frozenset({"literal_value"})
     PUBLISHES = True
 
+    block_names: set[bytes] | None = None  # What the innermost block has declared so far.
+
     def on_package_clause(self, node: Node) -> Expr:
-        self.namespace = package_namespace(self.path.rpartition("/")[0])
-        self.add(
-            Declaration(
-                self.string(node.named_children[-1] if node.named_child_count else node), "package", FILE, ("local",)
-            )
-        )
-        if self.text(node).endswith(b"_test"):
-            self.namespace += " test"
+        name = self.string(first_part(node) or node)
+        self.namespace = package_namespace(self.path.rpartition("/")[0], is_external_test=name.endswith("_test"))
+        self.add(Declaration(name, "package", FILE, ("local",)))
         return UNKNOWN
 
     def on_import_spec(self, node: Node) -> Expr:
@@ -57,8 +54,36 @@ class GoWalker(Walker):
     # Types
 
     def on_qualified_type(self, node: Node) -> Expr:
-        package = self.lookup(self.text(node.named_children[0]), Space.TYPE)
-        return self.member(package, node.child_by_field_name("name"), Space.TYPE)
+        return self.member(self.type_name(node.named_children[0]), node.child_by_field_name("name"), Space.TYPE)
+
+    def _type_or_value(self, node: Node | None) -> Expr:
+        """The grammar takes `a.b[c]` for a type wherever one could stand, though only the names can tell."""
+        if node is None:
+            return UNKNOWN
+        if node.type in ("type_identifier", "package_identifier"):
+            return self.on_identifier(node)
+        if node.type == "qualified_type":
+            return self.member(self._type_or_value(node.named_children[0]), node.child_by_field_name("name"))
+        if node.type == "generic_type":
+            arguments = parts(node.child_by_field_name("type_arguments"))
+            return self._instantiated(node.child_by_field_name("type"), arguments)
+        if node.type in ("pointer_type", "parenthesized_type", "type_elem") and node.named_child_count == 1:
+            return self._type_or_value(first_part(node))
+        return self.visit(node)
+
+    def _instantiated(self, generic: Node | None, arguments: list[Node]) -> Expr:
+        """`generic[arguments]`, which may also be a subscript."""
+        value = self._type_or_value(generic)
+        use = self.use_of(value)
+        result = self.applied(value, [self._type_or_value(each) for each in arguments])
+        if use is not None:
+            use.expression = result
+        self.last_use = use
+        return result
+
+    def on_type_instantiation_expression(self, node: Node) -> Expr:
+        generic, *arguments = parts(node)
+        return self._instantiated(generic, arguments)
 
     def on_generic_type(self, node: Node) -> Expr:
         return self.apply(self.field(node, "type"), parts(node.child_by_field_name("type_arguments")))
@@ -72,7 +97,7 @@ class GoWalker(Walker):
         return self.generic("map", self.field(node, "key"), self.field(node, "value"))
 
     def on_struct_type(self, node: Node) -> Expr:
-        position = self.declare(None, "struct")
+        position = self.declare(None, "struct" if node.type == "struct_type" else "interface")
         self._shape(node, position)
         return self.declared(position)
 
@@ -90,7 +115,8 @@ class GoWalker(Walker):
             else:
                 self.base(holder, type_node or member)
                 for base in self.declarations[holder].bases[-1:]:
-                    self.add(Declaration(self.head_name(base), "field", holder, (), self.derived(e.InstanceOf, base)))
+                    value = self.derived(e.InstanceOf, base)
+                    self.add(Declaration(self.head_name(base), "field", holder, ("embedded",), value))
 
     def on_type_spec(self, node: Node) -> Expr:
         name, underlying = node.child_by_field_name("name"), node.child_by_field_name("type")
@@ -133,7 +159,7 @@ class GoWalker(Walker):
             for receiver in parts(node.child_by_field_name("receiver"))
             for named in self._receiver(receiver, position)
         ]
-        for each in parts(node.child_by_field_name("parameters")):
+        for each in self._parameters(node.child_by_field_name("parameters"), position):
             declared, is_variadic = self.typed(each.child_by_field_name("type")), each.type.startswith("variadic")
             names += [(name, self.parameter(declared, variadic=is_variadic)) for name in _names(each)]
         result = node.child_by_field_name("result")
@@ -146,12 +172,28 @@ class GoWalker(Walker):
             frame.declaration.value = values[0] if len(values) == 1 else self.container("tuple", *values)
         else:
             frame.declaration.value = self.typed(result)
-        for name, value in names:
-            self.bind_node(name, value)
-        self.field(node, "body")
+        with self._new_block():  # The body shares it with the parameters.
+            for name, value in names:
+                self.bind_node(name, value)
+            if body := node.child_by_field_name("body"):
+                self.children(body)
         self.end_function(frame)
         self.leave(saved)
         return self.declared(position)
+
+    def _parameters(self, node: Node | None, position: int) -> list[Node]:
+        """A method's type parameters were respelt as its first parameters. Declare those, and give the rest."""
+        every = parts(node)
+        if node is None or not self.source.startswith(b"[", node.start_byte):
+            return every
+        end = next((it.start_byte for it in node.children if self.text(it) == b"]"), node.end_byte)
+        for group in (each for each in every if each.start_byte < end):
+            names = [name for name in group.children_by_field_name("name") if self.text(name)]
+            declared = [self.type_parameter(position, name) for name in names]
+            bound = self.field(group, "type")
+            for declaration in declared:
+                declaration.bases = (bound,)
+        return [each for each in every if each.start_byte > end]
 
     def _receiver(self, node: Node, position: int) -> list[tuple[Node | None, Expr]]:
         type_node = node.child_by_field_name("type")
@@ -165,16 +207,25 @@ class GoWalker(Walker):
 
     # Expressions
 
+    def on_identifier(self, node: Node) -> Expr:
+        name = self.text(node)
+        return self.type_name(node) if name in self.local_types and name not in self.locals else self.name(node)
+
     def on_selector_expression(self, node: Node) -> Expr:
         return self.member(self.field(node, "operand"), node.child_by_field_name("field"))
 
     def on_call_expression(self, node: Node) -> Expr:
         function, arguments = node.child_by_field_name("function"), parts(node.child_by_field_name("arguments"))
         name = self.text(function) if function and function.type == "identifier" else b""
-        if name in (b"new", b"make", b"append") and arguments:
-            first = self.values(node.child_by_field_name("arguments"))[0]
+        if name in (b"new", b"make", b"append") and arguments and name not in self.locals:
+            first = self._type_or_value(arguments[0]) if name == b"new" else self.visit(arguments[0])
+            for each in arguments[1:]:
+                self.visit(each)
             return first if name == b"append" else self.derived(e.InstanceOf, first)
-        callee = self.visit(function)
+        if function and function.type == "index_expression":
+            callee = self._instantiated(function.child_by_field_name("operand"), parts(function)[1:])
+        else:
+            callee = self.visit(function)
         if type_arguments := node.child_by_field_name("type_arguments"):
             callee = self.apply(callee, parts(type_arguments))
         return self.call(callee, arguments)
@@ -185,7 +236,15 @@ class GoWalker(Walker):
     def on_slice_expression(self, node: Node) -> Expr:
         return self.values(node)[0]
 
-    on_binary_expression = on_slice_expression
+    def on_binary_expression(self, node: Node) -> Expr:
+        """An untyped constant takes the type of the other operand, on whichever side that is."""
+        left, right = self.field(node, "left"), self.field(node, "right")
+        sign = node.child_by_field_name("operator")
+        if sign and sign.type in _GIVE_BOOL:
+            return self.literal("bool")
+        if (sign and sign.type in ("<<", ">>")) or isinstance(self.rows[right], e.LiteralOf):
+            return left
+        return right if isinstance(self.rows[left], e.LiteralOf) else self.either(left, right)
 
     def on_unary_expression(self, node: Node) -> Expr:
         value = self.last_value(node)
@@ -195,7 +254,12 @@ class GoWalker(Walker):
         self.field(node, "operand")
         return self.typed(node.child_by_field_name("type"))
 
-    on_type_conversion_expression = on_type_assertion_expression
+    def on_type_conversion_expression(self, node: Node) -> Expr:
+        """`f[T](x)` is parsed as a conversion, whatever `f` is."""
+        target, operand = node.child_by_field_name("type"), node.child_by_field_name("operand")
+        if target and operand and target.type == "generic_type":
+            return self.call(self._type_or_value(target), [operand])
+        return self.on_type_assertion_expression(node)
 
     def on_composite_literal(self, node: Node) -> Expr:
         return self.expecting(node.child_by_field_name("body"), self.typed(node.child_by_field_name("type")))
@@ -224,11 +288,32 @@ class GoWalker(Walker):
 
     # Variables
 
+    @contextmanager
+    def _new_block(self) -> Iterator[None]:
+        outer, self.block_names = self.block_names, set()
+        mark = len(self.undo)
+        yield
+        self.unbind(mark)
+        self.block_names = outer
+
+    def block(self, node: Node) -> Expr:
+        with self._new_block():
+            return self.last_value(node)
+
+    def bind_node(self, node: Node | None, value: Expr) -> None:
+        """`:=` only assigns to a variable that its block already has, so that keeps its type."""
+        if node is not None and self.block_names is not None:
+            name = self.text(node)
+            if name in self.block_names and name in self.locals:
+                value = self.locals[name].value
+            self.block_names.add(name)
+        super().bind_node(node, value)
+
     def _results(self, right: Node | None, count: int) -> list[Expr]:
         """The values that the right side of an assignment gives to `count` names."""
         nodes = parts(right) if right and right.type == "expression_list" else [right]
         values = [self.visit(each) for each in nodes]
-        if len(values) == 1 and count > 1 and nodes[0] and nodes[0].type == "call_expression":
+        if len(values) == 1 and count > 1 and nodes[0] and nodes[0].type in _CALLS:
             return [self.part_of(values[0], position) for position in range(count)]
         return (values + [UNKNOWN] * count)[:count]
 
@@ -265,7 +350,9 @@ class GoWalker(Walker):
             if spec.child_by_field_name("value") or spec.type != "const_spec":
                 declared = self.visit(spec)
             else:
-                self.variable(spec.child_by_field_name("name"), declared)
+                names = [name for name in spec.children_by_field_name("name") if name.is_named]
+                for name in names:
+                    self.variable(name, declared)
         return UNKNOWN
 
     def on_range_clause(self, node: Node) -> Expr:
@@ -278,17 +365,14 @@ class GoWalker(Walker):
         return UNKNOWN
 
     def on_type_switch_statement(self, node: Node) -> Expr:
-        outer = len(self.undo)
-        self.field(node, "initializer")
-        subject, alias = self.field(node, "value"), node.child_by_field_name("alias")
-        for case in parts(node):
-            if case.type in ("type_case", "default_case"):
-                mark = len(self.undo)
-                types = [self.typed(each) for each in case.children_by_field_name("type") if each.is_named]
-                self.bind_node(alias, types[0] if len(types) == 1 else subject)
-                self.visit(child_of_type(case, "statement_list"))
-                self.unbind(mark)
-        self.unbind(outer)
+        with self._new_block():
+            self.field(node, "initializer")
+            subject, alias = self.field(node, "value"), node.child_by_field_name("alias")
+            for case in (each for each in parts(node) if each.type in ("type_case", "default_case")):
+                with self._new_block():
+                    types = [self.typed(each) for each in case.children_by_field_name("type") if each.is_named]
+                    self.bind_node(alias, types[0] if len(types) == 1 else subject)
+                    self.visit(child_of_type(case, "statement_list"))
         return UNKNOWN
 
 
