@@ -181,11 +181,11 @@ CASES = {
         func pets(r chi.Router) { r.Get("/{id}", handle) }
         """,
         [
-            "POST /api/v1/users/login None",
-            "GET /api/v1/status None",
-            "GET /api/v1/x/y None",
-            "GET /apart None",
-            "GET /pets/{id} None",
+            "POST /api/v1/users/login handle",
+            "GET /api/v1/status handle",
+            "GET /api/v1/x/y handle",
+            "GET /apart handle",
+            "GET /pets/{id} handle",
         ],
     ),
     "Ktor's functions of routes": (
