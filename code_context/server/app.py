@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import AsyncIterator
 
-from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -17,7 +16,7 @@ from code_context.server.api import api_routes
 from code_context.server.console import console_routes
 from code_context.server.guard import Guard, error_response
 from code_context.server.mcp_requests import McpRequests
-from code_context.server.mcp_server import mcp_endpoint
+from code_context.server.mcp_route import McpRoute
 from code_context.server.passes import Passes
 from code_context.server.runner import Runner
 from code_context.tools.call import Services
@@ -26,18 +25,18 @@ from code_context.tools.catalogue import PROFILES
 
 def build_app(services: Services, runner: Runner) -> ASGIApp:
     access, passes = Access(services.settings), Passes()
-    endpoints = {profile.route: mcp_endpoint(profile, services, runner) for profile in PROFILES.values()}
+    endpoints = {profile.route: McpRoute(profile, services, runner) for profile in PROFILES.values()}
 
     @contextlib.asynccontextmanager
     async def lifespan(_app: Starlette) -> AsyncIterator[None]:
         async with contextlib.AsyncExitStack() as stack:
             stack.push_async_callback(runner.close)
             for endpoint in endpoints.values():
-                await stack.enter_async_context(endpoint.run())
+                await stack.enter_async_context(endpoint.running())
             yield
 
     routes = [
-        *(Route(route, McpRequests(StreamableHTTPASGIApp(endpoint))) for route, endpoint in endpoints.items()),
+        *(Route(route, McpRequests(endpoint)) for route, endpoint in endpoints.items()),
         *api_routes(services, runner),
         *console_routes(services, runner.calls, access, passes),
     ]
