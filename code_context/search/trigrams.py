@@ -15,9 +15,11 @@ _MIXER = np.uint32(0x9E3779B1)
 
 
 def signature(text: str) -> bytes:
-    hashes = np.sort(_hashes(text))
-    distinct = int(np.count_nonzero(np.diff(hashes)))
-    return _bits(hashes, max(_FEWEST_BITS, 1 << (distinct * _BITS_PER_TRIGRAM).bit_length()))
+    hashes = _hashes(text)
+    hashes.sort()
+    later = hashes[1:].compress(hashes[1:] != hashes[:-1])
+    count = max(_FEWEST_BITS, 1 << (len(later) * _BITS_PER_TRIGRAM).bit_length())
+    return _bits(np.concatenate([hashes[:1], later]), count)
 
 
 class Filters:
@@ -46,8 +48,12 @@ class Filters:
 
 
 def _hashes(text: str) -> np.ndarray:
-    data = np.frombuffer(text.casefold().encode(errors="replace"), np.uint8).astype(np.uint32)
-    return (data[:-2] << 16 | data[1:-1] << 8 | data[2:]) * _MIXER
+    data = text.casefold().encode(errors="replace") + b"\0"
+    # Four bytes from each offset, of which the shift drops the last.
+    hashes = np.ndarray(max(0, len(data) - 3), ">u4", data, strides=1).astype(np.uint32)
+    hashes >>= 8
+    hashes *= _MIXER
+    return hashes
 
 
 def _bits(hashes: np.ndarray, count: int) -> bytes:

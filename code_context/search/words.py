@@ -7,10 +7,11 @@ Ranking thus reads one row per chunk and term, however often the term is repeate
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
+from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import Stemmer
 
@@ -18,6 +19,9 @@ from code_context.languages.catalogue import ALL_CONVENTIONS, FOLDER_STEMS
 from code_context.languages.roles import role_of
 from code_context.records import Chunk, ParsedFile
 from code_context.search.quotes import message_keys
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 # Stored words depend on this module: raise this when it changes them, and every file is indexed again.
 WORDS_VERSION = 4
@@ -36,6 +40,7 @@ _PART = re.compile(rf"[{CJK}]+|[A-Z]+s?(?![a-z])\d*|[A-Z]?[^\W_A-Z{CJK}]+")
 _IS_CJK = re.compile(f"[{CJK}]")
 _LONGEST_TERM = 64
 _MOST_KNOWN_RUNS = 80_000
+_MOST_KNOWN_PIECES = 20_000
 # Cutting bytes at these is several times quicker than finding words with a pattern.
 _BLANK_PUNCTUATION = bytes(byte if byte > 127 or _TOKEN.match(chr(byte)) else ord(" ") for byte in range(256))
 _ROOT_STEMS = frozenset(stem for each in ALL_CONVENTIONS for stem in each.files.root_stems)
@@ -68,14 +73,7 @@ def terms(text: str) -> list[str]:
 def split(token: str) -> Word:
     """`parseHTTPHeaders` has the parts pars, http and header, and is also the single term parsehttphead."""
     pieces = _PART.findall(token)
-    parts: list[str] = []
-    for piece in pieces:
-        if _IS_CJK.match(piece):
-            # These scripts have no spaces between words, so overlapping pairs stand in for them.
-            parts += [piece[start : start + 2] for start in range(max(1, len(piece) - 1))]
-        elif 1 < len(piece) <= _LONGEST_TERM:
-            parts.append(stem(piece))
-    return Word(tuple(parts), stem("".join(pieces)) if len(pieces) > 1 and len(token) <= _LONGEST_TERM else None)
+    return Word(tuple(chain.from_iterable(map(_parts_of_piece, pieces))), _whole(token, pieces))
 
 
 def stem(word: str) -> str:
@@ -90,10 +88,9 @@ def file_words(path: str, parsed: ParsedFile, lines: list[str]) -> Iterator[tupl
     for chunk in parsed.chunks:
         own_lines = lines[chunk.start_line - 1 : chunk.end_line]
         counts = Counter(_terms("\n".join(own_lines)))
-        body = [f"{term}_b{count}" for term, count in counts.items()]
-        body += map(message_token, message_keys(own_lines) if has_messages else ())
-        yield " ".join(body + _symbol_tokens(parsed, chunk) + of_file), counts.total()
-        of_file = []
+        messages = " ".join(map(message_token, message_keys(own_lines))) if has_messages else ""
+        yield _body_tokens(counts) + _symbol_tokens(parsed, chunk) + of_file + messages, counts.total()
+        of_file = ""
 
 
 def message_token(key: str) -> str:
@@ -101,7 +98,17 @@ def message_token(key: str) -> str:
     return f"_{key}"
 
 
-def _file_tokens(path: str) -> list[str]:
+# Each of these gives its tokens as one string, with a space after each.
+
+
+def _body_tokens(counts: Counter[str]) -> str:
+    # A project has millions of these, and making a string of each would take three times as long.
+    pieces = [""] * (2 * len(counts))
+    pieces[::2], pieces[1::2] = counts, map(_body_tag, counts.values())
+    return "".join(pieces)
+
+
+def _file_tokens(path: str) -> str:
     *folders, name = path.split("/")
     name = name.rpartition(".")[0] or name
     if folders and name in FOLDER_STEMS:
@@ -111,25 +118,24 @@ def _file_tokens(path: str) -> list[str]:
     return _tokens(Field.FILE_NAME, name) + _tokens(Field.FOLDER, " ".join(folders))
 
 
-def _symbol_tokens(parsed: ParsedFile, chunk: Chunk) -> list[str]:
+def _symbol_tokens(parsed: ParsedFile, chunk: Chunk) -> str:
     if chunk.symbol is None:
         return _tokens(Field.NAME, chunk.title)
     symbol = parsed.symbols[chunk.symbol]
     if symbol.kind == "namespace":
-        return []
+        return ""
     owner = symbol.qualified_name.removesuffix(symbol.name).removesuffix(".").rpartition(".")[2]
     doc = symbol.doc if chunk.start_line <= symbol.line else ""
     return _tokens(Field.NAME, symbol.name) + _tokens(Field.OWNER, owner) + _tokens(Field.DOC, doc)
 
 
-def _tokens(field: Field, text: str) -> list[str]:
-    if not text:
-        return []
+# Neighbouring chunks share their owner, and neighbouring files their folder.
+@lru_cache(maxsize=256)
+def _tokens(field: Field, text: str) -> str:
     runs = list(map(_terms_of_run, _runs(text)))
     # Of a run's several terms, the last is the whole of the others.
     size = len({part for run in runs for part in run[:-1] or run} - STOP_WORDS)
-    suffix = f"_{field}{max(1, size)}"
-    return [term + suffix for term in dict.fromkeys(chain.from_iterable(runs))]
+    return f"_{field}{size or 1} ".join([*dict.fromkeys(chain.from_iterable(runs)), ""])
 
 
 def _terms(text: str) -> Iterator[str]:
@@ -143,23 +149,42 @@ def _runs(text: str) -> list[bytes]:
 def _read_run(run: bytes) -> tuple[str, ...]:
     text = run.decode()
     # Most runs are one plain word.
-    if text.isalpha() and text.islower() and 1 < len(text) <= _LONGEST_TERM and max(text) < CJK[0]:
+    is_plain = run[1:].islower() if run.isalpha() else text.isalpha() and text.islower() and not _IS_CJK.search(text)
+    if is_plain and 1 < len(text) <= _LONGEST_TERM:
         return (stem(text),)
     found: list[str] = []
-    for token in _TOKEN.findall(text):
-        parts, whole = split(token)
-        found += (*parts, whole) if whole else parts
+    for token in (text,) if text.isascii() else _TOKEN.findall(text):
+        pieces = _PART.findall(token)
+        found += chain.from_iterable(map(_parts_of_piece, pieces))
+        if whole := _whole(token, pieces):
+            found.append(whole)
     return tuple(found)
 
 
-class _KnownRuns(dict[bytes, tuple[str, ...]]):
+def _read_piece(piece: str) -> tuple[str, ...]:
+    if _IS_CJK.match(piece):
+        # These scripts have no spaces between words, so overlapping pairs stand in for them.
+        return tuple(piece[start : start + 2] for start in range(max(1, len(piece) - 1)))
+    return (stem(piece),) if 1 < len(piece) <= _LONGEST_TERM else ()
+
+
+def _whole(token: str, pieces: list[str]) -> str | None:
+    return stem("".join(pieces)) if len(pieces) > 1 and len(token) <= _LONGEST_TERM else None
+
+
+class _Known(dict[K, V]):
     """Asked for every word of a project, and twice as quick to answer as `functools.lru_cache`."""
 
-    def __missing__(self, run: bytes) -> tuple[str, ...]:
-        if len(self) >= _MOST_KNOWN_RUNS:
+    def __init__(self, read: Callable[[K], V], most: int) -> None:
+        self._read, self._most = read, most
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= self._most:
             self.clear()
-        found = self[run] = _read_run(run)
+        found = self[key] = self._read(key)
         return found
 
 
-_terms_of_run = _KnownRuns().__getitem__
+_terms_of_run = _Known(_read_run, _MOST_KNOWN_RUNS).__getitem__
+_parts_of_piece = _Known(_read_piece, _MOST_KNOWN_PIECES).__getitem__
+_body_tag = _Known[int, str](f"_{Field.BODY}{{}} ".format, _MOST_KNOWN_PIECES).__getitem__

@@ -1,13 +1,12 @@
 """Read one file of a project, and turn its bytes into the text that everything else sees."""
 
 import codecs
+import contextlib
 import os
 import stat
 import time
 from pathlib import Path
 from typing import NamedTuple
-
-import chardet
 
 from code_context import limits
 from code_context.sources import reasons
@@ -42,10 +41,21 @@ def decode(data: bytes) -> str:
 
 def decode_named(data: bytes) -> Decoded:
     """Line ends become "\\n". A lone "\\r" ends a line only where the file has no other kind, as git counts them."""
-    encoding = chardet.detect(data, max_bytes=limits.FILE_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
-    text = data.decode(encoding, "replace")
-    text = text.replace("\r\n" if "\n" in text else "\r", "\n")
+    text, encoding = _characters(data)
+    if "\r" in text:
+        text = text.replace("\r\n" if "\n" in text else "\r", "\n")
     return Decoded(text, None if encoding.lower().startswith(("ascii", "utf")) else encoding)
+
+
+def _characters(data: bytes) -> tuple[str, str]:
+    """Nearly every file is UTF-8, and asking the detector about each would take a tenth of a first index."""
+    with contextlib.suppress(UnicodeDecodeError):
+        if b"\0" not in data:  # UTF-16 and UTF-32 can pass for UTF-8 otherwise.
+            return data.decode("utf-8-sig"), "utf-8"
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=limits.FILE_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    return data.decode(encoding, "replace"), encoding
 
 
 def is_binary(data: bytes) -> bool:
