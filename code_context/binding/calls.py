@@ -288,4 +288,6 @@ def arithmetic(library: Library, left: Value, right: Value) -> Value:
     ranks = [library.numbers.index(each) for each in names if each in library.numbers]
     if len(ranks) == 2:
         return v.LibraryObject(library.numbers[max(*ranks, library.numbers.index("int"))])
+    if library.overloads_operators and isinstance(left, v.INSTANCES):
+        return v.or_anything(left)
     return left if left == right or isinstance(left, v.InstanceValue) else UNKNOWN

@@ -96,7 +96,13 @@ def unwrapped(r: Evaluator, unit: Unit, value: Value) -> Value:
 
 def pointee(r: Evaluator, unit: Unit, value: Value) -> Value:
     """Plain pointers are their targets already. A library's generic type is a smart pointer or an iterator."""
-    return element(r, unit, value) if isinstance(value, v.LibraryObject) and value.arguments else value
+    library = r.rules(unit).library
+    if isinstance(value, v.InstanceValue):
+        # It may be a plain pointer to such an object, so its own members stay within reach.
+        targets = (r.call_member(unit, value, name) for name in library.indirections)
+        return v.union([*(each for each in targets if each is not None), value])
+    is_pointer = isinstance(value, v.LibraryObject) and value.arguments and value.name not in library.collections
+    return element(r, unit, value) if is_pointer else value
 
 
 def _library_base(r: Evaluator, value: v.OfType) -> Value:

@@ -61,11 +61,14 @@ class Library:
     proxies: frozenset[str] = frozenset()  # Standard types and objects that can be given any member.
     pointers: frozenset[str] = frozenset()  # They have the members of their first argument,
     pointer_methods: frozenset[str] = frozenset()  # except these.
+    collections: frozenset[str] = frozenset()  # They point at nothing, so `->` reaches their own members.
 
     # Members with a meaning in the language.
     type_member: str = ""
     call_method: str = ""
     dereference: str = ""
+    indirections: tuple[str, ...] = ()  # The operators that make an object act as a pointer.
+    pair_parts: tuple[str, ...] = ()
     catch_alls: tuple[str, ...] = ()  # They answer for any member that a type lacks.
     subscripts: tuple[str, ...] = ()
     iterators: tuple[str, ...] = ()
@@ -77,6 +80,8 @@ class Library:
     content_comes_first: bool = True  # Among several type arguments, unless the type is a map.
     maps_yield_pairs: bool = False
     indexes_pointers: bool = False
+    computes_types: bool = False  # Whether a template's member, or an alias such as `decay_t<A>`, may be any type.
+    overloads_operators: bool = False  # Whether `a - b` may have another type than `a`.
 
     # For overloads.
     string: str = "string"
@@ -96,7 +101,7 @@ class Library:
             return v.union(spelled.arguments or (v.UNKNOWN,))
         if name in self.metatypes:
             return v.type_of(v.argument(spelled, 0))
-        if name in self.any_types:
+        if name in self.any_types or (self.computes_types and _is_computed(spelled)):
             return v.UNKNOWN
         return v.LibraryObject(name, spelled.arguments, spelled.qualifier, spelled.is_standard)
 
@@ -129,3 +134,11 @@ class Library:
 
     def is_known(self, name: str) -> bool:
         return name in self.supertypes
+
+
+def _is_computed(spelled: v.LibraryName) -> bool:
+    """Whether it is a type that a library makes out of ours."""
+    if spelled.name.endswith("_t") and not all(map(v.is_foreign, spelled.arguments)):
+        return True
+    holder = spelled.source
+    return isinstance(holder, v.LibraryName | v.LibraryObject) and not all(map(v.is_foreign, holder.arguments))

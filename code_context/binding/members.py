@@ -128,6 +128,8 @@ def _of_library(
         held = v.argument(receiver, 0)
         if receiver.name in library.pointers and name not in library.pointer_methods:
             return member(r, unit, held, name, space, hops + 1)
+        if name in library.pair_parts and receiver.name in ("pair", "tuple"):
+            return b.to_value(v.argument(receiver, library.pair_parts.index(name)))
         if receiver.name in library.records:
             content = v.argument(receiver, -1)
             return ANY_MEMBER if content is UNKNOWN else b.to_value(content)

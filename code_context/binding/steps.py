@@ -39,6 +39,8 @@ def bind(r: Evaluator, unit: Unit, expression: Expr, is_called: bool) -> Binding
             return found if found.hits else found.opened(b.TOP_LEVEL | b.MEMBERS)
         case e.MacroArgument():
             return macros.argument(r, unit, row)
+        case e.Unqualified():
+            return r.bind(unit, row.named, is_called)
         case e.Doubtful():
             return r.bind(unit, row.named).doubted()
         case e.MemberOr():
@@ -74,6 +76,7 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
             | e.Loose()
             | e.Doubtful()
             | e.MacroArgument()
+            | e.Unqualified()
             | e.Required()
             | e.Customary()
         ):

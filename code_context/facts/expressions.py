@@ -299,11 +299,17 @@ class MacroArgument(_Row, frozen=True):
     named: Expr  # What it means where it stands, or nothing for a local.
 
 
+class Unqualified(_Row, frozen=True):
+    """A name that a function's own `using` brought in. Written bare, it may mean more than it would in full."""
+
+    named: Expr
+
+
 Expression = (
     NothingKnown | Name | Member | Declared | Imported | Required | Namespace | Builtin | Keyword | MemberOr | Within
     | Loose | Doubtful | CallOf | New | Applied | ArgumentOf | ParameterOf | ReceiverOf | Null | LiteralOf | SelfOf
     | SuperOf | InstanceOf | TypeOf | Exactly | Either | Arithmetic | ValueOf | Held | Inferred | ElementOf | PartOf
-    | Awaited | Unwrapped | Pointee | Text | Customary | Narrowed | Qualifier | MacroArgument
+    | Awaited | Unwrapped | Pointee | Text | Customary | Narrowed | Qualifier | MacroArgument | Unqualified
 )  # fmt: skip
 
 

@@ -6,7 +6,8 @@ languages. One is lost if we have no symbol of its name within two lines of it, 
 
 Only types, functions and methods are counted, and in Go, Rust, C and C++ also fields, constants and macros. Ctags
 guesses: it misses definitions in new syntax, which then go uncounted, and it takes some calls and macros for
-definitions, which then count as lost. Python files that this interpreter cannot parse add no definitions. A tree
+definitions, which then count as lost, except for include guards and for a name in capitals before a bracket in C and
+C++. Python files that this interpreter cannot parse add no definitions. A tree
 that is wrong without an error shows only if it loses a definition. Folders of fixtures, which are often broken on
 purpose, and vendored and minified code are left out.
 """
@@ -123,6 +124,10 @@ DECLARATIONS = {
     "csharp": _TYPED,
     "ruby": r"\b(?:def|class|module) \S*NAME",
 }
+# In C and C++ it tags include guards, and takes a macro that makes a definition for that definition's name.
+_GUARD_OR_MACRO = re.compile(
+    r"\s*#\s*define\s+(\w+_(?:H|HH|HPP|INCLUDED)_*)\s*(?:/[/*]|$)|(?!\s*#).*?\b(_*[A-Z][A-Z0-9_]*)\s*\("
+)
 COUNTED_AS = {"tsx": "typescript"}
 LEFT_OUT = {"fixtures", "__fixtures__", "testdata", "vendor", "deps", "third_party", "node_modules"}
 SAMPLES = re.compile(r"/tests?/(?:.*/)?(?:samples|resources)/|\.min\.js$")
@@ -218,6 +223,9 @@ def measure(root: Path, language: str, tally: Tally) -> Iterator[str]:
 
 
 def is_declared(tag: Tag, line: str, language: str) -> bool:
+    if language in ("c", "cpp"):
+        found = _GUARD_OR_MACRO.match(line)
+        return found is None or tag.name not in found.groups()
     if language not in DECLARATIONS:
         return True
     return re.search(DECLARATIONS[language].replace("NAME", re.escape(tag.name)), line) is not None

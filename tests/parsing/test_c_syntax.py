@@ -19,6 +19,7 @@ BOTH = [
     '#ifdef __cplusplus\nextern "C" {\n#endif\nint «f»(void) {}\n#ifdef __cplusplus\n}\n#endif',
     "#if __has_include(<a.h>)\nint «a»;\n#elifdef B\nint «b»;\n#elifndef C\nint «c»;\n#endif",
     "#ifndef A_H\n#define A_H\n#define «ON»\nAPI int WINAPI «f»(void);\n#endif",
+    "void «f»(void) { do\n#if A\n u1();\n#else\n u2();\n#endif\n while (u3); }",
     # Macros in declarations
     "API int «f»(void) {} EXPORT u1 *«g»(void) {} LOCAL(void) «h»(int a) {}",
     "static int __init «f»(void) {} void WINAPI «g»(void) {} int «h»(char __user *p) {}",
@@ -32,6 +33,9 @@ BOTH = [
     "void «f»(void) { VERBOSE(int i); VERBOSE(char buffer[u1]); x = ARGUMENT(char *); }",
     '#if HAS_INCLUDE(<a/b.h>) || HAS_INCLUDE("c.h")\n#define «A» 1 // For "tests/*/a.h"\n#endif',
     "#define «A» (u1 /* one \\\n two */ + \\\n u2)\nint «b»;",
+    "void «f»(void) { a = (WCHAR *)(u1); b = *(U32*)(u2 + 64 KB); do COPY(u3) while (1); return (BYTE*)(u4); }",
+    '#define «A» "/*a"\n#\n#define «B» 1 /* b */\nDECLARE  (u1)\nX(u2)\nX(u3)\nlocal u4 «f»(int a) {}',
+    "void «f»(void) {\n u1();\n#if A\nout:\n#endif\n u2(); }",
     # Attributes and GNU C
     "struct [[deprecated]] «s» { int «a» [[deprecated]]; }; enum [[deprecated]] «e» { «b» [[deprecated]] = 1 };",
     "static void __attribute__((cold)) «f»(void) { char *q __attribute__((cleanup(u1))) = 0; }",
@@ -62,6 +66,11 @@ CPP = [
     "using «F» = int (*)(u1 *a); template <class T, T * = nullptr> void «f»(T) = delete;",
     "using «F» = u1 (*)(u2 *a, int); using «G» = BOOL (&)(struct u3 *); void «f»() = delete;",
     "struct «A» : u1 { using typename u1::u2; int «f»() { return 1 | unsigned(u3); } };",
+    "void «f»(u1<A, B> * = nullptr, const char *const = nullptr) { g(new char *[u2], sizeof(typename T::u3)); }",
+    "struct «A» : decltype(u1<B, C>(0)) { auto «f»() -> decltype(u2(), u3()); enum : unsigned { «a» }; };",
+    "struct «A» { void «f»() { operator++(); u1(); return operator()(u2); } };",
+    "void «f»() { CHECK(u1<decltype(u2), const char *>::value); CHECK(a == u3<int, double, int>{1, 2., 3}); }",
+    "void «f»() { a = b ? c : [this] -> u1 { return u2; }; CATCH_TRY {} CATCH_ANY(u3 const &) { u4(); } }",
     # C++26
     'void «f»(int) = delete("why"); template <class... T> struct «A» { friend T...; T...[0] «a»; };',
     "int «f»(int a) pre(u1(a)) post(r: r > u2) { auto [b, ...c] = u3(); template for (auto d : u4) { u5(^^u6); } }",
@@ -85,6 +94,36 @@ def test_it_parses_and_each_name_is_found(path, text):
     assert parsed.error_lines is None
     assert sorted((each.line, each.name) for each in parsed.symbols) == sorted(expected)
     assert set(re.findall(r"\bu\d\b", text)) <= parsed.uses.keys()
+
+
+@pytest.mark.parametrize("path", ["a.c", "a.cpp"])
+def test_a_file_may_end_in_a_directive(path):
+    text = "#define TWICE(a) \\\n  (2 * a)\nLIB_BEGIN\nAPI int WINAPI f(void) {}\n#undef TWICE"
+    parsed = parse_file(path, text)
+    assert parsed.error_lines is None
+    assert [each.name for each in parsed.symbols] == ["TWICE", "f"]
+
+
+VALID = [
+    "void f(void) { a = (WCHAR *)(x); b = *(U32 *)(p); BIT(name); g((BYTE*)(c), N * m); }",
+    "TEST_IMPL(name) { run(); }\nint (*handler)(int);",
+    "void f(void) { do run(); while (a); switch (a) { case ONE: b = c ? TWO : THREE; } }",
+]
+VALID_CPP = [
+    "using F = int (*)();\nusing G = R (*)(A *a);",
+    "template <class T> T f(int x) { return T{g(x)}; }",
+    "struct A : B {\n A(int x)\n  : B(x),\n  MAX_SIZE(x),\n  ID(x)\n {}\n int ID, MAX_SIZE; };",
+    "struct UUID {\n UUID()\n  noexcept;\n UUID(int x)\n {} };",
+    "void f() { CHECK(std::is_same<A, const char *>::value); auto g = [&, b = c[0]](A *a) { return a; }; }",
+]
+
+
+@pytest.mark.parametrize(("path", "text"), [("a.c", it) for it in VALID] + [("a.cpp", it) for it in VALID + VALID_CPP])
+def test_repairs_leave_valid_code_as_it_is(path, text):
+    alone, repaired = parse_file(path, text + "\n"), parse_file(path, text + "\nAPI int WINAPI last(void) {}\n")
+    assert repaired.error_lines is None
+    assert [each.name for each in repaired.symbols] == [*(each.name for each in alone.symbols), "last"]
+    assert alone.uses.keys() <= repaired.uses.keys()
 
 
 @pytest.mark.parametrize("suffix", [".cppm", ".ixx", ".cxxm", ".ccm", ".mpp"])

@@ -16,7 +16,7 @@ _HERE = Path(__file__).parent
 
 C = Language(
     name="c",
-    version=3,
+    version=4,
     file_names=(".c", ".h"),
     interpreters=(),
     claims=None,

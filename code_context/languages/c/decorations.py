@@ -26,9 +26,11 @@ _WORD = re.compile(rb"\s*+(?P<text>(?:::)?+%s(?:::%s)*+|[*&])(?P<call>\s*+\()?" 
 _HEAD = re.compile(rb"\w++|.")
 _START = re.compile(rb'\A|[;{}]|\b(?:public|protected|private)\s*+:|\bextern\s*+"++')
 _COMMA = re.compile(rb"[,(]")
+_ONE_NAME = re.compile(rb"\(\s*+(?!void\b)[A-Za-z_]\w*+\s*+\)")
 _END = re.compile(rb"\s*+(.?)")
 _DECORATION = re.compile(rb"(?:API|CALL|CALLBACK|EXPORT|EXTERN|INLINE|CONSTEXPR\d*|UNUSED|USED|DEPRECATED|ENTRY)_*$")
-_BEFORE_POINTER = re.compile(rb"\(\s*+((?:%s\s*+|__\w++\s*+)++)(?=\*\s*+\w*+\s*+\)\s*+\()" % MACRO)
+_BEFORE_POINTER = re.compile(rb"\(\s*+((?:%s\s*+|__\w++\s*+)++)(?=\*\s*+(\w*+)\s*+\)\s*+\()" % MACRO)
+_LAST_WORD = re.compile(rb"\b\w++(?=\s*+\Z)")
 
 
 class HeadWord(NamedTuple):
@@ -44,13 +46,20 @@ class HeadWord(NamedTuple):
 
 def drop_decorations(draft: Draft) -> None:
     for macro in draft.find(_BEFORE_POINTER):
-        draft.drop(*macro.span(1))
+        if macro[2] or _follows_a_type(draft, macro.start()):
+            draft.drop(*macro.span(1))
     for start in draft.find(_START):
         place = draft.place_of(start.end())
         if place not in (Holds.VALUES, Holds.ENUMERATORS):
             _mend(draft, start.end(), place)
     for offset in sorted(draft.terminated):
         _mend(draft, offset, Holds.STATEMENTS)
+
+
+def _follows_a_type(draft: Draft, offset: int) -> bool:
+    """As in `int (WINAPI *)(int)`, and unlike the cast in `return (BYTE *)(address)`."""
+    word = _LAST_WORD.search(draft.head(offset))
+    return word is not None and word[0] not in _STATEMENTS
 
 
 def _mend(draft: Draft, start: int, place: Holds) -> None:
@@ -76,6 +85,8 @@ def _mend_invocation(draft: Draft, first: HeadWord, macro: HeadWord, place: Hold
     """A macro that makes a whole declaration, or the head of a function."""
     following = _following(draft, macro)
     if following == b"{" and macro.opening is not None:
+        if _ONE_NAME.fullmatch(draft.code, macro.opening, macro.end):  # The grammars read `TEST(name) {` as it is.
+            return
         draft.drop(macro.opening + 1, macro.end - 1)
         draft.insert(macro.start, b"int ")
     elif following == b";":
@@ -145,7 +156,7 @@ def _is_droppable(draft: Draft, word: HeadWord, before: HeadWord) -> bool:
         and word.start < before.start
         and b"\n" not in draft.code[word.end : word.end + 2]
         and _following(draft, word) not in b"*&"
-        and _following(draft, before) not in b"{:"
+        and (before.opening is not None or _following(draft, before) not in b"{:")
     )
 
 

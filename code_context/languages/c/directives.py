@@ -14,10 +14,13 @@ Conditional = list[re.Match[bytes]]  # Its directives, from `#if` to `#endif`.
 _BRACKET = re.compile(rb"[({})]")
 _NEVER = re.compile(rb"\s*#\s*if\s+0\s*")
 _CONTINUATION = re.compile(rb"\s*+(?:else\b|catch\b)")
+_SECOND_HALF = re.compile(rb"\s*+(?:else\b|while\b[^{};]*+;)")
+_FARTHEST = 1000  # That such a word is looked for.
 _ADDITION = re.compile(rb'\s*+(?:else\b|[,|&+"]|<<)')
 _HEADER_TEST = re.compile(rb'\w\s*+\(\s*+(<[^()>]*+>|"++|\w++::\w++)\s*+\)')  # As __has_include takes.
 _COMMENT = re.compile(rb"/\*|//")
 _NESTED_COMMENT = re.compile(rb"\s*+//.*/\*")
+_STRING = re.compile(rb'"++')
 _GAP = re.compile(rb" {2,}")
 _LINE_BREAK = re.compile(rb"\n")
 
@@ -94,9 +97,16 @@ def mend_conditionals(draft: Draft, conditionals: list[Conditional]) -> None:
             continue
         others = _dissolve(draft, conditional)
         can_follow = (draft.byte_before(end) in b",;}" or _ADDITION.match(draft.code, start) for start, end in filled)
-        if (len(filled) > 1 and not all(can_follow)) or _kept_branch(conditional):
+        has_room = all(can_follow) and not _is_sole_statement(draft, conditional)
+        if (len(filled) > 1 and not has_room) or _kept_branch(conditional):
             dropped += others
     _drop_outermost(draft, dropped)
+
+
+def _is_sole_statement(draft: Draft, conditional: Conditional) -> bool:
+    """Whether it stands between `do` and `while`, or `if` and `else`, without braces."""
+    start, end = conditional[0].start(), conditional[-1].end()
+    return draft.byte_before(start) not in b";{}" and _SECOND_HALF.match(draft.code, end, end + _FARTHEST) is not None
 
 
 def _stands_between(draft: Draft, offset: int) -> bool:
@@ -106,7 +116,7 @@ def _stands_between(draft: Draft, offset: int) -> bool:
 def _is_cut(draft: Draft, conditional: Conditional, filled: list[tuple[int, int]]) -> bool:
     if any(draft.byte_before(end) not in b";}:" or _CONTINUATION.match(draft.code, start) for start, end in filled):
         return True
-    return _CONTINUATION.match(draft.code, conditional[-1].end(), conditional[-1].end() + 1000) is not None
+    return _CONTINUATION.match(draft.code, conditional[-1].end(), conditional[-1].end() + _FARTHEST) is not None
 
 
 def _mend_condition(draft: Draft, directive: re.Match[bytes]) -> None:
@@ -125,19 +135,25 @@ def mend_other_directives(draft: Draft) -> None:
         if verb == b"embed":
             draft.blank(*directive.span())
             draft.insert(directive.start(), b"0")
-        elif not _stands_between(draft, directive.start()) or (
-            verb == b"include" and draft.place_of(directive.start()) is Holds.MEMBERS
+        elif (
+            not verb
+            or not _stands_between(draft, directive.start())
+            or (verb == b"include" and draft.place_of(directive.start()) is Holds.MEMBERS)
         ):
             draft.drop_directive(directive)
         elif verb != b"include":
             _hide_comments(draft, directive)
+    if draft.directives and draft.directives[-1].end() == len(draft.source):
+        draft.insert(len(draft.source), b"\n")
 
 
 def _hide_comments(draft: Draft, directive: re.Match[bytes]) -> None:
-    """The grammar ends a macro's body at a comment."""
+    """The grammar ends a macro's body at a comment, and sees one inside a string too."""
     last = directive.start() + len(directive[0].rstrip())
     if _NESTED_COMMENT.match(draft.source, last, directive.end()):
         draft.blank(last, directive.end())
+    for string in _STRING.finditer(draft.uncommented, *directive.span()):
+        draft.overwrite(string.start(), draft.source[string.start() : string.end()].replace(b"/*", b"  "))
     for gap in _GAP.finditer(draft.uncommented, directive.start(), last):
         if _COMMENT.search(draft.source, *gap.span()):
             draft.blank(*gap.span())

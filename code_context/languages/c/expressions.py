@@ -22,7 +22,7 @@ class CExpressions(CPreprocessor):
     }  # fmt: skip
     NULLS = ("null",)
     WRAPPERS = (
-        *("parenthesized_expression", "pointer_expression", "update_expression", "unary_expression"),
+        *("parenthesized_expression", "update_expression", "unary_expression"),
         *("comma_expression", "dependent_type", "condition_clause"),
     )
     BLOCKS = ("if_statement", "while_statement", "switch_statement", "for_statement", "catch_clause")
@@ -68,7 +68,7 @@ class CExpressions(CPreprocessor):
         if kind.startswith("template_"):
             generic = self.qualified(holder, node.child_by_field_name("name"), space)
             return self.apply(generic, parts(node.child_by_field_name("arguments")))
-        return self.member(holder, node, Space.TYPE if kind == "type_identifier" else space)
+        return self.member(holder, node, Space.TYPE if kind == "type_identifier" and space != Space.ANY else space)
 
     def on_destructor_name(self, node: Node) -> Expr:
         if name := first_part(node):
@@ -94,12 +94,16 @@ class CExpressions(CPreprocessor):
             receiver = self.derived(e.Pointee, receiver)
         return self.qualified(receiver, node.child_by_field_name("field"), Space.VALUE)
 
+    def on_pointer_expression(self, node: Node) -> Expr:
+        operand = self.field(node, "argument")
+        return self.derived(e.Pointee, operand) if self.source.startswith(b"*", node.start_byte) else operand
+
     def on_call_expression(self, node: Node) -> Expr:
         function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if function and function.type == "template_function" and self.text(function).startswith(_CASTS):
             self.visit(arguments)
             return self.derived(e.InstanceOf, self.either(*self.values(function.child_by_field_name("arguments"))))
-        callee, passed = self.visit(function), parts(arguments)
+        callee, passed = self.visit(_without_star(function)), parts(arguments)
         result = self.call(callee, passed)
         if function and function.type == "identifier" and _MACRO_NAME.fullmatch(self.text(function)):
             last_use = self.last_use
@@ -145,24 +149,35 @@ class CExpressions(CPreprocessor):
         return self.derived(e.Applied, self.values(node)[0])
 
     def on_cast_expression(self, node: Node) -> Expr:
-        declared = self.typed(node.child_by_field_name("type"))
-        self.expecting(node.child_by_field_name("value"), declared)
+        shape = node.child_by_field_name("type")
+        declared = self.typed(shape)
+        self.initialize(node.child_by_field_name("value"), declared, dimensions_of(shape))
         return declared
 
     on_compound_literal_expression = on_cast_expression
 
     def on_initializer_list(self, node: Node) -> Expr:
-        whole = self.take_expected()
+        return self.initialize(node, self.take_expected(), 0)
+
+    def initialize(self, node: Node | None, whole: Expr, dimensions: int | None) -> Expr:
+        """Visit an initial value. An array passes for its element, so its `dimensions` tell what an inner list is for.
+
+        They are None for a field, which is declared elsewhere.
+        """
+        if node is None or node.type != "initializer_list":
+            return self.visit(node)
         for each in parts(node):
-            part = whole
-            for designator in each.children_by_field_name("designator"):
-                if designator.type == "field_designator":
-                    part = self.member(part, first_part(designator), kind="write")
-                elif designator.type == "field_identifier":  # GNU C's `name: value`.
-                    part = self.member(part, designator, kind="write")
+            designators = each.children_by_field_name("designator")
+            part, left = whole, dimensions - 1 if dimensions else None
+            if not designators and not dimensions:
+                part = self.inferred(whole) if dimensions is None else UNKNOWN
+            for designator in designators:
+                if designator.type in ("field_designator", "field_identifier"):  # The latter is GNU C's `name: value`.
+                    name = first_part(designator) or designator
+                    part, left = self.member(part, name, kind="write"), None
                 else:
                     self.visit(designator)
-            self.expecting(each.child_by_field_name("value") if each.type == "initializer_pair" else each, part)
+            self.initialize(each.child_by_field_name("value") if each.type == "initializer_pair" else each, part, left)
         return whole
 
     def on_offsetof_expression(self, node: Node) -> Expr:
@@ -172,3 +187,18 @@ class CExpressions(CPreprocessor):
     on_binary_expression = Walker.operator
     on_conditional_expression = Walker.conditional
     on_assignment_expression = Walker.assignment
+
+
+def dimensions_of(declarator: Node | None) -> int:
+    count = 0
+    while declarator is not None:
+        if declarator.type.endswith("array_declarator"):
+            count += 1
+        declarator = declarator.child_by_field_name("declarator")
+    return count
+
+
+def _without_star(callee: Node | None) -> Node | None:
+    """`(*f)()` calls `f`."""
+    inner = first_part(callee) if callee and callee.type == "parenthesized_expression" else None
+    return inner.child_by_field_name("argument") if inner and inner.type == "pointer_expression" else callee

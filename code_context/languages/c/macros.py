@@ -9,12 +9,13 @@ _WORDS_BEFORE_EXPRESSIONS = rb"if|else|for|while|do|switch|case|return|sizeof|ca
 _LONG_MACRO = rb"_*[A-Z][A-Z0-9]*_[A-Z0-9_]+\b"
 # Such as LIBRARY_NAMESPACE_BEGIN. Above a body or a function's name, it is part of a definition.
 _ALONE_ON_ITS_LINE = re.compile(
-    rb"^[ \t]*+(%s(?:%s)?+|%s%s)(?=[ \t]*+\n\s*+(?![{,;:=*&(]|const\b(?!\s+\w)|(?!%s|static_assert)[\w:]++\s*+\())"
-    % (_LONG_MACRO, ARGUMENTS, MACRO, ARGUMENTS, MACRO),
+    rb"^[ \t]*+((?:%s|[A-Z])[ \t]*+%s|%s)" % (MACRO, ARGUMENTS, _LONG_MACRO)
+    + rb"(?=[ \t]*+\n\s*+(?![{,;:=*&(]|const\b(?!\s+\w)|(?!%s|[A-Z]\b|static_assert)[\w:]++\s*+\())" % MACRO,
     re.MULTILINE,
 )
+_UNIT = re.compile(rb"(?<![\w.])\d++[ \t]++(%s)(?=\s*+[-+*/<>=,;:?)}\]])" % MACRO)  # As in `64 KB`.
 _STATEMENT_START = re.compile(
-    rb"(?:(?<=[;{}:)])(?<!::)|(?<=\belse))\s*+(?!(?:%s|decltype|constexpr|\w*typeof\w*|_BitInt)\b)"
+    rb"(?:(?<=[;{}:)])(?<!::)|(?<=\belse)|(?<=\bdo)\b)\s*+(?!(?:%s|decltype|constexpr|\w*typeof\w*|_BitInt)\b)"
     rb"(?P<name>[A-Za-z_]\w*+)(?P<call>[ \t]*+\()?" % _WORDS_BEFORE_EXPRESSIONS
 )
 _ANOTHER_STATEMENT = re.compile(
@@ -27,12 +28,12 @@ _CALL = re.compile(
     % _WORDS_BEFORE_EXPRESSIONS
 )
 _ALIAS = re.compile(rb"\busing\s++\w++\s*+=")
-_SEPARATOR = re.compile(rb"[,(\[{]")
+_SEPARATOR = re.compile(rb"[,(\[{]|\w<[\w\s:,*&<>()]{1,200}>(?=[:({])")  # Or the arguments of a template.
 _TYPE_WORD = rb"(?:struct|union|enum|const|volatile|unsigned|signed|void|char|short|int|long|float|double)\b"
 _STARS = rb"(?:[*&\s]|const\b)*+"
 _TYPE = re.compile(
     rb"(?=%s)(?:(?:(?:struct|union|enum|const|volatile)\s++)++[\w:]++\s*+)?+(?:%s\s*+)*+%s(?:\[\w*+\])?+"
-    rb"|[\w:]++\s*+[*&]%s" % (_TYPE_WORD, _TYPE_WORD, _STARS, _STARS)
+    rb"|[\w:]++\s*+(?:const\s*+)?+[*&]%s" % (_TYPE_WORD, _TYPE_WORD, _STARS, _STARS)
 )
 _STATEMENT = re.compile(
     rb"(?:%s|(?:return|throw|break|continue|goto|auto|if|for)\b)(?!\s*+\(\w*+\)$)" % _TYPE_WORD
@@ -62,9 +63,15 @@ def drop_lone_macros(draft: Draft) -> None:
     for macro in draft.find(_ALONE_ON_ITS_LINE):
         follows_another = dropped_to and draft.end_before(macro.start()) == dropped_to
         is_apart = follows_another or draft.byte_before(macro.start()) in b";{}:"
-        if is_apart and draft.place_of(macro.start()) in (Holds.DECLARATIONS, Holds.MEMBERS):
+        is_constructor = macro[1].partition(b"(")[0].strip() == draft.class_around(macro.start())
+        if is_apart and not is_constructor and draft.place_of(macro.start()) in (Holds.DECLARATIONS, Holds.MEMBERS):
             draft.drop(*macro.span(1))
             dropped_to = macro.end(1)
+
+
+def drop_units(draft: Draft) -> None:
+    for unit in draft.find(_UNIT):
+        draft.drop(*unit.span(1))
 
 
 def end_statements(draft: Draft) -> None:
@@ -118,7 +125,7 @@ def _arguments(draft: Draft, opening: int) -> Iterator[tuple[int, int]]:
     while offset <= closing:
         found = _SEPARATOR.search(draft.code, offset, closing)
         if found and found[0] != b",":
-            offset = draft.partners.get(found.start(), found.start()) + 1
+            offset = draft.partners.get(found.start(), found.end() - 1) + 1
             continue
         end = found.start() if found else closing
         last = max(start, draft.end_before(end))

@@ -9,7 +9,8 @@ from code_context.languages.c.decorations import drop_decorations
 from code_context.languages.c.draft import ARGUMENTS, Draft, Holds
 
 # These parse without an error, into the wrong tree.
-_MISREAD = re.compile(rb"#[ \t]*elifn?def|typeof|_BitInt|\bunsigned\s+__int128")
+MISREAD = rb'#[ \t]*+(?:elifn?def|define[^"\n]{1,200}+"[^"\n]{0,200}/\*)|typeof'
+_MISREAD = re.compile(MISREAD + rb"|_BitInt|\bunsigned\s+__int128")
 
 _ATTRIBUTE = re.compile(
     rb"\[\[(?:[^\[\];{}]|\[[^\[\];{}]*+\])*+\]\]"
@@ -23,7 +24,8 @@ _COMPUTED_TYPE = re.compile(rb"\b(?:_*typeof(?:_unqual)?_*|_BitInt)\s*+(%s)" % A
 _ATOMIC = re.compile(rb"\b(_Atomic\s*+\()[^(){};]*+(\))")
 _CASE_RANGE = re.compile(rb"\bcase\b[^:;{}.]{1,200}+(\.\.\.)")
 _COMPUTED_GOTO = re.compile(rb"\bgoto(?=\s*+\*)|(?<=[=,{])\s*+&&(?=\s*+\w++\s*+[,;}])")
-_LAST_LABEL = re.compile(rb"[;{}]\s*+(?!default\b)\w++\s*+:(?=\s*+\})")
+_LABEL = re.compile(rb"[;{}]\s*+(?!default\b)\w++\s*+:")
+_NO_STATEMENT = re.compile(rb"\s*+[}#]")
 _NUMBER_SUFFIX = re.compile(rb"(?<=[\d.])(?i:u?wbu?|d[fdl]|b?f(?:16|32|64|128)x?)\b")
 _NUMBER = re.compile(rb"(?<![\w.])(?:0[xX][\w']*+|\d[\w.']*+)")
 _UNNAMED_BITS = re.compile(rb",(?=\s*+:\s*+\d)")
@@ -61,6 +63,7 @@ def mend_shared_syntax(draft: Draft, conditionals: list[directives.Conditional])
     macros.unwrap_declarations(draft)
     macros.drop_lone_macros(draft)
     macros.drop_from_enumerators(draft)
+    macros.drop_units(draft)
     macros.end_statements(draft)
     directives.mend_conditionals(draft, conditionals)
     drop_decorations(draft)
@@ -78,8 +81,8 @@ def _mend_extensions(draft: Draft) -> None:
         draft.overwrite(dots.start(1), b" + ")
     for jump in draft.find(_COMPUTED_GOTO):
         draft.blank(*jump.span())
-    for label in draft.find(_LAST_LABEL):
-        if draft.place_of(label.end()) is Holds.STATEMENTS:
+    for label in draft.find(_LABEL):
+        if _NO_STATEMENT.match(draft.uncommented, label.end()) and draft.place_of(label.end()) is Holds.STATEMENTS:
             draft.terminate(label.end())
     for number in draft.find(_NUMBER):
         if (suffix := _NUMBER_SUFFIX.search(number[0])) and (

@@ -1,19 +1,15 @@
-"""C and C++: declarators, namespaces, classes and templates."""
-
-import re
+"""C and C++: declarators, types, functions and templates."""
 
 from tree_sitter import Node
 
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration, Flags
 from code_context.facts.expressions import UNKNOWN, Expr, Space
-from code_context.languages.c.expressions import CExpressions
-from code_context.languages.c.includes import is_source
+from code_context.languages.c.expressions import CExpressions, dimensions_of
 from code_context.languages.c.outline import declared_name
 from code_context.parsing.walker import child_of_type, first_part, parts
 
 _SPECIFIERS = ("struct_specifier", "union_specifier", "enum_specifier", "class_specifier")
-_NAME = re.compile(rb"\w+")
 _INFERRED = (b"auto", b"__auto_type")
 _HOLD_EXPRESSIONS = (
     *("attribute_specifier", "attribute_declaration", "type_qualifier", "explicit_function_specifier"),
@@ -141,16 +137,6 @@ class CWalker(CExpressions):
             if child.type in _HOLD_EXPRESSIONS:
                 self.visit(child)
 
-    def on_friend_declaration(self, node: Node) -> Expr:
-        """A friend sees the members of its class, but belongs to the namespace around that."""
-        self.children(node)
-        declarator = node.named_children[-1].child_by_field_name("declarator") if node.named_children else None
-        position = self.symbol(declared_name(declarator)[0]) if declarator else None
-        if position is not None and not (friend := self.declarations[position]).owner:
-            while friend.parent != FILE and self.declarations[friend.parent].kind != "namespace":
-                friend.parent = self.declarations[friend.parent].parent
-        return UNKNOWN
-
     def _variable(self, node: Node, declarator: Node, base: Expr) -> Expr:
         name, scopes, is_function = declared_name(declarator)
         self._types_in_name(name)
@@ -163,11 +149,13 @@ class CWalker(CExpressions):
             self.last_use = next(reversed(self.uses.get(self.head_name(base).encode(), ())), None)
             value = self.call(base, parts(initial), e.New)
         else:
-            value = self.expecting(initial, declared)
+            value = self.initialize(initial, declared, dimensions_of(declarator))
         self.visit(child_of_type(node, "bitfield_clause"))
         if self._unpack(declarator, value):
             return UNKNOWN
-        if self.frame and (self.source.startswith(b"extern ", node.start_byte) or (is_function and not base)):
+        if self.frame and (
+            self.source.startswith(b"extern ", node.start_byte) or (is_function and self._is_prototype(declarator))
+        ):
             self.name(name)
         elif node.type == "field_declaration" and self.symbol(name) is None:
             self.declarations[self.adopt(name, "field", self.scope)].value = declared
@@ -178,6 +166,10 @@ class CWalker(CExpressions):
                 if self.declarations[symbol].kind == "prototype":  # `extern`
                     self.declarations[symbol].kind = "variable"
         return UNKNOWN
+
+    def _is_prototype(self, _declarator: Node) -> bool:
+        """Whether what reads as the declaration of a function, inside another, is one."""
+        return True
 
     def _types_in_name(self, name: Node) -> None:
         """Those in `~A`, `operator A` and `f<A>`."""
@@ -298,85 +290,12 @@ class CWalker(CExpressions):
 
     on_optional_parameter_declaration = on_variadic_parameter_declaration = on_parameter_declaration
 
-    def on_lambda_expression(self, node: Node) -> Expr:
-        position = self.declare(None, "function")
-        saved = self.enter(position)
-        self.field(node, "captures")
-        self.template = node.child_by_field_name("template_parameters")
-        self._template_parameters(position)
-        self.field(node, "constraint")
-        frame = self.begin_function(node, position)
-        self._signature(node.child_by_field_name("declarator"))
-        self.field(node, "body")
-        self.end_function(frame)
-        self.leave(saved)
-        return self.declared(position)
-
-    def on_lambda_capture_initializer(self, node: Node) -> Expr:
-        self.bind_node(node.child_by_field_name("left"), self.field(node, "right"))
-        return UNKNOWN
-
     def on_return_statement(self, node: Node) -> Expr:
         for value in parts(node):
             self.returns(self.expecting(value, self.frame.declaration.value if self.frame else UNKNOWN))
         return UNKNOWN
 
-    def on_for_range_loop(self, node: Node) -> Expr:
-        mark = len(self.undo)
-        self.field(node, "initializer")
-        element = self.derived(e.ElementOf, self.field(node, "right"))
-        declarator, declared = node.child_by_field_name("declarator"), self.typed(node.child_by_field_name("type"))
-        if declarator and not self._unpack(declarator, element):
-            self.bind_node(declared_name(declarator)[0], declared or element)
-        self.field(node, "body")
-        self.unbind(mark)
-        return UNKNOWN
-
-    # Namespaces and templates
-
-    def on_namespace_definition(self, node: Node) -> Expr:
-        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        if name is None or child_of_type(node, "inline"):
-            outer, self.is_internal = self.is_internal, self.is_internal or name is None
-            self.visit(body)
-            self.is_internal = outer
-            return UNKNOWN
-        self.use_namespace(name, self.text(name).rfind(b":") + 1)
-        position = self.declare(name, "namespace")
-        saved = self.enter(position)
-        self.scope = position
-        self.visit(body)
-        self.leave(saved)
-        return UNKNOWN
-
-    def on_using_declaration(self, node: Node) -> Expr:
-        name = node.named_children[-1]
-        is_wildcard = child_of_type(node, "namespace", "enum") is not None
-        space = Space.TYPE if is_wildcard else Space.ANY
-        imported = self.type_name(name) if name.type == "identifier" else self.on_qualified_identifier(name, space)
-        self.mark(imported, "import")
-        if is_wildcard:
-            self.import_all(imported)
-        else:
-            self.import_as(self.head_name(imported).encode(), imported)
-        self._pass_on()
-        return UNKNOWN
-
-    def _pass_on(self) -> None:
-        """List the import just added for the files that include this one, or name its namespace."""
-        in_namespace = self.scope != FILE and self.declarations[self.scope].kind == "namespace"
-        if not self.frame and (in_namespace or (self.scope == FILE and not is_source(self.path))):
-            path = ".".join(filter(None, (self.path_of(self.scope), self.declarations[-1].name)))
-            self.register("using", path, len(self.declarations) - 1)
-
-    def on_namespace_alias_definition(self, node: Node) -> Expr:
-        target, value = node.named_children[-1], UNKNOWN
-        for part in _NAME.finditer(self.text(target)):
-            value = self.member_of(value, part[0], Space.TYPE) if value else self.lookup(part[0], Space.TYPE)
-            self.use_inside(target, part.start(), part[0], value, "import")
-        self.import_as(self.text(node.named_children[0]), value)
-        self._pass_on()
-        return UNKNOWN
+    # Templates
 
     def on_template_declaration(self, node: Node) -> Expr:
         self.template = node.child_by_field_name("parameters")

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from code_context.languages.c.outline import COutline
 from code_context.languages.c.shapes import SHAPES
-from code_context.languages.c.walker import CWalker
 from code_context.languages.cpp.conventions import CONVENTIONS
 from code_context.languages.cpp.repairs import repair
 from code_context.languages.cpp.rules import CppRules
+from code_context.languages.cpp.walker import CppWalker
 from code_context.languages.language import Language
 from code_context.parsing.parse import Syntax
 from code_context.parsing.trees import Grammar
@@ -26,7 +26,7 @@ def _is_its_header(path: str, text: str) -> bool:
 
 CPP = Language(
     name="cpp",
-    version=3,
+    version=4,
     file_names=(
         *(".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tpp", ".tcc", ".txx"),
         *(".cppm", ".ixx", ".cxxm", ".ccm", ".c++m", ".mpp", ".mxx", ".cu", ".cuh"),
@@ -38,7 +38,7 @@ CPP = Language(
         grammar=Grammar("tree_sitter_cpp"),
         queries=(_HERE / "definitions.scm", _HERE.parent / "c" / "definitions.scm"),
         outline=COutline,
-        walker=CWalker,
+        walker=CppWalker,
         shapes=SHAPES,
         repair=repair,
     ),

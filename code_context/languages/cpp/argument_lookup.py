@@ -13,18 +13,15 @@ from code_context.facts import expressions as e
 
 
 def widened(r: Evaluator, unit: Unit, call: e.CallOf, named: Binding) -> Binding:
-    callee, passed = unit.rows[call.callee], e.passed(call.arguments)
-    if isinstance(callee, e.Applied):
-        callee = unit.rows[callee.operand]
+    name, passed = _bare_name(unit, call.callee), e.passed(call.arguments)
     # A qualified name gets no such lookup, and neither does a member, a type or a variable.
-    if not isinstance(callee, e.Name) or not passed or not all(_is_free(r, each) for each in named.declarations):
+    if name is None or not passed or not all(_is_free(r, each) for each in named.declarations):
         return named
     rules, known = r.rules(unit), set(named.declarations)
-    others = [
-        each
-        for each in r.listed("namespaced", callee.name, rules.family)
-        if each not in known and rules.may_reach(r, unit, each)
-    ]
+    candidates = list(r.listed("namespaced", name, rules.family))
+    if any(_namespace_of(r, each) for each in known):  # Those hide the global ones.
+        candidates += (each for each in r.listed("published", name, rules.family) if _is_free(r, each))
+    others = [each for each in dict.fromkeys(candidates) if each not in known and rules.may_reach(r, unit, each)]
     # Only a prototype may have the default arguments.
     fitting = {each.path for each in others if overloads.takes(each, len(passed))}
     others = [each for each in others if each.path in fitting]
@@ -37,6 +34,17 @@ def widened(r: Evaluator, unit: Unit, call: e.CallOf, named: Binding) -> Binding
         named = b.UNBOUND
     hits = b.grouped([*named.declarations, *sure])
     return named._replace(hits=hits, doubtful=named.doubtful + b.grouped(doubtful))
+
+
+def _bare_name(unit: Unit, callee: e.Expr) -> str | None:
+    match unit.rows[callee]:
+        case e.Name(name=name):
+            return name
+        case e.Applied(operand):
+            return _bare_name(unit, operand)
+        case e.Unqualified(named) if isinstance(member := unit.rows[named], e.Member):
+            return member.name
+    return None
 
 
 def _is_free(r: Evaluator, declaration: Decl) -> bool:

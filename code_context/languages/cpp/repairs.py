@@ -6,12 +6,12 @@ from tree_sitter import Node
 
 from code_context.languages.c import directives
 from code_context.languages.c.draft import ARGUMENTS, MACRO, Draft, Holds
-from code_context.languages.c.repairs import drop_attributes, mend_shared_syntax
+from code_context.languages.c.repairs import MISREAD, drop_attributes, mend_shared_syntax
 
 # These parse without an error, into the wrong tree.
 _MISREAD = re.compile(
-    rb"^[ \t]*+(?:export|import|module)\b|#[ \t]*elifn?def|typeof|\b(?:class|struct) %s(?:%s)? \w++\s*+[:{f;]"
-    rb"|^[A-Z_]++\((?:static|extern|inline) " % (MACRO, ARGUMENTS),
+    rb"^[ \t]*+(?:export|import|module)\b|%s|\b(?:class|struct) %s(?:%s)? \w++\s*+[:{f;]"
+    rb"|^[A-Z_]++\((?:static|extern|inline) " % (MISREAD, MACRO, ARGUMENTS),
     re.MULTILINE,
 )
 
@@ -28,7 +28,9 @@ _DESIGNATED_LIST = re.compile(rb"[{,]\s*+\.\w++\s*+(?=\{)")
 _ASSIGNED_LIST = re.compile(rb"(?P<compound>[-+*/|&])?=\s*+(?=\{)")
 _MEMBER_POINTER_ACCESS = re.compile(rb"(?<!operator)->\*")
 _TYPEID = re.compile(rb"\btypeid(?=\s*+\()")
-_OPERATOR_CALL = re.compile(rb"(?:\.|->)(operator\s*+(?:\(\)|[^\w\s(]++|[\w\s:*&]++))\s*+\(")
+_COMPUTED_TYPE = re.compile(rb"\bdecltype\s*+\(")
+_BASE_LIST = re.compile(rb"\b(?:struct|class)\b[^=]*(?<!:)[:,]\s*+(?:public\s++)?+\Z")
+_OPERATOR_CALL = re.compile(rb"(?:\.|->|[;{}]\s*+|\breturn\s++)(operator\s*+(?:\(\)|[^\w\s(]++|[\w\s:*&]++))\s*+\(")
 _TEMPLATE_MACRO = re.compile(rb"[<,]\s*+%s(%s)(?=\s*+[,>])" % (MACRO, ARGUMENTS))
 _THROW = re.compile(rb"(?<=[?:])\s*+(throw)\b(?=[^;{}]{1,400}+[:;])")
 # The first group of each is dropped.
@@ -42,6 +44,9 @@ _DROPPED = [
         rb"\busing\b[^;={}]{1,200}?(\.\.\.)\s*+;",
         rb"(?<![\w:])((?:\w++(?:<[\w\s,:*&]*+>)?+::)++)(?=\s*+\*)",  # The class of a pointer to a member.
         rb"(?<=[=(,])\s*+(typename)\s++(?=[\w:<>]++\s*+(?:\(\)|\{))",
+        rb"\b(?:sizeof|alignof)\s*+\(\s*+(typename)\b",
+        rb"\bnew\s++[\w:]++\s*+(\*++)\s*+\[",
+        rb"\benum\s*+(:[\w\s:]++)\{",
         rb"::\s*+(inline)\b",
         rb"\busing\s++\w++\s*+=[^;(){}]{1,200}+(\(\s*+[*&]\s*+\))\s*+\(",  # A pointer to a function.
         rb"\busing\s++(typename)\b",
@@ -56,7 +61,7 @@ _DROPPED = [
         rb"(?:\)|\bconst|\bnoexcept)\s*+((?:(?:pre|post)\s*+%s\s*+){1,20}+)[{;]" % ARGUMENTS,
     )
 ]
-_UNNAMED_POINTER = re.compile(rb"\*(?=\s++=\s*+nullptr\s*+[,>])")
+_UNNAMED_POINTER = re.compile(rb"\*(?:\s*+const)?+(?=\s++=\s*+(?:nullptr|NULL|0)\s*+[,>)])")
 _SIZED_CAST = re.compile(rb"(?<=[(,=?:<>|&+*/-])\s*+(unsigned|signed|long|short)(?=\((?![*&]))")
 _INITIALIZED_BITS = re.compile(rb"\w\s*+(:\s*+\d++)\s*+[={]")
 
@@ -69,6 +74,7 @@ def repair(root: Node, source: bytes) -> Draft | None:
     drop_attributes(draft)
     _mend_modules(draft)
     _mend_declarations(draft)
+    _mend_computed_types(draft)
     _mend_expressions(draft)
     mend_shared_syntax(draft, conditionals)
     return draft
@@ -100,19 +106,35 @@ def _mend_declarations(draft: Draft) -> None:
         if draft.place_of(bits.start()) is Holds.MEMBERS:
             draft.drop(*bits.span(1))
     for macro in draft.find(_TEMPLATE_MACRO):
-        if draft.place_of(macro.start()) in (Holds.DECLARATIONS, Holds.MEMBERS):
+        head = draft.head(macro.start(1))  # Outside angle brackets, it initializes a member.
+        if draft.place_of(macro.start()) in (Holds.DECLARATIONS, Holds.MEMBERS) and head.count(b"<") > head.count(b">"):
             draft.drop(*macro.span(1))
     for pointer in draft.find(_UNNAMED_POINTER):
-        draft.insert(pointer.end(), b"_")
+        draft.insert(pointer.end(), b" _")
     for default in draft.find(_ASSIGNED_LIST):
         if default["compound"] or draft.code.startswith(b"(", draft.opening_around(default.start())):
             draft.insert(default.end(), b"_")  # A type without width.
 
 
+def _mend_computed_types(draft: Draft) -> None:
+    """The grammar takes no `decltype` for a base, and none with a comma in it."""
+    for keyword in draft.find(_COMPUTED_TYPE):
+        opening = keyword.end() - 1
+        closing = draft.partners.get(opening)
+        if closing is None or draft.code.startswith(b"auto)", keyword.end()):
+            continue
+        if draft.place_of(opening) is not Holds.VALUES and _BASE_LIST.search(draft.head(keyword.start())):
+            draft.overwrite(keyword.start(), b"DECLTYPE")
+            draft.drop(opening, closing + 1)
+        else:
+            draft.insert(keyword.end(), b"(")
+            draft.insert(closing, b")")
+
+
 def _mend_expressions(draft: Draft) -> None:
     for captures in draft.find(_BARE_LAMBDA):
         if (
-            draft.byte_before(draft.partners.get(captures.start(), 0)) in b"=(,{"
+            draft.byte_before(draft.partners.get(captures.start(), 0)) in b"=(,{?:"
             or b"->" not in draft.code[captures.end() : captures.end() + 4]
         ):
             draft.insert(captures.end(), b"()")
@@ -130,6 +152,7 @@ def _mend_expressions(draft: Draft) -> None:
     for keyword in draft.find(_TYPEID):
         draft.overwrite(keyword.start(), b"sizeof")
     for call in draft.find(_OPERATOR_CALL):
-        draft.overwrite(call.start(1), re.sub(rb"[^\n]", b"o", call[1]))
+        if call[0].startswith((b".", b"->")) or draft.place_of(call.start(1)) is Holds.STATEMENTS:
+            draft.overwrite(call.start(1), re.sub(rb"[^\n]", b"o", call[1]))
     for throw in draft.find(_THROW):
         draft.blank(*throw.span(1))

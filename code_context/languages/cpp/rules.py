@@ -23,7 +23,8 @@ class CppRules(CRules):
     library = Library(
         methods=results(
             {
-                Gives.SAME: "begin end cbegin cend rbegin find lock",
+                Gives.SAME: "lock",
+                "iterator<>": "begin end cbegin cend rbegin find",
                 Gives.ITEM: "at front back top get value release data",
                 "int": "size length count",
                 "string": "str substr",
@@ -39,12 +40,20 @@ class CppRules(CRules):
             }
         ),
         any_types=words("auto"),
+        collections=words(
+            """vector array list forward_list deque queue stack priority_queue span pair tuple variant function
+            map multimap unordered_map unordered_multimap set multiset unordered_set unordered_multiset"""
+        ),
+        indirections=("operator->", "operator*"),
+        pair_parts=("first", "second"),
         call_method="operator()",
         subscripts=("operator[]",),
         iterators=("begin",),
         is_typed=True,
         maps_yield_pairs=True,
         indexes_pointers=True,
+        computes_types=True,
+        overloads_operators=True,
         numbers=("bool", "char", "short", "int", "long", "float", "double"),
         primitives=words("bool char short int long float double"),
         synonyms={
