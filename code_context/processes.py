@@ -4,14 +4,12 @@ A child ends as soon as the daemon's end of its pipe closes, so `kill -9` leaves
 """
 
 import contextlib
-import ctypes
 import math
 import os
 import pickle
 import queue
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -19,9 +17,12 @@ from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from code_context import SETTINGS_PREFIX, cancellation
+from code_context.platform.families import Family
+from code_context.platform.programs import own_python
 
 T = TypeVar("T")
 _CLOSED = object()
+_LAST_OUTPUT_SECONDS = 1
 
 
 class ChildFailed(Exception):
@@ -32,13 +33,14 @@ class Child:
     """The daemon's handle on `python -m module`, a module that calls `serve_parent`. One thread uses it at a time."""
 
     def __init__(self, module: str, folder: Path, environment: Mapping[str, str] | None = None) -> None:
+        python, variables = own_python({**environment_without_settings(), **(environment or {})})
         # -P and a working folder of our own keep a repository's files off the import path.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", module],
+            [python, "-P", "-m", module],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder,
-            env={**environment_without_settings(), **(environment or {})},
+            env=variables,
         )
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=_read_all, args=(self._process.stdout, self._replies), daemon=True).start()
@@ -89,14 +91,19 @@ def run_program(
     """As `subprocess.run` with its output captured, but the program is also killed if the call is cancelled."""
     cancellation.check()
     deadline, pipe = time.monotonic() + timeout, subprocess.PIPE
-    with subprocess.Popen(arguments, stdin=pipe, stdout=pipe, stderr=pipe, env=environment) as process:
+    with Family.started(arguments, stdin=pipe, stdout=pipe, stderr=pipe, env=environment) as family:
+        process = family.process
         # Once `communicate` has timed out, it sends no more of its input.
         feed, process.stdin = process.stdin, None
         threading.Thread(target=_feed, args=(feed, stdin), daemon=True).start()
         try:
             output = _before(deadline, lambda seconds: process.communicate(timeout=seconds), subprocess.TimeoutExpired)
-        finally:
-            process.kill()
+        except subprocess.TimeoutExpired as error:
+            # On Windows, what it has written so far can be had only once it has ended.
+            family.kill()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                error.stdout, _ = process.communicate(timeout=_LAST_OUTPUT_SECONDS)
+            raise
     return subprocess.CompletedProcess(arguments, process.returncode, *output)
 
 
@@ -107,6 +114,9 @@ def serve_parent(handle: Callable[[Any, Callable[[object], None]], None]) -> Non
     # Libraries print, so the pipe moves off standard output.
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # On Windows, a library that looks at standard input as it loads would wait for the read that is under way there.
+    incoming = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     writing = threading.Lock()
     messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
@@ -115,7 +125,7 @@ def serve_parent(handle: Callable[[Any, Callable[[object], None]], None]) -> Non
             _write(pipe, message)
 
     def listen() -> None:
-        _read_all(os.fdopen(os.dup(0), "rb"), messages)
+        _read_all(incoming, messages)
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
@@ -126,23 +136,6 @@ def serve_parent(handle: Callable[[Any, Callable[[object], None]], None]) -> Non
 def environment_without_settings() -> dict[str, str]:
     """The daemon's environment less its own settings, which hold its token and keys."""
     return {name: value for name, value in os.environ.items() if not name.upper().startswith(SETTINGS_PREFIX)}
-
-
-def usable_cpus(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
-    """The CPUs that this process may use: a container's quota counts, not the host's cores."""
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        with contextlib.suppress(OSError, ValueError):
-            quota, period = (int(word) for name in names for word in (cgroup / name).read_text().split())
-            if quota > 0:
-                return min(cpus, math.ceil(quota / period))
-    return cpus
-
-
-def release_freed_memory() -> None:
-    """glibc keeps what was freed, such as a parsed vocabulary or the page caches of a hundred indexes."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def _before(deadline: float, attempt: Callable[[float], T], timed_out: type[Exception]) -> T:

@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from code_context import SETTINGS_PREFIX
 from code_context.errors import InvalidArgument
+from code_context.platform.spelling import true_path
 
 PREFIX = SETTINGS_PREFIX
 DIMENSIONS = (128, 256, 512, 768)
@@ -53,7 +54,7 @@ class Settings(BaseSettings):
     @field_validator("home", "projects_root")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser().resolve()
+        return path and true_path(path.expanduser())
 
     @field_validator("token", "embedding_key")
     @classmethod

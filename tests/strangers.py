@@ -3,11 +3,12 @@
 import contextlib
 import os
 import socket
+import sys
 
 import pytest
 
 STRANGER = 4321
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+needs_root = pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="it acts as another user")
 
 
 def can_use_ipv6():

@@ -6,7 +6,6 @@ import os
 import re
 import socket
 import subprocess
-import sys
 import textwrap
 import time
 from pathlib import Path
@@ -14,7 +13,11 @@ from pathlib import Path
 import httpx2
 import psutil
 
+from code_context.platform.programs import own_python
+from code_context.platform.socket_owners import owners_can_be_learnt
+from code_context.platform.stopping import ask_to_stop
 from code_context.processes import environment_without_settings
+from code_context.server.access import stored_token
 from code_context.settings import Settings
 from code_context.tools.call import Call, Services
 from code_context.tools.catalogue import ALL
@@ -40,7 +43,7 @@ def git(root, *arguments):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "protocol.file.allow=always"]
     isolated = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     command = ["git", *identity, *map(str, arguments)]
-    return subprocess.run(command, cwd=root, env=isolated, check=True, capture_output=True, text=True).stdout
+    return subprocess.run(command, cwd=root, env=isolated, check=True, capture_output=True, encoding="utf-8").stdout
 
 
 def commit(root, message="Change"):
@@ -104,13 +107,17 @@ class Daemon:
         self.http = httpx2.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
 
     def start(self):
-        command = [*self._wrapper, sys.executable, "-P", "-m", "code_context"]
-        self.process = subprocess.Popen(command, env=self.environment)
+        python, environment = own_python(self.environment)
+        command = [*self._wrapper, python, "-P", "-m", "code_context"]
+        self.process = subprocess.Popen(command, env=environment)
         eventually(self._answers)
+        if not owners_can_be_learnt() and (token := stored_token(self.home)):
+            self.http.headers.setdefault("Authorization", f"Bearer {token}")
         return self
 
     def stop(self):
-        self.process.terminate()
+        if self.process.poll() is None:
+            ask_to_stop(psutil.Process(self.process.pid))
         return self.process.wait(30)
 
     def kill(self):

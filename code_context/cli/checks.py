@@ -4,10 +4,8 @@ import errno
 import json
 import os
 import re
-import shlex
 import shutil
 import socket
-import sys
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from itertools import product
@@ -32,6 +30,8 @@ from code_context.languages.plain import OPTIONAL_GRAMMARS
 from code_context.parsing.scanning import Scanning
 from code_context.parsing.trees import load_grammar
 from code_context.platform.private_files import is_anothers
+from code_context.platform.programs import as_typed
+from code_context.platform.watcher import WATCH_LIMIT_FILE
 from code_context.server.access import owner_needs_token
 from code_context.settings import PREFIX, Settings, is_loopback
 from code_context.sources.git import UPGRADE, installed_git
@@ -188,10 +188,8 @@ def _torch_has(device: str) -> bool:
     return bool(torch.backends.mps.is_available() if kind == "mps" else int(number or 0) < torch.cuda.device_count())
 
 
-def _watches(
-    settings: Settings, _api: Api | None, limit: Path = Path("/proc/sys/fs/inotify/max_user_watches")
-) -> Findings:
-    if sys.platform != "linux" or not settings.watch or not limit.exists():
+def _watches(settings: Settings, _api: Api | None, limit: Path = WATCH_LIMIT_FILE) -> Findings:
+    if not settings.watch or not limit.exists():
         yield Finding("ok", "not used: each answer compares the project's files with its index")
     elif (count := int(limit.read_text())) < _FEW_WATCHES:
         yield Finding("warning", f"inotify allows {count:,}, so large projects answer more slowly", _MORE_WATCHES)
@@ -211,7 +209,7 @@ def _indexes(_settings: Settings, api: Api | None) -> Findings:
 
 def _index(api: Api, project: Json) -> Findings:
     name, question = project["project_id"], {"project_id": project["project_id"]}
-    chosen = f"--project {shlex.quote(name)}"
+    chosen = f"--project {as_typed([name])}"
     if not project["available"]:
         remedy = f"Plug its disk in, or run `code-context remove {chosen}`."
         yield Finding("warning", f"{name}: {project['path']} is gone", remedy)
@@ -236,7 +234,7 @@ def _index(api: Api, project: Json) -> Findings:
     elif status["vectors"]["state"] == "failed":
         remedy = f"Then run `code-context index --wait {chosen}`."
         yield Finding("failure", f"{name}: no vectors. {status['vectors']['detail']}", remedy)
-    elif "inotify" in status["freshness"] and sys.platform == "linux":
+    elif "inotify" in status["freshness"]:
         yield Finding("warning", f"{name}: {status['freshness']}", _MORE_WATCHES)
     else:
         yield Finding("ok", f"{name}: {status['files']:,} files, vectors {status['vectors']['state']}")

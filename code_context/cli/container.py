@@ -1,10 +1,10 @@
 """Ask the container engine for the token that a container's daemon generated."""
 
 import contextlib
-import shutil
 import subprocess
 from urllib.parse import urlsplit
 
+from code_context.platform.programs import find_program
 from code_context.server.access import TOKEN_NAME
 from code_context.settings import is_loopback
 
@@ -19,7 +19,7 @@ def container_token(url: str) -> str | None:
     address = urlsplit(url)
     if not is_loopback(address.hostname or ""):
         return None
-    for engine in filter(None, map(shutil.which, ("docker", "podman"))):
+    for engine in filter(None, map(find_program, ("docker", "podman"))):
         with contextlib.suppress(OSError, subprocess.SubprocessError):
             listed = _output(engine, "ps", "--filter", f"volume={VOLUME}", "--format", "{{.ID}} {{.Ports}}")
             for container, _, ports in (line.partition(" ") for line in listed.splitlines()):

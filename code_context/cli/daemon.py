@@ -36,7 +36,7 @@ def serve(
     gc.freeze()
     gc.enable()
 
-    with Path(os.devnull).open("w") as nowhere, contextlib.ExitStack() as stack:
+    with Path(os.devnull).open("w", encoding="utf-8") as nowhere, contextlib.ExitStack() as stack:
         if quiet:
             stack.enter_context(contextlib.redirect_stderr(nowhere))
         daemon.serve(settings)

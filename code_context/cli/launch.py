@@ -3,8 +3,6 @@
 import contextlib
 import functools
 import re
-import subprocess
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +15,9 @@ from code_context import __version__
 from code_context.cli.api import Api
 from code_context.cli.container import container_token
 from code_context.cli.output import Unreachable, tell
+from code_context.platform.detaching import start_detached
 from code_context.platform.private_files import make_private_folder
+from code_context.platform.stopping import ask_to_stop, killing_command
 from code_context.processes import environment_without_settings
 from code_context.server.access import generated_token, owner_needs_token, stored_token
 from code_context.server.instance import LOG_NAME, running_instance, unusable_home
@@ -30,8 +30,6 @@ _STOP_SECONDS = 30
 _POLL_SECONDS = 0.05
 # -P and the working folder keep a repository's files off the import path.
 _SERVE = ["-P", "-m", "code_context", "serve", "--quiet"]
-# Some MCP clients end a stdio server with all its descendants, so the daemon is started by a process that ends at once.
-_ORPHAN = "import subprocess, sys; print(subprocess.Popen(sys.argv[1:], stdout=2, start_new_session=True).pid)"
 
 
 def connect(settings: Settings | None = None) -> Api:
@@ -81,11 +79,12 @@ def stop(settings: Settings) -> int | None:
             )
         return None
     with contextlib.suppress(psutil.NoSuchProcess):
-        process.terminate()
+        ask_to_stop(process)
     deadline = time.monotonic() + _STOP_SECONDS
     while _is_alive(process):
         if time.monotonic() > deadline:
-            raise Unreachable(f"The daemon did not stop in {_STOP_SECONDS} s. `kill -9 {process.pid}` loses no data.")
+            remedy = f"`{killing_command(process.pid)}` loses no data."
+            raise Unreachable(f"The daemon did not stop in {_STOP_SECONDS} s. {remedy}")
         time.sleep(_POLL_SECONDS)
     return int(process.pid)
 
@@ -192,15 +191,9 @@ def _spawn(settings: Settings) -> psutil.Process | None:
 
 def _run_detached(home: Path, environment: dict[str, str]) -> psutil.Process | None:
     with (home / STDERR_NAME).open("wb") as stderr:
-        pid = subprocess.check_output(
-            [sys.executable, "-I", "-S", "-c", _ORPHAN, sys.executable, *_SERVE],
-            stdin=subprocess.DEVNULL,
-            stderr=stderr,
-            cwd=home,
-            env=environment,
-        )
+        pid = start_detached(_SERVE, home, environment, stderr)
     with contextlib.suppress(psutil.NoSuchProcess):
-        return psutil.Process(int(pid))
+        return psutil.Process(pid)
     return None
 
 

@@ -1,6 +1,5 @@
 """The `code-context-mcp` program: its commands, and how an error becomes one line and an exit code."""
 
-import io
 import signal
 import sys
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from code_context.cli.launch import ERROR_PREFIX
 from code_context.cli.output import exit_code, show_json, tell
 from code_context.cli.setup import commands as setup
 from code_context.errors import CodeContextError, InvalidArgument
+from code_context.platform.streams import prepare_streams
 
 _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Ask": {
@@ -64,10 +64,10 @@ def _program(
 
 
 def main() -> NoReturn:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
     try:
-        code = app(prog_name="code-context", standalone_mode=False)
+        # On Windows it would expand wildcards, `~` and `$NAME` in every argument, a search's pattern too.
+        code = app(prog_name="code-context", standalone_mode=False, windows_expand_args=False)
     except CodeContextError as error:
         _fail(error)
     except typer.TyperException as error:

@@ -8,6 +8,7 @@ import typer
 
 from code_context.cli.api import Profile
 from code_context.errors import InvalidArgument, UnknownProject
+from code_context.platform.places import native_path
 
 ALL_PROJECTS = "*"
 
@@ -33,7 +34,7 @@ def chosen_project(project: str | None = None, everywhere: bool = False) -> str:
 
 def absolute(path: str) -> str:
     try:
-        return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111 - pathlib keeps `..`, and raises on `~x`.
+        return os.path.abspath(os.path.expanduser(native_path(path)))  # noqa: PTH100, PTH111 - pathlib keeps `..`, and raises on `~x`.
     except FileNotFoundError:
         raise InvalidArgument("The current directory has been deleted. Change to another one.") from None
 

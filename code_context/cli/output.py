@@ -10,6 +10,7 @@ from typing import ClassVar
 import typer
 
 from code_context.errors import CodeContextError
+from code_context.platform.streams import is_broken_pipe
 
 
 class ExitCode(IntEnum):
@@ -52,7 +53,9 @@ def styled(text: str, colour: str) -> str:
 def emit(line: str) -> None:
     try:
         print(line, flush=True)
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_broken_pipe(error):
+            raise
         os._exit(0)  # The reader, such as `head`, has had enough. A normal exit would try to flush again.
 
 

@@ -18,11 +18,11 @@ from tokenizers import Tokenizer
 from code_context.embedding.backend import QUERY_TOKENS, Passage, Vectors
 from code_context.embedding.batches import length_sorted_batches
 from code_context.embedding.checkpoint import ModelCheckpoint
-from code_context.embedding.devices import lower_thread_priority
 from code_context.embedding.models import GRAPH_FILE
 from code_context.embedding.openvino_import import openvino
 from code_context.embedding.prompts import GEMMA
-from code_context.processes import release_freed_memory
+from code_context.platform.priority import lower_priority
+from code_context.platform.resources import release_freed_memory
 
 # Larger batches fall out of the CPU's cache, and are no faster.
 BATCH_TOKENS = 192
@@ -76,7 +76,7 @@ class OpenVinoEngine:
     def _passage_queue(self) -> Any:
         """Loaded apart from the queries' copy, by a low-priority thread, whose priority its streams inherit."""
         if self._for_passages is None:
-            with ThreadPoolExecutor(1, initializer=lower_thread_priority) as thread:
+            with ThreadPoolExecutor(1, initializer=lower_priority) as thread:
                 self._for_passages = openvino.AsyncInferQueue(thread.submit(self._load, self._streams).result())
         return self._for_passages
 

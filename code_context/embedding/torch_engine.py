@@ -17,9 +17,9 @@ from sentence_transformers.sentence_transformer.modules import Pooling
 
 from code_context.embedding.backend import QUERY_TOKENS, EmbeddingFailed, Passage, Vectors
 from code_context.embedding.batches import length_sorted_batches
-from code_context.embedding.devices import lower_thread_priority
 from code_context.embedding.models import ModelFiles
 from code_context.embedding.prompts import GEMMA, Prompts, prompts_by_name
+from code_context.platform.priority import lower_priority
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ class TorchEngine:
         self._batch_tokens = batch_tokens or (CPU_BATCH_TOKENS if device == "cpu" else GPU_BATCH_TOKENS)
         self._model = load_model(files, device, dtype)
         self._prompts = GEMMA if files.is_gemma else _own_prompts(self._model) or prompts_by_name(files.name)
-        self._bulk = ThreadPoolExecutor(1, initializer=lower_thread_priority)
+        self._bulk = ThreadPoolExecutor(1, initializer=lower_priority)
         self._tokenizing = threading.Lock()
         # Held through a query, so that no further batch starts beside it.
         self._turnstile = threading.Lock()

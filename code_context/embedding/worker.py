@@ -14,7 +14,9 @@ from code_context.embedding.backend import Passage, Vectors
 from code_context.embedding.devices import choose_device
 from code_context.embedding.messages import Answer, Failed, Load, Ready, Request
 from code_context.embedding.models import GRAPH_FILE
-from code_context.processes import serve_parent, usable_cpus
+from code_context.platform.priority import awaited
+from code_context.platform.resources import usable_cpus
+from code_context.processes import serve_parent
 
 Reply = Callable[[object], None]
 log = logging.getLogger(__name__)
@@ -82,7 +84,9 @@ class Worker:
         work = request.work
         try:
             if isinstance(work, str):
-                reply(Answer(request.id, self._engine.embed_query(work)))
+                with awaited():
+                    vectors = self._engine.embed_query(work)
+                reply(Answer(request.id, vectors))
             else:
                 reply(Answer(request.id, self._engine.embed_passages(work.passages, work.max_tokens)))
         except Exception as error:

@@ -6,6 +6,7 @@ import time
 
 from code_context.errors import CodeContextError
 from code_context.indexing.project import Project
+from code_context.platform.files import device_of
 from code_context.sources.text import stamp_of
 
 # Long enough to clone it again, or to move it back.
@@ -38,5 +39,5 @@ def _has_its_disk(project: Project) -> bool:
         return True  # It has no index to lose.
     with contextlib.suppress(OSError, CodeContextError):
         nearest = next(folder for folder in project.root.parents if os.path.exists(folder))
-        return nearest.stat().st_dev == project.database.device
+        return device_of(nearest) == project.database.device
     return False

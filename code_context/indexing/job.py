@@ -14,7 +14,7 @@ from code_context.errors import CodeContextError, IndexFailed
 from code_context.indexing.backlog import Backlog, Task
 from code_context.indexing.job_queue import JobQueue, Lane
 from code_context.indexing.parsers import EXTRACTORS, PARSER_FAULTS, Order
-from code_context.processes import release_freed_memory
+from code_context.platform.resources import release_freed_memory
 from code_context.records import FileOutcome
 from code_context.sources.text import UNSETTLED, stamp_of, unchanged
 from code_context.store.project_database import ProjectDatabase

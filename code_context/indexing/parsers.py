@@ -16,7 +16,8 @@ from code_context.facts.sketch import Sketch
 from code_context.frameworks.namings import naming_version
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.reading import extractor_version
-from code_context.processes import Child, ChildFailed, usable_cpus
+from code_context.platform.resources import usable_cpus
+from code_context.processes import Child, ChildFailed
 from code_context.records import FileOutcome, ParsedFile
 from code_context.search.words import WORDS_VERSION
 from code_context.sources.secrets.masking import MASKING_VERSION

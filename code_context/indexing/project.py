@@ -15,11 +15,12 @@ from code_context.errors import Conflict, IndexFailed, NotReady
 from code_context.indexing.job import Job, JobRun, Progress
 from code_context.indexing.job_queue import JobQueue
 from code_context.languages.roles import role_of
+from code_context.platform.files import device_of
+from code_context.platform.watcher import WatchBudget
 from code_context.records import ROLE_ORDER
 from code_context.settings import Settings
 from code_context.sources.text import unchanged
 from code_context.sources.tree import SourceTree
-from code_context.sources.watcher import WatchBudget
 from code_context.store.database import DamagedDatabase
 from code_context.store.index import Index
 from code_context.store.project_database import ProjectDatabase
@@ -225,7 +226,7 @@ class Project:
             self.database.start_from(twin)
         self._job.load()
         with contextlib.suppress(OSError):
-            self.database.note_device(self.root.stat().st_dev)
+            self.database.note_device(device_of(self.root))
         self._loaded = True
 
     def _is_shut_out(self, path: str) -> bool:

@@ -17,10 +17,10 @@ from code_context.indexing.job_queue import JobQueue
 from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Interrupted, Project
 from code_context.indexing.purge import purge_secrets
-from code_context.processes import release_freed_memory
+from code_context.platform.resources import release_freed_memory
+from code_context.platform.watcher import WatchBudget
 from code_context.settings import Settings
 from code_context.sources.git import repository_of
-from code_context.sources.watcher import WatchBudget
 from code_context.store.database import DamagedDatabase
 from code_context.store.project_database import ProjectDatabase
 from code_context.store.registry import Registration, Registry

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from code_context import limits
 from code_context.errors import Forbidden, InvalidArgument, LimitExceeded, NotFound
+from code_context.platform.places import HOLD_HOMES, SYSTEM_FOLDERS, native_path
+from code_context.platform.spelling import true_path
 from code_context.settings import Settings
 from code_context.sources import reasons
 from code_context.sources.exclusions import exclusions_at
@@ -17,8 +19,6 @@ from code_context.sources.selection import left_out_above
 
 LONGEST_ID = 100
 _NOT_IN_AN_ID = re.compile(r"[:/\\*\x00-\x1f\x7f]|^[~\s]|\s$")
-_HOLD_HOMES = (Path("/home"), Path("/Users"))
-_KERNEL_FOLDERS = (Path("/proc"), Path("/sys"))
 # Under a home folder, these hold programs' settings and credentials, at any depth.
 _SETTINGS_FOLDERS = (
     *(".config", ".local/share", ".local/state", "Library", "AppData", ".docker", ".azure", ".oci", ".terraform.d"),
@@ -29,7 +29,7 @@ _DOCUMENT_FOLDERS = ("Library/CloudStorage", "Library/Mobile Documents")
 
 
 def is_path(name: str) -> bool:
-    return name.startswith("~") or Path(name).is_absolute()
+    return name.startswith("~") or Path(native_path(name)).is_absolute()
 
 
 def real_path(text: str) -> Path:
@@ -39,7 +39,7 @@ def real_path(text: str) -> Path:
         raise InvalidArgument(
             f"{text!r} is not an absolute path. The daemon has no working folder: give the whole path."
         )
-    return Path(os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111 - it leaves an unknown user as it is.
+    return true_path(os.path.expanduser(text))  # noqa: PTH111 - it leaves an unknown user as it is.
 
 
 def check_root(root: Path, settings: Settings) -> None:
@@ -71,7 +71,7 @@ def holds_credentials(root: Path) -> bool:
     """Programs keep their logins in hidden folders of the home folder. A repository inside one is a project, though."""
     if reasons.is_secret(f"{root.as_posix()}/any"):
         return True
-    homes = {Path.home().resolve(), *(folder for folder in root.parents if folder.parent in _HOLD_HOMES)}
+    homes = {true_path(Path.home()), *(folder for folder in root.parents if folder.parent in HOLD_HOMES)}
     if any(root.is_relative_to(home / name) for home in homes for name in _DOCUMENT_FOLDERS):
         return False
     holders = [home / name for home in homes for name in _SETTINGS_FOLDERS]
@@ -112,11 +112,11 @@ def owning_root(path: Path, registered: Collection[Path]) -> Path | None:
 def _unfit(root: Path, settings: Settings) -> str | None:
     if root == root.parent:
         return "the root of the file system"
-    if Path.home().resolve().is_relative_to(root) or root in _HOLD_HOMES or root.parent in _HOLD_HOMES:
+    if true_path(Path.home()).is_relative_to(root) or root in HOLD_HOMES or root.parent in HOLD_HOMES:
         return "a home folder, or holds one"
     if root.is_relative_to(settings.home):
         return reasons.OWN_DATA
-    if any(root.is_relative_to(folder) for folder in _KERNEL_FOLDERS):
+    if any(root.is_relative_to(folder) for folder in SYSTEM_FOLDERS):
         return "a system folder"
     if not reasons.VERSION_CONTROL_FOLDERS.isdisjoint(root.parts):
         return reasons.VERSION_CONTROL

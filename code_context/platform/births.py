@@ -10,6 +10,8 @@ _AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
 # Of `struct statx`: which fields were filled in, and the seconds and nanoseconds of the birth.
 _STATX = struct.Struct("=I76xqI164x")
 _statx = getattr(ctypes.CDLL(None), "statx", None) if sys.platform == "linux" else None
+# Wine gives the time of the last write in its place.
+_IS_WINE = sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
 
 
 def birth_of(path: Path) -> int | None:
@@ -21,6 +23,10 @@ def birth_of(path: Path) -> int | None:
         filled, seconds, nanoseconds = _STATX.unpack(answer.raw)
         return seconds * 10**9 + nanoseconds if filled & _STATX_BTIME and seconds else None
     try:
+        if sys.platform == "win32":
+            status = os.lstat(path)
+            # Before Python 3.12 it goes by the other name.
+            return None if _IS_WINE else getattr(status, "st_birthtime_ns", None) or status.st_ctime_ns
         return int(getattr(os.lstat(path), "st_birthtime", 0) * 10**9) or None
     except OSError:
         return None

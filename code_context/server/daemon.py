@@ -2,11 +2,9 @@
 
 import asyncio
 import contextlib
-import ctypes
 import errno
 import logging
 import os
-import signal
 import socket
 import sys
 import threading
@@ -17,6 +15,8 @@ import uvicorn
 
 from code_context.errors import Conflict, Forbidden, InvalidArgument
 from code_context.platform.private_files import make_private_folder
+from code_context.platform.resources import allow_open_files, share_heaps
+from code_context.platform.stopping import when_asked_to_stop
 from code_context.server.app import build_app
 from code_context.server.instance import LOG_NAME, claim, unusable_home
 from code_context.server.runner import Runner
@@ -30,7 +30,6 @@ _COLLECTING_SECONDS = 3600
 _LAST_CALLS_SECONDS = 1
 _LOG_BYTES = 2 * 1024 * 1024
 _OPEN_FILES = 8192
-_M_ARENA_MAX = -8
 
 
 class _Server(uvicorn.Server):
@@ -41,6 +40,8 @@ class _Server(uvicorn.Server):
             log_config=None,
             access_log=False,
             ws="none",
+            # Windows's default loop stops accepting for good once a client hangs up before it is accepted.
+            loop="asyncio:SelectorEventLoop",
             timeout_graceful_shutdown=_LAST_CALLS_SECONDS + 1,
             # The guard judges by the connection's address, which no header may stand in for.
             proxy_headers=False,
@@ -53,7 +54,7 @@ class _Server(uvicorn.Server):
 
 
 def serve(settings: Settings) -> None:
-    """Return once SIGTERM or Ctrl-C has been handled."""
+    """Return once `stop` or Ctrl-C has been handled."""
     if not (is_loopback(settings.host) or settings.token or settings.allow_remote):
         raise Forbidden(
             f"Listening on {settings.host} would let anyone who can reach it read your code. "
@@ -66,8 +67,7 @@ def serve(settings: Settings) -> None:
         with contextlib.closing(Services(settings)) as services:
             server = _Server(services)
             # uvicorn raises the signal again when it is done, which by default would skip our own clean-up.
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+            when_asked_to_stop(lambda: setattr(server, "should_exit", True))
             stopping = threading.Event()
             threading.Thread(target=_keep_house, args=(services, stopping), daemon=True).start()
             log.info("Serving MCP at %s/mcp, with data in %s", settings.url, settings.home)
@@ -107,18 +107,9 @@ def _start_log(settings: Settings) -> None:
 def _tune_process() -> None:
     # SQLite takes the interpreter's lock anew for every row; at the default 5 ms a busy thread starves the others.
     sys.setswitchinterval(0.0005)
-    # glibc gives threads separate heaps, each of which keeps what its busiest moment took.
-    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
-        set_option(_M_ARENA_MAX, 2)
-    if sys.platform != "win32":
-        import resource
-
-        # A search of `*` opens every project's index, and macOS allows 256 files by default.
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard) if hard > 0 else _OPEN_FILES), hard)
-            )
+    share_heaps()
+    # A search of `*` opens every project's index.
+    allow_open_files(_OPEN_FILES)
 
 
 def _keep_house(services: Services, stopping: threading.Event) -> None:

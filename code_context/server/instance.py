@@ -39,7 +39,9 @@ def claim(home: Path, url: str) -> Iterator[None]:
         card.write_text(json.dumps({"format": _CARD_FORMAT, "pid": os.getpid(), "url": url}))
         yield
     finally:
-        card.unlink(missing_ok=True)
+        # On Windows a reader keeps it from being deleted. Without the lock it means nothing.
+        with contextlib.suppress(OSError):
+            card.unlink()
         lock.release()
 
 

@@ -2,11 +2,11 @@
 
 import contextlib
 import os
-import stat
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from code_context.platform.files import look_at
 from code_context.sources.git import GitFailed, ask_path, git, names, work_tree_of
 from code_context.sources.globs import Globs
 from code_context.sources.text import decode, read_if_present
@@ -131,13 +131,9 @@ def _with_folders(paths: Iterable[str]) -> set[str]:
 
 def _stamp_of_file(path: Path) -> tuple[int, ...]:
     """Empty for a folder, and for a file that is not there."""
-    try:
-        status = path.stat()
-    except OSError:
-        return ()
-    return (
-        () if stat.S_ISDIR(status.st_mode) else (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    )
+    with contextlib.suppress(OSError):
+        return () if os.path.isdir(path) else look_at(os.path.realpath(path) if os.path.islink(path) else path)
+    return ()
 
 
 def _configuration_files(folder: Path) -> set[Path]:

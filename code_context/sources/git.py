@@ -3,12 +3,12 @@
 import functools
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 from code_context.errors import InvalidArgument, LimitExceeded
+from code_context.platform.programs import find_program
 from code_context.processes import environment_without_settings, run_program
 from code_context.sources.text import read_if_present
 
@@ -19,6 +19,7 @@ UPGRADE = f"Install git {'.'.join(map(str, OLDEST_GIT))} or newer, and restart t
 _SAFE_CONFIGURATION = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
+    "core.longPaths": "true",
     "core.quotePath": "false",
     "color.ui": "false",
     "diff.autoRefreshIndex": "false",
@@ -127,7 +128,7 @@ def ask_path(folder: Path, *question: str) -> Path | None:
 
 
 def installed_git() -> Installed | None:
-    if not (program := shutil.which("git")):
+    if not (program := find_program("git")):
         return None
     try:
         said = subprocess.run([program, "--version"], capture_output=True, text=True, check=True, timeout=30).stdout

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from code_context.errors import InvalidArgument
+from code_context.platform.files import entries_of, is_folder_entry, is_link_entry
 from code_context.sources import reasons
 from code_context.sources.checkout import Checkout, IgnoreRules, with_rules
 from code_context.sources.config import FILE_NAME, ProjectConfig, load_config
@@ -54,8 +55,7 @@ class Selection:
     def list(self, folder: str, scope: Scope) -> Listing:
         absolute = self._root / folder
         try:
-            with os.scandir(absolute) as scan:
-                entries = {entry.name: entry for entry in scan}
+            entries = entries_of(absolute)
         except OSError as error:
             return Listing(refusal=reasons.unreadable(error))
         listing = Listing(refusal=_refusal(folder, set(entries), scope) if folder else None)
@@ -84,7 +84,7 @@ class Selection:
         if _SURROGATE.search(entry.name):
             listing.skipped[_SURROGATE.sub("?", path)] = reasons.BAD_NAME
             return
-        is_folder = entry.is_dir(follow_symlinks=False)
+        is_folder = is_folder_entry(entry)
         reason = self._barred(path, entry, is_folder, scope)
         tracked = path.removeprefix(scope.prefix) in scope.checkout.tracked
         ignored = (is_folder or not tracked) and (
@@ -112,7 +112,7 @@ class Selection:
                 return reasons.OWN_DATA
             return reasons.for_folder_name(entry.name, scope.checkout.has_git)
         if not entry.is_file(follow_symlinks=False):
-            return reasons.LINK if entry.is_symlink() else reasons.SPECIAL
+            return reasons.LINK if is_link_entry(entry) else reasons.SPECIAL
         return reasons.for_file_name(entry.name)
 
     def _may_hold_included(self, folder: str) -> bool:

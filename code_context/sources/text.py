@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import errno
 import os
 import stat
 import time
@@ -9,13 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from code_context import limits
+from code_context.platform.files import look_at, open_directly
 from code_context.sources import reasons
 
 UNSETTLED = 0
 # File systems round their clocks, FAT's to two seconds, so a second write this soon can leave the times unchanged.
 _SETTLING_NANOSECONDS = 2_000_000_000
-# A link swapped in since the listing is not followed, and a named pipe does not block.
-_OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 # What editors save source in. Given every encoding to choose from, one accented word is often taken for a rare one.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"),
@@ -69,15 +69,15 @@ def is_binary(data: bytes) -> bool:
 def stamp_of(path: str | Path) -> int | None:
     """A number that changes whenever the file does, UNSETTLED if it is too recent for that, or None if it is gone."""
     try:
-        status = os.lstat(path)
+        size, written, changed, inode, _ = look_at(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError:
         return UNSETTLED
     now = time.time_ns()
-    if min(abs(now - status.st_ctime_ns), abs(now - status.st_mtime_ns)) < _SETTLING_NANOSECONDS:
+    if min(abs(now - changed), abs(now - written)) < _SETTLING_NANOSECONDS:
         return UNSETTLED
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+    return hash((size, written, changed, inode))
 
 
 def unchanged(stamp: int | None, path: str | Path) -> bool:
@@ -90,9 +90,7 @@ def read_bytes(path: Path, most_bytes: int = limits.FILE_BYTES, *, head: int = 0
     With `head`, read only that many bytes, of a file of any size.
     """
     try:
-        if os.path.realpath(path) != str(path):
-            raise Skipped(reasons.LINK)
-        with os.fdopen(os.open(path, _OPEN_FLAGS), "rb") as file:
+        with os.fdopen(open_directly(path), "rb") as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise Skipped(reasons.SPECIAL)
@@ -102,6 +100,8 @@ def read_bytes(path: Path, most_bytes: int = limits.FILE_BYTES, *, head: int = 0
                 raise Skipped(reasons.TOO_LARGE)
             return file.read(status.st_size)
     except OSError as error:
+        if error.errno == errno.ELOOP:
+            raise Skipped(reasons.LINK) from None
         raise Skipped(reasons.unreadable(error)) from error
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from code_context import cancellation, limits
 from code_context.errors import LimitExceeded, NotFound
+from code_context.platform.watcher import CannotWatch, Event, WatchBudget, Watcher
 from code_context.sources import reasons
 from code_context.sources.checkout import Checkout
 from code_context.sources.config import FILE_NAME, ProjectConfig, load_config
@@ -14,7 +15,6 @@ from code_context.sources.exclusions import Exclusion, exclusions_at
 from code_context.sources.selection import RULE_FILES, Listing, Scope, Selection
 from code_context.sources.text import stamp_of, unchanged
 from code_context.sources.unreported import UnreportedWrites
-from code_context.sources.watcher import CannotWatch, Event, WatchBudget, Watcher
 
 
 @dataclass(slots=True)

@@ -1,10 +1,11 @@
 """Find the writes that inotify does not report: through another hard link, a memory map, or another mount."""
 
 import math
-import os
 import time
 from collections.abc import Collection
 from pathlib import Path
+
+from code_context.platform.files import look_at
 
 # Looking at this many files adds about two milliseconds to an answer.
 ALWAYS_SWEPT_FILES = 500
@@ -38,13 +39,13 @@ class UnreportedWrites:
     def _look(self, path: str) -> bool:
         """Return whether it differs from the last time."""
         try:
-            status = os.lstat(f"{self._root}/{path}")
+            *marks, names = look_at(f"{self._root}/{path}")
         except OSError:
             return False  # Its folder reports that.
-        if status.st_nlink > 1:
+        if names > 1:
             self._linked.add(path)
         else:
             self._linked.discard(path)
-        look = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+        look = hash(tuple(marks))
         before, self._looks[path] = self._looks.get(path, look), look
         return look != before

@@ -14,6 +14,8 @@ from code_context import limits
 from code_context.errors import InvalidArgument, LimitExceeded
 from code_context.indexing.roots import real_path
 from code_context.languages.catalogue import host_of, languages_called
+from code_context.platform.places import native_path
+from code_context.platform.spelling import Speller
 from code_context.sources.config import tidy_glob
 from code_context.sources.globs import Globs
 from code_context.store.index import FileRow
@@ -48,16 +50,17 @@ Cursor = Annotated[str | None, Field(max_length=100)]
 
 def relative_path(root: Path, typed: str) -> str:
     """Spell a path as the index does; the root is "". It may be absolute, or typed with `./` or backslashes."""
-    path = typed.strip()
+    path = native_path(typed.strip())
     if Path(path).is_absolute():
         # Only the folder is resolved, so that a link in the project can be asked about by its own name.
         whole = real_path(path)
         inside = whole if whole == root else real_path(str(Path(path).parent)) / Path(path).name
         path = inside.relative_to(root).as_posix() if inside.is_relative_to(root) else ".."
     path = posixpath.normpath(path.replace("\\", "/"))
-    if path.split("/")[0] == "..":
+    # On Windows, `/src` and `C:src` are not absolute, and not under the root either.
+    if path.split("/")[0] == ".." or Path(path).anchor:
         raise InvalidArgument(f"{typed} is outside the project. Give a path under {root}.")
-    return "" if path == "." else path
+    return "" if path == "." else Speller(root).as_listed(path)
 
 
 def file_filter(root: Path, path: str | None, language: str | None = None) -> Callable[[FileRow], bool] | None:

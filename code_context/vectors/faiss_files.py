@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from code_context.platform.files import Look, look_at
 from code_context.records import VectorLevel
 from code_context.store.index import Index
 from code_context.vectors.store import Ids, Rows, VectorStore, batches
@@ -48,8 +49,7 @@ class FaissFile:
     @property
     def sound(self) -> bool:
         try:
-            status = self.path.stat()
-            return _checksum(self.path, status.st_size, status.st_ctime_ns) == self.checksum
+            return _checksum(self.path, look_at(self.path)) == self.checksum
         except OSError:
             return False
 
@@ -60,7 +60,9 @@ class FaissIndex:
     def __init__(self, file: FaissFile) -> None:
         faiss = _faiss()
         self.file = file
-        self._owner = faiss.read_index(str(file.path))
+        # On Windows, FAISS cannot open a path that has letters outside the legacy code page.
+        with file.path.open("rb") as stream:
+            self._owner = faiss.read_index(faiss.PyCallbackIOReader(stream.read))
         self._rows = faiss.downcast_index(self._owner.index)
         self.ids: Ids = faiss.vector_to_array(self._owner.id_map)
         self.exact = isinstance(self._rows, faiss.IndexFlat)
@@ -112,7 +114,7 @@ def find_file(folder: Path, prefix: str) -> FaissFile | None:
 def load(file: FaissFile) -> FaissIndex | None:
     try:
         return FaissIndex(file) if file.sound else None
-    except RuntimeError:
+    except (OSError, RuntimeError):
         return None
 
 
@@ -152,11 +154,13 @@ def write_file(
 def remove_files(folder: Path, level: str, keep: Path | None = None) -> None:
     for path in folder.glob(f"{level}.*.faiss"):
         if path != keep:
-            path.unlink(missing_ok=True)
+            # Windows keeps one that is being read. It goes the next time.
+            with contextlib.suppress(FileNotFoundError, PermissionError):
+                path.unlink()
 
 
 @functools.lru_cache(maxsize=1024)
-def _checksum(path: Path, _size: int, _changed: int) -> str:
+def _checksum(path: Path, _look: Look) -> str:
     checksum = 0
     with path.open("rb") as file:
         while block := file.read(1 << 20):

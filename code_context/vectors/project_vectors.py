@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from code_context.embedding.backend import Passage, VectorSpace
-from code_context.processes import release_freed_memory
+from code_context.platform.resources import release_freed_memory
 from code_context.records import VectorLevel
 from code_context.store.index import Index
 from code_context.store.project_database import ProjectDatabase

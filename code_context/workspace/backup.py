@@ -8,6 +8,7 @@ from typing import NamedTuple
 import apsw
 
 from code_context.errors import InvalidArgument
+from code_context.platform.private_files import make_private
 from code_context.workspace.stores.owned import serial_file_of, serial_of
 
 # Indexes are left out: they are rebuilt in seconds, and find their vectors again.
@@ -59,6 +60,7 @@ def _copy(source: Path, target: Path) -> int:
     try:
         # Checkpoints hold source, so the copy is private whatever its folder's mode.
         draft.touch(mode=0o600, exist_ok=False)
+        make_private(draft)
         with (
             contextlib.closing(apsw.Connection(str(source), flags=apsw.SQLITE_OPEN_READWRITE)) as original,
             contextlib.closing(apsw.Connection(str(draft))) as copy,

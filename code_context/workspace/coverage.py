@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from code_context import cancellation, limits
+from code_context.platform.files import is_link, is_link_status
 from code_context.records import digest_of
 from code_context.sources import reasons
 from code_context.sources.tree import SourceTree
@@ -29,7 +30,7 @@ def survey(root: Path, home: Path) -> Survey:
     tree.refresh()
     found = Survey(set(tree.files), set())
     for path, reason in tree.skipped().items():
-        is_file = os.path.islink(root / path) or os.path.isfile(root / path)
+        is_file = is_link(root / path) or os.path.isfile(root / path)
         (found.files if is_file and reason != reasons.IGNORED else found.passed_over).add(path)
     return found
 
@@ -91,14 +92,14 @@ def _matches(root: Path, path: str, trace: Trace) -> bool:
 def _status(root: Path, path: str) -> os.stat_result | None:
     with contextlib.suppress(OSError):
         status = os.lstat(root / path)
-        return None if stat.S_ISDIR(status.st_mode) else status
+        return None if stat.S_ISDIR(status.st_mode) and not is_link_status(status) else status
     return None
 
 
 def _digest(root: Path, path: str) -> bytes | None:
     cancellation.check()
     with contextlib.suppress(OSError, Obstructed):
-        if os.path.islink(root / path):
+        if is_link(root / path):
             return digest_of(bytes((root / path).readlink()))
         found = project_files.read(root, path)
         return digest_of(found.data) if found else None

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from code_context import limits
 from code_context.indexing.project import Snapshot
 from code_context.languages.reading import kept_of
+from code_context.platform.files import is_link
 from code_context.sources import reasons
 from code_context.sources.checkout import Checkout, IgnoreRules, with_rules
 from code_context.sources.config import load_config
@@ -150,8 +151,9 @@ class Visibility:
 def _files_at(path: Path) -> Iterator[Path]:
     if os.path.isfile(path):
         yield path
-    elif not os.path.islink(path):
-        for folder, _, names in os.walk(path):
+    elif not is_link(path):
+        for folder, inner, names in os.walk(path):
+            inner[:] = [name for name in inner if not is_link(Path(folder, name))]
             yield from (Path(folder, name) for name in names)
 
 

@@ -20,7 +20,7 @@ from code_context.embedding.embedder import Embedder
 from code_context.embedding.local import LocalBackend
 from code_context.embedding.models import ModelFiles, ModelShelf
 from code_context.embedding.prompts import GEMMA
-from code_context.processes import usable_cpus
+from code_context.platform.resources import usable_cpus
 from code_context.settings import Settings
 from code_context.vectors.passages import LEVELS, Level
 from scripts.benchmarks.harness import CACHE, Memory, heading, median_ms, row, scratch, source_archive

@@ -61,7 +61,8 @@ def user_home(tmp_path, monkeypatch):
     """No test may see or change the developer's own clients."""
     folder = tmp_path.resolve() / "user"
     folder.mkdir()
-    monkeypatch.setenv("HOME", str(folder))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
     for name in _CLIENT_FOLDERS:
         monkeypatch.delenv(name, raising=False)
     return folder

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from code_context.processes import usable_cpus
+from code_context.platform.resources import usable_cpus
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ import pytest
 from code_context import limits
 from code_context.errors import LimitExceeded, NotFound, NotReady
 from code_context.indexing import job_queue, projects
-from code_context.sources import text, watcher
+from code_context.platform import watcher
+from code_context.sources import text
 from code_context.store.project_database import ProjectDatabase
 from tests.churn import Churn
 from tests.support import commit, git, write_files

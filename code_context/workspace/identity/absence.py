@@ -7,6 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from code_context.platform.births import mark_of
+from code_context.platform.files import is_folder_entry
 from code_context.sources import reasons
 from code_context.workspace.identity.fingerprint import Fingerprint, FolderSite
 
@@ -38,7 +39,7 @@ def found_nearby(old: Fingerprint, path: Path) -> Path | None:
             break
         with contextlib.suppress(OSError), os.scandir(folders.popleft()) as entries:
             for entry in entries:
-                if entry.is_dir(follow_symlinks=False) and not _holds_no_projects(entry.name):
+                if is_folder_entry(entry) and not _holds_no_projects(entry.name):
                     if entry.inode() == inode and mark_of(Path(entry.path)) == old.folder_mark:
                         return Path(entry.path)
                     folders.append(Path(entry.path))

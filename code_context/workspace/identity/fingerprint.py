@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from code_context.platform.births import birth_of, mark_of
+from code_context.platform.files import is_folder_entry
 from code_context.records import digest_of
 from code_context.sources import reasons
 from code_context.sources.git import work_tree_of
@@ -145,7 +146,7 @@ def _own_files(root: Path) -> Iterator[str]:
         folder, names = folders.popleft(), list[str]()
         with contextlib.suppress(OSError), os.scandir(root / folder) as scan:
             for entry in sorted((it for it in scan if not it.name.startswith(".")), key=lambda it: it.name):
-                if entry.is_dir(follow_symlinks=False):
+                if is_folder_entry(entry):
                     if not reasons.for_folder_name(entry.name, False):
                         folders.append(f"{folder}{entry.name}/")
                 elif len(names) < _SAMPLED_IN_A_FOLDER and _is_telling(entry):

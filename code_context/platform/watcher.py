@@ -20,6 +20,7 @@ if sys.platform == "linux":
 _LOCAL_FILE_SYSTEMS = frozenset({"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay"})
 _MAY_NOT_REPORT = "this file system may not report changes"
 MOST_WATCHES = 50_000
+WATCH_LIMIT_FILE = Path("/proc/sys/fs/inotify/max_user_watches")
 
 
 class Event(NamedTuple):
@@ -130,6 +131,6 @@ class Watcher:
 
 def _system_watch_limit() -> int:
     try:
-        return int(Path("/proc/sys/fs/inotify/max_user_watches").read_text())
+        return int(WATCH_LIMIT_FILE.read_text())
     except OSError:
         return 0

@@ -1,0 +1,1 @@
+"""Windows's side of the modules beside this package. Only they import it, and only there."""
