@@ -62,6 +62,7 @@ class Library:
     pointers: frozenset[str] = frozenset()  # They have the members of their first argument,
     pointer_methods: frozenset[str] = frozenset()  # except these.
     collections: frozenset[str] = frozenset()  # They point at nothing, so `->` reaches their own members.
+    deduced: frozenset[str] = frozenset()  # Written without arguments, they take them from an initial value.
 
     # Members with a meaning in the language.
     type_member: str = ""
@@ -102,6 +103,8 @@ class Library:
         if name in self.metatypes:
             return v.type_of(v.argument(spelled, 0))
         if name in self.any_types or (self.computes_types and _is_computed(spelled)):
+            return v.UNKNOWN
+        if name in self.deduced and not spelled.arguments:
             return v.UNKNOWN
         return v.LibraryObject(name, spelled.arguments, spelled.qualifier, spelled.is_standard)
 

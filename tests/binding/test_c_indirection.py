@@ -81,3 +81,24 @@ def test_arguments_are_looked_through_beside_a_using_and_in_the_global_namespace
         };
         }
     """)
+
+
+def test_what_reads_as_a_type_may_be_a_value(check):
+    check("""
+        #- a.cpp
+        constexpr int $0size = 2;
+        struct $3Job { Job(int); static const int $1most = 1; int $2go(); std::array<«3|Job» *, «1|most»> next; };
+        static Holder holder(«size», «3|Job»::«1|most»);
+        std::array<«3|Job», «size»> all;
+        int run() { Table<«3|Job»::«1|most»> table; constexpr int size = 1; Table<size> other; return all[0].«2|go»(); }
+    """)
+
+
+def test_deduced_arguments_and_specializations_rule_nothing_out(check):
+    check("""
+        #- a.cpp
+        struct Job { int $0go(); };
+        template <class T> void $1show(T it) {}
+        template <> void show<int>(int it) {}
+        int run(Job job) { std::vector all{job}; ‹1|show›<long>(1); return all[0].‹go›(); }
+    """)

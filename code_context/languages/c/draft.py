@@ -1,6 +1,7 @@
 """A C or C++ source on its way to the grammar: its code apart from its text, and what each pair of brackets holds."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
@@ -18,6 +19,8 @@ _TEXT = re.compile(
     re.VERBOSE,
 )
 _DIRECTIVE = re.compile(rb"^[ \t]*+\#[ \t]*+(?P<verb>\w*+)(?:.*\\\n)*+.*", re.MULTILINE)
+_GAP = re.compile(rb"\s++")
+_LONG_GAP = 256
 _LONGEST_HEAD = 600
 _ENUM_HEAD = re.compile(rb"\benum\b[\w\s:]*$")
 _NAMESPACE_HEAD = re.compile(rb'\b(?:namespace\b[\w\s:]*|extern\s*"+\s*|export\s*)$')
@@ -46,6 +49,7 @@ class Draft(Respelling):
         self.directives = list(_DIRECTIVE.finditer(self.uncommented))
         super().__init__(source, _DIRECTIVE.sub(lambda line: b" " * len(line[0]), self.uncommented))
         self._left = bytearray(self.code)
+        self._long_gaps: list[int] | None = None  # Where each starts. A header may be all directives, and so one gap.
         self._holds: dict[int, Holds] = {-1: Holds.DECLARATIONS}
         self.terminated: set[int] = set()  # Where a semicolon was put in.
 
@@ -55,7 +59,7 @@ class Draft(Respelling):
         return pattern.finditer(self.code)
 
     def settle(self) -> None:
-        self.code = bytes(self._left)
+        self.code, self._long_gaps = bytes(self._left), None
 
     def drop(self, start: int, end: int) -> None:
         """Hide this code from the grammar. Its names remain uses, and its comments stay."""
@@ -84,10 +88,12 @@ class Draft(Respelling):
 
     def end_before(self, offset: int) -> int:
         """Where the last code before `offset` ends."""
-        reach = 64
-        while not (before := self.code[max(0, offset - reach) : offset].rstrip()) and reach < offset:
-            reach *= 8
-        return max(0, offset - reach) + len(before)
+        start = max(0, offset - _LONG_GAP)
+        if (before := self.code[start:offset].rstrip()) or start == 0:
+            return start + len(before)
+        if self._long_gaps is None:
+            self._long_gaps = [gap.start() for gap in _GAP.finditer(self.code) if len(gap[0]) >= _LONG_GAP]
+        return self._long_gaps[bisect_right(self._long_gaps, start) - 1]
 
     def byte_before(self, offset: int) -> bytes:
         """The last byte of code before `offset`. A file starts as if after a semicolon."""

@@ -36,6 +36,10 @@ class CWalker(CExpressions):
         self.field(node, "declarator")
         return self.field(node, "type")
 
+    def type_or_value(self, node: Node | None) -> Expr:
+        """Visit what the grammar takes for a type, where C++ allows a value too."""
+        return self.visit(node)
+
     def on_decltype(self, node: Node) -> Expr:
         return self.last_value(node)
 
@@ -235,6 +239,7 @@ class CWalker(CExpressions):
             return self.children(node)
         name, scopes, _ = declared_name(declarator)
         position = self.declare(name, "function")
+        is_specialization = self.template is not None and not parts(self.template)
         saved = self.enter(position)
         self._template_parameters(position)
         self.declarations[position].flag(*self._storage(node))
@@ -253,6 +258,8 @@ class CWalker(CExpressions):
         for child in node.named_children:
             if child.type in ("field_initializer_list", "compound_statement", "try_statement", "ERROR"):
                 self.visit(child)
+        if is_specialization:  # A call chooses among templates, and only then among their specializations.
+            frame.parameters = [UNKNOWN for _ in frame.parameters]
         self.end_function(frame)
         self.leave(saved)
         return UNKNOWN
@@ -271,7 +278,7 @@ class CWalker(CExpressions):
 
     def on_parameter_declaration(self, node: Node) -> Expr:
         declarator = node.child_by_field_name("declarator")
-        base = self.field(node, "type")
+        base = self.field(node, "type") if declarator else self.type_or_value(node.child_by_field_name("type"))
         declared = expected = self.derived(e.InstanceOf, self._declared(declarator, base))
         if self._is_text(declarator, base):
             declared, expected = UNKNOWN, self.literal("chars")

@@ -13,6 +13,11 @@ from code_context.languages.c import includes
 from code_context.languages.c.rules import FIELD_MACROS, CRules
 from code_context.languages.cpp import argument_lookup
 
+_COLLECTIONS = words(
+    """vector array list forward_list deque queue stack priority_queue span pair tuple variant function
+    map multimap unordered_map unordered_multimap set multiset unordered_set unordered_multiset"""
+)
+
 
 class CppRules(CRules):
     builtins = words(
@@ -40,10 +45,8 @@ class CppRules(CRules):
             }
         ),
         any_types=words("auto"),
-        collections=words(
-            """vector array list forward_list deque queue stack priority_queue span pair tuple variant function
-            map multimap unordered_map unordered_multimap set multiset unordered_set unordered_multiset"""
-        ),
+        collections=_COLLECTIONS,
+        deduced=_COLLECTIONS | words("optional unique_ptr shared_ptr weak_ptr reference_wrapper atomic"),
         indirections=("operator->", "operator*"),
         pair_parts=("first", "second"),
         call_method="operator()",

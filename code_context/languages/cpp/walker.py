@@ -20,6 +20,17 @@ _PARAMETERS = re.compile(
 
 
 class CppWalker(CWalker):
+    def type_or_value(self, node: Node | None) -> Expr:
+        if node is not None and node.type == "qualified_identifier":
+            return self.mark(self.on_qualified_identifier(node, Space.ANY), "type")
+        if node is None or node.type != "type_identifier" or self.text(node) in self.local_types:
+            return self.visit(node)
+        return self.name(node) if self.text(node) in self.locals else self.type_name(node, Space.ANY)
+
+    def on_type_descriptor(self, node: Node) -> Expr:
+        """A lone name may be a constant's, as in `array<int, size>`."""
+        return self.type_or_value(node.children[0]) if node.child_count == 1 else super().on_type_descriptor(node)
+
     def _is_prototype(self, declarator: Node) -> bool:
         return _PARAMETERS.match(self.text(declarator)) is not None
 
