@@ -219,6 +219,11 @@ class Links:
             self._sources, file_id, partial(outgoing.imports, templates=templates_called)
         )
 
+    def is_for_tests(self, file_id: int) -> bool:
+        r = self._resolver()
+        unit = r.unit(file_id)
+        return r.rules(unit).is_for_tests(r, unit)
+
     def import_graph(self) -> Mapping[int, frozenset[int]]:
         """For each file that imports any, the project's files that it imports. Cached."""
         return self.index.cached(_import_graph)

@@ -69,8 +69,8 @@ def routes(snapshot: Snapshot) -> list[Route]:
 
 def routes_in(snapshot: Snapshot, files: Sequence[FileRow]) -> list[Route]:
     """Those of any files, such as tests, taken by themselves."""
-    index, known = snapshot.index, snapshot.index.cached(_known)
-    declared, constants = known.declared, Constants(snapshot, Links(index))
+    index, known, links = snapshot.index, snapshot.index.cached(_known), Links(snapshot.index)
+    declared, constants = known.declared, Constants(snapshot, links)
     wanted = [file for file in files if file.language in ROUTED_LANGUAGES]
     unread = {file: frameworks_in(file.language, index.text(file.id)) for file in wanted if file.id not in declared}
     declared.update({file.id: [] for file, frameworks in unread.items() if not frameworks})
@@ -80,8 +80,10 @@ def routes_in(snapshot: Snapshot, files: Sequence[FileRow]) -> list[Route]:
         found = list(RouteReader(unread[file], sketch, index.utf8(file.id), index.symbols_in(file.id), pieces).read())
         if constants.lookups > lookups:
             known.borrowing.add(file.id)
-        declared[file.id] = found
-    binder = _Binder(index, {file.id: declared[file.id] for file in wanted if declared[file.id]})
+        tests = {line for each in sketch.test_code for line in each.lines} if file.role != "test" else set()
+        declared[file.id] = [each for each in found if each.lines.start not in tests]
+    routed = [it.id for it in wanted if declared[it.id] and (it.role == "test" or not links.is_for_tests(it.id))]
+    binder = _Binder(index, {file_id: declared[file_id] for file_id in routed})
     return [*binder.routes(), *binder.marked_routes(files)]
 
 

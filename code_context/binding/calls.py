@@ -217,8 +217,8 @@ def _library_result(r: Evaluator, unit: Unit, function: v.LibraryName, arguments
         return holder
     is_method = isinstance(holder, v.LibraryObject)
     gives = (library.methods if is_method else library.functions).get(function.name)
-    if gives is None and isinstance(holder, v.LibraryName):
-        gives = library.functions.get(f"{holder.name}.{function.name}")
+    if isinstance(holder, v.LibraryName):
+        gives = library.functions.get(f"{holder.name}.{function.name}", gives)
     # On a type that we do not know, `size(2)` and `name("a")` are more likely a builder's.
     may_be_builder = isinstance(holder, v.LibraryObject) and library.supertypes and not library.ancestors(holder.name)
     if may_be_builder and arguments and isinstance(gives, str) and not gives.endswith("<>"):

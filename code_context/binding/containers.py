@@ -106,5 +106,7 @@ def pointee(r: Evaluator, unit: Unit, value: Value) -> Value:
 
 
 def _library_base(r: Evaluator, value: v.OfType) -> Value:
+    if not r.rules(value.declaration).library.inherits_content and not v.is_type_parameter(value):
+        return UNKNOWN
     others = types.lineage(r, value).others
     return next((each for each in others if isinstance(each, v.LibraryObject) and each.arguments), UNKNOWN)

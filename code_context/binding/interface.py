@@ -237,6 +237,10 @@ class Rules:
         """Whether it adds a member to a standard type, so that what seems to be the library's may be this."""
         return False
 
+    def is_for_tests(self, r: Evaluator, unit: Unit) -> bool:
+        """Whether other files make this one a part of the tests alone, whatever its path says."""
+        return False
+
     def is_exported(self, r: Evaluator, declaration: Decl) -> bool:
         return "exported" in declaration.flags or "shared" in declaration.flags
 

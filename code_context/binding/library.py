@@ -79,6 +79,7 @@ class Library:
     generates_code: bool = False  # Whether a name that is not found may be generated code, which knows our types.
     calls_construct: bool = False  # Whether a call of a capitalised name makes an instance of it.
     content_comes_first: bool = True  # Among several type arguments, unless the type is a map.
+    inherits_content: bool = True  # Whether a type of ours holds what the arguments of its library bases say.
     maps_yield_pairs: bool = False
     indexes_pointers: bool = False
     computes_types: bool = False  # Whether a template's member, or an alias such as `decay_t<A>`, may be any type.
@@ -115,6 +116,10 @@ class Library:
     def gives_foreign(self, function: v.LibraryName, arguments: Iterable[Value]) -> bool:
         """Whether nothing of the project can be the result of this call."""
         return self.keeps_out(function) and all(map(self.keeps_out, arguments))
+
+    def may_pass_on(self, wrapper: v.LibraryObject, name: str) -> bool:
+        """Whether this member of a generic type may be that of what it holds."""
+        return name not in self.methods
 
     def may_be_proxy(self, value: v.LibraryName | v.LibraryObject) -> bool:
         """Whether reading a member of this may give something of ours, as a library's `settings` or facade does."""

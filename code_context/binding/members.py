@@ -134,8 +134,11 @@ def _of_library(
             content = v.argument(receiver, -1)
             return ANY_MEMBER if content is UNKNOWN else b.to_value(content)
         # A generic type that we know nothing of may be a wrapper, with the members of what it holds.
-        if isinstance(held, v.INSTANCES) and name not in library.methods:
-            passed_on = declared(r, unit, held, name, space).hits
+        if library.may_pass_on(receiver, name):
+            while isinstance(held, v.LibraryObject) and held.name in library.pointers:
+                held = v.argument(held, 0)
+            contents = (each for each in held.options if isinstance(each, v.INSTANCES))
+            passed_on = tuple(hit for each in contents for hit in declared(r, unit, each, name, space).hits)
     reach = b.EXTENSIONS if rules.extends_libraries else b.CLOSED
     named = v.library_member(receiver, name)
     if library.may_be_proxy(receiver):

@@ -7,6 +7,7 @@ Register = Literal[
     "published",  # By dotted name: what is declared under it.
     "opened",  # By dotted name: nothing, but the file opens that namespace.
     "filled",  # By dotted name: nothing, but the file stands in that very namespace.
+    "module",  # By a file's path: the declarations that may make it a module of their own.
     "exported",  # By a module's name: the imports that importing it stands for.
     "module",  # By a module's name: nothing, but the file declares that module.
     "using",  # By dotted name, which may end in "*": the imports that a namespace passes on to other files.

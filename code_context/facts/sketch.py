@@ -102,10 +102,11 @@ class Assignment(Struct, eq=False, gc=False):
 
 
 class Sketch(Struct, eq=False, gc=False):
-    """Both are in the order in which they start."""
+    """Each is in the order of the file."""
 
     calls: Sequence[CallTerm] = ()
     assignments: Sequence[Assignment] = ()
+    test_code: Sequence[Extent] = ()  # Where the language lets tests stand in a production file.
 
 
 def terms_in(term: Term, opaque_calls: Container[str] = ()) -> Iterator[Term]:

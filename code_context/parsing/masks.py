@@ -9,15 +9,15 @@ from code_context.parsing.respelling import filled
 FILLER = b'"'
 
 
-def code_of(root: Node, source: bytes, quoted: Container[str]) -> bytes:
+def code_of(root: Node, source: bytes, quoted: Container[str], comments: Container[str] = ("comment",)) -> bytes:
     """Comments become spaces, and nodes of the `quoted` types become quotation marks. Every offset holds."""
     code = bytearray(source)
     waiting = [root]
     while waiting:
         node = waiting.pop()
-        if node.type == "comment" or node.type in quoted:
+        if node.type in comments or node.type in quoted:
             start, end = node.byte_range
-            code[start:end] = filled(source[start:end], b" " if node.type == "comment" else FILLER)
+            code[start:end] = filled(source[start:end], b" " if node.type in comments else FILLER)
         else:
             waiting += node.named_children
     return bytes(code)

@@ -1,6 +1,6 @@
 """Walk a syntax tree for its calls and assignments. A language only says which of its nodes have which shape."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from tree_sitter import Node
@@ -45,6 +45,8 @@ class Shapes:
     statements: str  # Nothing takes the values of its children.
     assignments: Mapping[str, tuple[Slot, Slot]]  # The target and the value.
     ignored: str
+    # Given a tree and its source, the nodes that only tests compile, where those stand beside production code.
+    test_code: Callable[[Node, bytes], Iterable[Node]] | None = None
 
 
 class Sketcher:
@@ -74,7 +76,8 @@ class Sketcher:
         self._term(root)
         self._calls.sort(key=lambda it: it.extent.start)
         self._assignments.sort(key=lambda it: it.extent.start)
-        return Sketch(self._calls, self._assignments)
+        tests = self._shapes.test_code(root, self._source) if self._shapes.test_code else ()
+        return Sketch(self._calls, self._assignments, [_extent(each) for each in tests])
 
     def _term(self, node: Node) -> Term:
         if reader := self._readers.get(node.type):

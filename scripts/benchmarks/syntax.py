@@ -128,6 +128,8 @@ DECLARATIONS = {
 _GUARD_OR_MACRO = re.compile(
     r"\s*#\s*define\s+(\w+_(?:H|HH|HPP|INCLUDED)_*)\s*(?:/[/*]|$)|(?!\s*#).*?\b(_*[A-Z][A-Z0-9_]*)\s*\("
 )
+# Here it tags the type after `'static`, an embedded field in a struct of one line, and the result of a closure.
+NO_DECLARATIONS = {"rust": r"'static (?:mut )?\W*NAME\b", "go": r"\{ *NAME *\}|\) NAME \{$"}
 COUNTED_AS = {"tsx": "typescript"}
 LEFT_OUT = {"fixtures", "__fixtures__", "testdata", "vendor", "deps", "third_party", "node_modules"}
 SAMPLES = re.compile(r"/tests?/(?:.*/)?(?:samples|resources)/|\.min\.js$")
@@ -226,9 +228,10 @@ def is_declared(tag: Tag, line: str, language: str) -> bool:
     if language in ("c", "cpp"):
         found = _GUARD_OR_MACRO.match(line)
         return found is None or tag.name not in found.groups()
-    if language not in DECLARATIONS:
-        return True
-    return re.search(DECLARATIONS[language].replace("NAME", re.escape(tag.name)), line) is not None
+    name = re.escape(tag.name)
+    if language in NO_DECLARATIONS:
+        return re.search(NO_DECLARATIONS[language].replace("NAME", name), line) is None
+    return language not in DECLARATIONS or re.search(DECLARATIONS[language].replace("NAME", name), line) is not None
 
 
 def source_files(root: Path, language: str) -> Iterator[tuple[str, str]]:

@@ -164,8 +164,23 @@ CASES = {
         fn main() {
             Router::new().nest("/api", users());
         }
+        #[cfg(any(test, feature = "admin"))]
+        fn admin() { Router::new().route("/admin", get(list)); }
+        #[cfg(all(unix, test))]
+        mod checks {
+            fn app() { Router::new().nest("/mounted", users()).route("/fake", get(list)); }
+        }
+        #[tokio::test]
+        async fn answers() { Router::new().route("/other", get(list)); }
+        #[cfg(test)]
+        mod fakes;
+        #- src/fakes.rs
+        fn app() { axum::Router::new().route("/fakes", get(|| 1)); }
+        #- src/support.rs
+        #![cfg(test)]
+        fn app() { axum::Router::new().route("/support", get(|| 1)); }
         """,
-        ["GET /api/users list", "POST /api/users create", "GET /plain plain"],
+        ["GET /api/users list", "POST /api/users create", "GET /plain plain", "GET /admin list"],
     ),
     "aspnet": (
         """

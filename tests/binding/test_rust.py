@@ -121,3 +121,125 @@ def test_an_item_that_a_macro_of_the_same_file_declares(check):
         id_type!(u32, $0UserId);
         fn find(id: «UserId») {}
     """)
+
+
+def test_attributes_and_format_strings_name_code(check):
+    check("""
+        #- src/lib.rs
+        pub trait $5Shape {}
+        const $4LIMIT: u16 = 1;
+        fn $0port() -> u16 { println!("{«4|LIMIT»:>4} {{LIMIT}}"); log!("{‹4|LIMIT›}"); 80 }
+        mod stamp { pub fn $1serialize() {} }
+        #[derive(Debug, ‹5|Shape›)]
+        pub struct Conf {
+            #[serde(default = "«port»", rename = "port")]
+            #[cfg_attr(feature = "port", serde(skip_serializing_if = "crate::Conf::«2|is_off»"))]
+            #[arg(long = "port", port, default_value_t = «4|LIMIT», value_parser = «port»)]
+            #[validate(custom(function = "‹port›"))]
+            #[serde(with = «1|"stamp"», skip_serializing_if = "Option::is_off")]
+            a: u16,
+        }
+        impl Conf { fn $2is_off(&self) -> bool { true } }
+    """)
+
+
+def test_a_guess_at_a_type_rules_nothing_out(check):
+    check("""
+        #- src/lib.rs
+        use lru::LruCache;
+        pub struct Job;
+        pub struct Other;
+        pub struct Queue;
+        impl Job { fn $0run(&self) {} }
+        impl Other { fn run(&self) {} }
+        impl From<Other> for Queue {}
+        fn a(other: Other, job: Job, jobs: Vec<Job>, others: Vec<Other>, queue: Queue, typed: LruCache<String, Job>) {
+            let mut last = None;
+            loop {
+                if let Some(it) = last { it.‹run›(); }
+                last = Some(job);
+            }
+            LruCache::new(8).get(1).unwrap().‹run›();
+            typed.get("a").unwrap().‹run›();
+            for it in queue { it.‹run›(); }
+            (other * other).‹run›();
+            (2 * job).«run»();
+            (-other).‹run›();
+            let copies: Vec<_> = jobs.iter().collect();
+            copies[0].«run»();
+            others.iter().collect::<Job>().«run»();
+            let (_, .., end) = (other, other, other, job);
+            end.‹run›();
+            let mut sum = unknown();
+            sum += other;
+            sum.‹run›();
+            let late;
+            if c { late = other } else { late = unknown() }
+            late.‹run›();
+            match c { 1 => other, _ => unknown() }.‹run›();
+            select! { other = next() => other.‹run›() }
+            other.run();
+        }
+    """)
+
+
+def test_the_keys_of_a_literal_inside_a_macro(check):
+    check("""
+        #- src/lib.rs
+        pub struct Job { $0due: u8 }
+        pub struct Bill { due: u8 }
+        fn a(due: u8) {
+            table! { 1 => Job { «due»: 1 }, 2 => Job { «due» }, 3 => Bill { due: 1 }, due: 2 }
+            assert!(matches!(b, Job { «due»: 1, .. } if c));
+        }
+    """)
+
+
+def test_the_syntax_of_the_2024_edition(check):
+    check("""
+        #- src/lib.rs
+        pub struct $2Job { $1next: Option<«2|Job»> }
+        impl «2|Job» { fn $0run(&self) -> bool { true } }
+        unsafe extern "C" {
+            pub safe fn $3tick();
+            pub unsafe static $4COUNT: u8;
+        }
+        struct $5Unit<T> where T: Copy;
+        fn a<'a>(job: &'a «2|Job», unit: «5|Unit»<u8>) -> impl Sized + use<'a> {
+            if let Some(one) = &job.«1|next» && one.«run»() && let Some(two) = &one.«1|next» { two.«run»(); }
+            let later = async |it: «2|Job»| it.«run»();
+            let place = (&raw const job.«1|next», #[cfg(a)] &raw mut «4|COUNT»);
+            let «2|Job» { #[cfg(a)] «1|next», .. } = job;
+            assert_data_eq!(«3|tick»(), str![[r#"a"#]]);
+        }
+    """)
+
+
+def test_bit_flags(check):
+    check("""
+        #- src/lib.rs
+        bitflags::bitflags! {
+            pub struct $0Mode: u8 {
+                const $1READ = 1;
+                const BOTH = Self::«1|READ».bits() | 2;
+            }
+        }
+        fn a(mode: «Mode») { mode.contains(«Mode»::«1|READ»); }
+    """)
+
+
+def test_a_library_wrapper_may_pass_any_call_on(check):
+    check("""
+        #- src/lib.rs
+        use std::sync::Arc;
+        use web::{Data, State};
+        pub struct Repo;
+        impl Repo { fn $0get(&self) {} fn $1expect(&self) {} }
+        fn a(one: Data<Repo>, two: Data<Arc<Repo>>, State(three): State<Arc<Repo>>, all: Vec<Repo>, boxed: Box<Repo>) {
+            one.‹get›();
+            two.‹get›();
+            three.«get»();
+            all.get();
+            boxed.‹1|expect›();
+        }
+    """)

@@ -9,6 +9,7 @@ from code_context.parsing.respelling import Respelling
 
 _QUOTED = frozenset({"interpreted_string_literal", "raw_string_literal", "rune_literal"})
 _ALLOCATION = re.compile(rb"(?<![\w.])(?:new|make) *\(")
+_TYPE_START = re.compile(rb"[\s*(]*(?:\[|(?:<- *)?chan\b|(?:map|struct|interface|func)\b)")
 _GENERIC_METHOD = re.compile(rb"^func *\([^()]*\) *\w+ *\[", re.MULTILINE)
 _IN_CONSTRAINTS = re.compile(rb"[~|]|,(?=\s*\])")
 
@@ -18,7 +19,9 @@ def repair(root: Node, source: bytes) -> Respelling | None:
         return None
     text = Respelling(source, code_of(root, source, _QUOTED))
     for call in _ALLOCATION.finditer(text.code):
-        if not _was_read(root, call.end() - 1, text):
+        # Next to another error, a call may have been read only by luck.
+        may_need_type = call[0].startswith(b"make") or _TYPE_START.match(text.code, call.end())
+        if not (may_need_type and _was_read(root, call.end() - 1, text)):
             text.overwrite(call.start(), b"_")  # Under any other name, its arguments are expressions.
     for method in _GENERIC_METHOD.finditer(text.code):
         _join_parameter_lists(text, method.end() - 1)

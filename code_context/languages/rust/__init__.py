@@ -4,9 +4,9 @@ from pathlib import Path
 
 from code_context.languages.language import Language
 from code_context.languages.rust.conventions import CONVENTIONS
-from code_context.languages.rust.macros import repair
 from code_context.languages.rust.manifests import read_cargo_manifest
 from code_context.languages.rust.outline import RustOutline
+from code_context.languages.rust.repairs import repair
 from code_context.languages.rust.rules import RustRules
 from code_context.languages.rust.shapes import SHAPES
 from code_context.languages.rust.walker import RustWalker
@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 
 RUST = Language(
     name="rust",
-    version=1,
+    version=2,
     file_names=(".rs",),
     interpreters=(),
     claims=None,

@@ -9,7 +9,7 @@
 (type_item name: (_) @name) @type
 (associated_type name: (_) @name) @type
 (impl_item type: (_) @name @owner) @impl
-(const_item name: (_) @name (#not-eq? @name "_")) @constant
+(const_item name: (_) @name (#set! not-spelt.name "_")) @constant
 (static_item name: (_) @name) @constant
 (mod_item name: (_) @name body: (_)) @namespace
 (macro_definition name: (_) @name) @macro

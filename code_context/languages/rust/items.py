@@ -9,11 +9,11 @@ from code_context.facts.declarations import FILE, Declaration, Flags
 from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.facts.kinds import Kind
 from code_context.facts.uses import ImportTiming
+from code_context.languages.rust.attributes import attributes_of, is_for_tests, module_paths
+from code_context.languages.rust.crates import ROOT_NAMES
+from code_context.languages.rust.modules import module_files
 from code_context.parsing.trees import ancestors
 from code_context.parsing.walker import Walker, child_of_type, first_part, parts
-
-_PATH_ATTRIBUTE = re.compile(rb'path\s*=\s*"([^"]+)"')
-_FOR_TESTS = re.compile(rb"#\[(?:cfg\((?:all\((?:[^()]*, *)?)?test\b|(?:\w+::)*test\b)")
 
 
 class RustItems(Walker):
@@ -23,7 +23,7 @@ class RustItems(Walker):
     }  # fmt: skip
     IGNORED = ("lifetime", "label", "inner_attribute_item", "visibility_modifier", "token_tree_pattern")
     WRAPPERS = (
-        *("parenthesized_expression", "reference_expression", "unary_expression", "unsafe_block", "async_block"),
+        *("parenthesized_expression", "reference_expression", "unsafe_block", "async_block"),
         *("reference_type", "pointer_type", "abstract_type", "dynamic_type", "bracketed_type", "else_clause"),
         *("higher_ranked_trait_bound", "const_block"),
     )
@@ -33,23 +33,14 @@ class RustItems(Walker):
 
     self_type = UNKNOWN
     module = FILE
-    module_paths: tuple[str, ...] = ()  # From `#[path]` attributes, for the `mod` that follows.
+    inline_folders = ""  # What the modules that are written inside the file add to the path of a child's file.
+    imported_names: frozenset[str] = frozenset()
 
     # Modules and paths
 
-    def on_attribute_item(self, node: Node) -> Expr:
-        self.module_paths += tuple(path.decode(errors="replace") for path in _PATH_ATTRIBUTE.findall(self.text(node)))
-        return UNKNOWN
-
     def import_timing(self, node: Node) -> ImportTiming:
-        """An item's attributes are the nodes before it."""
-        for item in (node, *ancestors(node)):
-            before = item.prev_named_sibling if item.type.endswith(("_item", "use_declaration")) else None
-            while before and (before.type == "attribute_item" or before.is_extra):
-                if _FOR_TESTS.match(self.text(before)):
-                    return "test"
-                before = before.prev_named_sibling
-        return "load"
+        items = (each for each in (node, *ancestors(node)) if each.type.endswith(("_item", "_declaration")))
+        return "test" if any(is_for_tests(it, self.source) for item in items for it in attributes_of(item)) else "load"
 
     def _whole_path(self, node: Node) -> str:
         """In `use a::{b::{c}}`, that of `c` is `a::b::c`."""
@@ -58,33 +49,50 @@ class RustItems(Walker):
 
     def on_mod_item(self, node: Node) -> Expr:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        paths, self.module_paths = self.module_paths, ()
+        text, paths = self.string(name or node), module_paths(node, self.source)
         if body is None:
-            text = self.string(name or node)
-            named = [e.Imported(path, "path") for path in paths] or [e.Imported(self._inline_folders() + text, "child")]
-            for imported in named:
-                module = self.note_import(node, text, self.expression(imported))
-                self.add(Declaration(text, "namespace", self.scope, (), module))
+            for path in paths:
+                imported = self._module_file(text.removeprefix("r#"), path)
+                module = self.expression(imported)
+                if path is not None or len(paths) == 1:
+                    self.note_import(node, text, module)
+                position = self.add(Declaration(text, "namespace", self.scope, (), module))
+                for file in module_files(self.path, imported):
+                    self.register("module", file, position)
             return UNKNOWN
         position = self.declare(name, "namespace")
-        saved, outer = self.enter(position), self.module
+        saved, outer = self.enter(position), (self.module, self.inline_folders)
         self.scope = self.module = position
+        self.inline_folders += f"{text.removeprefix('r#') if paths[0] is None else paths[0]}/"
         self.frame = None
         self.children(body)
         self.leave(saved)
-        self.module = outer
+        self.module, self.inline_folders = outer
         return UNKNOWN
 
-    def _inline_folders(self) -> str:
-        folders, position = "", self.module
-        while position != FILE:
-            folders, position = f"{self.declarations[position].name}/{folders}", self.declarations[position].parent
-        return folders
+    def _module_file(self, name: str, path: str | None) -> e.Imported:
+        if path is None:
+            return e.Imported(self.inline_folders + name, "child")
+        file_name = self.path.rpartition("/")[2]
+        if self.inline_folders and file_name not in ("mod.rs", *ROOT_NAMES):
+            return e.Imported(f"{file_name.removesuffix('.rs')}/{self.inline_folders}{path}", "path")
+        return e.Imported(self.inline_folders + path, "path")
+
+    def on_extern_crate_declaration(self, node: Node) -> Expr:
+        name, alias = node.child_by_field_name("name"), node.child_by_field_name("alias")
+        is_own = name is None or self.text(name) == b"self"
+        crate = self.on_crate(node) if is_own else self.member(self.qualifier(None), name, Space.TYPE, "import")
+        if spelled := alias or name:
+            self.import_as(self.text(spelled), crate, self._visibility(node))
+        return UNKNOWN
 
     def on_crate(self, _node: Node) -> Expr:
         return self.expression(e.Imported("", "root"))
 
     def on_super(self, _node: Node) -> Expr:
+        return self.parent_module()
+
+    def parent_module(self) -> Expr:
         if self.module == FILE:
             return self.expression(e.Imported("", "parent"))
         return self.declared(self.declarations[self.module].parent)
@@ -131,15 +139,25 @@ class RustItems(Walker):
             name = self.string(alias) if alias else original
             self.note_import(node, self._whole_path(path or node), imported)
             self.alias(original, name)
+            self.imported_names |= {name}
             self.import_as(name.encode(), imported, flags)
 
     def _use_path(self, node: Node | None, prefix: Expr | None, space: Space = Space.TYPE) -> Expr:
         if node is not None and node.type == "scoped_identifier":
             holder = self._use_path(node.child_by_field_name("path"), prefix)
             return self.member(holder, node.child_by_field_name("name"), space, "import")
+        if prefix is None and node and node.type == "identifier" and self._names_a_crate(node):
+            return self.member(self.qualifier(None), node, space, "import")
         if prefix is None:
             return self.name(node, space) if node and node.type == "identifier" else self.qualifier(node)
         return prefix if node is None or node.type == "self" else self.member(prefix, node, space, "import")
+
+    def _names_a_crate(self, first: Node) -> bool:
+        """In `use log::log`, the first `log` is not the one that this imports."""
+        name, end = re.escape(self.text(first)), self.source.find(b";", first.end_byte) + 1
+        rest = self.source[first.end_byte : end]
+        is_repeated = self.text(first) in rest and re.search(rb"\b%s\s*[,};]" % name, rest)
+        return bool(is_repeated) and not re.search(rb"\b(?:mod|enum)\s+%s\b" % name, self.source)
 
     def _visibility(self, node: Node) -> Flags:
         return ("exported",) if self.source.startswith(b"pub", node.start_byte) else ("private",)
@@ -147,13 +165,20 @@ class RustItems(Walker):
     # Types
 
     def on_type_identifier(self, node: Node) -> Expr:
-        return self.self_type if self.text(node) == b"Self" else self.type_name(node)
+        name = self.text(node)
+        if name == b"_":
+            return UNKNOWN
+        return self.self_type if name == b"Self" else self.type_name(node)
 
     def on_identifier(self, node: Node) -> Expr:
         if (position := self.symbol(node)) is not None:  # A macro declares it, with parameters that we cannot see.
             self.declarations[position].flag("variadic")
             return UNKNOWN
-        return self.self_type if self.text(node) == b"Self" else self.name(node)
+        name = self.text(node)
+        if name == b"None":  # What it could hold is for the other branches and assignments to say.
+            self.name(node)
+            return self.container("Option", self.null)
+        return self.self_type if name == b"Self" else self.name(node)
 
     def on_generic_type(self, node: Node) -> Expr:
         generic = node.named_children[0]

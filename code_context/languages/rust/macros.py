@@ -22,7 +22,7 @@ _NAMED_ITEM = re.compile(rb"\b(%s) (\$\w+)" % b"|".join(_KINDS))
 _CFG_IF = re.compile(rb"\{\s*if\s+#")
 
 
-def repair(root: Node, source: bytes) -> Repair | None:
+def unwrap_items(root: Node, source: bytes) -> Repair | None:
     return blanked(source, list(_item_macros(root, source)), _MACRO_NAME)
 
 
@@ -32,23 +32,23 @@ def declared_by_macros(root: Node, source: bytes) -> Iterator[tuple[Node, Node, 
     for node in _items(root) if b"macro_rules!" in source else ():
         macro = source[slice(*node.named_children[0].byte_range)]
         if node.type == "macro_invocation":
-            for position, tokens in enumerate(_split_at_commas(node.children[-1])):
+            for position, tokens in enumerate(split_at_commas(node.children[-1])):
                 if (kind := kinds.get((macro, position))) and [each.type for each in tokens] == ["identifier"]:
                     yield node, tokens[0], kind
         for rule in node.named_children if node.type == "macro_definition" else ():
             if rule.type == "macro_rule":
                 declared = {name: word for word, name in _NAMED_ITEM.findall(source, *rule.byte_range)}
-                for position, tokens in enumerate(_split_at_commas(rule.children[0])):
+                for position, tokens in enumerate(split_at_commas(rule.children[0])):
                     if word := declared.get(source[slice(*tokens[0].byte_range)].partition(b":")[0] if tokens else b""):
                         kinds[macro, position] = _KINDS[word]
 
 
-def _split_at_commas(tokens: Node) -> list[list[Node]]:
+def split_at_commas(tokens: Node) -> list[list[Node]]:
     groups: list[list[Node]] = [[]]
     for token in tokens.children[1:-1]:
         if token.type == ",":
             groups.append([])
-        else:
+        elif not token.is_extra:
             groups[-1].append(token)
     return groups
 

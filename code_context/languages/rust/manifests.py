@@ -57,6 +57,18 @@ class CargoManifest(CargoRequirements, frozen=True, kw_only=True):
         """The dependencies of every kind and platform, by their keys."""
         return {key: entry for table in (*self.target.values(), self) for key, entry in table.listed().items()}
 
+    def target_paths(self) -> list[str]:
+        """The root files of the crates that it places itself."""
+        build = self.package.build if self.package else False
+        scripts = [build] if isinstance(build, str) else build if isinstance(build, list) else []
+        targets = (self.lib, *self.bin, *self.test, *self.example, *self.bench)
+        return [*scripts, *(each.path for each in targets if each.path)]
+
+    def patched_folders(self) -> dict[str, str]:
+        """By the name of a published package, the folder that is used in its place."""
+        entries = (each for table in self.patch.values() for each in table.items())
+        return {it.package or key: it.path for key, it in entries if isinstance(it, CargoDependency) and it.path}
+
 
 def read_cargo_manifest(text: str) -> CargoManifest:
     try:

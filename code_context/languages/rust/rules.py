@@ -1,130 +1,118 @@
-"""Rust: the module tree that `mod` builds from files, the crates of a workspace, and smart pointers."""
-
-import re
+"""Rust: the module tree that `mod` builds from files, and the crates of a workspace."""
 
 from code_context.binding import bindings as b
 from code_context.binding import values as v
 from code_context.binding.bindings import Binding
 from code_context.binding.interface import AnyModule, Evaluator, Rules, module_at
-from code_context.binding.library import Gives, Library, results, words
-from code_context.binding.paths import folders_up, joined, nearest_path
-from code_context.binding.sources import Sources
+from code_context.binding.paths import folders_up, joined
 from code_context.binding.units import Decl, Unit
 from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
 from code_context.facts.expressions import Space
-
-_CRATE_NAME = re.compile(r"^\[(?:package|lib)\]\n(?:(?!\[).*\n)*?name\s*=\s*\"([^\"]+)\"", re.MULTILINE)
-_ROOTS = ("lib.rs", "main.rs")
-# Each file directly in one of these is a crate of its own.
-_TARGET_FOLDERS = ("tests", "examples", "benches", "bin")
-
-
-def _crates(sources: Sources, _other: object) -> dict[str, list[str]]:
-    """The root files of the project's libraries, by the name that code gives them."""
-    found: dict[str, list[str]] = {}
-    for path, file in sources.paths.items():
-        folder, _, name = path.rpartition("/")
-        for crate in _CRATE_NAME.findall(sources.text(file.id)) if name == "Cargo.toml" else ():
-            roots = [it for it in (joined(folder, "src/lib.rs"), joined(folder, "lib.rs")) if it in sources.paths]
-            found.setdefault(crate.replace("-", "_"), []).extend(roots)
-    return found
+from code_context.languages.rust.crates import ROOT_NAMES, CargoCrates
+from code_context.languages.rust.library import BUILTINS, LIBRARY
+from code_context.languages.rust.modules import MACROS, macro_path, module_files
 
 
 class RustRules(Rules):
     family = "rust"
-    builtins = words(
-        """AsMut AsRef Box Clone Copy Default Drop Eq Err From Into IntoIterator Iterator None Ok Option Ord PartialEq
-        Result Send Sized Some String Sync Unpin Vec alloc core drop std"""
-    )
+    builtins = BUILTINS
     manifests = ("Cargo.toml",)
     nests_modules = False
     overloads = counts_arguments = methods_apart = attaches = extends_libraries = True
     also_types = frozenset({"variant"})
-    library = Library(
-        methods=results(
-            {
-                Gives.SAME: "clone cloned copied as_ref as_mut as_deref as_deref_mut as_slice as_pin_mut to_owned "
-                "to_vec take ok ok_or ok_or_else map_err context with_context or or_else filter rev skip peekable "
-                "by_ref chain collect cast upgrade as_ptr",
-                Gives.CONTENT: "unwrap expect unwrap_or unwrap_or_else unwrap_or_default unwrap_unchecked",
-                Gives.ITEM: "get_unchecked_mut into_inner get_ref swap_remove or_insert or_insert_with or_default",
-                Gives.OPTIONAL_ITEM: "get get_mut pop pop_front pop_back first last next peek front back find remove "
-                "first_mut last_mut entry",
-                Gives.ELEMENTS: "iter iter_mut into_iter drain",
-                Gives.KEYS: "keys",
-                Gives.VALUES: "values values_mut",
-                Gives.NUMBERED: "enumerate",
-                Gives.MAPPED: "map",
-                Gives.GUARD: "lock read write borrow borrow_mut",
-                "usize": "len",
-                "bool": "is_empty is_some is_none is_ok is_err contains",
-                "String": "to_string",
-            }
-        ),
-        functions=results(
-            {
-                Gives.WRAPPED: "Some Ok new new_unchecked pin from_raw",
-                Gives.SAME: "clone replace take read",
-            }
-        ),
-        visitors=words("for_each filter find any all and_then filter_map flat_map retain position is_some_and with"),
-        optionals=("Option", "Result", "Poll"),
-        futures=words("Future"),
-        pointers=words(
-            """Arc Box Cow ManuallyDrop MutexGuard NonNull Pin Rc Ref RefMut RwLockReadGuard RwLockWriteGuard Lazy
-            LazyLock AssertUnwindSafe guard"""
-        ),
-        pointer_methods=words("as_ref as_mut as_ptr clone get_mut get_ref get_unchecked_mut unwrap expect cast"),
-        derived=words("clone default project project_ref"),
-        dereference="deref",
-        subscripts=("index",),
-        maps_yield_pairs=True,
-        string="str",
-        converts=True,
-    )
+    library = LIBRARY
 
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
-        name = imported.specifier
-        if imported.form == "path":
-            paths = [joined(unit.folder, name)]
-        elif imported.form == "child":
-            # A crate's root and a `mod.rs` keep their modules beside them; any other file, in a folder of its name.
-            folders = (unit.path.removesuffix(".rs"), unit.folder)
-            paths = [joined(folder, name + ending) for folder in folders for ending in (".rs", "/mod.rs")]
-        elif imported.form == "parent":
-            folder = unit.folder.rpartition("/")[0] if unit.path.endswith("/mod.rs") else unit.folder
-            paths = [f"{folder}.rs", *(joined(folder, each) for each in ("mod.rs", *_ROOTS))]
-        else:
-            paths = self._crate_roots(r, unit)
-        return next(filter(None, (module_at(r, path) for path in paths)), UNKNOWN)
+        if imported.form == "parent":
+            return self._parent(r, unit.root)
+        if imported.form == "root":
+            return self._root(r, unit)
+        return _first_module(r, module_files(unit.path, imported, self._owns_folder(r, unit)))
 
-    def _crate_roots(self, r: Evaluator, unit: Unit) -> list[str]:
-        folder, _, name = unit.path.rpartition("/")
-        outer, _, folder_name = folder.rpartition("/")
-        is_target = folder_name == "bin" or joined(outer, "Cargo.toml") in r.sources.paths
-        if name in (*_ROOTS, "build.rs") or (folder_name in _TARGET_FOLDERS and is_target):
-            return [unit.path]
-        for each in folders_up(folder):
-            if roots := [path for root in _ROOTS if (path := joined(each, root)) in r.sources.paths]:
-                top = unit.path[len(each) :].lstrip("/").partition("/")[0].removesuffix(".rs")
-                units = [r.unit(r.sources.paths[path].id) for path in roots]
-                return [it.path for it in units if it.children(it.root, top)] or roots
-        return []
+    def _owns_folder(self, r: Evaluator, unit: Unit) -> bool:
+        """Whether a file keeps its modules beside it, and not in a folder of its name."""
+        if unit.path.endswith("/mod.rs") or r.sources.cached(CargoCrates).is_root(unit.path):
+            return True
+        rows = (r.unit(each.file_id).rows[each.value] for each in r.listed("module", unit.path, self.family))
+        return any(isinstance(row, e.Imported) and row.form == "path" for row in rows)
+
+    def _mounts(self, r: Evaluator, unit: Unit) -> list[Decl]:
+        """The `mod` items that make this file a module. Several crates may share it."""
+        listed = r.listed("module", unit.path, self.family)
+        return [each for each in listed if r.evaluate_at(each, each.value) == v.ModuleValue(unit.root)]
+
+    def _parent(self, r: Evaluator, module: Decl) -> Value:
+        if module.kind != "file":
+            return v.ModuleValue(r.parent(module))
+        unit = r.unit(module.file_id)
+        parents = [v.ModuleValue(r.parent(each)) for each in self._mounts(r, unit)]
+        return v.union(parents) if parents else _first_module(r, _usual_parents(unit))
+
+    def _root(self, r: Evaluator, unit: Unit) -> Value:
+        return r.once((unit, "crate"), UNKNOWN, self._find_root, r, unit)
+
+    def _find_root(self, r: Evaluator, unit: Unit) -> Value:
+        crates = r.sources.cached(CargoCrates)
+        roots = [self._root(r, r.unit(each.file_id)) for each in self._mounts(r, unit)]
+        if crates.is_root(unit.path) and not (roots and unit.path.endswith("/mod.rs")):
+            roots.append(v.ModuleValue(unit.root))
+        if roots:
+            return v.union(roots)
+        # A macro may declare the module.
+        usual = [joined(folder, name) for folder in folders_up(unit.folder) for name in ROOT_NAMES]
+        library = crates.library_around(unit.path)
+        if library and unit.path.startswith(library.rpartition("/")[0]):
+            usual.insert(0, library)
+        return _first_module(r, usual)
 
     def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
-        roots = r.sources.cached(_crates).get(name) if space in (Space.TYPE, Space.ANY) else None
-        crate = module_at(r, nearest_path(roots, unit.path)) if roots else None
-        return b.to_value(crate) if crate else super().global_name(r, unit, name, space)
+        crates = r.sources.cached(CargoCrates)
+        if name in self.builtins or space not in (Space.TYPE, Space.ANY):
+            return super().global_name(r, unit, name, space)
+        if (root := crates.library_named(unit.path, name)) and (crate := module_at(r, root)):
+            return b.to_value(crate)
+        if crates.is_foreign(unit.path, name) and not name[:1].isupper():
+            return b.to_value(v.LibraryName(name))
+        # A macro, or a wildcard that we could not follow, may have brought one of ours into scope.
+        if name[:1].isupper() and not r.files_listing("attached", name, self.family):
+            return super().global_name(r, unit, name, space)
+        return b.ANY_TOP_LEVEL
 
     def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
-        if isinstance(holder, v.NamespaceValue) and not holder.path:
-            return self.global_name(r, unit, name, Space.TYPE)
-        macros = r.listed("published", f"!.{name}", self.family) if isinstance(holder, v.ModuleValue) else []
-        return b.to_declarations(macros) if macros else super().missing_from(r, unit, holder, name, space)
+        if isinstance(holder, v.NamespaceValue):
+            is_macro = holder.path == MACROS
+            return b.to_value(v.LibraryName(f"{name}!")) if is_macro else self.global_name(r, unit, name, Space.TYPE)
+        if name == "super" and isinstance(holder, v.ModuleValue):
+            return b.to_value(self._parent(r, holder.scope))
+        macros = r.listed("published", macro_path(name), self.family)
+        return b.to_declarations(macros) if macros else b.ANY_TOP_LEVEL
+
+    def is_for_tests(self, r: Evaluator, unit: Unit) -> bool:
+        mounts = self._mounts(r, unit)
+        return bool(mounts) and all(r.once((each, "for tests"), False, self._mounts_tests, r, each) for each in mounts)
+
+    def _mounts_tests(self, r: Evaluator, mount: Decl) -> bool:
+        unit = r.unit(mount.file_id)
+        timings = {each.timing for each in unit.imports if each.expression == mount.value}
+        return timings == {"test"} or self.is_for_tests(r, unit)
 
     def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
-        home = r.unit(declaration.file_id)
-        is_folder = home.path.rpartition("/")[2] in ("mod.rs", *_ROOTS)
-        below = home.folder if is_folder else home.path.removesuffix(".rs")
-        return "private" not in declaration.flags or home is unit or not below or unit.path.startswith(f"{below}/")
+        """What is private is seen in its module, and in those inside that."""
+        if "private" not in declaration.flags:
+            return True
+        home, around = r.unit(declaration.file_id), [unit]
+        for each in around:
+            around += {r.unit(mount.file_id) for mount in self._mounts(r, each)}.difference(around)
+        below = home.folder if self._owns_folder(r, home) else home.path.removesuffix(".rs")
+        return home in around or not below or unit.path.startswith(f"{below}/")
+
+
+def _first_module(r: Evaluator, paths: list[str]) -> Value:
+    return next(filter(None, (module_at(r, path) for path in paths)), UNKNOWN)
+
+
+def _usual_parents(unit: Unit) -> list[str]:
+    """For a file that no `mod` is seen to name."""
+    folder = unit.folder.rpartition("/")[0] if unit.path.endswith("/mod.rs") else unit.folder
+    return [f"{folder}.rs", *(joined(folder, each) for each in ("mod.rs", *ROOT_NAMES))]

@@ -1,5 +1,6 @@
 """The calls, strings and assignments of Rust, for a sketch."""
 
+from code_context.languages.rust.attributes import test_code
 from code_context.parsing.sketcher import Shapes
 
 SHAPES = Shapes(
@@ -25,4 +26,5 @@ SHAPES = Shapes(
         "static_item": ("name", "value"),
     },
     ignored="type_arguments mutable_specifier",
+    test_code=test_code,
 )

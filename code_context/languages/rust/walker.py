@@ -1,21 +1,21 @@
-"""Rust's functions, expressions and patterns, and the arguments of macros."""
+"""Rust's functions, expressions and patterns."""
 
-from tree_sitter import Node, Parser, Range
+import re
+
+from tree_sitter import Node
 
 from code_context.facts import expressions as e
-from code_context.facts.expressions import UNKNOWN, Expr, Space
-from code_context.languages.rust.items import RustItems
+from code_context.facts.expressions import UNKNOWN, Expr
+from code_context.languages.rust.tokens import RustTokens
 from code_context.parsing.locals import Local
-from code_context.parsing.walker import first_part, parts
+from code_context.parsing.walker import parts
 
-MACROS = "!"  # The namespace of all macros.
+_GIVE_BOOL = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+_PLACEHOLDER = re.compile(rb"\b_\b")
+_MOST_ARMS = 5
 
-_NESTED_MACRO_PARSES = 4
 
-
-class RustWalker(RustItems):
-    macro_depth = 0
-
+class RustWalker(RustTokens):
     # Functions
 
     def on_function_item(self, node: Node) -> Expr:
@@ -53,10 +53,6 @@ class RustWalker(RustItems):
 
     # Expressions
 
-    def on_self(self, _node: Node) -> Expr:
-        local = self.locals.get(b"self")
-        return local.value if local else self.this
-
     def on_field_expression(self, node: Node) -> Expr:
         value, name = self.field(node, "value"), node.child_by_field_name("field")
         if name and self.text(name).isdigit():
@@ -69,7 +65,18 @@ class RustWalker(RustItems):
         callee = self.visit(function)
         if function and function.type == "parenthesized_expression":  # `(a.b)()` calls a field, not a method.
             callee = self.derived(e.ValueOf, callee)
-        return self.call(callee, arguments)
+        result = self.call(callee, arguments)
+        row = self.rows[callee]
+        if function and isinstance(row, e.Applied) and self.head_name(callee) in ("collect", "cast"):
+            # These give the type that they are told, and not the one that they are called on.
+            told = self.derived(e.InstanceOf, row.arguments[0])
+            return self._completed(function.child_by_field_name("type_arguments"), told, result)
+        return result
+
+    def _completed(self, written: Node | None, declared: Expr, value: Expr) -> Expr:
+        """A type such as `Vec<_>` leaves a part for the value to say."""
+        is_partial = written is not None and _PLACEHOLDER.search(self.text(written))
+        return self.either(declared, value) if declared and is_partial else declared or value
 
     def on_index_expression(self, node: Node) -> Expr:
         indexed = self.values(node)[0]
@@ -92,17 +99,29 @@ class RustWalker(RustItems):
         return self.container("array", *self.values(node)[:1])
 
     def on_binary_expression(self, node: Node) -> Expr:
-        return self.values(node)[0]
+        """An operator's result is usually of its left operand's type, but its trait may say otherwise."""
+        left, right = self.field(node, "left"), self.field(node, "right")
+        sign = node.child_by_field_name("operator")
+        if sign and sign.type in _GIVE_BOOL:
+            return self.literal("bool")
+        return self.inferred(right if isinstance(self.rows[left], e.LiteralOf) else left)
+
+    def on_unary_expression(self, node: Node) -> Expr:
+        value = self.last_value(node)
+        return value if node.children[0].type == "*" else self.inferred(value)
 
     def on_assignment_expression(self, node: Node) -> Expr:
         left = node.child_by_field_name("left")
         if left and self.locals.get(self.text(left)) == Local(UNKNOWN):
-            self.locals[self.note_local(left)] = Local(self.field(node, "right"))
-            return UNKNOWN
-        self.assignment(node)
+            # The variable may be a trait object, which other assignments fill with other types.
+            self.locals[self.note_local(left)] = Local(self.inferred(self.field(node, "right")))
+        else:
+            self.assignment(node)
         return UNKNOWN
 
-    on_compound_assignment_expr = on_assignment_expression
+    def on_compound_assignment_expr(self, node: Node) -> Expr:
+        self.assignment(node)
+        return UNKNOWN
 
     def on_struct_expression(self, node: Node) -> Expr:
         name = node.child_by_field_name("name")
@@ -153,8 +172,8 @@ class RustWalker(RustItems):
             else:
                 self.visit(arm)
             self.unbind(mark)
-        # All arms have one type, so the first that says anything speaks for them.
-        return self.any_of([value for value in results if value][:3])
+        distinct = list(dict.fromkeys(results))
+        return self.either(*distinct) if len(distinct) <= _MOST_ARMS else self.either(*distinct[:_MOST_ARMS], UNKNOWN)
 
     # Patterns
 
@@ -162,7 +181,8 @@ class RustWalker(RustItems):
         declared = self.typed(node.child_by_field_name("type"))
         value = self.expecting(node.child_by_field_name("value"), declared)
         self.field(node, "alternative")
-        self.pattern(node.child_by_field_name("pattern"), declared or value)
+        whole = self._completed(node.child_by_field_name("type"), declared, value)
+        self.pattern(node.child_by_field_name("pattern"), whole)
         return UNKNOWN
 
     on_let_condition = on_let_declaration
@@ -186,108 +206,23 @@ class RustWalker(RustItems):
                         self.bind_node(name, part)
         elif kind.endswith("_pattern") and kind != "range_pattern":
             for each in parts(node):
-                self.pattern(each, self.derived(e.ElementOf, value) if kind == "slice_pattern" else value)
+                is_element = kind == "slice_pattern" and not self.text(each).endswith(b"..")
+                self.pattern(each, self.derived(e.ElementOf, value) if is_element else value)
         else:
             self.visit(node)
 
     def _tuple_pattern(self, node: Node, value: Expr) -> None:
         variant = node.child_by_field_name("type")
-        inner = [each for each in node.children if (each.is_named or each.type == "_") and each != variant]
+        inner = [each for each in node.children if (each.is_named or each.type == "_") and not each.is_extra]
         if variant:
+            inner.remove(variant)
             name = self.text(variant).rpartition(b":")[2]
             constructor = self.visit(variant)
             if name in (b"Some", b"Ok", b"Ready"):
                 value = self.container("tuple", self.derived(e.Unwrapped, value))
-            else:
+            elif name.decode() != self.head_name(value):  # In `Json(body): Json<Order>`, the type says more.
                 value = UNKNOWN if name == b"Err" else constructor
         for position, each in enumerate(inner):
+            if each.type == "remaining_field_pattern":  # What follows is counted from the end.
+                value = UNKNOWN
             self.pattern(each, self.part_of(value, position))
-
-    # Macros
-
-    def macro(self, name: bytes) -> Expr:
-        return self.member_of(self.expression(e.Namespace(MACROS)), name, Space.ANY)
-
-    def erased_macro(self, name: bytes) -> Expr:
-        return self.macro(name)
-
-    def on_macro_definition(self, node: Node) -> Expr:
-        position = self.declare(node.child_by_field_name("name"), "macro")
-        declaration = self.declarations[position]
-        declaration.path = f"{MACROS}.{declaration.name}"
-        self.register("published", declaration.path, position)
-        saved = self.enter(position)
-        for rule in parts(node):
-            self.field(rule, "right")
-        self.leave(saved)
-        return UNKNOWN
-
-    def on_macro_invocation(self, node: Node) -> Expr:
-        path, tokens = node.named_children[0], node.named_children[-1]
-        name_node = path.child_by_field_name("name") or path
-        name = self.text(name_node)
-        self.use(name_node, name, self.macro(name), "call")
-        arguments = self._as_expression(tokens)
-        if arguments is None:
-            return self.visit(tokens)
-        self.macro_depth += 1
-        value = self.visit(arguments)
-        self.macro_depth -= 1
-        if name in (b"panic", b"unreachable", b"todo", b"unimplemented"):
-            return self.null
-        if name == b"ready":
-            return self.derived(e.Unwrapped, value)
-        return value if name in (b"vec", b"pin", b"dbg") else UNKNOWN
-
-    def _as_expression(self, tokens: Node) -> Node | None:
-        """A macro's arguments, parsed where they stand as a tuple, an array or a block, if they are one."""
-        if self.macro_depth >= _NESTED_MACRO_PARSES or tokens.named_child_count == 0:
-            return None
-        span = Range(tokens.start_point, tokens.end_point, tokens.start_byte, tokens.end_byte)
-        statement = first_part(Parser(self.grammar, included_ranges=[span]).parse(self.source).root_node)
-        expression = first_part(statement) if statement else None
-        is_whole = expression is not None and expression.byte_range == tokens.byte_range
-        return expression if is_whole and expression and not expression.has_error else None
-
-    def on_token_tree(self, node: Node) -> Expr:
-        """Follow `a::b` and `a.b()` through tokens that have no syntax tree."""
-        value, before = UNKNOWN, ""
-        tokens = node.children
-        for token, after in zip(tokens, [*(each.type for each in tokens[1:]), ""], strict=True):
-            kind = token.type
-            if kind == "identifier":
-                value = self._token_name(token, value, before, after)
-            elif kind in ("token_tree", "token_repetition"):
-                is_call = before == "identifier" and self.source[token.start_byte] == ord("(")
-                callee = self.mark(value, "call") if is_call else UNKNOWN
-                use = self.use_of(callee)
-                self.on_token_tree(token)
-                # The arguments are not counted, so the call says nothing about which overload it means.
-                value = self.result_of(callee, None)
-                if use:
-                    use.expression = value
-            elif kind == "self":
-                value = self.qualifier(token) if after == "::" else self.on_self(token)
-            elif kind not in (".", "::"):
-                value = self.visit(token) if kind in ("crate", "super", "metavariable") else UNKNOWN
-            before = kind
-        return UNKNOWN
-
-    on_token_repetition = on_token_tree
-
-    def _token_name(self, token: Node, value: Expr, before: str, after: str) -> Expr:
-        name = self.text(token)
-        if after == "!":
-            self.use(token, name, self.macro(name), "call")
-            return UNKNOWN
-        if before in (".", "::"):
-            return self.member(
-                value, token, Space.TYPE if after == "::" else Space.VALUE if before == "." else Space.ANY
-            )
-        if before in ("fn", "let", "mut", "struct", "mod", "$") or after == ":":
-            return UNKNOWN
-        if name == b"Self" or name in self.locals or self.symbol(token) is not None:
-            return self.on_identifier(token)
-        return self.use(
-            token, name, self.expression(e.Loose(self.lookup(name, Space.TYPE if after == "::" else Space.ANY)))
-        )
