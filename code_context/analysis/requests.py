@@ -1,7 +1,8 @@
 """Who calls a route over HTTP, and which routes a function calls."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,12 +10,12 @@ from code_context import cancellation, limits
 from code_context.analysis import routes
 from code_context.analysis.constants import Constants, Pieces
 from code_context.analysis.links import Certainty, Links
-from code_context.analysis.mentions import holders
+from code_context.analysis.route_names import named_uses
 from code_context.analysis.routes import Route
 from code_context.analysis.sketches import sketch_of
+from code_context.analysis.url_matches import best, fits, fitting, ignores_case
 from code_context.facts.sketch import CallTerm, NameTerm, Sketch
 from code_context.frameworks import urls
-from code_context.frameworks.catalogue import FRAMEWORKS
 from code_context.frameworks.clients import Sending, base_url, sending
 from code_context.frameworks.framework import VERBS
 from code_context.frameworks.markup_requests import markup_requests
@@ -32,7 +33,8 @@ _MAY_SEND = re.compile(
     \w*\s*[(<:"'`] | <form\b | \bhx-""",
     re.IGNORECASE | re.VERBOSE,
 )
-_BEFORE_A_NAME = 60
+_LONGEST_TYPED = 200
+_MOST_CLOSE = 4
 
 
 class HttpCall(NamedTuple):
@@ -60,19 +62,24 @@ def routes_named(snapshot: Snapshot, text: str) -> list[Route]:
     for is_meant in (lambda it: it.path == typed["url"], lambda it: urls.is_same_shape(it.path, typed["url"])):
         if found := list(filter(is_meant, allowed)):
             return found
-    return _best(it for it in allowed if urls.url_pattern(it.path).fullmatch(urls.url_path(typed["url"]).strip("/")))
+    return fitting(allowed, urls.url_path(typed["url"]))
+
+
+def routes_close_to(snapshot: Snapshot, text: str) -> list[Route] | None:
+    """For a typed route that is none: those whose paths are most like it. None if the text is no route or URL."""
+    if not (typed := _TYPED_ROUTE.fullmatch(text.strip())):
+        return None
+    by_path: dict[str, list[Route]] = {}
+    for each in routes.routes(snapshot):
+        by_path.setdefault(each.path, []).append(each)
+    close = get_close_matches(typed["url"][:_LONGEST_TYPED], by_path, _MOST_CLOSE)
+    return [it for path in close for it in by_path[path]][:_MOST_CLOSE]
 
 
 def routes_in_text(snapshot: Snapshot, text: str) -> list[Route]:
     """Those of the first route or URL that a question holds."""
     typed = (it[0].rstrip(".,;:?)`'\"") for it in _TYPED_ROUTE.finditer(text) if not text[: it.start()][-1:].isalnum())
     return next(filter(None, (routes_named(snapshot, each) for each in typed if len(each) > 1)), [])
-
-
-def _best(found: Iterable[Route]) -> list[Route]:
-    found = list(found)
-    longest = max((urls.fixed_length(it.path) for it in found), default=0)
-    return [it for it in found if urls.fixed_length(it.path) == longest]
 
 
 class Requests:
@@ -85,27 +92,28 @@ class Requests:
         self.unexamined: set[int] = set()  # Files that may hold a caller, left out to stay within the limits.
 
     @cached_property
-    def _routes(self) -> list[Route]:
+    def routes(self) -> list[Route]:
         return routes.routes(self._snapshot)
 
     def handled_by(self, symbol: SymbolRow) -> list[Route]:
         """Its own routes, or else those of its class."""
-        own = [it for it in self._routes if it.handler and it.handler.id == symbol.id]
-        return own or [it for it in self._routes if it.handler and it.handler.id == symbol.parent_id]
+        own = [it for it in self.routes if it.handler and it.handler.id == symbol.id]
+        return own or [it for it in self.routes if it.handler and it.handler.id == symbol.parent_id]
 
     def settled_lines(self) -> set[tuple[int, int]]:
         """By file: the lines that declare a route, and those read so far that are sure to call one."""
         calls = (it for found in self._by_file.values() for it in found if it.certainty == "resolved")
-        return {(it.file_id, it.line) for it in calls} | {(it.file_id, it.lines[0]) for it in self._routes}
+        return {(it.file_id, it.line) for it in calls} | {(it.file_id, it.lines[0]) for it in self.routes}
 
     def callers(self, route: Route, keeps: FileFilter = None) -> list[HttpCall]:
         """A caller is found if its file holds the last fixed word of the path, or if it gives the route's name."""
-        found = list(self._by_name(route, keeps))
-        for word in urls.fixed_words(route.path)[-1:]:
+        found = [HttpCall(route, *it) for it in named_uses(self._index, route, self.routes, keeps)]
+        for word in urls.telling_words(route.path, ignores_case(route)):
             for file in candidates(self._index, [[word]], keeps):
                 if file.id in self._by_file or self._holds_as_path(file, word):
                     found += (it for it in self._in_file(file) if it.route == route)
-        return list(dict.fromkeys(found))
+        sure = {(it.file_id, it.line) for it in found if it.certainty == "resolved"}
+        return [it for it in dict.fromkeys(found) if it.certainty == "resolved" or (it.file_id, it.line) not in sure]
 
     def made_by(self, symbol: SymbolRow) -> list[HttpCall]:
         lines = range(symbol.line, symbol.end_line + 1)
@@ -120,22 +128,12 @@ class Requests:
         text = self._index.text(file.id)
         return any(before + word in text for before in "/'\"`") and _MAY_SEND.search(text) is not None
 
-    def _by_name(self, route: Route, keeps: FileFilter) -> Iterator[HttpCall]:
-        """As in `reverse("checks")`, or a template's `{% url "checks" %}`."""
-        before = FRAMEWORKS[route.framework].before_route_name if route.name else None
-        for holder in holders(self._index, route.name, keeps) if before else ():
-            for line, _, offsets in holder.lines():
-                for offset in offsets:
-                    is_whole = holder.data[offset + len(route.name.encode()) :][:1] in (b"'", b'"')
-                    if is_whole and before and before.search(holder.data, max(0, offset - _BEFORE_A_NAME), offset):
-                        yield HttpCall(route, holder.file.id, line, "resolved")
-
     def _in_file(self, file: FileRow) -> list[HttpCall]:
         if file.id not in self._by_file:
             if len(self._by_file) >= limits.WALKED_FILES or self._links.deadline.is_past:
                 self.unexamined.add(file.id)
                 return []
-            declared = {line for it in self._routes if it.file_id == file.id for line in it.lines[:1]}
+            declared = {line for it in self.routes if it.file_id == file.id for line in it.lines[:1]}
             requests = (it for it in self._requests_in(file) if it.line not in declared)
             self._by_file[file.id] = [call for each in requests for call in self._matched(file, each)]
         return self._by_file[file.id]
@@ -169,12 +167,16 @@ class Requests:
 
     def _matched(self, file: FileRow, request: _Request) -> list[HttpCall]:
         path = request.path.strip("/")
-        allowed = [it for it in self._routes if urls.allows(it.method, request.method)]
-        found = _best(it for it in allowed if urls.url_pattern(it.path).fullmatch(path))
-        is_sure = len({it.handler or it for it in found}) == 1 and request.path.startswith("/")
+        allowed = [it for it in self.routes if urls.allows(it.method, request.method)]
+        found, is_test = fitting(allowed, path), file.role == "test"
+        if not found and is_test:
+            found = best(it for it in allowed if it.base and fits(it, path, without_base=True))
+        # A test's client starts at the application's root.
+        is_rooted = request.path.startswith("/") or (is_test and not request.path.startswith(urls.HOLE))
+        is_sure = len({it.handler or it for it in found}) == 1 and is_rooted
         is_sure = is_sure and not request.is_foreign
         if not found and request.has_base:
-            found = _best(it for it in allowed if _ends_in(it.path, path.lstrip(f"/{urls.HOLE}")))
+            found = best(it for it in allowed if _ends_in(it.path, path.lstrip(f"/{urls.HOLE}")))
         return [HttpCall(it, file.id, request.line, "resolved" if is_sure else "possible") for it in found]
 
 

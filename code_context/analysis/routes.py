@@ -12,10 +12,12 @@ from code_context.analysis.constants import Constants
 from code_context.analysis.links import Links
 from code_context.analysis.sketches import sketches_of
 from code_context.binding.paths import folders_up
-from code_context.facts.kinds import CALLABLE_KINDS
+from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
 from code_context.frameworks.catalogue import FRAMEWORKS
-from code_context.frameworks.declarations import ROUTED_LANGUAGES, DeclaredRoute, RouteReader, frameworks_in
+from code_context.frameworks.declarations import RouteReader
+from code_context.frameworks.declared import ROUTED_LANGUAGES, DeclaredRoute, frameworks_in
 from code_context.frameworks.file_routes import file_routes
+from code_context.frameworks.framework import RESOURCE
 from code_context.frameworks.marks import MarkedCode
 from code_context.frameworks.prefixes import joined
 from code_context.indexing.project import Snapshot
@@ -72,7 +74,7 @@ def routes_in(snapshot: Snapshot, files: Sequence[FileRow]) -> list[Route]:
     index, known, links = snapshot.index, snapshot.index.cached(_known), Links(snapshot.index)
     declared, constants = known.declared, Constants(snapshot, links)
     wanted = [file for file in files if file.language in ROUTED_LANGUAGES]
-    unread = {file: frameworks_in(file.language, index.text(file.id)) for file in wanted if file.id not in declared}
+    unread = {file: frameworks_in(file, index.text(file.id)) for file in wanted if file.id not in declared}
     declared.update({file.id: [] for file, frameworks in unread.items() if not frameworks})
     likely = [file for file, frameworks in unread.items() if frameworks]
     for file, sketch in zip(likely, sketches_of(snapshot, likely), strict=True):
@@ -114,6 +116,9 @@ class _Binder:
         self._imported = lru_cache(1)(self._read_imports)
         self._defined = cache(lambda action: next(iter(lookup.definitions(index, action)), None))
         self._base = cache(lambda framework, path: FRAMEWORKS[framework].base_path(index, path))
+        self._marked = cache(self._read_marks)
+        self._controller_in = cache(self._find_controller)
+        self._routers = {(at, it.receiver): it for at, found in declared.items() for it in found if it.is_router}
         self._prefixes: dict[tuple[int, int], list[str]] = {}
         self._mounted: dict[int, list[_Mounting]] = {}  # By the file whose routes are mounted.
         for file_id, found in declared.items():
@@ -127,23 +132,55 @@ class _Binder:
 
     def routes(self) -> Iterator[Route]:
         for file_id, found in self.declared.items():
-            for each in (it for it in found if not it.is_mount and not it.mark):
+            for each in (it for it in found if not (it.is_mount or it.mark or it.is_router)):
                 cancellation.check()
-                handler = self._action(file_id, each) if each.is_action else self._symbol_named_by(file_id, each)
-                name = each.name and self._full_name(file_id, each, _MOUNT_DEPTH)
-                has_base = not (FRAMEWORKS[each.framework].base_is_a_default and self._mountings(file_id, each))
-                for path in self._full_paths(file_id, each, _MOUNT_DEPTH):
-                    route = Route(each.method, path, each.framework, file_id, each.lines, handler, each.written, name)
-                    yield self._under_base(route) if has_base else route
+                yield from self._routes_of(file_id, each)
+
+    def _routes_of(self, file_id: int, declared: DeclaredRoute) -> Iterator[Route]:
+        framework = FRAMEWORKS[declared.framework]
+        handler = self._action(file_id, declared) if declared.is_action else self._symbol_named_by(file_id, declared)
+        home, placed = self._on_its_router(file_id, declared)
+        if framework.is_named_after_handler and handler:
+            placed = placed._replace(name=placed.router_name + (declared.name or handler.name))
+        name = placed.name and self._full_name(home, placed, _MOUNT_DEPTH)
+        has_base = not (framework.base_is_a_default and self._mountings(home, placed))
+        for path in self._full_paths(home, placed, _MOUNT_DEPTH):
+            path = (path.rstrip("/") or "/") if framework.drops_last_slash else path
+            route = Route(
+                declared.method, path, framework.name, file_id, declared.lines, handler, declared.written, name
+            )
+            yield from self._members(self._under_base(route) if has_base else route)
+
+    def _on_its_router(self, file_id: int, route: DeclaredRoute) -> tuple[int, DeclaredRoute]:
+        """A route on a router that another file makes, as if it were declared there."""
+        target = self._targets(file_id).get(route.router) if route.router else None
+        router = self.index.symbol(target) if target else None
+        if not router or router.file_id == file_id or not (made := self._routers.get((router.file_id, router.name))):
+            return file_id, route
+        path = joined(made.path, route.path)
+        moved = route._replace(path=path, receiver=router.name, lines=range(router.line, router.line + 1))
+        return router.file_id, moved._replace(router_path=made.path, router_name=made.name)
+
+    def _members(self, route: Route) -> list[Route]:
+        members, holder = FRAMEWORKS[route.framework].members, route.handler
+        if route.method != RESOURCE or not members or not holder:
+            return [route]
+        found = members(self._marked(route.framework, ()), holder, route.name, self.index.text(route.file_id))
+        family = [
+            route._replace(method=it.method, path=joined(route.path, it.suffix), name=it.name, handler=it.handler)
+            for it in found
+        ]
+        return family or [route]
+
+    def _read_marks(self, framework: str, files: tuple[FileRow, ...]) -> MarkedCode:
+        own = ((file_id, it) for file_id, found in self.declared.items() for it in found if it.framework == framework)
+        marks = [(self.index.files[file_id], it.mark) for file_id, it in own if it.mark]
+        return MarkedCode(self.index, files, marks, self.links.bases)
 
     def marked_routes(self, files: Sequence[FileRow]) -> Iterator[Route]:
         for name, framework in FRAMEWORKS.items():
             if framework.marked_routes:
-                own = (
-                    (file_id, it) for file_id, found in self.declared.items() for it in found if it.framework == name
-                )
-                marks = [(self.index.files[file_id], it.mark) for file_id, it in own if it.mark]
-                for it in framework.marked_routes(MarkedCode(self.index, files, marks, self.links.bases)):
+                for it in framework.marked_routes(self._read_marks(name, tuple(files))):
                     cancellation.check()
                     yield self._under_base(Route(it.method, it.path, name, it.file_id, it.lines, it.handler, ""))
 
@@ -154,11 +191,20 @@ class _Binder:
 
     def _action(self, file_id: int, route: DeclaredRoute) -> SymbolRow | None:
         """Controllers in different folders often share a name, so the class that is written decides, if one is."""
-        if not (controller := self._symbol_named_by(file_id, route)):
+        controller = (
+            self._controller_in(route.file_ending) if route.file_ending else self._symbol_named_by(file_id, route)
+        )
+        if not controller:
             return self._defined(route.written)
         code = MarkedCode(self.index, (), (), self.links.bases)
         methods = (it for holder in code.lineage(controller) for it in code.methods_of(holder))
         return next((it for it in methods if it.name == route.written.rpartition(".")[2]), None)
+
+    def _find_controller(self, file_ending: str) -> SymbolRow | None:
+        files = (file for path, file in self.index.paths.items() if f"/{path}".endswith(file_ending))
+        wanted = file_ending.rpartition("/")[2].partition(".")[0].replace("_", "")
+        classes = (it for file in files for it in self.index.symbols_in(file.id) if it.kind in TYPE_KINDS)
+        return next((it for it in classes if it.name.lower().endswith(wanted)), None)
 
     def _symbol_named_by(self, file_id: int, route: DeclaredRoute) -> SymbolRow | None:
         """The innermost name that the project defines: `view` in `wrap(views.view)`."""
@@ -169,7 +215,8 @@ class _Binder:
 
     def _read_targets(self, file_id: int) -> dict[tuple[int, str], int]:
         """By line and name."""
-        links = self.links.uses_in_file(file_id, {line for each in self.declared[file_id] for line, _ in each.names})
+        names = (it for each in self.declared[file_id] for it in (*each.names, each.router) if it)
+        links = self.links.uses_in_file(file_id, {line for line, _ in names})
         return {
             (it.line, it.name): it.target_ids[0] for it in links if it.certainty == "resolved" or it.candidates == 1
         }
@@ -209,8 +256,9 @@ class _Binder:
         mountings = self._mountings(file_id, route)
         # A router's own root is the path that it is mounted at.
         paths = [
-            prefix if route.path == "/" else joined(prefix, route.path)
+            prefix if own == "/" else joined(prefix, own)
             for mounting in mountings[:_PATHS_PER_ROUTE]
+            for own in [_path_under(mounting.mount, route)]
             for prefix in self._mount_paths(mounting, depth - 1)
         ]
         return list(dict.fromkeys(paths))[:_PATHS_PER_ROUTE] or [route.path]
@@ -229,6 +277,11 @@ class _Binder:
         if key not in self._prefixes:
             self._prefixes[key] = self._full_paths(mounting.file_id, mounting.mount, depth)
         return self._prefixes[key]
+
+
+def _path_under(mount: DeclaredRoute, route: DeclaredRoute) -> str:
+    is_replaced = FRAMEWORKS[mount.framework].mount_replaces_prefix and mount.path != (mount.router_path or "/")
+    return route.path.removeprefix(route.router_path.rstrip("/")) if is_replaced else route.path
 
 
 def _carries(mounting: _Mounting, route: DeclaredRoute) -> bool:

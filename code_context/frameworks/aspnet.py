@@ -11,8 +11,10 @@ from code_context.frameworks.framework import (
     Framework,
     Handler,
     Mount,
+    Named,
     PrefixForm,
     RouteForm,
+    Spelling,
     handler_arguments,
     handler_in,
     last_handler,
@@ -20,6 +22,7 @@ from code_context.frameworks.framework import (
     words_in,
 )
 from code_context.frameworks.marks import Mark, MarkedCode, MarkedRoute
+from code_context.frameworks.naming import snake_case
 from code_context.frameworks.prefixes import joined
 from code_context.frameworks.razor_pages import razor_pages
 from code_context.store.index import SymbolRow
@@ -29,17 +32,20 @@ _TEMPLATES = ("Route", "RoutePrefix")
 _CONVENTIONS = ("MapControllerRoute", "MapAreaControllerRoute", "MapRoute")
 _DEFAULT_CONVENTIONS = ("MapDefaultControllerRoute", "UseMvcWithDefaultRoute")
 _DEFAULT_PATTERN = "{controller=Home}/{action=Index}/{id?}"
+_TRANSFORMER = "RouteTokenTransformerConvention"
+_SLUGS = re.compile("Slug|Kebab|Hyphen|Dash")
 _TOKEN = re.compile(r"\[(controller|action|area)\]", re.IGNORECASE)
 _PLACE = re.compile(r"\{(controller|action|area)\b(?::\w+)?(?:=([^{}]*))?\}")
 
 
 def _routes(code: MarkedCode) -> Iterator[MarkedRoute]:
     patterns = list(_conventions(code))
+    is_slugged = any(it.name == _TRANSFORMER and _SLUGS.search(str(it.texts)) for _, it in code.calls)
     named = [file for file in code.files if file.language == "csharp" and "Controller" in file.path]
     for file in dict.fromkeys([*code.marked_files, *named]):
         for each in code.index.symbols_in(file.id):
             if each.kind == "class" and "abstract" not in each.signature.split():
-                yield from _controller(code, each, patterns)
+                yield from _controller(code, each, patterns, is_slugged=is_slugged)
     yield from razor_pages(code)
 
 
@@ -51,7 +57,9 @@ def _conventions(code: MarkedCode) -> Iterator[str]:
             yield from (text for _, text in mark.texts if "{controller" in text and "{action" in text)
 
 
-def _controller(code: MarkedCode, holder: SymbolRow, patterns: Sequence[str]) -> Iterator[MarkedRoute]:
+def _controller(
+    code: MarkedCode, holder: SymbolRow, patterns: Sequence[str], *, is_slugged: bool
+) -> Iterator[MarkedRoute]:
     lineage = code.lineage(holder)
     prefixes = _paths(code.nearest(lineage, *_TEMPLATES))
     area = "".join(_paths(code.nearest(lineage, "Area")))
@@ -61,6 +69,7 @@ def _controller(code: MarkedCode, holder: SymbolRow, patterns: Sequence[str]) ->
             continue
         action = "".join(_paths(code.on(method, "ActionName"))) or method.name.removesuffix("Async")
         names = {"controller": holder.name.removesuffix("Controller"), "action": action, "area": area}
+        tokens = {key: snake_case(it).replace("_", "-") for key, it in names.items()} if is_slugged else names
         for verb, template, lines in _templates(marks, method):
             if template.startswith(("/", "~/")):
                 paths = [template.removeprefix("~")]
@@ -69,7 +78,7 @@ def _controller(code: MarkedCode, holder: SymbolRow, patterns: Sequence[str]) ->
             else:
                 paths = [template] if template else _by_convention(patterns, names) or _unknown(marks, names)
             for path in paths:
-                yield MarkedRoute(verb, joined(_filled(_TOKEN, path, names)), method.file_id, lines, method)
+                yield MarkedRoute(verb, joined(_filled(_TOKEN, path, tokens)), method.file_id, lines, method)
 
 
 def _filled(places: re.Pattern[str], path: str, names: dict[str, str]) -> str:
@@ -124,6 +133,23 @@ def _listed_methods(call: CallTerm) -> list[Handler | Mount]:
     return [handler_in(each, listed) for each in handler_arguments(call)[-1:]]
 
 
+def _spellings(route: Named) -> list[Spelling]:
+    """Links, forms and redirects name an action or a page, and not which of its methods answers."""
+    if page := re.search(r"(?P<root>.*\bPages)(?P<folder>/(?:.*/)?)(?P<name>\w+)\.cshtml", route.handler_path):
+        asking, folder = r'(?:asp-page=|(?:ToPage|Url\.Page)\(\s*)"', re.escape(page["folder"])
+        beside = f"^{re.escape(page['root'])}{folder}[^/]*$"
+        return [
+            Spelling(page["name"], asking + folder, is_sure=False),
+            Spelling(page["name"], rf"{asking}(?:\./)?", files=beside, is_sure=False),
+        ]
+    if not (controller := re.search(r"(\w+)Controller\.cs$", route.handler_path)):
+        return []
+    asking = r'(?:asp-action=|(?:Action|BeginForm)\(|ActionLink\([^,]*,)\s*(?:"|nameof\((?:\w+\.)?)'
+    action = Spelling(route.handler_name.removesuffix("Async"), asking, '[")]', is_sure=False)
+    own = rf"/{controller[1]}Controller\.cs$|Views/{controller[1]}/"
+    return [action._replace(near=controller[1]), action._replace(files=own)]
+
+
 ASPNET = Framework(
     name="ASP.NET",
     languages=("csharp",),
@@ -136,7 +162,18 @@ ASPNET = Framework(
     prefixes=(PrefixForm(("MapGroup",), "variable"), PrefixForm(("MapGroup",), "chain")),
     path_labels=("template", "pattern", "prefix"),
     routers=re.compile(r"\b(?:RouteGroupBuilder|IEndpointRouteBuilder) (\w+)"),
-    marks=(*_HTTP, *_TEMPLATES, *_CONVENTIONS, *_DEFAULT_CONVENTIONS, "AcceptVerbs", "Area", "ActionName", "NonAction"),
+    marks=(
+        *_HTTP,
+        *_TEMPLATES,
+        *_CONVENTIONS,
+        *_DEFAULT_CONVENTIONS,
+        "AcceptVerbs",
+        "Area",
+        "ActionName",
+        "NonAction",
+        _TRANSFORMER,
+    ),
     marked_routes=_routes,
     ignores_case=True,
+    spellings=_spellings,
 )

@@ -30,6 +30,9 @@ def sending(call: CallTerm) -> Sending | None:
     """What a call would send, if it turns out to have a URL there."""
     if call.is_annotation or not call.arguments:
         return None
+    if call.name == "uri" and isinstance(chosen := call.receiver, CallTerm):  # As in `client.post().uri("/a")`.
+        named = _method_in(chosen.arguments[0].value) if chosen.arguments else chosen.name.upper()
+        return Sending(named if named.lower() in VERBS else "", call.arguments[0].value, may_add_base=True)
     by_verb = _BY_VERB.fullmatch("delete" if call.name == "del" else call.name)
     is_wrapper = call.name not in _SENDERS and _WRAPPERS.fullmatch(call.name) is not None
     options = _options(call)
@@ -42,7 +45,8 @@ def sending(call: CallTerm) -> Sending | None:
     before = next((at for at, each in enumerate(plain[:2]) if _method_in(each)), None)
     if before is not None and not by_verb:
         given, plain = plain[before], plain[before + 1 :]
-    url = _option(options, _URL_LABELS[:1]) or next(iter(plain), None) or _option(options, _URL_LABELS)
+    written = next((it for it in plain[:1] if isinstance(it, TextTerm) and "/" in (it.literal or "/")), None)
+    url = written or _option(options, _URL_LABELS[:1]) or next(iter(plain), None) or _option(options, _URL_LABELS)
     if url is None:
         return None
     if by_verb:

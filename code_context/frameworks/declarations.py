@@ -1,11 +1,8 @@
 """Read the routes that one file declares from its sketch, as far as that file alone can tell."""
 
 import math
-import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
@@ -22,7 +19,7 @@ from code_context.facts.sketch import (
     TextTerm,
     terms_in,
 )
-from code_context.frameworks.catalogue import FRAMEWORKS
+from code_context.frameworks.declared import DeclaredRoute
 from code_context.frameworks.framework import (
     ANY_METHOD,
     VERBS,
@@ -36,57 +33,12 @@ from code_context.frameworks.framework import (
 )
 from code_context.frameworks.marks import Mark
 from code_context.frameworks.prefixes import LONGEST_PATH, OpenPrefix, Prefixes, RouterVariable, joined, receiver_name
+from code_context.frameworks.route_tables import unrolled
 from code_context.store.index import SymbolRow
 
-ROUTED_LANGUAGES = frozenset(language for each in FRAMEWORKS.values() for language in each.languages)
 _HANDLER_CHARACTERS = 60
 _MOST_PATHS = 20
 _MOST_HANDLER_NAMES = 20
-
-
-class DeclaredRoute(NamedTuple):
-    """A route, a mount of other routes, or a mark."""
-
-    method: str
-    path: str
-    framework: str
-    lines: range  # The declaration, with a handler that is written in place.
-    receiver: str  # The router that it is declared on.
-    handler: SymbolRow | None = None  # The one that it annotates.
-    written: str = ""  # What stands for a handler or a mount that is defined elsewhere.
-    names: Sequence[tuple[int, str]] = ()  # In that, each with its line.
-    is_action: bool = False  # What is written is `Controller.method`, and the names are those of the class.
-    is_mount: bool = False
-    file_ending: str = ""  # Of the mounted file's path.
-    is_global: bool = False  # A mount of all the framework's routes in its package.
-    name: str = ""  # By which code asks for its URL. A mount's stands before those of its routes.
-    mounts_a_function: bool = False  # A router is passed to it.
-    mark: Mark | None = None
-
-
-def frameworks_in(language: str, text: str) -> list[Framework]:
-    """Those whose routes the text may declare. This is a quick look, which spares most files from being parsed."""
-    return [
-        each
-        for each in FRAMEWORKS.values()
-        if language in each.languages
-        and any(word in text for word in each.evidence)
-        and _outward_sign(each.name).search(text)
-    ]
-
-
-@cache
-def _outward_sign(name: str) -> re.Pattern[str]:
-    def sign(form: RouteForm) -> str:
-        # A path soon follows, as a string, a symbol or a constant.
-        path = rf"""(?:[^"'`]{{0,200}}?["'`:](?:{form.path.pattern})|\(\s*[\w.]*[A-Z_]{{3}})""" if form.path else ""
-        return rf"(?:{'|'.join(form.methods)})\b{path}"
-
-    framework = FRAMEWORKS[name]
-    signs = [*map(sign, framework.routes), *(rf"\b{each}\b" for each in framework.marks)]
-    if framework.routers:
-        signs += [framework.routers.pattern, *(rf"\b{it}\(" for each in framework.prefixes for it in each.names)]
-    return re.compile("|".join(signs))
 
 
 class RouteReader:
@@ -100,7 +52,10 @@ class RouteReader:
     ) -> None:
         """`pieces` gives a term's text, as far as constants tell it."""
         self._frameworks, self._source, self._pieces = frameworks, source, pieces
-        named = [(call.callee, call) for call in sketch.calls if isinstance(call.callee, NameTerm)]
+        self._sketch = sketch
+        rows = unrolled(sketch, {name for each in frameworks for form in each.routes for name in form.methods})
+        calls = (each for call in sketch.calls for each in rows.get(call, [call]))
+        named = [(call.callee, call) for call in calls if isinstance(call.callee, NameTerm)]
         self._calls = sorted(named, key=lambda it: it[0].start)
         self._next_in_chain = {call.receiver: call for call in sketch.calls if isinstance(call.receiver, CallTerm)}
         self._assigned = {it.value: it.target for it in sketch.assignments if isinstance(it.target, NameTerm)}
@@ -114,6 +69,19 @@ class RouteReader:
         self._routers = {name for each in passing if each.routers for name in each.routers.findall(text)}
 
     def read(self) -> Iterator[DeclaredRoute]:
+        for framework in self._frameworks:
+            for it in framework.reader(self._sketch, self._text_of) if framework.reader else ():
+                lines = range(it.call.extent.first_line, it.call.extent.first_line + 1)
+                route = self._leading_to(
+                    framework, DeclaredRoute(it.method, it.path, framework.name, lines, ""), it.target
+                )
+                yield route._replace(name=it.name)
+        yield from self._read_forms()
+        for variable, router in self._prefixes.variables.items():
+            if router.last_line == math.inf:  # Another file may import it, and declare routes on it.
+                yield DeclaredRoute("", router.path, "", range(0), variable, name=router.name, is_router=True)
+
+    def _read_forms(self) -> Iterator[DeclaredRoute]:
         for name, call in self._calls:
             cancellation.check()
             self._prefixes.move_to(name.start)
@@ -127,7 +95,8 @@ class RouteReader:
             yield from found or self._passed_on(name, call, is_prefix=bool(prefixes))
             yield from (self._mark(it, call) for it in self._frameworks if name.text in it.marks)
             for form, framework in prefixes.items():
-                self._note_prefix(framework, form, name, call, around)
+                if not (found and form.covers == "chain"):
+                    self._note_prefix(framework, form, name, call, around)
             if prefixes and self._passing and (taker := self._passed_to.get(self._chain(call)[-1])):
                 yield self._mount_of(self._passing, taker.callee, self._prefixes.innermost.path)
 
@@ -136,13 +105,11 @@ class RouteReader:
         whole, outer = joined(around, *paths[:1]), self._prefixes.innermost
         last = self._chain(call)[-1] if form.covers == "chain" else call
         prefix = OpenPrefix(name.start, last.extent.end, whole, grouping=outer.grouping)
-        if form.replaces_item is not None and outer.path:
-            path = joined(outer.collection, form.replaces_item)
-            self._prefixes.open(outer._replace(start=name.start, end=call.extent.end, path=path))
-        elif form.covers == "variable":
+        if form.covers == "variable":
             if variable := self._assigned.get(self._chain(call)[-1]):
                 scope = math.inf if variable.owner else self._end_of_function(name.line)
-                self._prefixes.variables[variable.text] = RouterVariable(name.start, scope, whole)
+                own = f"{self._text_of(call.arguments[0].value)}." if form.is_named and call.arguments else ""
+                self._prefixes.variables[variable.text] = RouterVariable(name.start, scope, whole, own)
         elif form.grouping:
             self._prefixes.open(prefix._replace(grouping=_within(outer.grouping, form.grouping(call))))
         elif not paths:
@@ -150,9 +117,6 @@ class RouteReader:
         elif form.covers == "class":
             if holder := self._annotated(call, TYPE_KINDS):
                 self._classes[holder.id] = paths
-        elif form.item and isinstance(first := call.arguments[0].value, TextTerm) and first.literal:
-            path = joined(whole, form.item(first.literal))
-            self._prefixes.open(prefix._replace(path=path, resource=first.literal, collection=whole))
         else:
             self._prefixes.open(prefix)
 
@@ -182,13 +146,15 @@ class RouteReader:
 
     def _mark(self, framework: Framework, call: CallTerm) -> DeclaredRoute:
         holder = self._annotated(call, TYPE_KINDS | CALLABLE_KINDS)
-        texts = [(each.label, self._text(self._pieces(each.value))) for each in call.arguments]
+        texts = [(each.label, self._text_of(each.value)) for each in call.arguments]
         paths, methods = self._paths(framework, call), self._methods(framework, call)
         mark = Mark(call.name, call.extent.lines, holder, paths, methods, texts)
         return DeclaredRoute("", "", framework.name, mark.lines, "", mark=mark)
 
     def _routes(self, framework: Framework, form: RouteForm, name: NameTerm, call: CallTerm) -> list[DeclaredRoute]:
         if call.is_annotation != (form.targets is None) or not form.receiver.fullmatch(receiver_name(call)):
+            return []
+        if form.follows and not _follows(call, form.follows):
             return []
         if form.stands_alone and not (call.arguments and self._stands_alone(form, call)):
             return []
@@ -207,15 +173,17 @@ class RouteReader:
             method = self._methods(framework, call) or form.methods[name.text]
         path = joined(self._prefixes.path_of(receiver, name.line), path)
         route = DeclaredRoute(method, path, framework.name, range(name.line, call.extent.last_line + 1), receiver)
-        around, own_name = self._prefixes.innermost, self._name(framework, call)
-        route = route._replace(name=own_name and around.grouping.name + own_name)
+        router, own_name = self._prefixes.variable(receiver, name.line), self._name(framework, call)
+        route = route._replace(name=own_name and self._prefixes.innermost.grouping.name + own_name)
+        if router:
+            route = route._replace(router_path=router.path, router_name=router.name)
+        elif isinstance(call.receiver, NameTerm) and any(it.covers == "variable" for it in framework.prefixes):
+            route = route._replace(router=(call.receiver.line, receiver))
         if form.targets:
             given = self._with_options(form, call)
             if own_path or form.path:
                 given = _with_literal_path(_path_term(framework, call, form.path_position), given, own_path)
             targets = form.targets(given)
-            if targets == [Handler()] and around.resource:
-                targets = [Handler(action=framework.nested_action(around.resource, own_path))]
             return [self._leading_to(framework, route, target) for target in targets]
         if not (handler := self._annotated(call, CALLABLE_KINDS)):
             return []
@@ -230,7 +198,7 @@ class RouteReader:
         else:
             target = _in_group(target, grouping)
             route = route._replace(method=target.method or route.method, path=joined(route.path, target.suffix))
-            route = route._replace(written=target.action, is_action=bool(target.action))
+            route = route._replace(written=target.action, is_action=bool(target.action), file_ending=target.file_ending)
             route = route._replace(name=grouping.name + target.name if target.name else route.name)
         if target.term is None:
             return route
@@ -262,6 +230,9 @@ class RouteReader:
             for pieces in map(self._pieces, listed[:_MOST_PATHS])
             if is_surely_path or any(isinstance(piece, str) for piece in pieces) or not pieces
         ]
+
+    def _text_of(self, term: Term) -> str:
+        return self._text(self._pieces(term))
 
     def _text(self, pieces: list[str | Term]) -> str:
         return "".join(piece if isinstance(piece, str) else f"{{{self._written(piece)}}}" for piece in pieces)
@@ -329,6 +300,13 @@ def _with_literal_path(given: Term | None, call: CallTerm, path: str) -> CallTer
         Labelled(TextTerm(it.value.extent, [path]), it.key) if it.value is given else it for it in call.arguments
     ]
     return replace(call, arguments=arguments)
+
+
+def _follows(call: CallTerm, name: str) -> bool:
+    link = call.receiver
+    while isinstance(link, CallTerm) and link.name != name:
+        link = link.receiver
+    return isinstance(link, CallTerm)
 
 
 def _within(outer: Grouping, inner: Grouping) -> Grouping:

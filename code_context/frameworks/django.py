@@ -15,7 +15,9 @@ from code_context.frameworks.framework import (
     first_handler,
     handler_arguments,
     handler_in,
+    quoted_name,
 )
+from code_context.frameworks.viewsets import viewset_routes
 
 
 def _view(call: CallTerm) -> list[Handler | Mount]:
@@ -43,17 +45,26 @@ _PATHS = ("path", "re_path", "url")
 DJANGO = Framework(
     name="Django",
     languages=("python",),
-    evidence=("django.urls", "django.conf.urls", "urlpatterns"),
+    evidence=("django.urls", "django.conf.urls", "urlpatterns", "rest_framework"),
     is_telling=True,
     routes=(
-        RouteForm(dict.fromkeys(_PATHS, ANY_METHOD), _view, ANY_PATH, receiver=re.compile("")),
-        RouteForm({"register": RESOURCE}, first_handler("viewset"), ANY_PATH, receiver=re.compile(r"\w*router")),
+        RouteForm(
+            dict.fromkeys(_PATHS, ANY_METHOD),
+            _view,
+            ANY_PATH,
+            receiver=re.compile(""),
+            sign=r"(?<![\w.])(?:path|re_path|url)\(",
+        ),
+        RouteForm({"register": RESOURCE}, first_handler("viewset"), ANY_PATH, receiver=re.compile(r"(?i).*router.*")),
     ),
     prefixes=(PrefixForm(_PATHS, "arguments"),),
     path_comes_first=True,
     factories=("as_view",),
-    name_options=("name",),
-    before_route_name=re.compile(
-        rb"""(?:\b(?:reverse|reverse_lazy|redirect|resolve_url)\(\s*|\{%\s*url\s+)["'](?:[\w-]+:)*$"""
+    method_options=("methods",),
+    marks=("action",),
+    members=viewset_routes,
+    name_options=("name", "basename"),
+    spellings=quoted_name(
+        r"""(?:\b(?:reverse|reverse_lazy|redirect|resolve_url)\(\s*|\bview_?name=|\{%\s*url\s+)["'](?:[\w-]+:)*"""
     ),
 )

@@ -6,6 +6,7 @@ from code_context.frameworks.framework import (
     ANY_METHOD,
     ROOTED,
     Framework,
+    PrefixForm,
     RouteForm,
     last_handler,
     last_mounted,
@@ -21,6 +22,9 @@ EXPRESS = Framework(
     is_telling=False,
     routes=(
         RouteForm(verbs() | {"all": ANY_METHOD}, last_handler, ROOTED, receiver=_NO_CLIENT, stands_alone=True),
-        RouteForm({"use": ANY_METHOD}, last_mounted, ROOTED),
+        RouteForm(verbs() | {"all": ANY_METHOD}, last_handler, None, is_root=True, follows="route", sign=r"\.route\("),
+        RouteForm({"use": ANY_METHOD, "route": ANY_METHOD}, last_mounted, ROOTED),
+        RouteForm({"use": ANY_METHOD}, last_mounted, None, is_root=True, sign=r"\.use\("),
     ),
+    prefixes=(PrefixForm(("route",), "chain"),),
 )

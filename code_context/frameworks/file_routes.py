@@ -11,7 +11,7 @@ from code_context.store.index import Index, SymbolRow
 _METHODS = frozenset(verb.upper() for verb in VERBS)
 _SCRIPT = r"\.[cm]?[jt]sx?$"
 # Groups and slots arrange files, and are no part of a URL.
-_UNROUTED_FOLDER = re.compile(r"\(.*\)|@.*")
+_UNROUTED_FOLDER = re.compile(r"\(.*\)|@[\w-]+")
 
 
 class FileRoute(NamedTuple):
@@ -46,8 +46,11 @@ def _endpoint(path: re.Match[str], symbols: list[SymbolRow]) -> list[tuple[str, 
 
 def _main(symbols: list[SymbolRow]) -> SymbolRow | None:
     exported = (it for it in symbols if it.signature.startswith("export default"))
-    return next(exported, None) or next(
-        (it for it in reversed(symbols) if it.name[:1].isupper() and it.kind != "constant"), None
+    component = (it for it in symbols if it.kind == "component")
+    return (
+        next(component, None)
+        or next(exported, None)
+        or next((it for it in reversed(symbols) if it.name[:1].isupper() and it.kind != "constant"), None)
     )
 
 

@@ -6,12 +6,28 @@ from code_context.frameworks.framework import (
     ANY_METHOD,
     ROOTED,
     Framework,
+    Named,
     PrefixForm,
     RouteForm,
+    Spelling,
     first_handler,
     last_mounted,
+    quoted_name,
     verbs,
 )
+
+_URL_FOR = r"""\burl_for\(\s*["']"""
+
+
+def _spellings(route: Named) -> list[Spelling]:
+    """`.user` is a route of the blueprint that answers the request, which is most often that of the file."""
+    blueprint, _, own = route.name.rpartition(".")
+    relative = [
+        Spelling(own, rf"{_URL_FOR}\.", files=f"^{re.escape(route.handler_path)}$"),
+        Spelling(own, rf"""{_URL_FOR}\.|, ["']\.""", is_sure=False),
+    ]
+    return quoted_name(_URL_FOR)(route) + (relative if blueprint else [])
+
 
 FLASK = Framework(
     name="Flask",
@@ -24,8 +40,12 @@ FLASK = Framework(
         RouteForm({"add_url_rule": "GET"}, first_handler("view_func"), ROOTED),
         RouteForm({"register_blueprint": ANY_METHOD}, last_mounted, None),
     ),
-    prefixes=(PrefixForm(("Blueprint",), "variable", is_labelled=True),),
+    prefixes=(PrefixForm(("Blueprint",), "variable", is_labelled=True, is_named=True),),
     path_labels=("rule", "url_prefix"),
     method_options=("methods",),
     factories=("as_view",),
+    mount_replaces_prefix=True,
+    name_options=("endpoint",),
+    is_named_after_handler=True,
+    spellings=_spellings,
 )

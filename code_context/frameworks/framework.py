@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from code_context.facts.sketch import CallTerm, ClosureTerm, GroupTerm, NameTerm, Term, TextTerm, terms_in
-from code_context.frameworks.marks import MarkedCode, MarkedRoute
-from code_context.store.index import Index
+from code_context.facts.sketch import CallTerm, ClosureTerm, GroupTerm, NameTerm, Sketch, Term, TextTerm, terms_in
+from code_context.frameworks.marks import FamilyRoute, MarkedCode, MarkedRoute
+from code_context.store.index import Index, SymbolRow
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 ANY_METHOD = "ANY"
@@ -25,6 +25,7 @@ class Handler(NamedTuple):
     method: str = ""  # If it answers only one of the route's.
     suffix: str = ""  # What it adds to the route's path, if that declares a family of routes.
     name: str = ""  # By which code asks for its URL, in such a family.
+    file_ending: str = ""  # Of the path of the controller's file, where a convention gives it.
 
 
 class Grouping(NamedTuple):
@@ -43,6 +44,36 @@ class Mount(NamedTuple):
     is_global: bool = False  # It covers all the framework's routes in its package.
 
 
+class Drawn(NamedTuple):
+    """A route or a mount that a framework's own reader found."""
+
+    call: CallTerm
+    method: str
+    path: str
+    name: str
+    target: Handler | Mount
+
+
+class Named(NamedTuple):
+    """What code can know a route by, besides its path."""
+
+    name: str
+    handler_path: str  # That of the route's own file, if it has no handler.
+    handler_name: str
+
+
+class Spelling(NamedTuple):
+    """One way to ask for a route's URL. `before`, `after` and `files` are regular expressions."""
+
+    word: str
+    before: str
+    after: str = "[\"']"
+    files: str = ""  # It holds only in those whose path has this.
+    near: str = ""  # A text that must stand close to it.
+    is_sure: bool = True
+    is_shared: bool = True  # It stands for every route of that name.
+
+
 Targets = Callable[[CallTerm], list[Handler | Mount]]
 
 
@@ -55,6 +86,8 @@ class RouteForm:
     stands_alone: bool = False  # An HTTP client is called alike, but for its result.
     is_root: bool = False  # It takes no path, so a string among its arguments is something else.
     path_position: int = 0
+    follows: str = ""  # It must be chained to a call of this name, which gives it its path.
+    sign: str = ""  # A regular expression that finds it in a file's text, if its name alone is too common.
     chained_options: tuple[str, ...] = ()  # `targets` gets the calls of these names after it as labelled arguments.
 
 
@@ -65,10 +98,7 @@ class PrefixForm:
     # chained to it; or in the class that it annotates.
     covers: Literal["variable", "arguments", "chain", "class"]
     is_labelled: bool = False  # Its first argument is something else.
-    # For a resource, given its name: what stands before the routes that are nested in it.
-    item: Callable[[str], str] | None = None
-    # It takes no path, but puts this in place of that `item`.
-    replaces_item: str | None = None
+    is_named: bool = False  # Its first argument and a dot stand before the names of its routes.
     grouping: Callable[[CallTerm], Grouping] | None = None
 
 
@@ -93,15 +123,33 @@ class Framework:
     # Given the path of a file of routes, the prefix that the project's settings or the framework's defaults give it.
     base_path: Callable[[Index, str], str] = lambda _index, _path: ""
     base_is_a_default: bool = False  # A file that is mounted does not get it.
-    # Given the resource that a route without a handler is nested in, and its path, the action that it leads to.
-    nested_action: Callable[[str, str], str] = lambda _resource, _path: ""
+    drops_last_slash: bool = False  # Of a route's path.
+    takes_format: bool = False  # A URL may end in one, such as `.json`.
+    mount_replaces_prefix: bool = False  # A router loses its own prefix where it is mounted with one.
+    places: re.Pattern[str] | None = None  # Finds the paths of files that hold its routes without any evidence.
+    # In place of `routes`, where they are a language of their own. It is given a way to work out a term's text.
+    reader: Callable[[Sketch, Callable[[Term], str]], Iterable[Drawn]] | None = None
+    # The routes of a `RESOURCE`, given its class, its name and the text of the file that declares it.
+    members: Callable[[MarkedCode, SymbolRow, str, str], Iterable[FamilyRoute]] | None = None
+    is_named_after_handler: bool = False  # Unless a route is given a name.
     name_options: tuple[str, ...] = ()  # The arguments, or the calls chained to a route, that give it a name.
-    before_route_name: re.Pattern[bytes] | None = None  # Ends the text before a name that is used for its URL.
+    spellings: Callable[[Named], list[Spelling]] | None = None
 
 
 def verbs(spell: Callable[[str], str] = str.lower) -> dict[str, str]:
     """For `RouteForm.methods`, where each method has a name of its own."""
     return {spell(verb): verb.upper() for verb in VERBS}
+
+
+def quoted_name(before: str) -> Callable[[Named], list[Spelling]]:
+    """For `Framework.spellings`. A name of several words may also be passed on to such a call from elsewhere."""
+
+    def spellings(route: Named) -> list[Spelling]:
+        sure = [Spelling(route.name, before)] if route.name else []
+        loose = Spelling(route.name, r"""["'](?:[\w-]+:)*""", is_sure=False)
+        return [*sure, loose] if "." in route.name else sure
+
+    return spellings
 
 
 def handler_arguments(call: CallTerm, labels: tuple[str, ...] = ()) -> list[Term]:

@@ -16,9 +16,11 @@ from code_context.frameworks.framework import (
     RouteForm,
     chosen_actions,
     handler_in,
+    quoted_name,
     verbs,
     words_in,
 )
+from code_context.frameworks.plurals import singular
 from code_context.store.index import Index
 
 _ACTIONS = {
@@ -26,7 +28,6 @@ _ACTIONS = {
     "edit": ("GET", "{}/edit"), "update": ("PUT|PATCH", "{}"), "destroy": ("DELETE", "{}"),
 }  # fmt: skip
 _API_PREFIX = re.compile(r"""\bapiPrefix:\s*["']([^"']*)""")
-_IRREGULAR = {"media": "medium", "people": "person", "children": "child", "news": "news", "series": "series"}
 _ROUTER = re.compile("Route|router")
 
 
@@ -94,8 +95,7 @@ def _actions(call: CallTerm, written: str, controller: Term) -> list[Handler | M
 
 
 def _parameter(resource: str) -> str:
-    singular = re.sub(r"(?<=ss|us|ch|sh)es$|(?<=x)es$|(?<!s)s$", "", re.sub("ies$", "y", resource))
-    return "{" + _IRREGULAR.get(resource, singular).replace("-", "_") + "}"
+    return "{" + singular(resource.replace("-", "_")) + "}"
 
 
 def _grouping(call: CallTerm) -> Grouping:
@@ -166,7 +166,8 @@ LARAVEL = Framework(
     base_path=_api_prefix,
     base_is_a_default=True,
     name_options=("name",),
-    before_route_name=re.compile(
-        rb"""\b(?:route|to_route|redirectToRoute|[sS]ignedRoute|assertRedirectToRoute|routeIs)\(\s*["']$"""
+    spellings=quoted_name(
+        r"""\b(?:route|to_route|redirectToRoute|\w*[sS]ignedRoute|assertRedirectToRoute|routeIs)\(\s*["']"""
     ),
+    drops_last_slash=True,
 )

@@ -27,6 +27,15 @@ class MarkedRoute(NamedTuple):
     handler: SymbolRow | None
 
 
+class FamilyRoute(NamedTuple):
+    """One of the routes that a class makes of a single declaration."""
+
+    method: str
+    suffix: str
+    name: str
+    handler: SymbolRow
+
+
 class MarkedCode:
     def __init__(
         self,

@@ -30,8 +30,6 @@ class OpenPrefix(NamedTuple):
     start: int = -1
     end: float = math.inf  # Where it stops holding.
     path: str = ""
-    resource: str = ""  # If it is a resource's: its name,
-    collection: str = ""  # and the path without the part that picks one item.
     grouping: Grouping = Grouping()
 
 
@@ -39,6 +37,7 @@ class RouterVariable(NamedTuple):
     start: int
     last_line: float  # Of the function that it is local to.
     path: str
+    name: str = ""  # It stands before those of its routes.
 
 
 class Prefixes:

@@ -6,6 +6,7 @@ from code_context.analysis.links import Reference, References
 from code_context.analysis.mentions import Mention, holders
 from code_context.analysis.requests import Requests
 from code_context.analysis.routes import Route
+from code_context.analysis.url_matches import holds_url, ignores_case
 from code_context.frameworks import urls
 from code_context.search.text import FileFilter
 from code_context.store.index import Index
@@ -28,14 +29,12 @@ def path_mentions(
     account = Account()
     listed = {(it.file_id, it.line) for it in callers.found} | requests.settled_lines()
     for route in routes:
-        for word in urls.fixed_words(route.path)[-1:]:
-            ending = urls.ending_pattern(route.path)
+        for word in urls.telling_words(route.path, ignores_case(route)):
             for holder in holders(index, word, keeps):
                 for line, start, offsets in holder.lines():
-                    text = holder.data[max(start, offsets[0] - _LONGEST_LINE) : offsets[0] + _LONGEST_LINE]
-                    if (holder.file.id, line) not in listed and ending.search(
-                        text.partition(b"\n")[0].decode(errors="replace")
-                    ):
+                    data = holder.data[max(start, offsets[0] - _LONGEST_LINE) : offsets[0] + _LONGEST_LINE]
+                    text = data.partition(b"\n")[0].decode(errors="replace")
+                    if (holder.file.id, line) not in listed and holds_url(text, route, requests.routes):
                         mention = Mention(holder.file.id, line, offsets[0] - start, holder.kind_at(offsets[0]))
                         is_prose = mention.kind in ("docs", "comment")
                         account.mentions[holder.file.id, line] = RankedMention(mention, Likelihood(not is_prose, 0))

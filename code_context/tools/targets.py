@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 from code_context.analysis.inherited import inherited_definitions
 from code_context.analysis.links import Links
 from code_context.analysis.mentions import holders
-from code_context.analysis.requests import routes_named
+from code_context.analysis.requests import routes_close_to, routes_named
 from code_context.analysis.routes import Route
 from code_context.errors import Ambiguous, InvalidArgument, NotFound
 from code_context.indexing.project import Snapshot
@@ -130,6 +130,10 @@ def _definitions(snapshot: Snapshot, text: str, under: str) -> list[SymbolRow]:
 
 def _not_defined(snapshot: Snapshot, text: str, under: str, besides: str = "") -> NotFound:
     where = f" in {under[:200]}" if under else ""
+    if (routes := routes_close_to(snapshot, text)) is not None:
+        listed = ", ".join(f"{it.method} {it.path}" for it in routes)
+        hint = f"Close: {listed}." if listed else "get_overview lists the routes."
+        return NotFound(f"No route with a handler in this project fits {text[:200]!r}{besides}. {hint}")
     close = close_names(snapshot.index, text)
     sentences = [
         f"No definition{where} is called {text[:200]!r}{besides}.",

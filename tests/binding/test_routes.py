@@ -225,10 +225,10 @@ CASES = {
         """,
         [
             "GET / HomePagesController.show",
-            "GET /api/posts PostsController.index",
-            "PATCH|PUT /api/posts/:id PostsController.update",
-            "POST /api/posts/:post_id/vote PostsController.vote",
-            "GET /api/posts/:id/print PostsController.print",
+            "GET /api/posts Api.PostsController.index",
+            "PATCH|PUT /api/posts/:id Api.PostsController.update",
+            "POST /api/posts/:post_id/vote Api.PostsController.vote",
+            "GET /api/posts/:id/print Api.PostsController.print",
         ],
     ),
     "constants, settings and lists of paths": (
@@ -325,7 +325,7 @@ CASES = {
           match "/out", to: "posts#index", via: %i[get post]
         end
         """,
-        ["GET /a list", "POST /b list", "GET /v1/in PostsController.index", "GET|POST /out PostsController.index"],
+        ["GET /a list", "POST /b list", "GET /v1/in V1.PostsController.index", "GET|POST /out PostsController.index"],
     ),
     "ktor": (
         """

@@ -151,3 +151,73 @@ def test_other_routes_lines_are_no_mentions(engine, root):
     project = engine.add(root, split_files(NOTES) | {"web/a.js": "\n".join(lines)})
     found = engine.find_references(project, "POST /api/notes/1").mentions
     assert [(it.path, it.line) for it in found] == [("web/a.js", 3)]
+
+
+def test_only_what_may_be_the_routes_url_is_a_mention(engine, root):
+    files = """
+        #- app.py
+        from flask import Flask
+        app = Flask(__name__)
+        @app.get("/posts")
+        def posts(): ...
+        @app.get("/admin/posts")
+        def all_posts(): ...
+        @app.get("/<a>/<b>")
+        def page(a, b): ...
+        #- web/a.js
+        show("/posts?page=2")
+        show("/behind-a-proxy/posts")
+        show(`${base}/posts`)
+        show("/admin/posts")
+        import posts from "../posts"
+        table("posts")
+        load("app/views/posts")
+        load("/static/posts.css")
+        show("https://vendor.com/blog/posts")
+    """
+    assert [it.line for it in engine.find_references(engine.add(root, files), "/posts").mentions] == [1, 2, 3]
+
+
+def test_springs_test_clients_leave_out_the_context_path(engine, root):
+    files = """
+        #- src/main/resources/application.properties
+        server.servlet.context-path=/shop
+        #- src/main/java/Pets.java
+        @RestController class Pets {
+          @PostMapping("/pets/{id}") void save() {}
+        }
+        #- src/test/java/PetsTest.java
+        class PetsTest { void run() {
+          mvc.perform(post("/pets/{id}", 1));
+          web.post().uri("/pets/1").exchange();
+          web.method(HttpMethod.POST).uri("/shop/pets/1");
+          web.get().uri("/pets/1");
+        } }
+    """
+    found = engine.find_references(engine.add(root, files), "POST /shop/pets/1").references
+    assert [(it.line, it.certainty) for it in found] == [(2, "resolved"), (3, "resolved"), (4, "resolved")]
+
+
+def test_aspnet_ignores_case_and_links_by_action_and_page(engine, root):
+    files = """
+        #- Program.cs
+        options.Conventions.Add(new RouteTokenTransformerConvention(new SlugifyTransformer()));
+        #- Controllers/OrderController.cs
+        [Route("[controller]/[action]")]
+        public class OrderController { public void MyOrders() {} }
+        #- Pages/Basket/Pay.cshtml
+        @page
+        <a asp-controller="Order" asp-action="MyOrders">
+        #- Pages/Index.cshtml
+        <a asp-page="/Basket/Pay">
+        <a asp-page="Pay">
+        #- tests/OrderTests.cs
+        class OrderTests { void Run() { client.GetAsync("order/my-orders"); client.GetAsync("/basket/pay"); } }
+    """
+    project = engine.add(root, files)
+    for url, link in {
+        "/order/my-orders": ("Pages/Basket/Pay.cshtml", 2),
+        "/basket/pay": ("Pages/Index.cshtml", 1),
+    }.items():
+        found = engine.find_references(project, url).references
+        assert {(it.path, it.line) for it in found} == {link, ("tests/OrderTests.cs", 1)}
