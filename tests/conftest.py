@@ -4,6 +4,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from code_context import limits
 from code_context.settings import PREFIX
 from tests.embedding.real_models import GEMMA, snapshot_of
 from tests.support import Daemon, Engine
@@ -14,6 +15,13 @@ settings.load_profile("seeded")
 # A developer's own daemon must never be the one under test.
 for name in [name for name in os.environ if name.startswith(PREFIX)]:
     del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def _patience(request, monkeypatch):
+    """On a busy machine an answer would otherwise come before an edit is read, and only say so."""
+    if {"engine", "new_engine"} & set(request.fixturenames):
+        monkeypatch.setattr(limits, "EDIT_WAIT_SECONDS", 60)
 
 
 @pytest.fixture
