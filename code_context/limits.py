@@ -37,6 +37,8 @@ FILE_GRAPH_SECONDS = 2
 FILE_BYTES = 2 * 1024 * 1024
 # A notebook with its outputs. Without them it must fit the limit on a file.
 NOTEBOOK_BYTES = 32 * 1024 * 1024
+# A file of an installed package. A larger one is skipped, and the reply names it.
+PACKAGE_FILE_BYTES = 8 * 1024 * 1024
 # A line in a reply. A longer one is searched whole, and shown shortened.
 SHOWN_LINE_CHARACTERS = 2000
 # Levels of nesting in a file's syntax. A deeper file is searchable as text, and status names it.
@@ -58,6 +60,10 @@ FIRST_INDEX_WAIT_SECONDS = 45
 ALL_PROJECTS_WAIT_SECONDS = 10
 # How long an answer waits for changed files, before it counts them in `pending_files`.
 EDIT_WAIT_SECONDS = 5
+# How long an answer waits for files of installed packages to be parsed. It says what it lacks, and the next goes on.
+LIBRARY_WAIT_SECONDS = 20
+# How long the index of an installed package is kept when no question reads it.
+UNUSED_PACKAGE_DAYS = 30
 # How long a search waits for the model to load, before it answers without vectors.
 MODEL_LOAD_WAIT_SECONDS = 20
 

@@ -33,12 +33,8 @@ class Build:
 
 def read_build(index: Index) -> Build:
     build = Build()
-    own = sorted((it for it in index.files.values() if it.role in _OWN_ROLES), key=lambda it: it.path.count("/"))
-    for file in own:
-        name = posixpath.basename(file.path)
-        kind = _BUILD_FILES.get(name) or _BUILD_FILES.get(posixpath.splitext(name)[1])
-        if not kind or file.path.startswith(("docs/", "doc/")):
-            continue
+    own = _own_files(index)
+    for file, kind in _build_files(own):
         build.tools.setdefault(kind.tool, []).append(file.path)
         summary = _summary(index, file, kind)
         build.description = build.description or summary.description
@@ -48,6 +44,24 @@ def read_build(index: Index) -> Build:
     declared = {(each.path, each.line) for each in build.entry_points}
     build.entry_points += sorted(it for it in _conventional_starts(index, own) if (it.path, it.line) not in declared)
     return build
+
+
+def declared_dependencies(index: Index) -> dict[str, str]:
+    """Each with the outermost build file that names it."""
+    files = reversed(list(_build_files(_own_files(index))))
+    return {name: file.path for file, kind in files for name in _summary(index, file, kind).dependencies}
+
+
+def _own_files(index: Index) -> list[FileRow]:
+    return sorted((it for it in index.files.values() if it.role in _OWN_ROLES), key=lambda it: it.path.count("/"))
+
+
+def _build_files(files: list[FileRow]) -> Iterator[tuple[FileRow, BuildFile]]:
+    for file in files:
+        name = posixpath.basename(file.path)
+        kind = _BUILD_FILES.get(name) or _BUILD_FILES.get(posixpath.splitext(name)[1])
+        if kind and not file.path.startswith(("docs/", "doc/")):
+            yield file, kind
 
 
 def _summary(index: Index, file: FileRow, kind: BuildFile) -> BuildSummary:

@@ -93,7 +93,7 @@ class Walk:
         self, snapshot: Snapshot, budget: int, seconds: float | None = None, *, over_http: bool = False
     ) -> None:
         index = snapshot.index
-        self.snapshot, self.index, self.links = snapshot, index, Links(index, seconds or limits.ANALYSIS_SECONDS)
+        self.snapshot, self.index, self.links = snapshot, index, Links.of(snapshot, seconds or limits.ANALYSIS_SECONDS)
         self._budget = budget
         self.requests, self._over_http = Requests(snapshot, self.links), over_http
         self.unexamined = 0  # Files that hold a name that was asked about, left out for lack of budget.

@@ -6,13 +6,14 @@ named by their ids in the index. Every list is in order of path, line and column
 
 import math
 import time
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import takewhile
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from code_context import limits
 from code_context.analysis import remote_calls
+from code_context.analysis.installed import Dependencies
 from code_context.analysis.project_sources import ProjectSources
 from code_context.analysis.templates import may_be_rendered, templates_called
 from code_context.binding import outgoing, relatives, types
@@ -26,11 +27,13 @@ from code_context.binding.results import Certainty, ImportLink, Link, Reference,
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl
 from code_context.binding.values import LibraryObject
+from code_context.binding.wide import Beyond, WideResolver
 from code_context.facts.kinds import LABEL_KINDS, TYPE_KINDS
 from code_context.facts.listings import key_of, template_stem
 from code_context.facts.packed import places_in
 from code_context.facts.uses import NameSpan
 from code_context.frameworks.namings import customs_of
+from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import LANGUAGES
 from code_context.records import ROLE_ORDER
 from code_context.store import facts as stored
@@ -75,14 +78,25 @@ class _Edges(_KeptLinks[dict[int, dict[int, int]]]):
 class Links:
     """Cheap to make; what is worth keeping is cached with the index. Valid for as long as `index` is."""
 
-    def __init__(self, index: Index, seconds: float = math.inf) -> None:
-        """After `seconds` of processor time, files are left unexamined and lists stop short: see `deadline`."""
+    def __init__(self, index: Index, seconds: float = math.inf, beyond: Sequence[Beyond] = ()) -> None:
+        """After `seconds` of processor time, files are left unexamined and lists stop short: see `deadline`.
+
+        A use that is left in doubt is followed through what lies `beyond` the project.
+        """
         self.index, self.deadline = index, Deadline(seconds)
-        self._outgoing = outgoing.Outgoing(self._resolver)
+        self._beyond = beyond
+        self.dependencies = next((each for each in beyond if isinstance(each, Dependencies)), None)
+        self._wide: WideResolver | None = None
+        self._outgoing = outgoing.Outgoing(self._resolver, self._wide_for)
         self._sources = ProjectSources(index)
         self._places = lru_cache(8)(lambda file_id: places_in(self._sources.facts(file_id)))
         self._remote_links = lru_cache(8)(lambda file_id: remote_calls.remote_links(self._resolver(), file_id))
         self._r = self._new_resolver()
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, seconds: float = math.inf) -> Self:
+        """With all that lies beyond the project."""
+        return cls(snapshot.index, seconds, [Dependencies(snapshot)])
 
     def uses_of(
         self,
@@ -94,10 +108,39 @@ class Links:
         """Uses of this very definition, in the files that `keeps` accepts. Production files are examined first."""
         if self._declaration(symbol) is None or symbol.kind in LABEL_KINDS:
             return References([], [], 0, 0, [], [], [])
-        own = UseSearch(self._resolver, symbol, keeps, most_files).run()
+        own = UseSearch(self._resolver, symbol, keeps, most_files, partial(self._wide_for, symbol.file_id)).run()
         target = self._declaration(symbol)
         assert target
         return remote_calls.with_remote_uses(self._r, target, own, keeps or (lambda _: True), most_files)
+
+    def uses_of_foreign(
+        self,
+        symbol: SymbolRow,
+        other_names: Iterable[str] = (),
+        *,
+        keeps: Callable[[FileRow], bool] | None = None,
+        most_files: int = limits.REFERENCE_FILES,
+    ) -> References:
+        """This project's uses of a symbol that lies beyond it, whose id is a mounted one.
+
+        `other_names` are those that its own `Sources` export it under.
+        """
+        if relatives.declaration_of(self.wide(), symbol.id) is None or symbol.kind in LABEL_KINDS:
+            return References([], [], 0, 0, [], [], [])
+        return UseSearch(self.wide, symbol, keeps, most_files, other_names=other_names).run()
+
+    def plain(self) -> Resolver:
+        return self._resolver()
+
+    def wide(self) -> WideResolver:
+        """The resolver that follows imports out of the project. It is replaced when it is full."""
+        if self._wide is None or self._wide.is_full:
+            self._wide = WideResolver(self._sources, self._sources.cached(_RuleBook), self.deadline, self._beyond)
+        return self._wide
+
+    def _wide_for(self, file_id: int) -> WideResolver | None:
+        family = self._r.family(file_id)
+        return self.wide() if any(each.reaches(family) for each in self._beyond) else None
 
     def locals_named(self, file_id: int, name: str) -> list[int]:
         """The offsets in a file's UTF-8 at which this name is a local's or a parameter's."""

@@ -1,7 +1,7 @@
 """Calls: which function is called, what it returns, and what it passes to a callback."""
 
 from code_context.binding import bindings as b
-from code_context.binding import containers, members, overloads, types
+from code_context.binding import containers, members, outside, overloads, types
 from code_context.binding import values as v
 from code_context.binding.bindings import UNBOUND, Binding, Namesakes
 from code_context.binding.interface import Evaluator
@@ -56,6 +56,16 @@ def applied(r: Evaluator, unit: Unit, called: Expr, binding: Binding) -> Value:
 
 
 def call(r: Evaluator, unit: Unit, function: Value, arguments: Arguments = ()) -> Value:
+    result = _call(r, unit, function, arguments)
+    if r.is_wide and (named := outside.name_of(r, function)):
+        # What a framework makes at run time cannot be read from its source.
+        for customs in r.customs(unit):
+            if (customary := customs.result(r, unit, named, e.passed(arguments))) is not None:
+                return customary if isinstance(function, v.TypeValue) else v.union((result, customary))
+    return result
+
+
+def _call(r: Evaluator, unit: Unit, function: Value, arguments: Arguments) -> Value:
     library = r.rules(unit).library
     if isinstance(function, v.Alternatives):
         return v.union([call(r, unit, each, arguments) for each in function.values])

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable
 from code_context import cancellation
 from code_context.binding import relatives
 from code_context.binding.resolver import Resolver
-from code_context.binding.results import Certainty, Reference, References, RuledOut, owner_id
+from code_context.binding.results import Certainty, Meaning, Reference, References, RuledOut, owner_id
 from code_context.binding.units import Unit
 from code_context.binding.verdicts import Sought, Verdict
 from code_context.facts.packed import decode_uses
 from code_context.facts.uses import Use
 from code_context.records import ROLE_ORDER
 from code_context.store.index import FileRow, SymbolRow
+
+_SETTLED = (Verdict.RESOLVED, Verdict.OVERRIDING)
 
 
 class UseSearch:
@@ -21,8 +23,15 @@ class UseSearch:
         symbol: SymbolRow,
         keeps: Callable[[FileRow], bool] | None,
         most_files: int,
+        wide: Callable[[], Resolver | None] = lambda: None,
+        other_names: Iterable[str] = (),
     ) -> None:
-        """`resolver` gives the current resolver, which is replaced when it is full."""
+        """`resolver` gives the current resolver, which is replaced when it is full.
+
+        `wide` gives one to ask about the uses that are left in doubt, if there is anything beyond the project.
+        """
+        self._wide = wide
+        self._wide_target: Sought | None = None
         self._resolver, self._symbol, self._most_files = resolver, symbol, most_files
         self._keeps = keeps or (lambda _: True)
         self.target = self._aim(resolver())
@@ -34,6 +43,7 @@ class UseSearch:
         self._left_out: set[int] = set()
         self._judged: dict[Verdict, list[Reference]] = {verdict: [] for verdict in Verdict}
         self._elsewhere: list[RuledOut] = []
+        self._seek(other_names)
 
     def _aim(self, r: Resolver) -> Sought:
         declaration = relatives.declaration_of(r, self._symbol.id)
@@ -104,14 +114,32 @@ class UseSearch:
                 aliases = []
             if not is_kept or self._is_its_own(unit, use):
                 continue
+            meaning = target.other_meaning(unit, use) if verdict is Verdict.NOT_LISTED else None
+            if verdict not in _SETTLED and not meaning and (verdict is not Verdict.NOT_LISTED or name == symbol.name):
+                verdict, meaning = self._looked_further(file.id, use, name) or (verdict, None)
             if verdict is Verdict.NOT_LISTED:
-                if name == symbol.name and (meaning := target.other_meaning(unit, use)):
+                if meaning and name == symbol.name:
                     self._elsewhere.append(RuledOut(file.id, use.line, use.column, meaning))
             else:
                 certainty: Certainty = "resolved" if verdict is Verdict.RESOLVED else "possible"
                 owner, is_alias = owner_id(file.id, use), use.is_alias or name != symbol.name
                 found = Reference(file.id, use.line, use.column, use.kind, certainty, owner, use.length, is_alias)
                 self._judged[verdict].append(found)
+
+    def _looked_further(self, file_id: int, use: Use, name: str) -> tuple[Verdict, Meaning | None] | None:
+        """What is proven by following a use through libraries. A library's mere name proves nothing new."""
+        if not use.expression or (r := self._wide()) is None:
+            return None
+        if self._wide_target is None or self._wide_target.r is not r:
+            self._wide_target = self._aim(r)
+        target, unit = self._wide_target, r.unit(file_id)
+        verdict = target.judge(unit, use, name)
+        if verdict in _SETTLED or verdict is Verdict.INHERITED:
+            return verdict, None
+        binding = r.bind(unit, use.expression)
+        if verdict is Verdict.NOT_LISTED and binding.hits and not binding.open and not binding.values:
+            return (verdict, meaning) if (meaning := target.other_meaning(unit, use)) else None
+        return None
 
     def _is_its_own(self, unit: Unit, use: Use) -> bool:
         """An assignment or a key that defines the symbol is recorded as a use too."""
@@ -130,7 +158,11 @@ class UseSearch:
         own_flags, found = self.target.declaration.flags, []
         for other in self.target.counterparts:
             is_announcement = "bodiless" in own_flags + other.flags or "apart" in own_flags + other.flags
-            if is_announcement and self._keeps(self._sources.files[other.file_id]):
+            if (
+                is_announcement
+                and other.file_id in self._sources.files
+                and self._keeps(self._sources.files[other.file_id])
+            ):
                 line, column, length = self.target.r.unit(other.file_id).places.symbols[other.position]
                 owner = self._sources.symbol(other.symbol_id).parent_id
                 found.append(Reference(other.file_id, line, column, "declaration", "resolved", owner, length))

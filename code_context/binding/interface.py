@@ -4,6 +4,7 @@ Evaluation is recursive. Its steps, and each language's rules, get back to the w
 """
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import AbstractContextManager
 from typing import ClassVar, Protocol, TypeVar, TypeVarTuple
 
 from code_context.binding import bindings as b
@@ -26,7 +27,21 @@ _MOST_SHARERS = 50
 
 
 class Evaluator(Protocol):
-    sources: Sources
+    sources: Sources  # Of the code that is being evaluated.
+    is_wide: bool  # Whether it follows imports out of the project.
+
+    @property
+    def viewpoint(self) -> int:
+        """What `listed` depends on besides its arguments, for the key of a step that calls it."""
+
+    def sources_of(self, file_id: int) -> Sources: ...
+
+    def within(self, file_id: int) -> AbstractContextManager[None]:
+        """Inside, `sources` are those of this file or mount."""
+
+    def imported(self, unit: Unit, imported: e.Imported) -> Value: ...
+
+    def submodule(self, unit: Unit, module: v.ModuleValue | v.FolderValue, name: str) -> Binding: ...
 
     def unit(self, file_id: int) -> Unit: ...
 
@@ -111,6 +126,7 @@ class Rules:
 
     publishes: ClassVar[bool] = False  # Top-level declarations are reached by dotted name, not through their file.
     publishes_nested: ClassVar[bool] = False  # So are the types and constants inside a type.
+    names_by_folder: ClassVar[bool] = False  # That name is a path, which means nothing outside its own `Sources`.
     sees_outer_namespaces: ClassVar[bool] = False  # Inside `a.b`, the members of `a` are in scope.
     nests_modules: ClassVar[bool] = True  # A module sees the names of the one around it.
     implicit_this: ClassVar[bool] = False

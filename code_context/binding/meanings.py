@@ -7,8 +7,10 @@ from code_context.binding import values as v
 from code_context.binding.bindings import Binding
 from code_context.binding.interface import Evaluator
 from code_context.binding.results import Meaning, RuledOut
+from code_context.binding.sources import mount_of
 from code_context.binding.units import Unit
 from code_context.facts.packed import decode_uses
+from code_context.records import POSITION_BITS
 
 _NO_USES: Mapping[int, bytes] = {}
 
@@ -16,6 +18,9 @@ _NO_USES: Mapping[int, bytes] = {}
 def meaning_of(r: Evaluator, binding: Binding) -> Meaning | None:
     if declarations := binding.declarations:
         symbol_id = next((each.symbol_id for each in declarations if each.symbol_id), 0)
+        if mount_of(file_id := symbol_id >> POSITION_BITS):
+            sources = r.sources_of(file_id)
+            return Meaning("library", f"{sources.symbol(symbol_id).qualified_name} in {sources.name}")
         if symbol_id:
             return Meaning("definition", symbol_id=symbol_id)
         # What else we declare, such as the key of an object literal, is not named well enough to count under.

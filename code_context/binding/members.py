@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from code_context.binding import bindings as b
-from code_context.binding import scopes, types
+from code_context.binding import outside, scopes, types
 from code_context.binding import values as v
 from code_context.binding.bindings import ANY_MEMBER, UNBOUND, Binding, Namesakes
 from code_context.binding.interface import Evaluator
@@ -30,7 +30,7 @@ def member(r: Evaluator, unit: Unit, receiver: Value, name: str, space: Space, h
         found = scopes.inside(r, unit, receiver, name, space)
         return found if found is not UNBOUND else r.rules(unit).missing_from(r, unit, receiver, name, space)
     if isinstance(receiver, v.LibraryName | v.LibraryObject):
-        return _of_library(r, unit, receiver, name, space, hops)
+        return _with_definition(r, unit, receiver, name, space, _of_library(r, unit, receiver, name, space, hops))
     if isinstance(receiver, v.Exact):
         return member(r, unit, receiver.value, name, space, hops + 1)
     if isinstance(receiver, v.FunctionValue) and r.rules(unit).attaches:
@@ -145,6 +145,18 @@ def _of_library(
         reach |= b.PROXIED
         named = structs.replace(named, is_standard=False)  # What a proxy gives may be ours, and so may its members.
     return Binding(values=(named,), doubtful=passed_on, open=reach)
+
+
+def _with_definition(
+    r: Evaluator, unit: Unit, receiver: v.LibraryName | v.LibraryObject, name: str, space: Space, named: Binding
+) -> Binding:
+    """Where the library is installed, a member that was known by name alone is bound to its definition as well."""
+    if named.hits or (defined := outside.defined_member(r, unit, receiver, name, space)) is UNBOUND:
+        return named
+    if not defined.hits or named.open:
+        return defined.opened(named.open)
+    value = value_of(r, named)  # A framework says what it gives.
+    return defined._replace(hits=tuple(hit._replace(gives=value) for hit in defined.hits))
 
 
 def declared(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Space) -> Binding:

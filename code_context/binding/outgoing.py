@@ -13,14 +13,14 @@ from code_context.binding.deadline import Deadline
 from code_context.binding.paths import shared_length
 from code_context.binding.resolver import Resolver
 from code_context.binding.results import Certainty, ImportLink, Link, owner_id
-from code_context.binding.sources import Sources
+from code_context.binding.sources import Sources, mount_of
 from code_context.binding.units import Unit
-from code_context.binding.verdicts import Sought
+from code_context.binding.verdicts import Sought, Verdict
 from code_context.facts.declarations import FILE
 from code_context.facts.expressions import Imported
 from code_context.facts.packed import decode_uses
 from code_context.facts.uses import ImportTiming, Use
-from code_context.records import item_id
+from code_context.records import POSITION_BITS, item_id
 from code_context.store.index import SymbolRow
 
 _LISTED_CANDIDATES = 8
@@ -69,8 +69,9 @@ class _FileUses:
 class Outgoing:
     """Keeps the uses of the last few files, which are asked about in turn."""
 
-    def __init__(self, resolver: Callable[[], Resolver]) -> None:
-        self._resolver = resolver
+    def __init__(self, resolver: Callable[[], Resolver], wide: Callable[[int], Resolver | None]) -> None:
+        """`wide` gives the resolver that follows a file's doubtful uses through libraries, if it has any."""
+        self._resolver, self._wide = resolver, wide
         self._uses = lru_cache(_KEPT_FILES)(lambda file_id: _FileUses(resolver(), file_id))
 
     def in_file(self, file_id: int, lines: Container[int] | None) -> list[Link]:
@@ -85,7 +86,26 @@ class Outgoing:
     def _links(self, file_id: int, uses: Iterable[tuple[str, Use]]) -> list[Link]:
         r = self._resolver()
         unit, timely = r.unit(file_id), takewhile(lambda _: not r.deadline.is_past, uses)
-        return [link for name, use in timely if (link := _link(r, unit, name, use))]
+        links = (
+            self._looked_further(link, file_id, use) for name, use in timely if (link := _link(r, unit, name, use))
+        )
+        return list(filter(None, links))
+
+    def _looked_further(self, link: Link, file_id: int, use: Use) -> Link | None:
+        """None if the use is proven to mean something in a library."""
+        if link.certainty == "resolved" or (r := self._wide(file_id)) is None:
+            return link
+        unit = r.unit(file_id)
+        ids = _bound_ids(r, unit, use)
+        if own := tuple(it for it in ids if not mount_of(it >> POSITION_BITS)):
+            return link._replace(certainty="resolved", target_ids=own, candidates=len(own))
+        binding = r.bind(unit, use.expression)
+        if not ids or binding.open or binding.values:
+            return link
+        # A definition of ours may override the library's.
+        found = (relatives.declaration_of(r, each) for each in link.target_ids)
+        verdicts = (Sought(r, each).judge(unit, use, link.name) for each in found if each)
+        return link if any(each is not Verdict.NOT_LISTED for each in verdicts) else None
 
 
 def _link(r: Resolver, unit: Unit, name: str, use: Use) -> Link | None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar, TypeVarTuple, cast
 
 from code_context import cancellation, limits
@@ -13,7 +14,7 @@ from code_context.binding.interface import AnyModule, Customs, Rules
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl, Unit, shelf_of
 from code_context.binding.values import UNKNOWN, Value
-from code_context.facts.expressions import Expr, Space
+from code_context.facts.expressions import Expr, Imported, Space
 from code_context.facts.listings import Register, key_of
 from code_context.facts.packed import decode_positions
 
@@ -26,13 +27,16 @@ _STEPS_PER_USE = 20_000
 _MOST_BYTES = 16 * 1024 * 1024
 _MOST_RESULTS = 150_000
 _NO_CYCLE = sys.maxsize
+_AT_HOME = nullcontext()
 
 # Each step is several calls deep.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * _DEEPEST))
 
 
 class Resolver:
-    """The `Evaluator`."""
+    """The `Evaluator` of one project, which knows a library by name alone."""
+
+    is_wide = False
 
     def __init__(self, sources: Sources, book: Mapping[str, Rules], deadline: Deadline = NO_DEADLINE) -> None:
         """`book` has the rules of each language, by name. Past `deadline`, a use may mean anything."""
@@ -56,6 +60,22 @@ class Resolver:
         """Whether it should be replaced, so that one large question takes bounded memory."""
         return self._size > _MOST_BYTES or len(self._known) > _MOST_RESULTS
 
+    @property
+    def viewpoint(self) -> int:
+        return 0
+
+    def sources_of(self, file_id: int) -> Sources:
+        return self.sources
+
+    def within(self, file_id: int) -> AbstractContextManager[None]:
+        return _AT_HOME
+
+    def imported(self, unit: Unit, imported: Imported) -> Value:
+        return self.rules(unit).module(self, unit, imported)
+
+    def submodule(self, unit: Unit, module: v.ModuleValue | v.FolderValue, name: str) -> Binding:
+        return self.rules(unit).submodule(self, module, name)
+
     def unit(self, file_id: int) -> Unit:
         unit = self.units.get(file_id)
         if unit is None:
@@ -68,10 +88,10 @@ class Resolver:
         return self._book[unit.file.language]
 
     def family(self, file_id: int) -> str:
-        return self._book[self.sources.files[file_id].language].family
+        return self._book[self.sources_of(file_id).files[file_id].language].family
 
     def sees(self, file_id: int, family: str) -> bool:
-        return self._book[self.sources.files[file_id].language].sees(family)
+        return self._book[self.sources_of(file_id).files[file_id].language].sees(family)
 
     def customs(self, unit: Unit) -> Sequence[Customs]:
         rules = self.rules(unit)

@@ -113,9 +113,10 @@ def inside_any(r: Evaluator, unit: Unit, sources: Sequence[Value], name: str, sp
 def inside(r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
     """A member of a module, a folder or a namespace, as `unit` sees it."""
     if isinstance(holder, v.NamespaceValue):
-        return _published(r, unit, holder.path, name, space)
+        with r.within(holder.home or unit.id):
+            return _published(r, unit, holder.path, name, space)
     if isinstance(holder, v.FolderValue):
-        return r.rules(unit).submodule(r, holder, name)
+        return r.submodule(unit, holder, name)
     return r.once((holder.scope, name, space), UNBOUND, _in_module, r, holder, name, space)
 
 
@@ -127,14 +128,14 @@ def _in_module(r: Evaluator, module: v.ModuleValue, name: str, space: Space) -> 
     if not found.is_found:
         stars = rules.offered(unit.children(scope, "*"))
         found = b.merged((found, through_wildcards(r, unit, stars, name, space)))
-        if not found.hits and (other := rules.submodule(r, module, name)) is not UNBOUND:
+        if not found.hits and (other := r.submodule(unit, module, name)) is not UNBOUND:
             return other
     return found
 
 
 def _published(r: Evaluator, unit: Unit, namespace: str, name: str, space: Space) -> Binding:
     path = f"{namespace}.{name}" if namespace else name
-    return r.once((unit, path, space), UNBOUND, _choose_published, r, unit, path, space)
+    return r.once((unit, path, space, r.viewpoint), UNBOUND, _choose_published, r, unit, path, space)
 
 
 def _choose_published(r: Evaluator, unit: Unit, path: str, space: Space) -> Binding:

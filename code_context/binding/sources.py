@@ -1,11 +1,27 @@
-"""Where the evaluator reads from: a body of files with their facts, such as one project."""
+"""Where the evaluator reads from: a body of files with their facts, such as one project or one installed package.
 
+Several can serve one question. Each then has a *mount*, which is added to the ids of its files, so that an id says
+whose file it is. The project that is asked about has the mount 0.
+"""
+
+import itertools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol, TypeVar
 
 from code_context.store.index import FileRow, SymbolRow
 
 T = TypeVar("T")
+
+_MOUNT_SIZE = 1 << 36
+_MOUNTS = itertools.count(_MOUNT_SIZE, _MOUNT_SIZE)
+
+
+def new_mount() -> int:
+    return next(_MOUNTS)
+
+
+def mount_of(file_id: int) -> int:
+    return file_id - file_id % _MOUNT_SIZE
 
 
 class Sources(Protocol):
@@ -14,6 +30,13 @@ class Sources(Protocol):
     @property
     def name(self) -> str:
         """The name of the folder that its paths start from."""
+
+    @property
+    def mount(self) -> int: ...
+
+    @property
+    def is_installed(self) -> bool:
+        """Whether it is a library that is read only in part: its `paths` can be asked, but not gone through."""
 
     @property
     def files(self) -> Mapping[int, FileRow]: ...

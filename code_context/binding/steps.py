@@ -92,7 +92,7 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
         case e.InstanceOf():
             return _each(r, unit, row.operand, types.instance_of)
         case e.Imported():
-            return r.rules(unit).module(r, unit, row)
+            return r.imported(unit, row)
         case e.Either():
             return v.union([r.evaluate(unit, each) for each in row.options])
         case e.Narrowed():

@@ -73,7 +73,8 @@ def parts(r: Evaluator, declaration: Decl) -> list[Decl]:
     if not rules.is_open(declaration) or "local" in declaration.flags or declaration.kind not in TYPE_KINDS:
         return [declaration]
     namesakes = r.unit(declaration.file_id).children(r.parent(declaration), declaration.name)
-    published = r.listed("published", declaration.path, rules.family) if declaration.path else ()
+    with r.within(declaration.file_id):
+        published = r.listed("published", declaration.path, rules.family) if declaration.path else ()
     found = [each for each in (*namesakes, *published) if each.kind in TYPE_KINDS or each.kind == "namespace"]
     return list(dict.fromkeys([declaration, *found]))
 
@@ -86,7 +87,9 @@ def attachments(r: Evaluator, unit: Unit, owner: Decl | str) -> list[Decl]:
     key = owner if isinstance(owner, str) else rules.attachment_key(r, owner)
     if not key:
         return []
-    return r.once((key, rules.family, "attached"), Attached(), _attached, r, key, rules.family).get(owner, [])
+    with r.within(unit.id if isinstance(owner, str) else owner.file_id):
+        step = key, rules.family, r.viewpoint, "attached"
+        return r.once(step, Attached(), _attached, r, key, rules.family).get(owner, [])
 
 
 def _attached(r: Evaluator, key: str, family: str) -> Attached:

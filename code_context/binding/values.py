@@ -95,12 +95,14 @@ class ModuleValue(Value, frozen=True):
 
 class NamespaceValue(Value, frozen=True):
     path: str  # Dotted.
+    home: int = 0  # The mount of its `Sources`, in a language where the path alone does not tell.
 
 
 class FolderValue(Value, frozen=True):
     """A package that has no file of its own."""
 
     path: str
+    home: int = 0  # The mount of its `Sources`.
 
 
 class LibraryName(Value, frozen=True):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from code_context.binding import types
+from code_context.binding import outside, types
 from code_context.binding import values as v
 from code_context.binding.bindings import Binding
 from code_context.binding.interface import Customs, Evaluator
@@ -50,4 +50,9 @@ def snake_case(name: str) -> str:
 
 
 def library_bases(r: Evaluator, value: v.OfType) -> list[v.LibraryObject]:
-    return [each for each in types.lineage(r, value).others if isinstance(each, v.LibraryObject)]
+    lineage = types.lineage(r, value)
+    installed = [it.declaration for it in lineage.types if outside.is_installed(r, it.declaration)]
+    return [
+        *(v.LibraryObject(it.name, (), outside.qualifier_of(it), is_standard=False) for it in installed),
+        *(each for each in lineage.others if isinstance(each, v.LibraryObject)),
+    ]

@@ -93,7 +93,7 @@ class SqlAlchemyCustoms(Customs):
 
 def _rows_of(model: Value) -> v.LibraryObject:
     """A query and its result alike."""
-    return v.LibraryObject("Query", (model,), "sqlalchemy.orm.", is_standard=False)
+    return v.LibraryObject("Query", (model,), "sqlalchemy.", is_standard=False)
 
 
 def _model_in(r: Evaluator, unit: Unit, argument: Expr) -> Value:

@@ -10,7 +10,7 @@ from pathlib import Path
 from code_context import limits
 from code_context.facts.sketch import Sketch
 from code_context.frameworks.namings import ADDITIONS
-from code_context.indexing.parsers import Order, SketchOrder, TextOrder, extractor_of
+from code_context.indexing.parsers import AnyOrder, ContentOrder, Order, SketchOrder, TextOrder, extractor_of
 from code_context.languages.reading import kept_of, most_bytes, parse_as_text, parse_file, sketch_file
 from code_context.languages.roles import role_of
 from code_context.processes import serve_parent
@@ -37,6 +37,11 @@ def extract(root: Path, order: Order) -> FileOutcome:
         return FileOutcome(path, stamp)
     if len(data := kept_of(path, data)) > limits.FILE_BYTES:
         return FileOutcome(path, stamp, skip_reason=reasons.TOO_LARGE)
+    return _extracted(order, stamp, digest, data)
+
+
+def _extracted(order: Order | ContentOrder, stamp: int, digest: bytes, data: bytes) -> FileOutcome:
+    path = order.path
     if is_binary(data):
         return FileOutcome(path, stamp, skip_reason=reasons.BINARY)
     content = decode_named(data)
@@ -56,7 +61,7 @@ def _sketch(order: SketchOrder) -> Sketch:
     return Sketch() if order.syntax_problem else sketch_file(order.language, order.text.replace("\0", " "))
 
 
-def _parse(order: Order | TextOrder, text: str) -> ParsedFile:
+def _parse(order: Order | ContentOrder | TextOrder, text: str) -> ParsedFile:
     if order.syntax_problem:
         return parse_as_text(order.path, text, order.syntax_problem)
     try:
@@ -67,7 +72,7 @@ def _parse(order: Order | TextOrder, text: str) -> ParsedFile:
         return parse_as_text(order.path, text, f"the parser failed ({type(error).__name__})")
 
 
-def _entry(order: Order, stamp: int, digest: bytes, content: Decoded, parsed: ParsedFile) -> FileEntry:
+def _entry(order: Order | ContentOrder, stamp: int, digest: bytes, content: Decoded, parsed: ParsedFile) -> FileEntry:
     path, file_id, text = order.path, order.file_id, content.text
     lines = text.removesuffix("\n").split("\n")
     first = item_id(file_id, 0)
@@ -89,6 +94,8 @@ def _entry(order: Order, stamp: int, digest: bytes, content: Decoded, parsed: Pa
         chunks.append((chunk_id, key, chunk.start_line, chunk.end_line, symbol_id, chunk.title, word_count))
         words.append((chunk_id, tokens))
     role, extractor = role_of(path, text), extractor_of(parsed.language)
+    if isinstance(order, ContentOrder) and role == "generated":
+        role = "source"  # What was built is all that a package ships.
     return FileEntry(
         file=(
             *(file_id, path, parsed.language, role, len(lines), parsed.problem, parsed.doc),
@@ -138,11 +145,13 @@ def _keys(path: str, identities: list[str]) -> list[int]:
     return keys
 
 
-def _serve(message: tuple[Path, list[Order | TextOrder | SketchOrder]], reply: Callable[[object], None]) -> None:
+def _serve(message: tuple[Path, list[AnyOrder]], reply: Callable[[object], None]) -> None:
     root, orders = message
     for order in orders:
         if isinstance(order, SketchOrder):
             reply(_sketch(order))
+        elif isinstance(order, ContentOrder):
+            reply(_extracted(order, UNSETTLED, digest_of(order.data), order.data))
         else:
             reply(extract(root, order) if isinstance(order, Order) else _outline(order))
         gc.collect(0)

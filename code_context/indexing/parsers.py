@@ -3,6 +3,7 @@
 import contextvars
 import threading
 from collections import deque
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
@@ -51,6 +52,15 @@ class Order(NamedTuple):
     syntax_problem: str | None = None  # When set, the file is chunked as plain text.
 
 
+class ContentOrder(NamedTuple):
+    """A file of an installed package, which has been read already."""
+
+    path: str
+    file_id: int
+    data: bytes
+    syntax_problem: str | None = None
+
+
 class TextOrder(NamedTuple):
     """Text that is not on disk, such as an old version of a file. Only its symbols come back."""
 
@@ -64,6 +74,9 @@ class SketchOrder(NamedTuple):
     language: str
     text: str
     syntax_problem: str | None
+
+
+AnyOrder = Order | ContentOrder | TextOrder | SketchOrder
 
 
 class Parsers:
@@ -93,7 +106,10 @@ class Parsers:
     def sketch(self, texts: list[SketchOrder]) -> list[Sketch]:
         return self._read_texts(texts)
 
-    def _read_texts(self, texts: list[TextOrder] | list[SketchOrder]) -> list[Any]:
+    def read_contents(self, contents: list[ContentOrder]) -> list[FileOutcome]:
+        return self._read_texts(contents)
+
+    def _read_texts(self, texts: list[TextOrder] | list[SketchOrder] | list[ContentOrder]) -> list[Any]:
         parsed: list[Any] = []
         sent: deque[Future[list[Any]]] = deque()
         for start in range(0, len(texts), _TEXTS_PER_BATCH):
@@ -122,9 +138,9 @@ class Parsers:
         for threads in (self._bulk, self._urgent):
             threads.shutdown(cancel_futures=True)
 
-    def _run(self, root: Path | None, orders: list[Order] | list[TextOrder] | list[SketchOrder]) -> list[Any]:
+    def _run(self, root: Path | None, orders: Sequence[AnyOrder]) -> list[Any]:
         outcomes: list[Any] = []
-        waiting: deque[Order | TextOrder | SketchOrder] = deque(orders)
+        waiting: deque[AnyOrder] = deque(orders)
         failures = 0
         while waiting:
             cancellation.check()

@@ -14,6 +14,8 @@ from code_context import cancellation, limits
 from code_context.errors import Conflict, IndexFailed, NotReady
 from code_context.indexing.job import Job, JobRun, Progress
 from code_context.indexing.job_queue import JobQueue
+from code_context.indexing.packages import PackageStore
+from code_context.languages.installs import InstalledPackage
 from code_context.languages.roles import role_of
 from code_context.platform.files import device_of
 from code_context.platform.watcher import WatchBudget
@@ -42,6 +44,12 @@ class Snapshot:
     index: Index
     pending_files: int  # Changes on disk that `index` lacks.
     left_out: Mapping[str, str]  # As `SourceTree.left_out`.
+    package: InstalledPackage | None = None  # If `index` is that of one of the project's dependencies.
+
+    @property
+    def scope(self) -> str:
+        """What the chunk ids of its code start with."""
+        return f"{self.project.id}:{self.package.label}" if self.package else self.project.id
 
 
 class Project:
@@ -52,11 +60,12 @@ class Project:
         jobs: JobQueue,
         vectors: VectorScheduler,
         twin: Callable[["Project"], ProjectDatabase | None],
+        packages: PackageStore,
     ) -> None:
         self.registration = registration
         self.id, self.root = registration.id, registration.root
         self.database = ProjectDatabase(settings.home / "projects" / registration.folder_name, self.root)
-        self.parsers = jobs.parsers
+        self.parsers, self.packages, self.settings = jobs.parsers, packages, settings
         self._vectors = vectors
         self._twin = twin
         self._tree = SourceTree(self.root, settings.home)

@@ -14,6 +14,7 @@ from code_context.errors import CodeContextError, Conflict, InvalidArgument, Not
 from code_context.indexing import roots
 from code_context.indexing.absence import Absences
 from code_context.indexing.job_queue import JobQueue
+from code_context.indexing.packages import PackageStore
 from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Interrupted, Project
 from code_context.indexing.purge import purge_secrets
@@ -42,6 +43,7 @@ class Projects:
         registrations = self._registry.all_or_start_afresh()
         self.vectors = VectorScheduler(settings)
         self.parsers = Parsers(settings.home)
+        self.packages = PackageStore(settings.home, self.parsers)
         self._jobs = JobQueue(self.parsers)
         self._watches = watches or WatchBudget()
         self._lock = threading.RLock()
@@ -149,6 +151,8 @@ class Projects:
             except Interrupted:
                 pass
             except DamagedDatabase as damage:
+                if self.packages.discard(damage.path):
+                    continue
                 project = next((each for each in self.all() if each.database.path == damage.path), None)
                 if not project:
                     raise
@@ -179,6 +183,7 @@ class Projects:
 
     def collect_garbage(self) -> None:
         self.remove_deleted()
+        self.packages.collect_garbage()
         with contextlib.suppress(CodeContextError):
             self.vectors.collect([project.database for project in self.all() if project.started])
         self.release_inactive()
@@ -191,10 +196,11 @@ class Projects:
         for project in self.all():
             project.close()
         self._jobs.close()
+        self.packages.close()
         self._registry.close()
 
     def _project(self, registration: Registration) -> Project:
-        return Project(registration, self.settings, self._jobs, self.vectors, self._twin_of)
+        return Project(registration, self.settings, self._jobs, self.vectors, self._twin_of, self.packages)
 
     def _by_root(self) -> dict[Path, Project]:
         return {project.root: project for project in self.all()}

@@ -6,11 +6,13 @@ secret are dropped, so the others keep their vectors, which can have taken hours
 
 import contextlib
 import logging
+import shutil
 from pathlib import Path
 
 import numpy as np
 
 from code_context.errors import Conflict, IndexFailed
+from code_context.indexing import packages
 from code_context.settings import Settings
 from code_context.sources import reasons
 from code_context.sources.secrets.masking import MASKING_VERSION, masked
@@ -30,6 +32,7 @@ def purge_secrets(settings: Settings) -> None:
     with contextlib.suppress(OSError, ValueError):
         if int(done.read_text()) >= MASKING_VERSION:
             return
+    shutil.rmtree(settings.home / packages.FOLDER_NAME, ignore_errors=True)
     clean_vectors = np.empty(0, np.int64)
     # A conflict is a file of a newer release, which is left as it is.
     for folder in sorted(settings.home.glob("projects/*/")):

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from code_context.binding.interface import Rules
 from code_context.languages.conventions import Conventions
+from code_context.languages.installs import Installs
 from code_context.parsing.parse import Syntax
 from code_context.parsing.scanning import Scanning
 
@@ -25,6 +26,7 @@ class Language(Generic[Reading_co]):
     claims: Callable[[str, str], bool] | None
     # A glob for the end of a path, and the reader of such a manifest's text. It raises ValueError or SyntaxError.
     manifests: Mapping[str, Callable[[str], object]]
+    installs: type[Installs] | None  # Where its libraries are, if they come with source. One serves a whole family.
     syntax: Reading_co
     rules: type[Rules]
     conventions: Conventions

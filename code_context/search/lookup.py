@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -89,8 +90,10 @@ def address(index: Index, symbol: SymbolRow) -> str:
 
 def ordered(index: Index, symbols: list[SymbolRow]) -> list[SymbolRow]:
     """Production code before tests, and a definition with a body before a mere variable or declaration."""
-    files = index.files
+    return in_order(index.files, symbols)
 
+
+def in_order(files: Mapping[int, FileRow], symbols: list[SymbolRow]) -> list[SymbolRow]:
     def place(symbol: SymbolRow) -> tuple[object, ...]:
         file = files[symbol.file_id]
         is_brief = symbol.kind in ("variable", "field", "prototype", "impl")
@@ -100,10 +103,15 @@ def ordered(index: Index, symbols: list[SymbolRow]) -> list[SymbolRow]:
 
 
 def _matching(index: Index, query: SymbolQuery, symbols: list[SymbolRow]) -> list[SymbolRow]:
-    files = index.files
+    if exact := index.paths.get(query.path or ""):
+        symbols = [it for it in symbols if it.file_id == exact.id]
+    return matching(index.files, query, symbols)
+
+
+def matching(files: Mapping[int, FileRow], query: SymbolQuery, symbols: list[SymbolRow]) -> list[SymbolRow]:
+    """Those namesakes that the query's path, line and qualifiers mean."""
     if path := query.path:
-        exact = index.paths.get(path)
-        symbols = [it for it in symbols if (it.file_id == exact.id if exact else _is_at(files[it.file_id], path))]
+        symbols = [it for it in symbols if _is_at(files[it.file_id], path)]
     if line := query.line:
         # Lines drift as an agent edits, so any line of the definition will do.
         symbols = [it for it in symbols if it.line == line] or [

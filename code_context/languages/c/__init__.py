@@ -21,6 +21,7 @@ C = Language(
     interpreters=(),
     claims=None,
     manifests={},
+    installs=None,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_c"),
         queries=(_HERE / "definitions.scm",),

@@ -34,6 +34,7 @@ CPP = Language(
     interpreters=(),
     claims=_is_its_header,
     manifests={},
+    installs=None,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_cpp"),
         queries=(_HERE / "definitions.scm", _HERE.parent / "c" / "definitions.scm"),

@@ -22,6 +22,7 @@ CSHARP = Language(
     interpreters=(),
     claims=None,
     manifests={f"*{ending}": read_msbuild for ending in MSBUILD_FILES},
+    installs=None,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_c_sharp"),
         queries=(_HERE / "definitions.scm",),

@@ -22,6 +22,7 @@ GO = Language(
     interpreters=(),
     claims=None,
     manifests={"go.mod": read_go_manifest, "go.work": read_go_manifest},
+    installs=None,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_go"),
         queries=(_HERE / "definitions.scm",),

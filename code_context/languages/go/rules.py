@@ -26,7 +26,7 @@ class GoRules(Rules):
     family = "go"
     builtins = BUILTINS
     manifests = ("go.mod", "go.work")
-    publishes = attaches = is_structural = True
+    publishes = names_by_folder = attaches = is_structural = True
     library = GoLibrary(any_types=words("any"), is_typed=True, content_comes_first=False)
 
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:

@@ -21,6 +21,7 @@ JAVA = Language(
     interpreters=(),
     claims=None,
     manifests={},
+    installs=None,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_java"),
         queries=(_HERE / "definitions.scm",),

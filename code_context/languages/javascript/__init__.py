@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from code_context.languages.javascript.conventions import CONVENTIONS
+from code_context.languages.javascript.installs import NodeInstalls
 from code_context.languages.javascript.manifests import MANIFESTS
 from code_context.languages.javascript.outline import JavaScriptOutline
 from code_context.languages.javascript.repairs import repair
@@ -22,6 +23,7 @@ JAVASCRIPT = Language(
     interpreters=("node",),
     claims=None,
     manifests=MANIFESTS,
+    installs=NodeInstalls,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_javascript"),
         queries=(_HERE / "definitions.scm", _HERE / "ecmascript.scm"),

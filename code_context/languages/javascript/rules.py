@@ -121,7 +121,8 @@ class JavaScriptRules(Rules):
         if alias != DEFAULT_EXPORT:
             return [alias]
         # Any folder around the file may be a package whose entry point it is.
-        paths = [unit.path, *folders_up(unit.folder), *r.sources.cached(node_modules).nicknames(unit.folder)]
+        paths = [unit.path, *folders_up(unit.folder)]
+        paths += [r.sources.name] if r.sources.is_installed else r.sources.cached(node_modules).nicknames(unit.folder)
         return ["default", *dict.fromkeys(alias + last_word(path) for path in paths)]
 
     def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:

@@ -21,6 +21,7 @@ KOTLIN = Language(
     interpreters=(),
     claims=None,
     manifests={},
+    installs=None,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_kotlin"),
         queries=(_HERE / "definitions.scm",),

@@ -32,6 +32,7 @@ MYBATIS = Language(
     interpreters=(),
     claims=_is_mapper,
     manifests={},
+    installs=None,
     syntax=Scanning(MapperScanner),
     rules=MapperRules,
     conventions=replace(plain.CONVENTIONS, builds=replace(plain.CONVENTIONS.builds, files=())),

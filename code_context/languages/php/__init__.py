@@ -21,6 +21,7 @@ PHP = Language(
     interpreters=("php",),
     claims=None,
     manifests={},
+    installs=None,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_php", "language_php"),
         queries=(_HERE / "definitions.scm",),

@@ -44,6 +44,7 @@ PROTO = Language(
     interpreters=(),
     claims=None,
     manifests={},
+    installs=None,
     syntax=Scanning(ProtoScanner),
     rules=ProtoRules,
     conventions=replace(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from code_context.languages.language import Language
 from code_context.languages.python.conventions import CONVENTIONS
+from code_context.languages.python.installs import PythonInstalls
 from code_context.languages.python.modules import MANIFESTS, declared_roots
 from code_context.languages.python.outline import PythonOutline
 from code_context.languages.python.repairs import repair
@@ -23,6 +24,7 @@ PYTHON = Language(
     interpreters=("python",),
     claims=None,
     manifests={name: partial(declared_roots, name) for name in MANIFESTS},
+    installs=PythonInstalls,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_python"),
         queries=(_HERE / "definitions.scm",),

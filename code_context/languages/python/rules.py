@@ -127,6 +127,8 @@ class PythonRules(Rules):
         return v.FolderValue(path) if path in r.sources.cached(ImportRoots).folders else None
 
     def submodule(self, r: Evaluator, module: v.ModuleValue | v.FolderValue, name: str) -> Binding:
+        if r.sources.is_installed:
+            return _installed_submodule(r, module, name)
         if isinstance(module, v.FolderValue):
             folders = [module.path, *r.sources.cached(ImportRoots).portions(module.path)]
         elif (unit := r.unit(module.scope.file_id)).path.rpartition("/")[2].startswith("__init__."):
@@ -182,3 +184,11 @@ class PythonRules(Rules):
         if isinstance(row, e.Member) and isinstance(module, v.ModuleValue | v.FolderValue):
             module = next(iter(self.submodule(r, module, row.name).values), module)
         return [module.scope.file_id] if isinstance(module, v.ModuleValue) else []
+
+
+def _installed_submodule(r: Evaluator, module: v.ModuleValue | v.FolderValue, name: str) -> Binding:
+    unit = r.unit(module.scope.file_id) if isinstance(module, v.ModuleValue) else None
+    if unit is None or not unit.path.rpartition("/")[2].startswith("__init__."):
+        return UNBOUND
+    found = r.imported(unit, e.Imported(f".{name}"))
+    return UNBOUND if found is UNKNOWN else b.to_value(found)

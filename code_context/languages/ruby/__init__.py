@@ -21,6 +21,7 @@ RUBY = Language(
     interpreters=("ruby",),
     claims=None,
     manifests={},
+    installs=None,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_ruby"),
         queries=(_HERE / "definitions.scm",),

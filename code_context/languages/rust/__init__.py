@@ -22,6 +22,7 @@ RUST = Language(
     interpreters=(),
     claims=None,
     manifests={"Cargo.toml": read_cargo_manifest},
+    installs=None,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_rust"),
         queries=(_HERE / "definitions.scm",),

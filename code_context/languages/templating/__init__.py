@@ -30,6 +30,7 @@ def _template(
         interpreters=(),
         claims=claims,
         manifests={},
+        installs=None,
         syntax=Scanning(scanner),
         rules=rules,
         conventions=replace(plain.CONVENTIONS, nicknames=nicknames, builds=builds),

@@ -23,6 +23,7 @@ TYPESCRIPT = Language(
     interpreters=("deno",),
     claims=None,
     manifests=MANIFESTS,
+    installs=None,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_typescript", "language_typescript"),
         queries=(_HERE / "definitions.scm", _HERE.parent / "javascript" / "ecmascript.scm"),

@@ -1,0 +1,173 @@
+"""Where a family of languages has its libraries installed. It is found by reading files, never by running anything."""
+
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar, NamedTuple, Protocol
+
+from code_context.binding import values as v
+from code_context.binding.interface import Evaluator
+from code_context.binding.sources import Sources
+from code_context.binding.units import Unit
+from code_context.binding.values import Value
+from code_context.facts import expressions as e
+from code_context.facts.listings import Register
+from code_context.sources import reasons
+from code_context.sources.package_files import PackageFiles, files_at, is_plain, walk
+
+# They come from files that anyone can write, and go into replies and ids.
+_NAME = re.compile(r"[\w@][\w@./+~-]{0,200}")
+_VERSION = re.compile(r"\w[\w.+!~-]{0,100}")
+
+
+@dataclass(frozen=True)
+class InstalledPackage:
+    """It lasts for one question."""
+
+    family: str
+    name: str
+    version: str
+    folder: Path  # A real path, where its files' paths start. It may be an archive.
+    is_source: Callable[[str], bool] = field(compare=False)  # Of a path. Nothing else in it is ever served.
+    parts: tuple[str, ...] = ("",)  # Its own files and folders, if other packages share the folder.
+    # Whether it lies where a package manager keeps them for this user, a place that no repository can choose.
+    is_in_store: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.version}"
+
+    @property
+    def is_well_named(self) -> bool:
+        return bool(_NAME.fullmatch(self.name) and _VERSION.fullmatch(self.version))
+
+    @cached_property
+    def files(self) -> PackageFiles:
+        return files_at(self.folder)
+
+    def owns(self, path: str) -> bool:
+        """Whether a file at this path would be one of its sources."""
+        if not (self.is_source(path) and is_plain(path) and self._is_in_a_part(path)):
+            return False
+        *folders, name = path.split("/")
+        return all(map(_is_its_folder, folders)) and reasons.for_file_name(name) is None
+
+    def holds(self, path: str) -> bool:
+        return self.owns(path) and self.files.is_file(path)
+
+    def paths(self, folder: str = "") -> Iterator[str]:
+        """Its sources, at any depth below a folder."""
+        starts = [folder] if self._is_in_a_part(folder) else [it for it in self.parts if _is_under(it, folder)]
+        for start in starts:
+            found = [start] if self.files.is_file(start) else walk(self.files, start, _is_its_folder)
+            yield from filter(self.owns, found)
+
+    def paths_in(self, folder: str) -> list[str]:
+        """Its sources that stand directly in a folder."""
+        names = self.files.entries(folder)[0] if not folder or is_plain(folder) else []
+        return sorted(filter(self.owns, (f"{folder}/{name}" if folder else name for name in names)))
+
+    def _is_in_a_part(self, path: str) -> bool:
+        return any(_is_under(path, part) for part in self.parts)
+
+
+def _is_under(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def _is_its_folder(name: str) -> bool:
+    return not name.startswith(".") and reasons.for_folder_name(name, has_git=False) is None
+
+
+class PackageFile(NamedTuple):
+    package: InstalledPackage
+    path: str
+
+
+class Site(Protocol):
+    """A project, as far as finding its libraries needs it."""
+
+    root: Path
+    sources: Sources
+
+    def enter(self, package: InstalledPackage) -> Sources | None:
+        """None if it may not be read."""
+
+    def package_of(self, file_id: int) -> InstalledPackage | None:
+        """None for a file of the project."""
+
+
+class Installs(ABC):
+    """It lasts for one question, so that an upgrade is seen by the next."""
+
+    family: ClassVar[str]
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+
+    @property
+    @abstractmethod
+    def exists(self) -> bool:
+        """Whether anything may be installed. Most questions ask only this."""
+
+    @abstractmethod
+    def named(self, name: str, version: str | None) -> Iterable[InstalledPackage]:
+        """The packages that a user means by a name. `version` says to look further, for one that a package brought."""
+
+    @abstractmethod
+    def at_frame(self, path: str) -> PackageFile | None:
+        """The file that a path from a stack trace means, though it may be from another machine."""
+
+    def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value | None:
+        """What an import means, in a file of the project or of a package. None leaves it to the project's rules."""
+        return None
+
+    def listing(self, r: Evaluator, here: int, register: Register, name: str) -> Iterable[PackageFile]:
+        """The files that may list something under a key, as the file or the mount `here` sees it."""
+        return ()
+
+    def module_named(self, r: Evaluator, names: Sequence[str]) -> Value | None:
+        """The module or namespace that a user means by the first parts of a qualified name."""
+        return None
+
+    def entries(self, r: Evaluator, package: InstalledPackage) -> Sequence[Value]:
+        """The modules that importing a package by its name gives."""
+        return ()
+
+    def implementation(self, stub: PackageFile) -> PackageFile | None:
+        """The source that a file of declarations describes, if that says more."""
+        return None
+
+    def module_of(self, r: Evaluator, package: InstalledPackage, path: str) -> v.ModuleValue | None:
+        sources = self.site.enter(package)
+        file = sources.paths.get(path) if sources else None
+        return v.ModuleValue(r.unit(file.id).root) if file else None
+
+    def folders_with(self, *names: str) -> list[Path]:
+        """The project's folders that hold a file of one of these names, the outermost first."""
+        by_name = self.site.sources.cached(_folders_by_file_name)
+        folders = {folder for name in names for folder in by_name.get(name, ())}
+        return [self.site.root / each for each in sorted(folders, key=lambda it: (it.count("/"), it))]
+
+
+def _folders_by_file_name(sources: Sources, _earlier: object) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path, file in sources.paths.items():
+        if file.role not in ("vendored", "test", "translation"):
+            folder, _, name = path.rpartition("/")
+            found.setdefault(name, []).append(folder)
+    return found
+
+
+def real(path: str | Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def folder_from(variable: str, *usual: Path) -> list[Path]:
+    """Where a package manager keeps things: as the daemon's environment says, or else in the usual places."""
+    named = os.environ.get(variable)
+    return [real(each) for each in ([Path(named)] if named else usual) if os.path.isdir(each)]
