@@ -19,7 +19,7 @@ from code_context.facts.listings import Register, key_of
 from code_context.indexing import roots
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import LANGUAGES
-from code_context.languages.installs import InstalledPackage, Installs, PackageFile
+from code_context.languages.installs import InstalledPackage, Installs, PackageFile, real
 from code_context.sources import reasons
 from code_context.sources.exclusions import Exclusions
 
@@ -66,6 +66,14 @@ class Dependencies:
             if (sources := self.enter(found.package)) and found.package.holds(found.path):
                 return sources, found.path
         return None
+
+    def at_path(self, path: str) -> tuple[PackageSources, str] | None:
+        """As `at_frame`, for a path on this machine, which may start in the project's folder."""
+        if "\0" in path:
+            return None
+        whole = real(self.root / path)
+        found = self.at_frame(whole.as_posix())
+        return found if found and found[0].package.folder / found[1] == whole else None
 
     def unread(self) -> list[str]:
         """What was wanted for this question and could not be read, for a reply's `unsearched`."""

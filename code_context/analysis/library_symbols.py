@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from code_context import cancellation
 from code_context.analysis.links import Links
@@ -17,8 +17,8 @@ from code_context.binding.values import Value
 from code_context.facts.expressions import Expr, Space
 from code_context.facts.packed import decode_uses
 from code_context.languages.catalogue import conventions_of
-from code_context.languages.installs import PackageFile
-from code_context.records import ROLE_ORDER, item_id
+from code_context.languages.installs import InstalledPackage, PackageFile
+from code_context.records import ROLE_ORDER, id_range
 from code_context.search import lookup
 from code_context.search.lookup import SymbolQuery
 from code_context.sources.text import Skipped
@@ -38,6 +38,12 @@ class LibrarySymbol(NamedTuple):
     sources: PackageSources
     file: FileRow
     symbol: SymbolRow
+
+    @classmethod
+    def of_lines(cls, sources: PackageSources, file: FileRow, name: str, first: int, last: int) -> Self:
+        """A module, or a part of one, as a symbol without a key."""
+        symbol = SymbolRow(id_range(file.id)[1], 0, name, name, "module", first, first, last, "", "", None)
+        return cls(sources, file, symbol)
 
     @property
     def address(self) -> str:
@@ -72,22 +78,26 @@ class LibraryLookup:
         found = self._symbols(self._bindings(query.name, imports_only), query.name)
         return [it for it in found if _fits(query, it)]
 
-    def in_package(self, sources: PackageSources, text: str) -> list[LibrarySymbol]:
-        """What it exports under a name, perhaps from another package; or else each definition of that name in it."""
-        query, package = lookup.parse_symbol(text), sources.package
-        installs, r = self.dependencies.installs(package.family), self._links.wide()
-        if installs and not query.path and (unit := self._any_unit(package.family)):
-            starts = installs.entries(r, package)
-            paths = dict.fromkeys(((*query.qualifiers, query.name), (*query.qualifiers[1:], query.name)))
-            bindings = [it for path in paths for it in self._reached(unit, starts, path)]
-            if found := [it for it in self._symbols(bindings, query.name) if it.symbol.kind != "module"]:
-                return found
-        files = sources.load(self._holding(sources, query))
-        in_files = {file.id: file for file in files}
-        symbols = lookup.matching(
-            in_files, query, [it for it in sources.symbols_named(query.name) if it.file_id in in_files]
-        )
-        return [LibrarySymbol(sources, in_files[it.file_id], it) for it in lookup.in_order(in_files, symbols)]
+    def in_packages(self, packages: Sequence[PackageSources], text: str) -> list[LibrarySymbol]:
+        """What they export under a name, perhaps from another package; or else each definition of it in them."""
+        query = lookup.parse_symbol(text)
+        exported = [] if query.path else [it for each in packages for it in self._exported(each.package, query)]
+        return exported or [it for each in packages for it in self._defined(each, query)]
+
+    def _exported(self, package: InstalledPackage, query: SymbolQuery) -> list[LibrarySymbol]:
+        installs, unit = self.dependencies.installs(package.family), self._any_unit(package.family)
+        if not installs or not unit:
+            return []
+        starts = installs.entries(self._links.wide(), package)
+        # The first qualifier may be the package's own name.
+        paths = dict.fromkeys(((*query.qualifiers, query.name), (*query.qualifiers[1:], query.name)))
+        return self._of(it for path in paths for each in self._reached(unit, starts, path) for it in each.declarations)
+
+    def _defined(self, sources: PackageSources, query: SymbolQuery) -> list[LibrarySymbol]:
+        files = {file.id: file for file in sources.load(self._holding(sources, query))}
+        namesakes = [it for it in sources.symbols_named(query.name) if it.file_id in files]
+        symbols = lookup.in_order(files, lookup.matching(files, query, namesakes))
+        return [LibrarySymbol(sources, files[it.file_id], it) for it in symbols]
 
     def implementations(self, stub: LibrarySymbol) -> list[LibrarySymbol]:
         """Stubs have the types, and the source has the docs."""
@@ -234,12 +244,10 @@ class LibraryLookup:
         return list(dict.fromkeys(found))
 
     def _module(self, scope: Decl, name: str) -> LibrarySymbol | None:
-        """A whole file, as a symbol without a key."""
         if not (sources := self.dependencies.sources_at(mount_of(scope.file_id))):
             return None
         file = sources.files[scope.file_id]
-        symbol = SymbolRow(item_id(file.id + 1, 0) - 1, 0, name, name, "module", 1, 1, file.line_count, "", "", None)
-        return LibrarySymbol(sources, file, symbol)
+        return LibrarySymbol.of_lines(sources, file, name, 1, file.line_count)
 
     def _holding(self, sources: PackageSources, query: SymbolQuery) -> Iterator[str]:
         """The files that can define a name, told from their bytes."""

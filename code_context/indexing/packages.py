@@ -103,6 +103,12 @@ class PackageIndex:
             index.root = package.folder
             yield index, loaded
 
+    def paths_with_key(self, key: int) -> list[str]:
+        """Where a symbol or a chunk was when it was last read."""
+        with self.database.snapshot() as index:
+            found = index.symbols_with_key(key) or index.chunks_with_key(key)
+            return [index.files[it.file_id].path for it in found]
+
     def forget(self) -> None:
         """What is kept in memory. The next question compares each file's content again."""
         self._seen, self._stored = {}, {}

@@ -43,14 +43,8 @@ class Matches:
 def search(
     index: Index, query: str, method: Method, *, ignore_case: bool, keeps: FileFilter, deadline: float
 ) -> Matches:
-    if method == "words":
-        words = list(dict.fromkeys(re.findall(r"\w+", query) or query.split()))[:_MOST_WORDS]
-        patterns = [text_patterns.literal(word, ignore_case=True) for word in sorted(words, key=len, reverse=True)]
-        required = [words]
-    else:
-        read = text_patterns.regex if method == "regex" else text_patterns.literal
-        patterns = [read(query, ignore_case=ignore_case or method == "any_case")]
-        required = patterns[0].required
+    patterns = patterns_for(query, method, ignore_case=ignore_case)
+    required = [_words(query)] if method == "words" else patterns[0].required
     files = candidates(index, required, keeps)
     definitions = _definition_lines(index, required) if files else {}
     found = Matches()
@@ -67,6 +61,18 @@ def search(
                 found.listed.append(Match(kind, role, file.path, start, end, column, file.id))
     found.listed.sort()
     return found
+
+
+def patterns_for(query: str, method: Method, *, ignore_case: bool) -> list[Pattern]:
+    """A match needs them all."""
+    if method == "words":
+        return [text_patterns.literal(word, ignore_case=True) for word in sorted(_words(query), key=len, reverse=True)]
+    read = text_patterns.regex if method == "regex" else text_patterns.literal
+    return [read(query, ignore_case=ignore_case or method == "any_case")]
+
+
+def _words(query: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"\w+", query) or query.split()))[:_MOST_WORDS]
 
 
 _Place = tuple[int, int, int, int]  # First line, last line, byte column, kind.

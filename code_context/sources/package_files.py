@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from code_context import cancellation, limits
-from code_context.sources import reasons
 from code_context.sources.text import Skipped, decode, read_bytes, stamp_of
 
 T = TypeVar("T")
@@ -78,6 +77,12 @@ def names_in(folder: str | Path) -> list[str]:
         return []
 
 
+def _within_the_limit(data: bytes) -> bytes:
+    if len(data) > limits.PACKAGE_FILE_BYTES:
+        raise Skipped(f"larger than {limits.PACKAGE_FILE_BYTES >> 20} MB")
+    return data
+
+
 class _Folder:
     def __init__(self, folder: Path) -> None:
         self._folder = str(folder)
@@ -92,7 +97,7 @@ class _Folder:
         return stat.S_ISDIR(self._mode(path))
 
     def read(self, path: str) -> bytes:
-        return read_bytes(Path(self._folder, path), limits.PACKAGE_FILE_BYTES)
+        return _within_the_limit(read_bytes(Path(self._folder, path), head=limits.PACKAGE_FILE_BYTES + 1))
 
     def entries(self, folder: str) -> tuple[list[str], list[str]]:
         place = Path(self._folder, folder)
@@ -133,12 +138,9 @@ class _Archive:
     def read(self, path: str) -> bytes:
         try:
             with self._opened.open(path) as file:
-                data = file.read(limits.PACKAGE_FILE_BYTES + 1)
+                return _within_the_limit(file.read(limits.PACKAGE_FILE_BYTES + 1))
         except (OSError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise Skipped("unreadable: the archive is damaged") from error
-        if len(data) > limits.PACKAGE_FILE_BYTES:
-            raise Skipped(reasons.TOO_LARGE)
-        return data
 
     def entries(self, folder: str) -> tuple[list[str], list[str]]:
         names, folders = self._tree.get(folder, ((), ()))

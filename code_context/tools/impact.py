@@ -36,6 +36,7 @@ from code_context.tools.call import Call
 from code_context.tools.changes import changes_under
 from code_context.tools.declare import tool
 from code_context.tools.impact_report import Edit, EditCount, ImpactReport, Reached, ReachedRoute, TestsToRun
+from code_context.tools.library_targets import overridden_in_libraries
 from code_context.tools.mentions import (
     broken_manifests,
     doubtful_files,
@@ -97,9 +98,11 @@ def analyze_impact(
             reserved=0 if cursor else min(token_budget, sum(len(it.render()) + 3 for it in tests[:most])),
         )
         unsought = [f"the names {listing(found.unsought, 3)} (past the limit on work)"] if found.unsought else []
+        named = subject.change.interfaces if symbol else []
         report = ImpactReport(
             subject=subject.title,
             changed=list(subject.changed),
+            overrides=[it for each in named for it in overridden_in_libraries(snapshot, walk.links, each)],
             not_analyzed=list(subject.not_analyzed),
             edit_counts=_edit_counts(walk, sites),
             edits=page.rows,

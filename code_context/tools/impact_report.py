@@ -92,6 +92,7 @@ class ImpactReport(Accounted, PagedAnswer):
 
     subject: str
     changed: list[str]  # With `since`: each symbol, and how it changed.
+    overrides: list[Place]  # With `symbol`: the library's member that calls for it.
     not_analyzed: list[str]  # Files that hold no code that can be followed, or are past the limit on files.
     edit_counts: list[EditCount]
     edits: list[Edit]
@@ -109,6 +110,7 @@ class ImpactReport(Accounted, PagedAnswer):
 
     def body(self) -> list[str]:
         lines = [f"impact of {self.subject}"]
+        lines += [f"overrides {it.render()}, whose name and signature it must keep" for it in self.overrides]
         if self.changed:
             lines.append(f"changed: {listing(self.changed, max(1, self._characters // 1300))}")
         counts = [it.render() for it in self.edit_counts]

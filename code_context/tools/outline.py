@@ -18,7 +18,17 @@ from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Limit, Pr
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
-from code_context.tools.replies import CHARACTERS_PER_TOKEN, PagedAnswer, Record, clip, counted, listing, paginate
+from code_context.tools.packages import Package, open_searched, origin
+from code_context.tools.replies import (
+    CHARACTERS_PER_TOKEN,
+    FromPackage,
+    PagedAnswer,
+    Record,
+    clip,
+    counted,
+    listing,
+    paginate,
+)
 from code_context.tools.targets import path_in
 from code_context.tools.unsearched import unsearched
 
@@ -60,7 +70,7 @@ class OutlineSymbol(Record):
         return f"{'  ' * self.depth}{lines} {clip(self.signature, _SIGNATURE_CHARACTERS)}{doc}"
 
 
-class ShownOutline(PagedAnswer):
+class ShownOutline(FromPackage, PagedAnswer):
     project_id: str
     path: str
     kind: Literal["folder", "file"]
@@ -78,8 +88,10 @@ class ShownOutline(PagedAnswer):
 
     def body(self) -> list[str]:
         if self.kind == "folder":
-            heading = f"{self.path or '.'}/ {counted(self.files, 'file')}; a number after a file is its lines"
+            files = counted(self.files, "file") + self.where_from
+            heading = f"{self.path or '.'}/ {files}; a number after a file is its lines"
             return [heading, *(entry.render() for entry in self.entries)]
+        scope = f"{self.project_id}:{self.package}@{self.version}" if self.package else self.project_id
         notes = {
             self.doc: self.doc,
             f"its syntax could not be read: {self.problem}": self.problem,
@@ -88,7 +100,7 @@ class ShownOutline(PagedAnswer):
             _imports_line(self.imports, self._characters): self.imports,
         }
         return [
-            f"{self.path} {counted(self.lines, 'line')}; read a range with get_chunk {self.project_id}:{self.path}:A-B",
+            f"{self.path} {counted(self.lines, 'line')}; read a range with get_chunk {scope}:{self.path}:A-B",
             *(note for note, applies in notes.items() if applies),
             *(symbol.render() for symbol in self.symbols),
         ]
@@ -108,10 +120,13 @@ def get_outline(
     limit: Limit = 200,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
+    package: Package = None,
 ) -> ShownOutline:
     """A folder's tree with its main symbols, or a file's imports and signatures. Cheaper than reading the file."""
-    with call.open(project_id) as snapshot:
-        inside = path_in(snapshot, path)
+    project = call.projects.find(project_id)
+    with open_searched(call, project.id, package, path, first_only=True) as (snapshots, typed):
+        snapshot = snapshots.each[0]
+        inside = path_in(snapshot, typed or ".")
         if file := snapshot.index.paths.get(inside):
             return _of_file(snapshot, file, depth, limit, token_budget, cursor)
         return _of_folder(snapshot, inside, depth, limit, token_budget, cursor)
@@ -138,6 +153,7 @@ def _of_folder(
     )
     return ShownOutline(
         project_id=snapshot.project.id,
+        **origin(snapshot.package),
         path=path,
         kind="folder",
         files=len(root.all_files),
@@ -200,6 +216,7 @@ def _of_file(
     )
     return ShownOutline(
         project_id=snapshot.project.id,
+        **origin(snapshot.package),
         path=file.path,
         kind="file",
         files=1,
@@ -238,7 +255,7 @@ def _file_rows(snapshot: Snapshot, file: FileRow) -> tuple[list[OutlineSymbol], 
 
 def _row(snapshot: Snapshot, symbol: SymbolRow, depth: int) -> OutlineSymbol:
     return OutlineSymbol(
-        chunk_id=chunk_id(snapshot.project.id, symbol.key),
+        chunk_id=chunk_id(snapshot.scope, symbol.key),
         qualified_name=symbol.qualified_name,
         kind=symbol.kind,
         depth=depth,
@@ -255,12 +272,12 @@ def _sections(snapshot: Snapshot, file: FileRow) -> list[OutlineSymbol]:
     for chunk in snapshot.index.chunks_in(file.id):
         if rows and rows[-1].signature == chunk.title:
             # A chunk's own id would fetch only the section's first part.
-            rows[-1].chunk_id = f"{snapshot.project.id}:{file.path}:{rows[-1].start_line}-{chunk.end_line}"
+            rows[-1].chunk_id = f"{snapshot.scope}:{file.path}:{rows[-1].start_line}-{chunk.end_line}"
             rows[-1].end_line = chunk.end_line
         elif chunk.title:
             rows.append(
                 OutlineSymbol(
-                    chunk_id=chunk_id(snapshot.project.id, chunk.key),
+                    chunk_id=chunk_id(snapshot.scope, chunk.key),
                     qualified_name=chunk.title,
                     kind="section",
                     depth=0,

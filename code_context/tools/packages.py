@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 from rapidfuzz import fuzz, process
@@ -27,13 +27,6 @@ Package = Annotated[Name | None, Field(description="An installed dependency")]
 Needed = Callable[[InstalledPackage, list[str]], Iterable[str]]
 
 
-class FromPackage(Record):
-    """A row that may be from an installed package. Its path then starts in that package's folder."""
-
-    package: str | None = None
-    version: str | None = None
-
-
 class ShownPackage(Record):
     package: str
     version: str
@@ -48,7 +41,7 @@ class ShownPackage(Record):
         return f"{self.package} {self.version} is installed in {self.folder}"
 
 
-def origin(package: InstalledPackage | None) -> dict[str, str]:
+def origin(package: InstalledPackage | None) -> dict[str, Any]:
     """The fields of `FromPackage`."""
     return {"package": package.name, "version": package.version} if package else {}
 
@@ -59,7 +52,8 @@ def shown_packages(snapshots: Iterable[Snapshot]) -> list[ShownPackage]:
 
 def library_chunk_id(project_id: str, found: LibrarySymbol) -> str:
     scope = f"{project_id}:{found.sources.package.label}"
-    return chunk_id(scope, found.symbol.key) if found.symbol.key else f"{scope}:{found.file.path}"
+    symbol = found.symbol
+    return chunk_id(scope, symbol.key) if symbol.key else f"{scope}:{found.file.path}:{symbol.line}-{symbol.end_line}"
 
 
 def packages_named(snapshot: Snapshot, dependencies: Dependencies, typed: str) -> list[PackageSources]:
@@ -94,7 +88,13 @@ def _folded(name: str) -> str:
 
 @contextlib.contextmanager
 def open_searched(
-    call: Call, project_id: str, package: str | None, path: str | None, needed: Needed = lambda _, paths: paths
+    call: Call,
+    project_id: str,
+    package: str | None,
+    path: str | None,
+    needed: Needed = lambda _, paths: paths,
+    *,
+    first_only: bool = False,
 ) -> Iterator[tuple[Snapshots, str | None]]:
     """The projects, or their copies of a package; and `path`, as their indexes spell it."""
     with call.open_many(project_id) as projects, contextlib.ExitStack() as stack:
@@ -104,10 +104,11 @@ def open_searched(
         packages = packages_in_each(projects, package)
         found = [(snapshot, sources, *_kept(snapshot, sources, path)) for snapshot, sources in packages]
         found = [each for each in found if each[3]] or found[:1]
+        found = found[:1] if first_only else found
         opened = Snapshots(unavailable=projects.unavailable)
         for snapshot, sources, _, paths in found:
             if not paths:
-                raise NotFound(_nothing_in(sources, path))
+                raise NotFound(nothing_in(sources, path))
             opened.each.append(stack.enter_context(open_package(snapshot, sources, needed(sources.package, paths))))
         yield opened, found[0][2] if found else path
 
@@ -152,7 +153,7 @@ def _kept(snapshot: Snapshot, sources: PackageSources, typed: str | None) -> tup
     return path, list(filter(sources.is_allowed, paths))
 
 
-def _nothing_in(sources: PackageSources, path: str | None) -> str:
+def nothing_in(sources: PackageSources, path: str | None) -> str:
     known: Sequence[str] = list(filter(sources.is_allowed, sources.package.paths()))
     if not known or not path:
         return f"{sources.package.label} is installed without source that can be read."

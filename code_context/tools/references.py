@@ -13,7 +13,7 @@ from code_context.facts.uses import UseKind
 from code_context.indexing.project import Snapshot
 from code_context.records import ROLE_ORDER
 from code_context.search import lookup
-from code_context.store.index import Index, SymbolRow
+from code_context.store.index import Index
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -27,6 +27,7 @@ from code_context.tools.arguments import (
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
+from code_context.tools.library_targets import library_place, library_targets, library_uses
 from code_context.tools.mentions import (
     Accounted,
     broken_manifests,
@@ -133,7 +134,7 @@ class ReferenceList(Accounted, PagedAnswer):
             counted(self.total_mentions, "mention"): self.total_mentions,
         }
         totals = f"({', '.join(text for text, is_shown in counts.items() if is_shown) or 'no use'})"
-        places = [f"{it.qualified_name}  {it.path}:{it.line}" for it in self.definitions]
+        places = [f"{it.qualified_name}  {it.path}:{it.line}{it.where_from}" for it in self.definitions]
         places += [each.render() for each in self.routes]
         if len(places) == 1:
             return [f"{places[0]}  {totals}"]
@@ -165,7 +166,7 @@ class ReferenceList(Accounted, PagedAnswer):
 class _Found(NamedTuple):
     reference: Reference
     group: str
-    target: SymbolRow | None  # None for a route.
+    target: str | None  # Its address, in a reply for several definitions.
 
 
 @tool()
@@ -181,41 +182,47 @@ def find_references(
     """Every use of a definition, then its name in strings, templates, config and docs. No grep is needed after it."""
     with call.open(project_id) as snapshot:
         index, routes = snapshot.index, routes_named(snapshot, symbol)
-        links, keeps = Links(index, limits.ANALYSIS_SECONDS), file_filter(snapshot.project.root, path)
-        targets = [] if routes else few_symbols(snapshot, symbol)
+        links, keeps = Links.of(snapshot, limits.ANALYSIS_SECONDS), file_filter(snapshot.project.root, path)
+        foreign = [] if routes else library_targets(snapshot, links, symbol)
+        targets = [] if routes or foreign else few_symbols(snapshot, symbol)
         if routes:
             requests = Requests(snapshot, links)
             searches = [callers_of(index, requests, routes, keeps)]
             found, inquiry = _by_line(index, [None], searches), Inquiry(name=symbol.strip())
             account = path_mentions(index, requests, routes, searches[0], keeps)
         else:
-            searches = [links.uses_of(target, keeps=keeps) for target in targets]
-            found = _by_line(index, targets, searches)
-            inquiry = Inquiry.of(links, targets, searches) if targets else Inquiry.undefined(index, symbol)
+            if foreign:
+                searches, inquiry = library_uses(links, foreign, symbol, keeps)
+            else:
+                searches = [links.uses_of(target, keeps=keeps) for target in targets]
+                inquiry = Inquiry.of(links, targets, searches) if targets else Inquiry.undefined(index, symbol)
+            addresses = [*(lookup.address(index, it) for it in targets), *(it.address for it in foreign)]
+            found = _by_line(index, addresses if len(addresses) > 1 else [None] * len(addresses), searches)
             account = account_for(links, inquiry, {(it.reference.file_id, it.reference.line) for it in found}, keeps)
         mentions = account.ranked(index)
         page = page_with_mentions(
             index,
             found,
             mentions,
-            _use_rows(snapshot, targets),
+            _use_rows(snapshot),
             line_of=lambda it: (it.reference.file_id, it.reference.line),
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
-            all_with_text=not targets and not routes,
+            all_with_text=not (targets or routes or foreign),
         )
         later = found[page.span.stop :]
         resolved = sum(it.reference.certainty == "resolved" for it in found)
         unparsed = unparsed_files(index, doubtful_files(mentions, (it.reference for it in found)))
-        places = [Place.of(snapshot, target) for target in targets]
+        places = [*(Place.of(snapshot, it) for it in targets), *(library_place(snapshot, it) for it in foreign)]
+        unread = links.dependencies.unread() if links.dependencies else []
         outside = [f"what is outside {path[:200]}"] if keeps and path else []
         answer = ReferenceList(
-            name=inquiry.name if targets else symbol.strip(),
+            name=inquiry.name if places else symbol.strip(),
             definition=places[0] if places else None,
             definitions=places,
             routes=[ShownRoute.of(snapshot, route) for route in routes],
-            suggestions=[] if targets or routes else close_names(index, symbol),
+            suggestions=[] if places or routes else close_names(index, symbol),
             references=sorted(
                 page.rows,
                 key=lambda it: (_GROUP_ORDER[it.group], it.target or ""),
@@ -233,7 +240,12 @@ def find_references(
             mention_counts=kind_counts(mentions),
             omitted_mentions=page.omitted_mentions,
             elsewhere=meanings(index, account, targets),
-            unsearched=[*outside, *unsearched(snapshot, path, inquiry.name), *broken_manifests(index, targets)],
+            unsearched=[
+                *outside,
+                *unread,
+                *unsearched(snapshot, path, inquiry.name),
+                *broken_manifests(index, targets),
+            ],
             omitted=len(later),
             next_cursor=page.next_cursor,
             pending_files=snapshot.pending_files,
@@ -242,7 +254,7 @@ def find_references(
         return answer
 
 
-def _by_line(index: Index, targets: Sequence[SymbolRow | None], searches: list[References]) -> list[_Found]:
+def _by_line(index: Index, targets: Sequence[str | None], searches: list[References]) -> list[_Found]:
     """One row a line. Production code fills the first pages, so that hundreds of tests cannot bury it."""
 
     def rank(it: _Found) -> tuple[object, ...]:
@@ -275,7 +287,7 @@ def _by_line(index: Index, targets: Sequence[SymbolRow | None], searches: list[R
     return list(best.values())
 
 
-def _use_rows(snapshot: Snapshot, targets: list[SymbolRow]) -> Callable[[_Found], ShownUse]:
+def _use_rows(snapshot: Snapshot) -> Callable[[_Found], ShownUse]:
     index = snapshot.index
     lines_of = lru_cache(maxsize=1)(index.lines)
 
@@ -293,7 +305,7 @@ def _use_rows(snapshot: Snapshot, targets: list[SymbolRow]) -> Callable[[_Found]
             is_test=file.role == "test",
             through=group if group in ("base", "override") else None,
             arguments_fit=group != "misfit",
-            target=lookup.address(index, target) if target and group == "resolved" and len(targets) > 1 else None,
+            target=target if group == "resolved" else None,
         )
 
     return row

@@ -24,6 +24,17 @@ class Record(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
 
+class FromPackage(Record):
+    """A row that may be from an installed package. Its path then starts in that package's folder."""
+
+    package: str | None = None
+    version: str | None = None
+
+    @property
+    def where_from(self) -> str:
+        return f" in {self.package} {self.version}" if self.package else ""
+
+
 class Result(Record):
     _characters: int = PrivateAttr(DEFAULT_CHARACTERS)
 

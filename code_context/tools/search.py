@@ -1,6 +1,8 @@
 """`search_code`: the code that best answers a question, a name, a bug report or a traceback."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import takewhile
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -27,7 +29,9 @@ from code_context.tools.arguments import (
 from code_context.tools.call import ALL_PROJECTS, Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
-from code_context.tools.replies import ManyProjectsAnswer, Record, clip, paginate
+from code_context.tools.library_frames import LibraryFrame, library_frames
+from code_context.tools.packages import Package, ShownPackage, library_chunk_id, open_searched, origin, shown_packages
+from code_context.tools.replies import FromPackage, ManyProjectsAnswer, clip, paginate
 from code_context.tools.targets import empty_filter
 from code_context.vectors.semantic import Similarity, VectorsFailed
 
@@ -35,7 +39,7 @@ NO_MATCH = "Nothing matches. Try other words, or search_text; get_index_status l
 _PREVIEW_CHARACTERS = 100
 
 
-class CodeHit(Record):
+class CodeHit(FromPackage):
     chunk_id: str
     project_id: str
     path: str
@@ -58,6 +62,7 @@ class CodeHit(Record):
 
 class CodeHits(ManyProjectsAnswer):
     hits: list[CodeHit]
+    packages: list[ShownPackage]  # With `package`, those that were searched.
     vector_level: VectorLevel
     vector_note: str  # The level that was used, and why any is missing.
     empty_filter: str | None  # Why `path` and `language` keep no file.
@@ -66,7 +71,7 @@ class CodeHits(ManyProjectsAnswer):
         return [hit.render() for hit in self.hits] or [self.empty_filter or NO_MATCH]
 
     def closing(self) -> list[str]:
-        return [*super().closing(), self.vector_note]
+        return [*super().closing(), *(each.render() for each in self.packages), self.vector_note]
 
 
 class _Found(NamedTuple):
@@ -88,23 +93,28 @@ def search_code(
     limit_per_project: Limit | None = None,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
+    package: Package = None,
 ) -> CodeHits:
     """Find code by what it does, best first. Takes a question, a name, an error, a traceback or a whole bug report."""
     across = project_id.strip() == ALL_PROJECTS
-    rank = ranker(call, parse_query(query), across=across)
-    with call.open_many(project_id) as snapshots:
-        rankings = [rank(it, file_filter(it.project.root, path, language)) for it in snapshots.each]
-        rankings = ranking.on_common_scale(rankings) if across else rankings
+    parsed = parse_query(query)
+    rank = partial(_rank_package, parsed) if package else ranker(call, parsed, across=across)
+    with open_searched(call, project_id, package, path) as (snapshots, path):
+        rankings = [rank(it, file_filter(it.index.root, path, language)) for it in snapshots.each]
+        rankings = ranking.on_common_scale(rankings) if across or len(rankings) > 1 else rankings
         found = [
             _Found(snapshot, each, hit)
             for snapshot, each in zip(snapshots.each, rankings, strict=True)
             for hit in each.hits[:limit_per_project]
         ]
         found.sort(key=lambda it: -it.hit.score)
+        frames = [] if package or path or language else library_frames(snapshots.each, parsed.frames)
+        # The project's own frames stay ahead of a library's.
+        own = len(list(takewhile(lambda it: it.hit.signals.get("stack frame"), found)))
         page = paginate(
-            found,
-            lambda it: _code_hit(it, explain, verbose),
-            identity=lambda it: (it.snapshot.project.id, it.snapshot.index.chunk(it.hit.chunk_id).key),
+            list[_Found | LibraryFrame]([*found[:own], *frames, *found[own:]]),
+            lambda it: _code_hit(it, explain, verbose) if isinstance(it, _Found) else _frame_hit(it, explain),
+            identity=_identity,
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
@@ -114,6 +124,7 @@ def search_code(
         )
         return CodeHits(
             hits=page.rows,
+            packages=shown_packages(snapshots.each),
             vector_level=weakest.level,
             vector_note=weakest.note or f"vectors: {'off' if weakest.level == 'none' else weakest.level}",
             empty_filter=None if found else empty_filter(snapshots.each, path, language),
@@ -143,6 +154,33 @@ def ranker(call: Call, query: ParsedQuery, *, across: bool = False) -> Callable[
     return rank
 
 
+def _rank_package(query: ParsedQuery, snapshot: Snapshot, keeps: FileFilter) -> Ranking:
+    return ranking.rank(snapshot.index, query, keeps, lambda: Similarity(note="vectors: packages have none"))
+
+
+def _identity(found: _Found | LibraryFrame) -> object:
+    if isinstance(found, LibraryFrame):
+        return found.found.address
+    return found.snapshot.scope, found.snapshot.index.chunk(found.hit.chunk_id).key
+
+
+def _frame_hit(frame: LibraryFrame, explain: bool) -> CodeHit:
+    (sources, file, symbol), project_id = frame.found, frame.snapshot.project.id
+    text = sources.text(file.id).split("\n")[frame.line - 1]
+    return CodeHit(
+        chunk_id=library_chunk_id(project_id, frame.found),
+        project_id=project_id,
+        **origin(sources.package),
+        path=file.path,
+        start_line=symbol.start_line,
+        end_line=symbol.end_line,
+        symbol=symbol.qualified_name or None,
+        preview=f"{frame.line} {clip(text.strip(), _PREVIEW_CHARACTERS)}",
+        score=0,
+        signals={"library frame": 0} if explain else None,
+    )
+
+
 def _code_hit(found: _Found, explain: bool, verbose: bool) -> CodeHit:
     hit, index, project_id = found.hit, found.snapshot.index, found.snapshot.project.id
     chunk = index.chunk(hit.chunk_id)
@@ -153,7 +191,8 @@ def _code_hit(found: _Found, explain: bool, verbose: bool) -> CodeHit:
     else:
         shown = _preview(lines, symbol, found)
     return CodeHit(
-        chunk_id=chunk_id(project_id, chunk.key),
+        chunk_id=chunk_id(found.snapshot.scope, chunk.key),
+        **origin(found.snapshot.package),
         project_id=project_id,
         path=hit.file.path,
         start_line=chunk.start_line,

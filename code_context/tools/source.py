@@ -1,11 +1,15 @@
 """`get_chunk`: read the current source of a hit."""
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
+from code_context.analysis.installed import Dependencies
+from code_context.analysis.library_symbols import parse_package_place
 from code_context.errors import Ambiguous, InvalidArgument, NotFound
 from code_context.indexing.project import Snapshot
 from code_context.indexing.roots import is_path, real_path
@@ -15,7 +19,8 @@ from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Name, Tok
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import Lines, parse_key, parse_lines
 from code_context.tools.declare import tool
-from code_context.tools.replies import CHARACTERS_PER_TOKEN, PagedAnswer, clip, counted, paginate
+from code_context.tools.packages import nothing_in, open_package, origin, packages_named
+from code_context.tools.replies import CHARACTERS_PER_TOKEN, FromPackage, PagedAnswer, clip, counted, paginate
 from code_context.tools.targets import holds, nothing_at, one_symbol
 
 _Range = tuple[FileRow, int, int]
@@ -29,7 +34,7 @@ class SourceLine(NamedTuple):
         return f"{self.number} {self.text}" if self.text else str(self.number)
 
 
-class Source(PagedAnswer):
+class Source(FromPackage, PagedAnswer):
     project_id: str
     path: str
     start_line: int
@@ -40,7 +45,7 @@ class Source(PagedAnswer):
     legacy_encoding: str | None
 
     def body(self) -> list[str]:
-        heading = f"{self.path}:{self.start_line}-{self.end_line} {self.symbol or ''}".rstrip()
+        heading = f"{self.path}:{self.start_line}-{self.end_line} {self.symbol or ''}".rstrip() + self.where_from
         return [heading, *(SourceLine(*each).render() for each in enumerate(self.text.split("\n"), self.start_line))]
 
     def closing(self) -> list[str]:
@@ -64,7 +69,7 @@ def get_chunk(
 ) -> Source:
     """Read the current source of a hit or a line range, with line numbers. Read it before you edit it."""
     project, place = _split(call, chunk_id.strip(), project_id)
-    with call.open(project) as snapshot:
+    with call.open(project) as own, _holding(own, place) as (snapshot, place):
         index = snapshot.index
         file, start, end = _find(snapshot, place)
         lines, holder = index.lines(file.id), _holder(index, file, start, end)
@@ -82,6 +87,7 @@ def get_chunk(
         raise InvalidArgument("The cursor is past the end of this chunk. Ask again without it.")
     return Source(
         project_id=snapshot.project.id,
+        **origin(snapshot.package),
         path=file.path,
         start_line=page.rows[0].number,
         end_line=page.rows[-1].number,
@@ -108,6 +114,30 @@ def _split(call: Call, text: str, project_id: str | None) -> tuple[str, str]:
     return head, rest
 
 
+@contextlib.contextmanager
+def _holding(snapshot: Snapshot, place: str) -> Iterator[tuple[Snapshot, str]]:
+    """The project, or the installed package that a place lies in; and the place there."""
+    lines = parse_lines(place)
+    path, dependencies = lines.path if lines else place, Dependencies(snapshot)
+    if path in snapshot.index.paths or parse_key(place) is not None:
+        yield snapshot, place
+        return
+    if named := parse_package_place(place):
+        sources = packages_named(snapshot, dependencies, f"{named.name}@{named.version}")[0]
+        place, key = named.rest, parse_key(named.rest)
+        paths = [place.partition(":")[0]] if key is None else sources.index.paths_with_key(key)
+    elif found := dependencies.at_path(path):
+        sources, inside = found
+        place, paths = inside + place.removeprefix(path), [inside]
+    else:
+        yield snapshot, place
+        return
+    with open_package(snapshot, sources, paths) as opened:
+        if paths and not set(paths) & opened.index.paths.keys() and parse_key(place) is None:
+            raise NotFound(nothing_in(sources, paths[0]))
+        yield opened, place
+
+
 def _find(snapshot: Snapshot, place: str) -> _Range:
     index, key = snapshot.index, parse_key(place)
     if key is not None and (found := _by_key(snapshot, key)):
@@ -127,13 +157,13 @@ def _by_key(snapshot: Snapshot, key: int) -> _Range | None:
     found: list[SymbolRow] | list[ChunkRow] = index.symbols_with_key(key) or index.chunks_with_key(key)
     places = [(index.files[each.file_id], each.start_line, each.end_line) for each in found]
     if len(places) > 1:
-        choices = ", ".join(f"{snapshot.project.id}:{file.path}:{start}-{end}" for file, start, end in places)
+        choices = ", ".join(f"{snapshot.scope}:{file.path}:{start}-{end}" for file, start, end in places)
         raise Ambiguous(f"Several places share that id. Ask for one of {choices}.")
     return places[0] if places else None
 
 
 def _by_lines(snapshot: Snapshot, address: Lines) -> _Range:
-    path = relative_path(snapshot.project.root, address.path)
+    path = relative_path(snapshot.index.root, address.path)
     if not (file := snapshot.index.paths.get(path)):
         if holds(snapshot.index, path):
             raise InvalidArgument(f"{path or '.'} is a folder. get_outline lists its files.")

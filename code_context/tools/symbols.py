@@ -8,6 +8,7 @@ from pydantic import PrivateAttr
 from code_context import limits
 from code_context.analysis.accounts import Inquiry, RankedMention, account_for
 from code_context.analysis.calls import Walk, is_test
+from code_context.analysis.library_symbols import LibrarySymbol
 from code_context.analysis.links import Links
 from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.indexing.project import Snapshot
@@ -18,12 +19,15 @@ from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Limit, Pr
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
+from code_context.tools.library_targets import LibrarySearch, overridden_in_libraries
 from code_context.tools.mentions import ShownMention, mention_lines, mention_rows, with_problems
-from code_context.tools.replies import ManyProjectsAnswer, Record, clip, counted, paginate
-from code_context.tools.targets import distinct, is_derived, named_by
+from code_context.tools.packages import Package, ShownPackage, library_chunk_id, origin
+from code_context.tools.replies import FromPackage, ManyProjectsAnswer, Record, clip, counted, paginate
+from code_context.tools.targets import Place, distinct, is_derived, named_by
 from code_context.tools.unsearched import not_searched, unsearched_in_each
 
 _SIGNATURE_CHARACTERS = 160
+_LIBRARY_SIGNATURE_CHARACTERS = 400
 _LEADING_STUBS = 3
 _SHOWN_MENTIONS = 10
 _TOKENS_FOR_EACH_MENTION = 100
@@ -31,7 +35,7 @@ _COUNTING_SECONDS = 1
 _COUNTED_FILES = 12  # A look-up must stay far quicker than a search for references.
 
 
-class ShownDefinition(Record):
+class ShownDefinition(FromPackage):
     chunk_id: str
     project_id: str
     name: str
@@ -43,10 +47,16 @@ class ShownDefinition(Record):
     end_line: int
     signature: str
     match: Literal["exact", "near"]
+    doc: str | None = None  # Of one in a package. The project's own is in `details`.
 
     def render(self) -> str:
-        signature = f"\n  {clip(self.signature, _SIGNATURE_CHARACTERS)}" if self.match == "exact" else ""
-        return f"{self.path}:{self.line} {self.kind} {self.qualified_name}  {self.chunk_id}{signature}"
+        lines = [f"{self.path}:{self.line} {self.kind} {self.qualified_name}  {self.chunk_id}"]
+        if self.package:
+            # Whoever asks about a library wants to call it.
+            lines += filter(None, (clip(self.signature, _LIBRARY_SIGNATURE_CHARACTERS), self.doc))
+        elif self.match == "exact":
+            lines.append(clip(self.signature, _SIGNATURE_CHARACTERS))
+        return "\n  ".join(lines)
 
 
 class Details(Record):
@@ -58,6 +68,7 @@ class Details(Record):
     callees: int | None  # None for what has no body that runs.
     tests: int
     is_complete: bool  # False if the name is too widely used to count here, so that these are lower bounds.
+    overrides: list[Place]  # Members of libraries' types.
 
     def render(self) -> str:
         users = counted(self.callers, "user" if self.callees is None else "caller")
@@ -69,7 +80,8 @@ class Details(Record):
             uses = f"at least {users}; find_references has all, and tests"
         callees = "" if self.callees is None else f"{counted(self.callees, 'callee')}, "
         doc = f"  {self.doc}\n" if self.doc else ""
-        return f"{doc}  {callees}{uses}"
+        bases = "".join(f"  overrides {it.render()}  {it.chunk_id}\n" for it in self.overrides)
+        return f"{doc}{bases}  {callees}{uses}"
 
 
 class ProjectMention(ShownMention):
@@ -85,6 +97,8 @@ class Definitions(ManyProjectsAnswer):
     omitted_mentions: int
     omitted_generated: int  # Among `omitted`.
     unsearched: list[str]  # If there is no exact match.
+    packages: list[ShownPackage]  # Those that the definitions are in.
+    not_installed: list[str]  # Why a name from a library has no definition.
     _has_exact: bool = PrivateAttr(False)
     _spans_projects: bool = PrivateAttr(False)
 
@@ -92,9 +106,10 @@ class Definitions(ManyProjectsAnswer):
         exact, near = ([it.render() for it in self.symbols if it.match == match] for match in ("exact", "near"))
         lines = [*exact, self.details.render()] if self.details else exact
         if not self._has_exact:
-            nowhere = "" if self.mentions else ", and no line holds it"
+            nowhere = "" if self.mentions or self.packages else ", and no line holds it"
             close = f" Close: {', '.join(self.suggestions)}." if self.suggestions else ""
             lines.append(f"No definition of that name is known{nowhere}.{close}")
+            lines += self.not_installed
         heading = "may also be defined where parsing failed" if self._has_exact else "lines that hold it"
         for project_id, mentions in itertools.groupby(self.mentions, lambda it: it.project_id):
             lines += mention_lines(list(mentions), f"{heading} in {project_id}" if self._spans_projects else heading)
@@ -108,13 +123,15 @@ class Definitions(ManyProjectsAnswer):
         return super().later()
 
     def closing(self) -> list[str]:
-        return [*super().closing(), not_searched(self.unsearched)] if self.unsearched else super().closing()
+        lines = [*super().closing(), *(each.render() for each in self.packages)]
+        return [*lines, not_searched(self.unsearched)] if self.unsearched else lines
 
 
 class _Found(NamedTuple):
     snapshot: Snapshot
     symbol: SymbolRow
     match: Literal["exact", "near"]
+    library: LibrarySymbol | None = None  # If it is in an installed package.
 
 
 @tool()
@@ -126,15 +143,19 @@ def find_symbol(
     limit_per_project: Limit | None = None,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
+    package: Package = None,
 ) -> Definitions:
     """Where a class, function, method or constant is defined: exact matches, then near ones. Use it for known names."""
     with call.open_many(project_id) as snapshots:
-        by_project = [_find(snapshot, symbol) for snapshot in snapshots.each]
+        libraries = LibrarySearch(snapshots, symbol, package)
+        by_project = [_find(snapshot, symbol, libraries) for snapshot in snapshots.each]
         found = sorted((it for each in by_project for it in each[:limit_per_project]), key=lambda it: it.match)
         found, leading = _stubs_last(found)
         exact = [it for each in by_project for it in each if it.match == "exact"]
-        details = None if cursor else _details(exact)
-        mentions, omitted_mentions = _mentions(snapshots.each, symbol, exact, 0 if cursor else token_budget)
+        own = [it for it in exact if not it.library]
+        details = None if cursor else _details(own)
+        searched = [] if package or (exact and not own) else snapshots.each
+        mentions, omitted_mentions = _mentions(searched, symbol, own, 0 if cursor else token_budget)
         page = paginate(
             found,
             _definition,
@@ -144,7 +165,8 @@ def find_symbol(
             cursor=cursor,
             reserved=sum(len(it.render()) for it in (details, *mentions) if it),
         )
-        close = [] if found else [name for each in snapshots.each for name in lookup.suggestions(each.index, symbol)]
+        close = [] if found else [name for each in searched for name in lookup.suggestions(each.index, symbol)]
+        name = lookup.parse_symbol(symbol).name
         answer = Definitions(
             symbols=page.rows,
             details=details,
@@ -152,7 +174,9 @@ def find_symbol(
             mentions=mentions,
             omitted_mentions=0 if cursor else omitted_mentions,
             omitted_generated=sum(map(_is_stub, found[len(found) - page.omitted :])),
-            unsearched=[] if exact else unsearched_in_each(snapshots.each, word=lookup.parse_symbol(symbol).name),
+            unsearched=libraries.unread() + ([] if exact else unsearched_in_each(searched, word=name)),
+            packages=libraries.shown(),
+            not_installed=[] if exact else libraries.missing(),
             omitted=page.omitted + sum(map(len, by_project)) - len(found),
             next_cursor=page.next_cursor,
             pending_files=snapshots.pending_files,
@@ -173,7 +197,7 @@ def _stubs_last(found: list[_Found]) -> tuple[list[_Found], int]:
 
 
 def _is_stub(found: _Found) -> bool:
-    return is_derived(found.snapshot.index.files[found.symbol.file_id])
+    return not found.library and is_derived(found.snapshot.index.files[found.symbol.file_id])
 
 
 def _mentions(
@@ -209,12 +233,19 @@ def _in_broken_syntax(index: Index, name: str) -> list[RankedMention]:
     return [it for it in account.ranked(index) if it.mention.kind == "unparsed"]
 
 
-def _find(snapshot: Snapshot, text: str) -> list[_Found]:
-    exact = named_by(snapshot, text)
+def _find(snapshot: Snapshot, text: str, libraries: LibrarySearch) -> list[_Found]:
+    exact = [] if libraries.is_confined else named_by(snapshot, text)
+    installed = [_Found(snapshot, it.symbol, "exact", it) for it in libraries.find(snapshot, has_own=bool(exact))]
+    if libraries.is_confined or (installed and not exact):
+        return installed
     # Whoever qualified a name, and was answered, has no use for its neighbours.
     is_settled = exact and lookup.parse_symbol(text) != lookup.SymbolQuery(exact[0].name)
     near = [] if is_settled else lookup.near_definitions(snapshot.index, text, anywhere=not exact)
-    return [*(_Found(snapshot, it, "exact") for it in exact), *(_Found(snapshot, it, "near") for it in near)]
+    return [
+        *(_Found(snapshot, it, "exact") for it in exact),
+        *installed,
+        *(_Found(snapshot, it, "near") for it in near),
+    ]
 
 
 def _details(exact: list[_Found]) -> Details | None:
@@ -239,22 +270,25 @@ def _details(exact: list[_Found]) -> Details | None:
         callees=len(callees) if is_callable else None,
         tests=len(tests),
         is_complete=walk.is_complete,
+        overrides=overridden_in_libraries(exact[0].snapshot, walk.links, symbol),
     )
 
 
 def _identity(found: _Found) -> object:
-    return found.snapshot.project.id, found.symbol.key
+    return found.library.address if found.library else (found.snapshot.project.id, found.symbol.key)
 
 
 def _definition(found: _Found) -> ShownDefinition:
-    symbol, project_id = found.symbol, found.snapshot.project.id
+    symbol, project_id, library = found.symbol, found.snapshot.project.id, found.library
     return ShownDefinition(
-        chunk_id=chunk_id(project_id, symbol.key),
+        chunk_id=library_chunk_id(project_id, library) if library else chunk_id(project_id, symbol.key),
+        **origin(library.sources.package if library else None),
+        doc=symbol.doc if library else None,
         project_id=project_id,
         name=symbol.name,
         qualified_name=symbol.qualified_name,
         kind=symbol.kind,
-        path=found.snapshot.index.files[symbol.file_id].path,
+        path=(library.file if library else found.snapshot.index.files[symbol.file_id]).path,
         line=symbol.line,
         start_line=symbol.start_line,
         end_line=symbol.end_line,

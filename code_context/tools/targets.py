@@ -4,7 +4,7 @@ import contextlib
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import Any, Self
 
 from rapidfuzz import fuzz, process
 
@@ -20,7 +20,7 @@ from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index, SymbolRow
 from code_context.tools.arguments import file_filter, relative_path
 from code_context.tools.chunk_ids import chunk_id, parse_key, parse_lines
-from code_context.tools.replies import Record, counted, listing
+from code_context.tools.replies import FromPackage, Record, counted, listing
 from code_context.tools.unsearched import not_searched, unsearched
 
 _CHOICES = 12
@@ -29,7 +29,7 @@ _ANSWERED_TOGETHER = 3
 _MOST_COMPARED = 24
 
 
-class Place(Record):
+class Place(FromPackage):
     """A symbol, as a reply names it."""
 
     chunk_id: str
@@ -39,9 +39,9 @@ class Place(Record):
     line: int
 
     @classmethod
-    def of(cls, snapshot: Snapshot, symbol: SymbolRow, **more: object) -> Self:
+    def of(cls, snapshot: Snapshot, symbol: SymbolRow, **more: Any) -> Self:
         return cls(
-            chunk_id=chunk_id(snapshot.project.id, symbol.key),
+            chunk_id=chunk_id(snapshot.scope, symbol.key),
             qualified_name=symbol.qualified_name,
             kind=symbol.kind,
             path=snapshot.index.files[symbol.file_id].path,
@@ -50,7 +50,7 @@ class Place(Record):
         )
 
     def render(self) -> str:
-        return f"{self.qualified_name} {self.path}:{self.line}"
+        return f"{self.qualified_name} {self.path}:{self.line}{self.where_from}"
 
 
 class ShownRoute(Record):
@@ -198,7 +198,7 @@ def _substance(symbol: SymbolRow) -> tuple[bool, int]:
 
 def path_in(snapshot: Snapshot, typed: str) -> str:
     """An indexed file, or a folder that holds one."""
-    path = relative_path(snapshot.project.root, typed)
+    path = relative_path(snapshot.index.root, typed)
     if holds(snapshot.index, path):
         return path
     if (lines := parse_lines(path)) and lines.path in snapshot.index.paths:
@@ -231,7 +231,7 @@ def empty_filter(snapshots: Sequence[Snapshot], path: str | None, language: str 
     """Why `path` and `language` keep no file, if so: a bare "no match" would be taken as a fact about the code."""
 
     def files_under(snapshot: Snapshot, language: str | None) -> Iterator[FileRow]:
-        return filter(file_filter(snapshot.project.root, path, language), snapshot.index.files.values())
+        return filter(file_filter(snapshot.index.root, path, language), snapshot.index.files.values())
 
     if not snapshots or not (path or language) or any(next(files_under(it, language), None) for it in snapshots):
         return None

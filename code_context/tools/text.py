@@ -10,11 +10,13 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, PrivateAttr
 
-from code_context import limits
+from code_context import cancellation, limits
 from code_context.errors import InvalidArgument
 from code_context.indexing.project import Snapshot
+from code_context.languages.installs import InstalledPackage
 from code_context.search import text, text_patterns
 from code_context.search.text import Match, Matches, Method
+from code_context.sources.text import Skipped, decode
 from code_context.store.index import Index
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
@@ -29,7 +31,8 @@ from code_context.tools.arguments import (
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
-from code_context.tools.replies import ManyProjectsAnswer, Record, clip, clip_line, counted, paginate
+from code_context.tools.packages import Package, ShownPackage, open_searched, origin, shown_packages
+from code_context.tools.replies import FromPackage, ManyProjectsAnswer, clip, clip_line, counted, paginate
 from code_context.tools.targets import empty_filter
 from code_context.tools.unsearched import not_searched, unsearched_in_each
 
@@ -39,7 +42,7 @@ _LIKE_A_REGEX = re.compile(r"[^\s|]\|[^\s|=]|\\[bdsw.(\[]|\.[*+]|^\^|\$$|^\(\?i\
 _PREVIEW_CHARACTERS = 200
 
 
-class TextHit(Record):
+class TextHit(FromPackage):
     chunk_id: str
     project_id: str
     path: str
@@ -70,6 +73,7 @@ class TextHit(Record):
 
 class TextHits(ManyProjectsAnswer):
     hits: list[TextHit]
+    packages: list[ShownPackage]  # With `package`, those that were searched.
     total: int
     matched_as: Method
     unsearched_files: int  # For lack of time.
@@ -93,9 +97,8 @@ class TextHits(ManyProjectsAnswer):
         return lines
 
     def closing(self) -> list[str]:
-        if self.empty_filter or not self.unsearched:
-            return super().closing()
-        return [*super().closing(), not_searched(self.unsearched)]
+        lines = [*super().closing(), *(each.render() for each in self.packages)]
+        return lines if self.empty_filter or not self.unsearched else [*lines, not_searched(self.unsearched)]
 
 
 class _Found(NamedTuple):
@@ -117,19 +120,22 @@ def search_text(
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
     context: Annotated[int, Field(ge=0, le=limits.CONTEXT_LINES, description="Lines around each")] = 0,
+    package: Package = None,
 ) -> TextHits:
     """Like grep, definitions first: lines with exact text or a regex. auto tries literal, regex, then all words."""
     # A copied line brings its line end along.
     query = query.strip("\n")
-    with call.open_many(project_id) as snapshots:
+    methods: list[Method] = list(_methods_for(query)) if mode == "auto" else [mode]
+    needed = functools.partial(_files_that_may_match, query=query, methods=methods)
+    with open_searched(call, project_id, package, path, needed) as (snapshots, path):
         deadline = time.monotonic() + limits.TEXT_SEARCH_SECONDS
         by_project: list[tuple[Snapshot, Matches]] = []
-        for method in _methods_for(query) if mode == "auto" else (mode,):
+        for method in methods:
             search = functools.partial(
                 text.search, query=query, method=method, ignore_case=ignore_case, deadline=deadline
             )
             by_project = [
-                (each, search(each.index, keeps=file_filter(each.project.root, path, language)))
+                (each, search(each.index, keeps=file_filter(each.index.root, path, language)))
                 for each in snapshots.each
             ]
             if any(matches.total or matches.unsearched_files for _, matches in by_project):
@@ -143,7 +149,7 @@ def search_text(
         page = paginate(
             found,
             lambda it: _hit(it, lines(it.snapshot.index, it.match.file_id), context),
-            identity=lambda it: (it.snapshot.project.id, it.match.path, it.match.start_line),
+            identity=lambda it: (it.snapshot.scope, it.match.path, it.match.start_line),
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
@@ -152,6 +158,7 @@ def search_text(
         total = sum(matches.total for _, matches in by_project)
         return TextHits(
             hits=page.rows,
+            packages=shown_packages(snapshots.each),
             total=total,
             matched_as=method,
             unsearched_files=late,
@@ -174,6 +181,22 @@ def _methods_for(query: str) -> Iterator[Method]:
     yield "words"
 
 
+def _files_that_may_match(
+    package: InstalledPackage, paths: list[str], query: str, methods: list[Method]
+) -> Iterator[str]:
+    """Only these are parsed. One that cannot be read is passed on, so that the reply names it."""
+    tests = [text.patterns_for(query, method, ignore_case=True) for method in methods]
+    for path in paths:
+        cancellation.check()
+        try:
+            data = decode(package.files.read(path)).encode(errors="replace")
+        except Skipped:
+            yield path
+            continue
+        if any(all(each.find(data, 0) for each in patterns) for patterns in tests):
+            yield path
+
+
 def _merged(by_project: list[tuple[Snapshot, Matches]], limit_per_project: int | None) -> list[_Found]:
     """Definitions first; among equals the projects take turns, so that a large one cannot crowd out the rest."""
     turns = [
@@ -193,7 +216,8 @@ def _hit(found: _Found, lines: list[str], context: int) -> TextHit:
         lines[match.end_line : match.end_line + context],
     )
     hit = TextHit(
-        chunk_id=chunk_id(project_id, chunk.key) if chunk else f"{project_id}:{match.path}:{match.start_line}",
+        chunk_id=chunk_id(snapshot.scope, chunk.key) if chunk else f"{snapshot.scope}:{match.path}:{match.start_line}",
+        **origin(snapshot.package),
         project_id=project_id,
         path=match.path,
         start_line=match.start_line,

@@ -53,7 +53,7 @@ def unsearched(snapshot: Snapshot, path: str | None = None, word: str | None = N
     Nearly every project has a lock file, and it seldom matters, so one that lacks `word` is not named.
     """
     rejected = snapshot.index.cached(_RejectedText).current(snapshot.index)
-    prefix = relative_path(snapshot.project.root, path or "")
+    prefix = relative_path(snapshot.index.root, path or "")
     keeps = path_filter(prefix)
     by_reason: dict[str, list[str]] = {}
     for name, why in {**snapshot.left_out, **rejected}.items():
@@ -75,7 +75,7 @@ def unsearched(snapshot: Snapshot, path: str | None = None, word: str | None = N
 def unsearched_in_each(snapshots: Sequence[Snapshot], path: str | None = None, word: str | None = None) -> list[str]:
     if len(snapshots) == 1:
         return unsearched(snapshots[0], path, word)
-    return [f"{each.project.id}: {cause}" for each in snapshots for cause in unsearched(each, path, word)]
+    return [f"{each.scope}: {cause}" for each in snapshots for cause in unsearched(each, path, word)]
 
 
 def not_searched(causes: Sequence[str]) -> str:

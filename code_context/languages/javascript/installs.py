@@ -73,10 +73,12 @@ class NodeInstalls(Installs):
             yield from found
 
     def at_frame(self, path: str) -> PackageFile | None:
-        _, store, rest = path.rpartition("node_modules/")
+        above, store, rest = path.rpartition("node_modules/")
         name, inside = split_specifier(rest)
         version = re.search(rf"/{re.escape(name.replace('/', '+'))}@([^_/+]+)", path)
         packages = list(self.named(name, version and version[1])) if store else []
+        if above.startswith(f"{self.site.root.as_posix()}/") and _NAME.fullmatch(name) and is_plain(above[1:-1]):
+            packages += filter(None, [self._package(above + "node_modules", name)])
         packages.sort(key=lambda it: not (it.folder.as_posix() in path or (version and it.version == version[1])))
         return next((PackageFile(it, inside) for it in packages if it.holds(inside)), None)
 

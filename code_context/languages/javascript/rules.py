@@ -93,9 +93,7 @@ class JavaScriptRules(Rules):
             return b.to_value(holder)
         whole = scopes.required(r, holder)
         options = members.value_of(r, whole).options
-        found = b.merged(
-            members.member(r, unit, each, name, space, 1) for each in options if not isinstance(each, v.ModuleValue)
-        )
+        found = b.merged(members.member(r, unit, each, name, space, 1) for each in options if not _is_a_file(each))
         return found if found.is_found else Binding(open=found.open | b.TOP_LEVEL)
 
     def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
@@ -140,3 +138,8 @@ class JavaScriptRules(Rules):
 
 def _target_of(r: Evaluator, unit: Unit, imported: e.Imported) -> ModuleTarget:
     return r.sources.cached(node_modules).resolve(unit.path, imported.specifier, imported.form == "required")
+
+
+def _is_a_file(value: Value) -> bool:
+    """As opposed to a namespace, which `export =` can make a module of."""
+    return isinstance(value, v.ModuleValue) and value.scope.kind == "file"
