@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from code_context import cancellation, limits
+from code_context.platform.files import entries_of, is_folder_entry
 from code_context.sources.text import Skipped, decode, read_bytes, stamp_of
 
 T = TypeVar("T")
@@ -104,13 +105,12 @@ class _Folder:
         try:
             if os.path.realpath(place) != str(place):
                 return [], []
-            with os.scandir(place) as listing:
-                entries = [each for each in listing if each.name.isprintable()]
+            entries = [each for each in entries_of(place).values() if each.name.isprintable()]
         except OSError:
             return [], []
         return (
             [each.name for each in entries if each.is_file(follow_symlinks=False)],
-            [each.name for each in entries if each.is_dir(follow_symlinks=False)],
+            [each.name for each in entries if is_folder_entry(each)],
         )
 
     def _mode(self, path: str) -> int:

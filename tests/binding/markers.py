@@ -46,8 +46,9 @@ def listed(engine, project, symbol):
     return {f"{use.path}:{use.line}": use.certainty for use in answer.references}
 
 
-def spans_of_uses(index, path, line, column, name):
-    links, file = Links(index), index.paths[path]
+def spans_of_uses(snapshot, path, line, column, name):
+    index = snapshot.index
+    links, file = Links.of(snapshot), index.paths[path]
     symbols = [each for each in index.symbols_in(file.id) if each.line == line]
     spans = {each: links.span_of(each) for each in symbols}
     symbol = next((each for each, span in spans.items() if 0 <= span.column - column <= 1), None)
@@ -64,7 +65,7 @@ def check_references(engine, root, text):
     differences = []
     with engine.call.open(project) as snapshot:
         for number, definition in definitions.items():
-            found, wanted = spans_of_uses(snapshot.index, *definition), expected[number]
+            found, wanted = spans_of_uses(snapshot, *definition), expected[number]
             for span in sorted({*found, *wanted}):
                 if found.get(span) != wanted.get(span):
                     path, line, start, end = span

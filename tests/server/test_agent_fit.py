@@ -220,7 +220,7 @@ def test_whatever_the_words_every_tool_that_reads_is_shown_with_its_arguments(en
     text = engine.discover_tools(task).render()
     assert text.startswith("No tool stands out") == (task == "zebra")
     assert set(re.findall(r"^(\w+_\w+)[(:]", text, re.MULTILINE)) == {it.name for it in FULL if it.effect == "reads"}
-    assert "find_symbol(project_id, symbol): Where" in text
+    assert "find_symbol(project_id, symbol, package?): Where" in text
     assert len(text) < 4000
 
 

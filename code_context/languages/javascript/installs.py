@@ -21,6 +21,7 @@ from code_context.languages.javascript.files import is_typescript
 from code_context.languages.javascript.manifests import Document, Patterns, best_match, read_json, strings, table
 from code_context.languages.javascript.modules import is_part_of_node
 from code_context.languages.javascript.packages import split_specifier
+from code_context.platform.files import is_link
 from code_context.sources.package_files import is_plain, names_in, read_record
 
 _SOURCE = re.compile(r"(?<![.-]min)\.(?:[cm]?[jt]s|[jt]sx|vue|svelte|astro)$")
@@ -224,7 +225,7 @@ class NodeInstalls(Installs):
 def _nested_stores(store: str, depth: int = 3) -> Iterator[str]:
     for name in names_in(store) if depth else ():
         for package in [f"{name}/{it}" for it in names_in(f"{store}/{name}")] if name.startswith("@") else [name]:
-            if os.path.isdir(inner := f"{store}/{package}/node_modules") and not os.path.islink(f"{store}/{package}"):
+            if os.path.isdir(inner := f"{store}/{package}/node_modules") and not is_link(Path(store, package)):
                 yield inner
                 yield from _nested_stores(inner, depth - 1)
 
