@@ -27,7 +27,7 @@ _INSTALLS = {each.installs.family: each.installs for each in LANGUAGES.values() 
 _IsAllowed = Callable[[str], bool]
 
 
-class Dependencies:
+class Libraries:
     """The `Site` of a project, and its `Beyond`. It lasts for one question, and reads nothing until it is asked."""
 
     def __init__(self, snapshot: Snapshot, sources: Sources | None = None) -> None:

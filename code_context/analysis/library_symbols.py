@@ -65,13 +65,13 @@ def parse_package_place(text: str) -> PackagePlace | None:
 
 class LibraryLookup:
     def __init__(self, links: Links) -> None:
-        assert links.dependencies
-        self._links, self._index, self.dependencies = links, links.index, links.dependencies
+        assert links.libraries
+        self._links, self._index, self.libraries = links, links.index, links.libraries
 
     def used(self, text: str, *, imports_only: bool = False) -> list[LibrarySymbol]:
         """What the project means by a name, or what stands under a qualified one."""
         query = lookup.parse_symbol(text)
-        if query.path or not any(self.dependencies.all_installs()):
+        if query.path or not any(self.libraries.all_installs()):
             return []
         if query.qualifiers and (found := self._symbols(self._under_qualifiers(query), query.name)):
             return found
@@ -85,7 +85,7 @@ class LibraryLookup:
         return exported or [it for each in packages for it in self._defined(each, query)]
 
     def _exported(self, package: InstalledPackage, query: SymbolQuery) -> list[LibrarySymbol]:
-        installs, unit = self.dependencies.installs(package.family), self._any_unit(package.family)
+        installs, unit = self.libraries.installs(package.family), self._any_unit(package.family)
         if not installs or not unit:
             return []
         starts = installs.entries(self._links.wide(), package)
@@ -101,9 +101,9 @@ class LibraryLookup:
 
     def implementations(self, stub: LibrarySymbol) -> list[LibrarySymbol]:
         """Stubs have the types, and the source has the docs."""
-        installs = self.dependencies.installs(stub.sources.package.family)
+        installs = self.libraries.installs(stub.sources.package.family)
         other = installs and installs.implementation(PackageFile(stub.sources.package, stub.file.path))
-        if not other or not (sources := self.dependencies.enter(other.package)):
+        if not other or not (sources := self.libraries.enter(other.package)):
             return []
         found = (
             LibrarySymbol(sources, file, it)
@@ -121,9 +121,7 @@ class LibraryLookup:
     def overridden(self, symbol: SymbolRow) -> list[LibrarySymbol]:
         """The members of libraries' types that a member of the project overrides or implements, the nearest first."""
         r = self._links.wide()
-        if (not symbol.parent_id and symbol.kind != "method") or not self.dependencies.reaches(
-            r.family(symbol.file_id)
-        ):
+        if (not symbol.parent_id and symbol.kind != "method") or not self.libraries.reaches(r.family(symbol.file_id)):
             return []
         member = relatives.declaration_of(r, symbol.id)
         found = self._of(relatives.overridden(r, member)) if member else []
@@ -145,7 +143,7 @@ class LibraryLookup:
     def other_names(self, target: LibrarySymbol, typed: str) -> list[str]:
         """What the files that lead to it export it as."""
         r, package = self._links.wide(), target.sources.package
-        if installs := self.dependencies.installs(package.family):
+        if installs := self.libraries.installs(package.family):
             installs.entries(r, package)
         names = list(dict.fromkeys([target.symbol.name, typed]))
         units = [it for it in r.units.values() if mount_of(it.id)]
@@ -188,7 +186,7 @@ class LibraryLookup:
     def _under_qualifiers(self, query: SymbolQuery) -> list[Binding]:
         """The first may be a name that the project uses or defines, or they may start with a module's."""
         r, path = self._links.wide(), (*query.qualifiers, query.name)
-        for installs in self.dependencies.all_installs():
+        for installs in self.libraries.all_installs():
             if (unit := self._any_unit(installs.family)) is None:
                 continue
             for length in range(len(query.qualifiers), 0, -1):
@@ -216,7 +214,7 @@ class LibraryLookup:
         r = self._links.wide()
         if isinstance(value, v.OfType | v.ModuleValue):
             return r.unit((value.declaration if isinstance(value, v.OfType) else value.scope).file_id)
-        families = (it.family for it in self.dependencies.all_installs()) if isinstance(value, v.MODULES) else ()
+        families = (it.family for it in self.libraries.all_installs()) if isinstance(value, v.MODULES) else ()
         return next(filter(None, map(self._any_unit, families)), None)
 
     def _any_unit(self, family: str) -> Unit | None:
@@ -239,12 +237,12 @@ class LibraryLookup:
     def _of(self, declarations: Iterable[Decl]) -> list[LibrarySymbol]:
         found = []
         for each in dict.fromkeys(it for it in declarations if it.symbol_id):
-            if sources := self.dependencies.sources_at(mount_of(each.file_id)):
+            if sources := self.libraries.sources_at(mount_of(each.file_id)):
                 found.append(LibrarySymbol(sources, sources.files[each.file_id], sources.symbol(each.symbol_id)))
         return list(dict.fromkeys(found))
 
     def _module(self, scope: Decl, name: str) -> LibrarySymbol | None:
-        if not (sources := self.dependencies.sources_at(mount_of(scope.file_id))):
+        if not (sources := self.libraries.sources_at(mount_of(scope.file_id))):
             return None
         file = sources.files[scope.file_id]
         return LibrarySymbol.of_lines(sources, file, name, 1, file.line_count)

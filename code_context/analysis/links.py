@@ -13,7 +13,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from code_context import limits
 from code_context.analysis import remote_calls
-from code_context.analysis.installed import Dependencies
+from code_context.analysis.installed import Libraries
 from code_context.analysis.project_sources import ProjectSources
 from code_context.analysis.templates import may_be_rendered, templates_called
 from code_context.binding import outgoing, relatives, types
@@ -85,7 +85,7 @@ class Links:
         """
         self.index, self.deadline = index, Deadline(seconds)
         self._beyond = beyond
-        self.dependencies = next((each for each in beyond if isinstance(each, Dependencies)), None)
+        self.libraries = next((each for each in beyond if isinstance(each, Libraries)), None)
         self._wide: WideResolver | None = None
         self._outgoing = outgoing.Outgoing(self._resolver, self._wide_for)
         self._sources = ProjectSources(index)
@@ -96,7 +96,7 @@ class Links:
     @classmethod
     def of(cls, snapshot: Snapshot, seconds: float = math.inf) -> Self:
         """With all that lies beyond the project."""
-        return cls(snapshot.index, seconds, [Dependencies(snapshot)])
+        return cls(snapshot.index, seconds, [Libraries(snapshot)])
 
     def uses_of(
         self,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from code_context.analysis.installed import Dependencies
+from code_context.analysis.installed import Libraries
 from code_context.analysis.library_symbols import LibrarySymbol
 from code_context.indexing.project import Snapshot
 from code_context.languages.conventions import StackFrame
@@ -32,9 +32,9 @@ def library_frames(snapshots: Sequence[Snapshot], frames: Sequence[StackFrame]) 
 
 
 def _located(snapshot: Snapshot, frames: Sequence[StackFrame]) -> Iterator[LibraryFrame]:
-    dependencies = Dependencies(snapshot)
+    libraries = Libraries(snapshot)
     for frame in frames:
-        if frame.path in snapshot.index.paths or not (place := dependencies.at_frame(frame.path)):
+        if frame.path in snapshot.index.paths or not (place := libraries.at_frame(frame.path)):
             continue
         sources, path = place
         for file in sources.load([path]):

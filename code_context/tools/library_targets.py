@@ -19,6 +19,7 @@ from code_context.tools.packages import (
     origin,
     packages_in_each,
     packages_named,
+    place_in_package,
 )
 from code_context.tools.replies import listing
 from code_context.tools.targets import Place
@@ -27,15 +28,15 @@ _ANSWERED_TOGETHER = 3
 _CHOICES = 12
 
 
-def pointed_at_in_package(snapshot: Snapshot, library: LibraryLookup, text: str) -> list[LibrarySymbol] | None:
-    """By a chunk id or an address from a reply. None if the text is neither."""
-    place = parse_package_place(text.strip().removeprefix(f"{snapshot.project.id}:"))
+def pointed_at_in_package(snapshot: Snapshot, finder: LibraryLookup, text: str) -> list[LibrarySymbol] | None:
+    """By a chunk id, or by an address whose path is in a package. None if the text is neither."""
+    place = place_in_package(snapshot, finder.libraries, text.strip().removeprefix(f"{snapshot.project.id}:"))
     if place is None:
         return None
-    sources = packages_named(snapshot, library.dependencies, f"{place.name}@{place.version}")[0]
-    found = _at(sources, place.rest) or library.in_packages([sources], place.rest)
+    sources, rest = place
+    found = _at(sources, rest) or finder.in_packages([sources], rest)
     if not found:
-        raise NotFound(f"{sources.package.label} has no definition at {place.rest[:200]}. Search again.")
+        raise NotFound(f"{sources.package.label} has no definition at {rest[:200]}. Search again.")
     return found
 
 
@@ -50,12 +51,12 @@ def _at(sources: PackageSources, place: str) -> list[LibrarySymbol]:
 
 def library_targets(snapshot: Snapshot, links: Links, text: str) -> list[LibrarySymbol]:
     """The definitions to answer for in one reply. None, if the project defines the name itself."""
-    library = LibraryLookup(links)
-    if pointed := pointed_at_in_package(snapshot, library, text):
-        found = [library.declared_as(it) for it in pointed]
+    finder = LibraryLookup(links)
+    if pointed := pointed_at_in_package(snapshot, finder, text):
+        found = [finder.declared_as(it) for it in pointed]
     else:
-        found = [] if lookup.definitions(snapshot.index, text) else library.used(text)
-    found = library.distinct([it for it in found if it.symbol.key])
+        found = [] if lookup.definitions(snapshot.index, text) else finder.used(text)
+    found = finder.distinct([it for it in found if it.symbol.key])
     if len(found) > _ANSWERED_TOGETHER:
         choices = listing([it.address for it in found], _CHOICES)
         raise Ambiguous(f"{text[:200]!r} means {len(found)} definitions in libraries. Ask for one of {choices}.")
@@ -66,14 +67,14 @@ def library_uses(
     links: Links, targets: list[LibrarySymbol], text: str, keeps: FileFilter
 ) -> tuple[list[References], Inquiry]:
     """The project's uses of each, and the name whose other lines are to be accounted for."""
-    library = LibraryLookup(links)
+    finder = LibraryLookup(links)
     is_pointed = ":" in text.replace("::", "")
     name = targets[0].symbol.name if is_pointed else lookup.parse_symbol(text).name
-    searches = [links.uses_of_foreign(it.symbol, library.other_names(it, name), keeps=keeps) for it in targets]
+    searches = [links.uses_of_foreign(it.symbol, finder.other_names(it, name), keeps=keeps) for it in targets]
     return searches, Inquiry(
         name=name,
         references=searches,
-        kin=[it for each in targets for it in library.overrides(each)],
+        kin=[it for each in targets for it in finder.overrides(each)],
         owners={owner_name(it.file.path, it.symbol.qualified_name) for it in targets},
     )
 
@@ -89,14 +90,14 @@ def library_place(snapshot: Snapshot, found: LibrarySymbol) -> Place:
     )
 
 
-def missing_packages(snapshot: Snapshot, library: LibraryLookup, text: str) -> list[str]:
+def missing_packages(snapshot: Snapshot, finder: LibraryLookup, text: str) -> list[str]:
     """Why a name that the project imports from a library has no definition."""
     query = lookup.parse_symbol(text)
-    modules = dict.fromkeys(it for name in (query.name, *query.qualifiers[:1]) for it in library.modules_naming(name))
+    modules = dict.fromkeys(it for name in (query.name, *query.qualifiers[:1]) for it in finder.modules_naming(name))
     reasons = []
     for module in list(modules)[:_ANSWERED_TOGETHER]:
-        refused = len(library.dependencies.refused)
-        if not library.dependencies.named(module) and refused == len(library.dependencies.refused):
+        refused = len(finder.libraries.refused)
+        if not finder.libraries.named(module) and refused == len(finder.libraries.refused):
             reasons.append(f"It comes from {module}. {not_installed(snapshot, module)}")
     return reasons
 
@@ -121,16 +122,16 @@ class LibrarySearch:
         """Under `*`, only a `package` is searched, since every project would have its own libraries read."""
         if not self._packages and len(self._snapshots.each) > 1:
             return []
-        library = LibraryLookup(Links.of(snapshot, limits.ANALYSIS_SECONDS))
-        self._lookups.append((snapshot, library))
+        finder = LibraryLookup(Links.of(snapshot, limits.ANALYSIS_SECONDS))
+        self._lookups.append((snapshot, finder))
         if self._packages:
             wanted = (sources.package.label for holder, sources in self._packages if holder is snapshot)
-            packages = [packages_named(snapshot, library.dependencies, label)[0] for label in wanted]
-            found = library.in_packages(packages, self._text)
+            packages = [packages_named(snapshot, finder.libraries, label)[0] for label in wanted]
+            found = finder.in_packages(packages, self._text)
         else:
-            packages, pointed = [], pointed_at_in_package(snapshot, library, self._text)
-            found = pointed or library.used(self._text, imports_only=has_own)
-        found = list(dict.fromkeys([*found, *(it for each in found for it in library.implementations(each))]))
+            packages, pointed = [], pointed_at_in_package(snapshot, finder, self._text)
+            found = pointed or finder.used(self._text, imports_only=has_own)
+        found = list(dict.fromkeys([*found, *(it for each in found for it in finder.implementations(each))]))
         for each in (*packages, *(it.sources for it in found)):
             self._shown[each.package.label] = ShownPackage.of(snapshot.project.root, each.package)
         return found
@@ -139,9 +140,9 @@ class LibrarySearch:
         return list(self._shown.values())
 
     def unread(self) -> list[str]:
-        return [each for _, library in self._lookups for each in library.dependencies.unread()]
+        return [each for _, finder in self._lookups for each in finder.libraries.unread()]
 
     def missing(self) -> list[str]:
         if self.is_confined:
             return []
-        return [it for snapshot, library in self._lookups for it in missing_packages(snapshot, library, self._text)]
+        return [it for snapshot, finder in self._lookups for it in missing_packages(snapshot, finder, self._text)]

@@ -1,6 +1,7 @@
 """The `package` argument: open an installed dependency as tools open a project, and show what was found in one."""
 
 import contextlib
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -11,18 +12,19 @@ from rapidfuzz import fuzz, process
 
 from code_context import limits
 from code_context.analysis.builds import declared_dependencies
-from code_context.analysis.installed import Dependencies
-from code_context.analysis.library_symbols import LibrarySymbol
+from code_context.analysis.installed import Libraries
+from code_context.analysis.library_symbols import LibrarySymbol, parse_package_place
 from code_context.analysis.package_sources import PackageSources
 from code_context.errors import CodeContextError, Forbidden, NotFound
 from code_context.indexing.project import Snapshot
 from code_context.languages.installs import InstalledPackage
 from code_context.tools.arguments import Name, is_glob, path_filter, relative_path
 from code_context.tools.call import Call, Snapshots
-from code_context.tools.chunk_ids import chunk_id
+from code_context.tools.chunk_ids import chunk_id, parse_lines
 from code_context.tools.replies import Record, listing
 
 Package = Annotated[Name | None, Field(description="An installed dependency")]
+_LEADING_PATH = re.compile(r"(?:[A-Za-z]:)?[^:#/\\]*[/\\][^:#]*")
 # Given the paths that `path` keeps, those that have to be parsed for this question.
 Needed = Callable[[InstalledPackage, list[str]], Iterable[str]]
 
@@ -56,18 +58,29 @@ def library_chunk_id(project_id: str, found: LibrarySymbol) -> str:
     return chunk_id(scope, symbol.key) if symbol.key else f"{scope}:{found.file.path}:{symbol.line}-{symbol.end_line}"
 
 
-def packages_named(snapshot: Snapshot, dependencies: Dependencies, typed: str) -> list[PackageSources]:
+def packages_named(snapshot: Snapshot, libraries: Libraries, typed: str) -> list[PackageSources]:
     """`typed` is a name, or `name@version`. It raises if there is none."""
     name, at, version = typed.strip().rpartition("@")
     name, version = (name, version) if name and at else (typed.strip(), "")
-    if found := dependencies.named(name, version or None):
+    if found := libraries.named(name, version or None):
         return found
-    if dependencies.refused:
-        raise Forbidden("; ".join(f"{label} is not read: {why}" for label, why in dependencies.refused.items()) + ".")
-    if version and (others := dependencies.named(name)):
+    if libraries.refused:
+        raise Forbidden("; ".join(f"{label} is not read: {why}" for label, why in libraries.refused.items()) + ".")
+    if version and (others := libraries.named(name)):
         installed = listing([it.package.label for it in others], 5)
         raise NotFound(f"{typed[:200]} is no longer installed, but {installed} is. Search again.")
     raise NotFound(not_installed(snapshot, name))
+
+
+def place_in_package(snapshot: Snapshot, libraries: Libraries, place: str) -> tuple[PackageSources, str] | None:
+    """The package and the place in it, if a place starts with `name@version:` or with a path that leads into one."""
+    if (lines := parse_lines(place)) and lines.path in snapshot.index.paths:
+        return None
+    if named := parse_package_place(place):
+        return packages_named(snapshot, libraries, f"{named.name}@{named.version}")[0], named.rest
+    path = _LEADING_PATH.match(place)
+    found = libraries.at_path(path[0]) if path and path[0] not in snapshot.index.paths else None
+    return (found[0], found[1] + place[path.end() :]) if path and found else None
 
 
 def not_installed(snapshot: Snapshot, name: str) -> str:
@@ -119,7 +132,7 @@ def packages_in_each(projects: Snapshots, package: str) -> list[tuple[Snapshot, 
     errors: list[CodeContextError] = []
     for snapshot in projects.each:
         try:
-            for sources in packages_named(snapshot, Dependencies(snapshot), package):
+            for sources in packages_named(snapshot, Libraries(snapshot), package):
                 found.setdefault(sources.package.label, (snapshot, sources))
         except (NotFound, Forbidden) as error:
             errors.append(error)

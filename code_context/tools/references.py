@@ -215,7 +215,7 @@ def find_references(
         resolved = sum(it.reference.certainty == "resolved" for it in found)
         unparsed = unparsed_files(index, doubtful_files(mentions, (it.reference for it in found)))
         places = [*(Place.of(snapshot, it) for it in targets), *(library_place(snapshot, it) for it in foreign)]
-        unread = links.dependencies.unread() if links.dependencies else []
+        unread = links.libraries.unread() if links.libraries else []
         outside = [f"what is outside {path[:200]}"] if keeps and path else []
         answer = ReferenceList(
             name=inquiry.name if places else symbol.strip(),

@@ -8,8 +8,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
-from code_context.analysis.installed import Dependencies
-from code_context.analysis.library_symbols import parse_package_place
+from code_context.analysis.installed import Libraries
 from code_context.errors import Ambiguous, InvalidArgument, NotFound
 from code_context.indexing.project import Snapshot
 from code_context.indexing.roots import is_path, real_path
@@ -19,7 +18,7 @@ from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Cursor, Name, Tok
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import Lines, parse_key, parse_lines
 from code_context.tools.declare import tool
-from code_context.tools.packages import nothing_in, open_package, origin, packages_named
+from code_context.tools.packages import nothing_in, open_package, origin, place_in_package
 from code_context.tools.replies import CHARACTERS_PER_TOKEN, FromPackage, PagedAnswer, clip, counted, paginate
 from code_context.tools.targets import holds, nothing_at, one_symbol
 
@@ -117,24 +116,16 @@ def _split(call: Call, text: str, project_id: str | None) -> tuple[str, str]:
 @contextlib.contextmanager
 def _holding(snapshot: Snapshot, place: str) -> Iterator[tuple[Snapshot, str]]:
     """The project, or the installed package that a place lies in; and the place there."""
-    lines = parse_lines(place)
-    path, dependencies = lines.path if lines else place, Dependencies(snapshot)
-    if path in snapshot.index.paths or parse_key(place) is not None:
+    found = place_in_package(snapshot, Libraries(snapshot), place)
+    if found is None:
         yield snapshot, place
         return
-    if named := parse_package_place(place):
-        sources = packages_named(snapshot, dependencies, f"{named.name}@{named.version}")[0]
-        place, key = named.rest, parse_key(named.rest)
-        paths = [place.partition(":")[0]] if key is None else sources.index.paths_with_key(key)
-    elif found := dependencies.at_path(path):
-        sources, inside = found
-        place, paths = inside + place.removeprefix(path), [inside]
-    else:
-        yield snapshot, place
-        return
-    with open_package(snapshot, sources, paths) as opened:
-        if paths and not set(paths) & opened.index.paths.keys() and parse_key(place) is None:
-            raise NotFound(nothing_in(sources, paths[0]))
+    sources, place = found
+    key, lines = parse_key(place), parse_lines(place)
+    path = lines.path if lines else place.partition(":")[0]
+    with open_package(snapshot, sources, [path] if key is None else sources.index.paths_with_key(key)) as opened:
+        if key is None and path not in opened.index.paths:
+            raise NotFound(nothing_in(sources, path))
         yield opened, place
 
 
