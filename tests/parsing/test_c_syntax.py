@@ -36,6 +36,7 @@ BOTH = [
     "void «f»(void) { a = (WCHAR *)(u1); b = *(U32*)(u2 + 64 KB); do COPY(u3) while (1); return (BYTE*)(u4); }",
     '#define «A» "/*a"\n#\n#define «B» 1 /* b */\nDECLARE  (u1)\nX(u2)\nX(u3)\nlocal u4 «f»(int a) {}',
     "void «f»(void) {\n u1();\n#if A\nout:\n#endif\n u2(); }",
+    "void «f»(void) {\n TEST_BEGIN\n TEST_END\n}\nint «g»(void) { return u1 < 64 KB || u2; }",
     # Attributes and GNU C
     "struct [[deprecated]] «s» { int «a» [[deprecated]]; }; enum [[deprecated]] «e» { «b» [[deprecated]] = 1 };",
     "static void __attribute__((cold)) «f»(void) { char *q __attribute__((cleanup(u1))) = 0; }",
@@ -110,6 +111,7 @@ VALID = [
     "void f(void) { do run(); while (a); switch (a) { case ONE: b = c ? TWO : THREE; } }",
 ]
 VALID_CPP = [
+    "void f() { if (a->b) add(T{g(*X)}); c()->add(T{g(x)}); }",
     "using F = int (*)();\nusing G = R (*)(A *a);",
     "template <class T> T f(int x) { return T{g(x)}; }",
     "struct A : B {\n A(int x)\n  : B(x),\n  MAX_SIZE(x),\n  ID(x)\n {}\n int ID, MAX_SIZE; };",

@@ -16,7 +16,7 @@ _HERE = Path(__file__).parent
 
 C = Language(
     name="c",
-    version=5,
+    version=6,
     file_names=(".c", ".h"),
     interpreters=(),
     claims=None,

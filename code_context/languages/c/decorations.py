@@ -16,6 +16,9 @@ _QUALIFIERS = frozenset(
     b"""const volatile static extern inline virtual constexpr consteval constinit explicit friend mutable register
     restrict __restrict __restrict__ thread_local noexcept throw override final typename try asm __asm__ * &""".split()
 )
+_FIRST_WORDS = _BUILTIN | _TAGS | _OPENERS
+_KEYWORDS = _FIRST_WORDS | _QUALIFIERS
+_NO_TYPES = _QUALIFIERS | _OPENERS
 _STATEMENTS = frozenset(
     b"""if else for while do switch case default return goto break continue catch new delete sizeof co_await co_return
     co_yield requires concept""".split()
@@ -28,6 +31,7 @@ _START = re.compile(rb'\A|[;{}]|\b(?:public|protected|private)\s*+:|\bextern\s*+
 _COMMA = re.compile(rb"[,(]")
 _ONE_NAME = re.compile(rb"\(\s*+(?!void\b)[A-Za-z_]\w*+\s*+\)")
 _END = re.compile(rb"\s*+(.?)")
+_LIKE_A_MACRO = re.compile(MACRO + rb"|__\w+|_[A-Z]\w*_")
 _DECORATION = re.compile(rb"(?:API|CALL|CALLBACK|EXPORT|EXTERN|INLINE|CONSTEXPR\d*|UNUSED|USED|DEPRECATED|ENTRY)_*$")
 _BEFORE_POINTER = re.compile(rb"\(\s*+((?:%s\s*+|__\w++\s*+)++)(?=\*\s*+(\w*+)\s*+\)\s*+\()" % MACRO)
 _LAST_WORD = re.compile(rb"\b\w++(?=\s*+\Z)")
@@ -66,10 +70,12 @@ def _mend(draft: Draft, start: int, place: Holds) -> None:
     words = list(_words(draft, start))
     if not words or (place is Holds.STATEMENTS and words[0].text in (b"throw", b"*", b"&", b"asm", b"__asm__")):
         return
+    if place is Holds.STATEMENTS and len(words) == 1:
+        return
     surplus = _surplus(draft, words, place)
     for word in surplus:
         draft.drop(word.start, word.end)
-    kept = [word for word in words if word not in surplus and word.head not in _QUALIFIERS | _OPENERS]
+    kept = [word for word in words if word not in surplus and word.head not in _NO_TYPES]
     if len(kept) > 1 and kept[0].opening is not None and _likeness(kept[0]) and kept[1].text[:1].isalpha():
         draft.drop(kept[0].opening, kept[0].end)  # A macro that stands for the type.
     if kept and place in (Holds.DECLARATIONS, Holds.MEMBERS) and (opening := kept[-1].opening) is not None:
@@ -108,12 +114,12 @@ def _following(draft: Draft, word: HeadWord) -> bytes:
 
 
 def _surplus(draft: Draft, words: list[HeadWord], place: Holds) -> set[HeadWord]:
-    names = [word for word in words if word.head not in _BUILTIN | _TAGS | _OPENERS | _QUALIFIERS]
+    names = [word for word in words if word.head not in _KEYWORDS]
     following = _following(draft, words[-1])
     if following == b"}" and place is not Holds.STATEMENTS:
         return {word for word in names if _likeness(word)}
     # No name stands before a keyword that begins a declaration, or before a built-in type.
-    keyword = next((word for word in reversed(words) if word.head in _BUILTIN | _TAGS | _OPENERS), None)
+    keyword = next((word for word in reversed(words) if word.head in _FIRST_WORDS), None)
     last_call = next((word for word in names if word.opening is not None and not _likeness(word)), None)
     if keyword is None or (last_call and last_call.start < keyword.start):
         keyword = None
@@ -172,7 +178,7 @@ def _has_no_type(draft: Draft, word: HeadWord) -> bool:
 
 def _likeness(word: HeadWord) -> int:
     """How much it looks like a macro that stands for no type, from 0 to 3."""
-    if not re.fullmatch(MACRO + rb"|__\w+|_[A-Z]\w*_", word.text):
+    if not _LIKE_A_MACRO.fullmatch(word.text):
         return 0
     if _DECORATION.search(word.text):
         return 3

@@ -19,8 +19,8 @@ _TEXT = re.compile(
     re.VERBOSE,
 )
 _DIRECTIVE = re.compile(rb"^[ \t]*+\#[ \t]*+(?P<verb>\w*+)(?:.*\\\n)*+.*", re.MULTILINE)
-_GAP = re.compile(rb"\s++")
 _LONG_GAP = 256
+_GAP = re.compile(rb"\s(?<!\s\s)\s{%d,}+" % (_LONG_GAP - 1))
 _LONGEST_HEAD = 600
 _ENUM_HEAD = re.compile(rb"\benum\b[\w\s:]*$")
 _NAMESPACE_HEAD = re.compile(rb'\b(?:namespace\b[\w\s:]*|extern\s*"+\s*|export\s*)$')
@@ -30,7 +30,10 @@ _CLASS_HEAD = re.compile(
     re.DOTALL,
 )
 _LITERAL_HEAD = re.compile(rb"(?:[=,(&]|\breturn)\s*+(?:\([\w\s*\[\]]*+\)\s*+)?$")
-_BLOCK_HEAD = re.compile(rb"(?:[):]|\b(?:else|do|try|const|noexcept|override|final|mutable)|->[^=]*)\s*+$")
+_BLOCK_HEAD = re.compile(
+    rb"(?:[):]|\b(?:else|do|try|const|noexcept|override|final|mutable)"
+    rb"|(?:[)\]]|\b(?:const|noexcept|mutable))\s*+->[\w\s:<>,*&]*+)\s*+$"
+)
 
 
 class Holds(Enum):
@@ -92,7 +95,7 @@ class Draft(Respelling):
         if (before := self.code[start:offset].rstrip()) or start == 0:
             return start + len(before)
         if self._long_gaps is None:
-            self._long_gaps = [gap.start() for gap in _GAP.finditer(self.code) if len(gap[0]) >= _LONG_GAP]
+            self._long_gaps = [gap.start() for gap in _GAP.finditer(self.code)]
         return self._long_gaps[bisect_right(self._long_gaps, start) - 1]
 
     def byte_before(self, offset: int) -> bytes:

@@ -13,9 +13,9 @@ _ALONE_ON_ITS_LINE = re.compile(
     + rb"(?=[ \t]*+\n\s*+(?![{,;:=*&(]|const\b(?!\s+\w)|(?!%s|[A-Z]\b|static_assert)[\w:]++\s*+\())" % MACRO,
     re.MULTILINE,
 )
-_UNIT = re.compile(rb"(?<![\w.])\d++[ \t]++(%s)(?=\s*+[-+*/<>=,;:?)}\]])" % MACRO)  # As in `64 KB`.
+_UNIT = re.compile(rb"(?<![\w.])\d++[ \t]++(%s)(?=\s*+[-+*/%%|&<>=,;:?)}\]])" % MACRO)  # As in `64 KB`.
 _STATEMENT_START = re.compile(
-    rb"(?:(?<=[;{}:)])(?<!::)|(?<=\belse)|(?<=\bdo)\b)\s*+(?!(?:%s|decltype|constexpr|\w*typeof\w*|_BitInt)\b)"
+    rb"(?:(?<=[;{}:)])(?<!::)|(?P<below>(?<=[A-Z0-9])(?=\n))|(?<=\belse)|(?<=\bdo)\b)\s*+(?!(?:%s|decltype|constexpr|\w*typeof\w*|_BitInt)\b)"
     rb"(?P<name>[A-Za-z_]\w*+)(?P<call>[ \t]*+\()?" % _WORDS_BEFORE_EXPRESSIONS
 )
 _ANOTHER_STATEMENT = re.compile(
@@ -84,6 +84,8 @@ def end_statements(draft: Draft) -> None:
         else:
             end = start.end() if re.fullmatch(_LONG_MACRO, start["name"]) else 0
         if not end or draft.place_of(start.start("name")) is not Holds.STATEMENTS:
+            continue
+        if start["below"] is not None and start.start() not in draft.terminated:
             continue
         if _ANOTHER_STATEMENT.match(draft.code, end):
             draft.terminate(end)

@@ -26,7 +26,7 @@ def _is_its_header(path: str, text: str) -> bool:
 
 CPP = Language(
     name="cpp",
-    version=5,
+    version=6,
     file_names=(
         *(".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tpp", ".tcc", ".txx"),
         *(".cppm", ".ixx", ".cxxm", ".ccm", ".c++m", ".mpp", ".mxx", ".cu", ".cuh"),
