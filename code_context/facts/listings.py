@@ -15,6 +15,7 @@ Register = Literal[
     "extension",  # By name: extension functions and properties.
     "namespaced",  # By name: the functions in namespaces, which a call may find through its arguments.
     "implicit",  # By name: the methods of interfaces that a type can implement without saying so.
+    "concrete",  # By a library type's full name: nothing, but the file shows that it is no interface.
     "body",  # By name: the bodies that stand apart from their methods.
     "rpc",  # By name, in lower case and without underscores: the methods of remote services.
     "everywhere",  # By nothing: the imports that hold in every file.

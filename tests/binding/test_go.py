@@ -249,3 +249,23 @@ def test_an_unresolved_import_and_generated_code_are_no_libraries(check):
         import ("example.org/bazaar/tax"; "example.org/other/fx"; "regexp")
         func main() { tax.‹Rate›().‹1|Find›(); fx.Rate(); regexp.MustCompile("").Find() }
     """)
+
+
+def test_a_library_type_may_be_an_interface_unless_it_is_shown_not_to_be(check):
+    check("""
+        #- go.mod
+        module z
+        require example.org/dns v1.0.0
+
+        #- a.go
+        package z
+        import "example.org/dns"
+        type Fake struct{}
+        func (Fake) $0Set() {}
+        var usual = dns.Options{}
+        func run(provider dns.Provider, client *dns.Client, options dns.Options) {
+            provider.‹Set›()
+            client.Set()
+            options.Set()
+        }
+    """)

@@ -139,6 +139,8 @@ def test_attributes_and_format_strings_name_code(check):
             #[serde(with = «1|"stamp"», skip_serializing_if = "Option::is_off")]
             a: u16,
         }
+        #[test_case(«port»(), [«4|LIMIT»])]
+        fn works() {}
         impl Conf { fn $2is_off(&self) -> bool { true } }
     """)
 
@@ -242,4 +244,13 @@ def test_a_library_wrapper_may_pass_any_call_on(check):
             all.get();
             boxed.‹1|expect›();
         }
+    """)
+
+
+def test_a_thread_local_without_a_semicolon(check):
+    check("""
+        #- src/lib.rs
+        thread_local! { static $0DEPTH: u8 = 0 }
+        fn $1depth() -> u8 { «DEPTH».with(|it| *it) }
+        fn a() { «1|depth»(); }
     """)

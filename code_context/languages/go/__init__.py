@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 
 GO = Language(
     name="go",
-    version=2,
+    version=3,
     file_names=(".go",),
     interpreters=(),
     claims=None,

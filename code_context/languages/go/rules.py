@@ -11,7 +11,7 @@ from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
 from code_context.facts.expressions import Expr, Space
 from code_context.languages.go.library import BUILTINS, INTERFACES, GoLibrary
-from code_context.languages.go.packages import GoPackages, package_namespace
+from code_context.languages.go.packages import GoPackages, is_standard, package_namespace
 
 
 def _package_name(unit: Unit) -> str:
@@ -58,6 +58,8 @@ class GoRules(Rules):
         holder, receiver = types.holder_of(r, member), called.source
         if holder is None or member.kind != "method" or not isinstance(receiver, v.LibraryObject):
             return False
+        if receiver.qualifier and not is_standard(receiver.qualifier.removesuffix(".")):
+            return not r.files_listing("concrete", receiver.full_name, self.family)
         unit, instance = r.unit(holder.file_id), v.InstanceValue(holder)
         wanted = INTERFACES.get(receiver.full_name, "").split()
         embeds_library = any(each.name[:1].isupper() for each in _library_bases(r, instance))

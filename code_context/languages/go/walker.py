@@ -1,7 +1,7 @@
 """Go: a folder is a package, methods are attached by receiver, and embedding stands in for inheritance."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from tree_sitter import Node
@@ -9,7 +9,7 @@ from tree_sitter import Node
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr, Space
-from code_context.languages.go.packages import package_namespace
+from code_context.languages.go.packages import is_standard, package_namespace
 from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
 # What an import path has around the package's name, by convention: gopkg.in/yaml.v2, github.com/a/go-x/v3.
@@ -25,7 +25,7 @@ class GoWalker(Walker):
     }  # fmt: skip
     NULLS = ("nil",)
     IGNORED = ("label_name",)
-    WRAPPERS = ("parenthesized_expression", "parenthesized_type", "pointer_type", "type_elem", "type_constraint")
+    WRAPPERS = ("parenthesized_expression", "parenthesized_type", "type_elem", "type_constraint")
     BLOCKS = (
         *("block", "if_statement", "for_statement", "expression_switch_statement"),
         *("expression_case", "communication_case", "default_case"),
@@ -34,6 +34,7 @@ class GoWalker(Walker):
     PUBLISHES = True
 
     block_names: set[bytes] | None = None  # What the innermost block has declared so far.
+    import_paths: Mapping[str, str] = {}  # Outside the standard library, by the name that this file gives each.
 
     def on_package_clause(self, node: Node) -> Expr:
         name = self.string(first_part(node) or node)
@@ -48,13 +49,28 @@ class GoWalker(Walker):
         if alias and alias.type == "dot":
             self.import_all(module)
         else:
-            self.import_as(self.text(alias) if alias else _AROUND_PACKAGE_NAME.sub("", path).encode(), module)
+            name = self.string(alias) if alias else _AROUND_PACKAGE_NAME.sub("", path)
+            self.import_as(name.encode(), module)
+            if not is_standard(path):
+                self.import_paths = {**self.import_paths, name: path}
         return UNKNOWN
 
     # Types
 
     def on_qualified_type(self, node: Node) -> Expr:
         return self.member(self.type_name(node.named_children[0]), node.child_by_field_name("name"), Space.TYPE)
+
+    def on_pointer_type(self, node: Node) -> Expr:
+        return self._concrete(self.last_value(node))
+
+    def _concrete(self, spelled: Expr) -> Expr:
+        """No interface is pointed to or built by a literal, so this type holds nothing of ours."""
+        row = self.rows[spelled]
+        if isinstance(row, e.Applied):
+            self._concrete(row.operand)
+        elif isinstance(row, e.Member) and (path := self.import_paths.get(self.head_name(row.receiver))):
+            self.register("concrete", f"{path}.{row.name}")
+        return spelled
 
     def _type_or_value(self, node: Node | None) -> Expr:
         """The grammar takes `a.b[c]` for a type wherever one could stand, though only the names can tell."""
@@ -262,7 +278,8 @@ class GoWalker(Walker):
         return self.on_type_assertion_expression(node)
 
     def on_composite_literal(self, node: Node) -> Expr:
-        return self.expecting(node.child_by_field_name("body"), self.typed(node.child_by_field_name("type")))
+        whole = self.derived(e.InstanceOf, self._concrete(self.field(node, "type")))
+        return self.expecting(node.child_by_field_name("body"), whole)
 
     def on_literal_value(self, node: Node) -> Expr:
         whole = self.take_expected()

@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 
 RUST = Language(
     name="rust",
-    version=2,
+    version=3,
     file_names=(".rs",),
     interpreters=(),
     claims=None,

@@ -23,7 +23,16 @@ _CFG_IF = re.compile(rb"\{\s*if\s+#")
 
 
 def unwrap_items(root: Node, source: bytes) -> Repair | None:
-    return blanked(source, list(_item_macros(root, source)), _MACRO_NAME)
+    unwrapped = blanked(source, list(_item_macros(root, source)), _MACRO_NAME)
+    if unwrapped is None:
+        return None
+    mended = bytearray(unwrapped.source)
+    for node in _items(root):
+        # In `thread_local!`, the last `static` needs no semicolon.
+        kinds = [each.type for each in node.children[-1].children[:-1] if not each.is_extra]
+        if "static" in kinds and "=" in kinds and kinds[-1] != ";" and mended[node.end_byte - 1] == ord(" "):
+            mended[node.end_byte - 1] = ord(";")
+    return unwrapped._replace(source=bytes(mended))
 
 
 def declared_by_macros(root: Node, source: bytes) -> Iterator[tuple[Node, Node, Kind]]:

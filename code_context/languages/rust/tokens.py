@@ -22,6 +22,8 @@ _CAPTURE = re.compile(rb"\{\{|\{([A-Za-z_]\w*)[:}]")
 
 # Their arguments name nothing of the project.
 _INERT_ATTRIBUTES = words("allow cfg deny doc expect feature forbid inline repr warn")
+# All their arguments are expressions.
+_TEST_CASES = words("case test_case test_matrix values")
 # The options whose string names code, as in `#[serde(default = "usual_port")]`.
 _CODE_OPTION = re.compile(r"(?:\w+_)?(?:with|if|fn|from|into|function|default|getter|remote|custom|validator|guard)")
 _PATH_STRING = re.compile(rb'(?:r#*)?"(?:::)?\w+(?:::\w+)*(?:(?:::)?<[^"]*|\(\))?"#*')
@@ -174,6 +176,8 @@ class RustTokens(RustItems):
             key, kinds = self.string(tokens[0]) if tokens else "", [each.type for each in tokens]
             if attribute == "derive":
                 self._doubtful_path(tokens)
+            elif attribute in _TEST_CASES:
+                self._follow(tokens)
             elif kinds[1:2] == ["="] and len(tokens) == 3 and kinds[2] in _STRINGS:
                 if _CODE_OPTION.fullmatch(key):
                     self._named_in_string(tokens[2], is_certain=attribute == "serde", is_module=key == "with")
@@ -181,7 +185,7 @@ class RustTokens(RustItems):
                 self._follow(tokens[2:])
             elif kinds[1:] == ["token_tree"] and key.islower():
                 self._options(key, tokens[1])
-            elif len(tokens) > 1 or key[:1].isupper():
+            elif kinds != ["identifier"] or key[:1].isupper():
                 self._follow(tokens)
 
     def _doubtful_path(self, tokens: list[Node]) -> None:
