@@ -2,36 +2,95 @@
 
 import argparse
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from scripts.benchmarks import peers
-from scripts.benchmarks.harness import MB, Memory, daemon_in, django, heading, index, row, scratch, size_of
+from scripts.benchmarks.harness import (
+    MB,
+    Memory,
+    Version,
+    add_baseline_option,
+    cpu_seconds,
+    django,
+    heading,
+    index,
+    row,
+    scratch,
+    size_of,
+    versions,
+)
+from scripts.benchmarks.peers import FirstIndex
+
+READY, SEARCHED, READY_AFTER_SEARCH = "ready", "first search", "ready after that search"
 
 
-def ours(tree: Path) -> peers.FirstIndex:
+class Milestone(NamedTuple):
+    seconds: float
+    peak_mb: float
+    disk_mb: float
+    cpu_seconds: float
+    # The share of that CPU time which is the daemon's own, launch included. More cores only spread the parsers' share.
+    serial_share: float | None = None
+
+
+def ours(version: Version, tree: Path, *, searches_first: bool) -> dict[str, Milestone]:
+    found = {}
     with scratch() as home:
         start = time.perf_counter()
-        with daemon_in(home, embedder="local") as daemon, Memory(daemon.process.pid) as memory:
-            launch = time.perf_counter() - start
-            project = index(daemon, tree)
-            assert daemon.call("find_symbol", project_id=project, symbol="Model.save")["symbols"]
-            elapsed = time.perf_counter() - start
-        return peers.FirstIndex(elapsed, memory.peak, size_of(home / "projects") / MB, launch)
+        with version.daemon_in(home, embedder="local") as daemon, Memory(daemon.process.pid) as memory:
+
+            def note(name: str) -> None:
+                elapsed, (own, children) = time.perf_counter() - start, cpu_seconds(daemon.process.pid)
+                disk, cpu = size_of(home / "projects") / MB, own + children
+                found[f"{version.name}, {name}"] = Milestone(elapsed, memory.peak, disk, cpu, own / cpu)
+
+            if searches_first:
+                project = daemon.call("register_project", path=str(tree))["project_id"]
+                while (reply := daemon.post("search_code", project_id=project, query="session")).status_code == 503:
+                    pass
+                assert reply.json()["hits"] and not reply.json()["pending_files"]
+                note(SEARCHED)
+            assert daemon.call("find_symbol", project_id=index(daemon, tree), symbol="Model.save")["symbols"]
+            note(READY_AFTER_SEARCH if searches_first else READY)
+    return found
+
+
+def peer(name: str, measure: Callable[[Path], FirstIndex], tree: Path) -> dict[str, Milestone]:
+    return {name: Milestone(*measure(tree))}
 
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    rounds = parser.parse_args(arguments).rounds
+    parser.add_argument("--without-peers", action="store_true")
+    add_baseline_option(parser)
+    options = parser.parse_args(arguments)
 
-    tree = django()
-    tools = {"Code Context": ours, f"semble {peers.SEMBLE}": peers.semble}
-    tools[f"codegraph {peers.CODEGRAPH}"] = peers.codegraph
-    # They take turns, so that a slow spell of the machine falls on all of them.
-    runs = [[measure(tree) for measure in tools.values()] for _ in range(rounds)]
-    results = [peers.FirstIndex(*map(median, zip(*each, strict=True))) for each in zip(*runs, strict=True)]
-    heading(f"Median of {rounds}", "Wall", "Ours, as a share", "The same, without our launch", "Peak memory", "On disk")
-    for name, it in zip(tools, results, strict=True):
-        shares = (f"{(results[0].seconds - less) / it.seconds:.2f}" for less in (0, results[0].launch_seconds))
-        row(name, f"{it.seconds:.1f} s", *shares, f"{it.peak_mb:.0f} MB", f"{it.disk_mb:.0f} MB")
+    tree, runs = django(), dict[str, list[Milestone]]()
+    with versions(options.baseline) as compared:
+        turns = [partial(ours, compared[0], searches_first=True)]
+        turns += [partial(ours, version, searches_first=False) for version in compared]
+        if not options.without_peers:
+            peers.install()
+            turns += [partial(peer, f"semble {peers.SEMBLE}", peers.semble)]
+            turns += [partial(peer, f"codegraph {peers.CODEGRAPH}", peers.codegraph)]
+        # They take turns, so that a slow spell of the machine falls on all of them.
+        for turn in turns * options.rounds:
+            for name, milestone in turn(tree).items():
+                runs.setdefault(name, []).append(milestone)
+    results = {name: _median(each) for name, each in runs.items()}
+    searched, ready = (results[f"{compared[0].name}, {name}"].seconds for name in (SEARCHED, READY))
+    shares = ("Our first search, as a share", "Our ready, as a share")
+    heading(f"From launch, median of {options.rounds}", "Wall", *shares, "CPU", "Serial", "Peak memory", "On disk")
+    for name, it in results.items():
+        times = f"{it.seconds:.1f} s", f"{searched / it.seconds:.2f}", f"{ready / it.seconds:.2f}"
+        serial = "" if it.serial_share is None else f"{it.serial_share:.0%}"
+        row(name, *times, f"{it.cpu_seconds:.1f} s", serial, f"{it.peak_mb:.0f} MB", f"{it.disk_mb:.0f} MB")
+
+
+def _median(runs: list[Milestone]) -> Milestone:
+    return Milestone(*(None if None in each else median(each) for each in zip(*runs, strict=True)))

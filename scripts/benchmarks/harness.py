@@ -1,5 +1,7 @@
 """What the benchmarks share: real source trees, daemons, a stopwatch, a memory gauge and a table."""
 
+import argparse
+import compileall
 import contextlib
 import os
 import shutil
@@ -11,13 +13,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import median
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import psutil
 
 from tests.support import Daemon
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "code-context-benchmark"
+CHECKOUT = Path(__file__).parents[2]
 MB = 1024 * 1024
 _SAMPLING_SECONDS = 0.1
 
@@ -59,6 +62,44 @@ def daemon_in(home: Path, **settings: object) -> Daemon:
     if not (home / "models").exists():
         (home / "models").symlink_to(CACHE / "models")
     return Daemon(home, wrapper=("sh", "-c", 'exec "$@" 2>/dev/null', "sh"), **settings)
+
+
+class Version(NamedTuple):
+    """This checkout or another, run with this one's libraries."""
+
+    name: str
+    folder: Path
+
+    def daemon_in(self, home: Path, **settings: object) -> Daemon:
+        daemon = daemon_in(home, **settings)
+        daemon.environment["PYTHONPATH"] = str(self.folder)
+        return daemon
+
+
+def add_baseline_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--baseline", type=Path, metavar="CHECKOUT", help="another version, to measure beside this one")
+
+
+@contextlib.contextmanager
+def versions(baseline: Path | None) -> Iterator[list[Version]]:
+    """This one first. Each is a copy, compiled as an install would compile it."""
+    checkouts = {"Code Context": CHECKOUT, **({"Baseline": baseline} if baseline else {})}
+    with scratch() as folder:
+        for name, checkout in checkouts.items():
+            copy = shutil.copytree(checkout / "code_context", folder / name / "code_context")
+            compileall.compile_dir(copy, quiet=1, force=True)
+        yield [Version(name, folder / name) for name in checkouts]
+
+
+def cpu_seconds(pid: int) -> tuple[float, float]:
+    """A process's own, and that of its children, living or not."""
+    process = psutil.Process(pid)
+    own = process.cpu_times()
+    living = 0.0
+    for child in process.children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            living += sum(child.cpu_times()[:4])
+    return own.user + own.system, own.children_user + own.children_system + living
 
 
 def index(daemon: Daemon, root: Path) -> str:

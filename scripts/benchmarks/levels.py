@@ -71,6 +71,7 @@ def main(arguments: list[str]) -> None:
     tree = options.tree.resolve()
     names = ("Code Context, words", "file vectors", "symbol vectors")
     ours = dict(zip(names, zip(seconds_to_each_level(tree), options.scores, strict=True), strict=True))
+    peers.install()
     ready = peers.semble(tree).seconds
     theirs = {"semble without vectors": (ready, options.semble[0]), "semble, as published": (ready, options.semble[1])}
     options.plot.write_text(plot(ours, theirs))

@@ -12,6 +12,9 @@ from scripts.benchmarks.harness import CACHE, MB, Memory, run, scratch, size_of
 
 SEMBLE = "0.7.0"
 CODEGRAPH = "1.6.1"
+_SEMBLE = CACHE / "semble" / "bin"
+_MODEL = CACHE / "semble" / "random-model"
+_CODEGRAPH = CACHE / "codegraph" / "node_modules" / ".bin" / "codegraph"
 
 # semble looks tokens up in a table, so random vectors of its model's size cost the same. They are for timing only.
 _RANDOM_MODEL = """
@@ -35,28 +38,29 @@ class FirstIndex(NamedTuple):
     seconds: float
     peak_mb: float
     disk_mb: float
-    launch_seconds: float = 0  # The part of `seconds` that a daemon pays only once.
+    cpu_seconds: float
+
+
+def install() -> None:
+    if not (_SEMBLE / "semble").exists():
+        run(sys.executable, "-m", "venv", _SEMBLE.parent)
+        run(_SEMBLE / "pip", "install", f"semble=={SEMBLE}", "tokenizers<1")
+    if not _MODEL.exists():
+        run(_SEMBLE / "python", "-c", _RANDOM_MODEL, _MODEL)
+    if not _CODEGRAPH.exists():
+        run("npm", "install", "--prefix", CACHE / "codegraph", f"@colbymchenry/codegraph@{CODEGRAPH}")
 
 
 def semble(tree: Path) -> FirstIndex:
-    programs, model = CACHE / "semble" / "bin", CACHE / "semble" / "random-model"
-    if not (programs / "semble").exists():
-        run(sys.executable, "-m", "venv", programs.parent)
-        run(programs / "pip", "install", f"semble=={SEMBLE}", "tokenizers<1")
-    if not model.exists():
-        run(programs / "python", "-c", _RANDOM_MODEL, model)
     with scratch() as home:
-        settings = {"SEMBLE_MODEL_NAME": str(model), "HF_HUB_OFFLINE": "1"}
-        return _measure([programs / "semble", "search", "session", tree], tree, home, home, settings)
+        settings = {"SEMBLE_MODEL_NAME": str(_MODEL), "HF_HUB_OFFLINE": "1"}
+        return _measure([_SEMBLE / "semble", "search", "session", tree], tree, home, home, settings)
 
 
 def codegraph(tree: Path) -> FirstIndex:
-    program = CACHE / "codegraph" / "node_modules" / ".bin" / "codegraph"
-    if not program.exists():
-        run("npm", "install", "--prefix", CACHE / "codegraph", f"@colbymchenry/codegraph@{CODEGRAPH}")
     with scratch() as home:
         try:
-            return _measure([program, "init", "."], tree, home, tree / ".codegraph", _CODEGRAPH_OFFLINE)
+            return _measure([_CODEGRAPH, "init", "."], tree, home, tree / ".codegraph", _CODEGRAPH_OFFLINE)
         finally:
             shutil.rmtree(tree / ".codegraph", ignore_errors=True)
 
@@ -64,9 +68,9 @@ def codegraph(tree: Path) -> FirstIndex:
 def _measure(command: list[str | Path], tree: Path, home: Path, stored: Path, settings: dict[str, str]) -> FirstIndex:
     environment = {"PATH": os.environ["PATH"], "HOME": str(home), **settings}
     silent = dict.fromkeys(("stdin", "stdout"), subprocess.DEVNULL)
-    start = time.perf_counter()
+    start, cpu_before = time.perf_counter(), sum(os.times()[2:4])
     with subprocess.Popen(command, cwd=tree, env=environment, **silent) as process, Memory(process.pid) as memory:
         if process.wait():
             sys.exit(f"{command[0]} failed.")
         elapsed = time.perf_counter() - start
-    return FirstIndex(elapsed, memory.peak, size_of(stored) / MB)
+    return FirstIndex(elapsed, memory.peak, size_of(stored) / MB, sum(os.times()[2:4]) - cpu_before)
