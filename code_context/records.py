@@ -59,6 +59,11 @@ class ParsedFile:
     problem: str | None = None  # Why the syntax could not be read. The text is still chunked.
     zones: bytes = b""  # Where it is not code, packed by `parsing.zones`.
     error_lines: str | None = None  # Where the grammar met syntax errors, and went on.
+    lacks_uses: bool = False  # It has facts and uses, but they were not asked for.
+
+
+# How much of a file to read: its symbols; also what a search needs; also its facts and uses.
+Depth = Literal["symbols", "search", "uses"]
 
 
 # A symbol's or chunk's id is its file's id, shifted, plus its position in the file.
@@ -87,11 +92,20 @@ class FileEntry:
     file: tuple[object, ...]
     text: str
     trigrams: bytes
-    facts: bytes
+    facts: bytes | None  # None if they and the uses are left for a second pass.
     zones: bytes
     symbols: list[tuple[object, ...]]
     chunks: list[tuple[object, ...]]
     words: list[tuple[object, ...]]
+    uses: list[tuple[object, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class FileUses:
+    """The rows that a second pass adds to a file's."""
+
+    file_id: int
+    facts: bytes
     uses: list[tuple[object, ...]]
 
 

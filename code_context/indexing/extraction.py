@@ -10,11 +10,11 @@ from pathlib import Path
 from code_context import limits
 from code_context.facts.sketch import Sketch
 from code_context.frameworks.namings import ADDITIONS
-from code_context.indexing.parsers import AnyOrder, ContentOrder, Order, SketchOrder, TextOrder, extractor_of
+from code_context.indexing.parsers import AnyOrder, ContentOrder, Order, SketchOrder, TextOrder, UsesOrder, extractor_of
 from code_context.languages.reading import kept_of, most_bytes, parse_as_text, parse_file, sketch_file
 from code_context.languages.roles import role_of
 from code_context.processes import serve_parent
-from code_context.records import KEY_SPACE, FileEntry, FileOutcome, ParsedFile, digest_of, item_id
+from code_context.records import KEY_SPACE, Depth, FileEntry, FileOutcome, FileUses, ParsedFile, digest_of, item_id
 from code_context.search.trigrams import signature
 from code_context.search.words import file_words
 from code_context.sources import reasons
@@ -49,24 +49,33 @@ def _extracted(order: Order | ContentOrder, stamp: int, digest: bytes, data: byt
         return FileOutcome(path, stamp, skip_reason=reason)
     # Before anything is derived from it, so that no row, word or vector knows a secret.
     content = content._replace(text=masked(path, content.text))
-    return FileOutcome(path, stamp, _entry(order, stamp, digest, content, _parse(order, content.text)))
+    return FileOutcome(path, stamp, _entry(order, stamp, digest, content, _parse(order, content.text, order.depth)))
 
 
 def _outline(order: TextOrder) -> ParsedFile:
-    parsed = _parse(order, order.text)
+    parsed = _parse(order, order.text, "symbols")
     return ParsedFile(parsed.language, [], parsed.symbols, problem=parsed.problem)
+
+
+def _uses(order: UsesOrder) -> FileUses | None:
+    parsed = _parse(order, order.text, "uses")
+    return None if parsed.problem else FileUses(order.file_id, parsed.facts, _use_rows(order.file_id, parsed))
+
+
+def _use_rows(file_id: int, parsed: ParsedFile) -> list[tuple[object, ...]]:
+    return [(use_id, name, data) for use_id, (name, data) in enumerate(parsed.uses.items(), item_id(file_id, 0))]
 
 
 def _sketch(order: SketchOrder) -> Sketch:
     return Sketch() if order.syntax_problem else sketch_file(order.language, order.text.replace("\0", " "))
 
 
-def _parse(order: Order | ContentOrder | TextOrder, text: str) -> ParsedFile:
+def _parse(order: Order | ContentOrder | TextOrder | UsesOrder, text: str, depth: Depth) -> ParsedFile:
     if order.syntax_problem:
         return parse_as_text(order.path, text, order.syntax_problem)
     try:
         # A grammar takes NUL for the end of the text, even inside a string.
-        return parse_file(order.path, text.replace("\0", " "), ADDITIONS, symbols_only=isinstance(order, TextOrder))
+        return parse_file(order.path, text.replace("\0", " "), ADDITIONS, depth=depth)
     except Exception as error:
         logging.getLogger(__name__).exception("Could not parse %s", order.path)
         return parse_as_text(order.path, text, f"the parser failed ({type(error).__name__})")
@@ -103,12 +112,12 @@ def _entry(order: Order | ContentOrder, stamp: int, digest: bytes, content: Deco
         ),
         text=text,
         trigrams=signature(text),
-        facts=parsed.facts,
+        facts=None if parsed.lacks_uses else parsed.facts,
         zones=parsed.zones,
         symbols=symbols,
         chunks=chunks,
         words=words,
-        uses=[(use_id, name, data) for use_id, (name, data) in enumerate(parsed.uses.items(), first)],
+        uses=_use_rows(file_id, parsed),
     )
 
 
@@ -150,6 +159,8 @@ def _serve(message: tuple[Path, list[AnyOrder]], reply: Callable[[object], None]
     for order in orders:
         if isinstance(order, SketchOrder):
             reply(_sketch(order))
+        elif isinstance(order, UsesOrder):
+            reply(_uses(order))
         elif isinstance(order, ContentOrder):
             reply(_extracted(order, UNSETTLED, digest_of(order.data), order.data))
         else:
@@ -160,4 +171,5 @@ def _serve(message: tuple[Path, list[AnyOrder]], reply: Callable[[object], None]
 if __name__ == "__main__":
     # A file's objects live until it is done, so one collection after each is all that helps.
     gc.disable()
+    gc.freeze()
     serve_parent(_serve)

@@ -14,8 +14,9 @@ from code_context.errors import CodeContextError, IndexFailed
 from code_context.indexing.backlog import Backlog, Task
 from code_context.indexing.job_queue import JobQueue, Lane
 from code_context.indexing.parsers import EXTRACTORS, PARSER_FAULTS, Order
+from code_context.indexing.second_pass import SecondPass
 from code_context.platform.resources import release_freed_memory
-from code_context.records import FileOutcome
+from code_context.records import Depth, FileOutcome
 from code_context.sources.text import UNSETTLED, stamp_of, unchanged
 from code_context.store.project_database import ProjectDatabase
 
@@ -23,6 +24,8 @@ log = logging.getLogger(__name__)
 
 # A parser may have failed through no fault of the file's, as during an upgrade. The pause doubles with each try.
 RETRY_SECONDS = 5
+# A second pass parses each file again. With fewer files left than this, a search gains too little by it.
+FEWEST_FILES_FOR_TWO_PASSES = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,7 @@ class Progress:
     done: int
     total: int
     seconds_left: float | None
+    is_second_pass: bool = False  # Searches are answered already, and this counts the files whose uses are recorded.
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +51,10 @@ class Job:
         self.state = threading.Condition()
         self.backlog = Backlog()
         self.stamps: dict[str, int] = {}  # Mirrors the database.
-        self.complete = False
+        self.complete = False  # Every file has been read, so searches can be answered.
+        self.lacks_uses = False
+        self._search_waits = False
+        self._second_pass: SecondPass | None = None
         self.failure: CodeContextError | None = None
         # Outlasts `failure`, until a retry stores something new or ends well. Reading stored files again is neither.
         self.standing_failure: str | None = None
@@ -72,12 +79,17 @@ class Job:
     def load(self) -> None:
         self.failure = self.standing_failure = None
         self.stamps = self._database.stamps(EXTRACTORS)
+        with self._database.snapshot() as index:
+            is_searchable, self.lacks_uses = index.is_searchable, index.lacks_uses
         # What another release extracted cannot be answered from, so reading it again counts as a first index.
-        self.complete = self._database.complete and self._database.is_all_by(EXTRACTORS)
+        self.complete = is_searchable and self._database.is_all_by(EXTRACTORS)
         self._last_file_id = self._database.last_file_id()
         self._may_have_misread, self._retry_at, self._retries = True, 0, 0
 
     def progress(self) -> Progress:
+        if second := self._second_pass:
+            done, elapsed = second.done, time.monotonic() - second.started
+            return Progress(done, second.total, (second.total - done) * elapsed / done if done else None, True)
         done, left, elapsed = self.backlog.done, len(self.backlog), time.monotonic() - self._started
         return Progress(done, done + left, left * elapsed / done if done else None)
 
@@ -99,12 +111,13 @@ class Job:
         self._retries = self._retries + 1 if self._misread else 0
         return self._misread
 
-    def start(self, *, background: bool = False) -> None:
+    def start(self, *, background: bool = False, needs_uses: bool = True) -> None:
         """Call with `state` held, after adding to the backlog."""
+        self._search_waits |= not (needs_uses or self.complete) and len(self.backlog) >= FEWEST_FILES_FOR_TWO_PASSES
         is_promoted = self.running and self._lane == "background" and not background
         if is_promoted and self._queued and self._queued.cancel():
             self.running = False
-        if not self.running and (self.backlog or not self.complete):
+        if not self.running and (self.backlog or not self.complete or self.lacks_uses):
             self._lane = "update" if self.complete else "background" if background else "first"
             self._queued = self._queue.submit(self._run, self._lane)
             self.running, self._started = True, time.monotonic()
@@ -162,19 +175,42 @@ class Job:
             tasks, reading = sent.popleft()
             self._store(tasks, reading.result())
         if not self._stopping and not self.complete:
-            self._database.mark_complete()
-            self._database.checkpoint()
-            release_freed_memory()
-            log.info("Indexed %s: %d files in %.1f s", self._root, self.backlog.done, time.monotonic() - self._started)
-            self._on_change()
+            self._database.mark_searchable()
+            if not self.lacks_uses:
+                self._finish_first_index()
+            with self.state:
+                self.complete, self._search_waits = True, False
+                self.state.notify_all()
+        while self.lacks_uses and not (self._stopping or self.backlog):
+            self._record_uses()
         with self.state:
-            self.complete |= not self._stopping
-            if self._stopping or not self.backlog:
+            if self._stopping or not (self.backlog or self.lacks_uses):
                 self._end()
             return self.running
 
+    def _record_uses(self) -> None:
+        """One step of the second pass. It ends only once the index itself shows that no file is left."""
+        if not self._second_pass or self._second_pass.is_over:
+            self._second_pass = SecondPass(self._database, self._parsers)
+        if self._second_pass.total:
+            if failed := self._second_pass.step():
+                with self.state:
+                    self.backlog.redo(failed)
+            return
+        self._database.mark_uses_recorded()
+        self._finish_first_index()
+        with self.state:
+            self.lacks_uses, self._second_pass = False, None
+            self.state.notify_all()
+
+    def _finish_first_index(self) -> None:
+        self._database.checkpoint()
+        release_freed_memory()
+        log.info("Indexed %s: %d files in %.1f s", self._root, len(self.stamps), time.monotonic() - self._started)
+        self._on_change()
+
     def _end(self) -> None:
-        self.running = False
+        self.running, self._search_waits, self._second_pass = False, False, None
         self.standing_failure = str(self.failure) if self.failure else None
         self.last_run = JobRun(time.time(), self.backlog.done, time.monotonic() - self._started, self.standing_failure)
         self.backlog.clear()
@@ -197,8 +233,10 @@ class Job:
         changed = [task.path for task in tasks if task.ticket is not None]
         digests = self._database.digests((path for path in changed if path not in self._misread), EXTRACTORS)
         first, self._last_file_id = self._last_file_id + 1, self._last_file_id + len(tasks)
+        depth: Depth = "search" if self._search_waits else "uses"
         orders = [
-            Order(task.path, file_id, digests.get(task.path), task.wanted) for file_id, task in enumerate(tasks, first)
+            Order(task.path, file_id, digests.get(task.path), task.wanted, depth=depth)
+            for file_id, task in enumerate(tasks, first)
         ]
         return self._parsers.submit(self._root, orders, self.complete and bool(changed))
 
@@ -207,12 +245,13 @@ class Job:
         wanted = (FileOutcome(it.path, None) if self.backlog.is_unwanted(it.path) else it for it in outcomes)
         applied, recorded = itertools.tee(wanted)
         changed = self._database.apply(applied)
-        if changed and self.complete:
+        if changed and self.complete and not self.lacks_uses:
             self._on_change()
         with self.state:
             if changed:
                 self.standing_failure, self._may_have_misread = None, True
             for outcome in recorded:
+                self.lacks_uses |= outcome.entry is not None and outcome.entry.facts is None
                 if outcome.stamp is None:
                     self.stamps.pop(outcome.path, None)
                 else:

@@ -19,7 +19,7 @@ from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.reading import extractor_version
 from code_context.platform.resources import usable_cpus
 from code_context.processes import Child, ChildFailed
-from code_context.records import FileOutcome, ParsedFile
+from code_context.records import Depth, FileOutcome, FileUses, ParsedFile
 from code_context.search.words import WORDS_VERSION
 from code_context.sources.secrets.masking import MASKING_VERSION
 
@@ -36,8 +36,8 @@ EXTRACTORS = tuple(map(extractor_of, (*LANGUAGES, "text")))
 # How the problem of a file begins if its parser broke. One that ran out of time is too dear to try again.
 PARSER_FAULTS = ("the parser failed", "the parser ended")
 
-# One thread stores what the parsers produce, and keeps up with about this many.
-MOST_PARSERS = 4
+# The daemon's own part of a first index is about a tenth, so further processes would only wait for it.
+MOST_PARSERS = 12
 _TEXTS_PER_BATCH = 32
 # Twice a new parser's size. One that has read a large project keeps that memory for as long as it lives.
 _SWOLLEN_BYTES = 80 * 1024 * 1024
@@ -50,6 +50,16 @@ class Order(NamedTuple):
     indexed_digest: bytes | None
     wanted: bool
     syntax_problem: str | None = None  # When set, the file is chunked as plain text.
+    depth: Depth = "uses"
+
+
+class UsesOrder(NamedTuple):
+    """A file that was stored without its uses. Only they and its facts come back, or None if the parser fails."""
+
+    file_id: int
+    path: str
+    text: str
+    syntax_problem: str | None = None
 
 
 class ContentOrder(NamedTuple):
@@ -59,6 +69,7 @@ class ContentOrder(NamedTuple):
     file_id: int
     data: bytes
     syntax_problem: str | None = None
+    depth: Depth = "uses"
 
 
 class TextOrder(NamedTuple):
@@ -76,7 +87,7 @@ class SketchOrder(NamedTuple):
     syntax_problem: str | None
 
 
-AnyOrder = Order | ContentOrder | TextOrder | SketchOrder
+AnyOrder = Order | UsesOrder | ContentOrder | TextOrder | SketchOrder
 
 
 class Parsers:
@@ -95,10 +106,20 @@ class Parsers:
 
     def batches_ahead(self, *, urgent: bool) -> int:
         """How many one caller may have under way. Each urgent one has a process to itself."""
-        return self.size + 1 if urgent else self.size + 2
+        # Batches are stored in order, so it takes a second round of them to keep all busy behind a slow one.
+        return self.size + 1 if urgent else max(self.size + 2, 2 * self.size)
 
     def submit(self, root: Path, orders: list[Order], urgent: bool = False) -> Future[list[FileOutcome]]:
         return (self._urgent if urgent else self._bulk).submit(self._run, root, orders)
+
+    def record_uses(self, orders: list[UsesOrder]) -> Future[list[FileUses | None]]:
+        return self._bulk.submit(self._run, None, orders)
+
+    def prepare(self) -> None:
+        """Start a process for a first index now, so that it is ready by the time that the files are listed."""
+        with self._lock:
+            if not (self._closed or self._idle or self._busy):
+                self._idle.append(self._start())
 
     def outline(self, texts: list[TextOrder]) -> list[ParsedFile]:
         return self._read_texts(texts)

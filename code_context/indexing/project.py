@@ -108,14 +108,19 @@ class Project:
     @property
     def ready(self) -> bool:
         """Whether the first index has ended. Meaningful after `refresh`."""
-        return self._job.complete
+        return self._can_answer(needs_uses=True)
 
     @property
     def freshness(self) -> str:
         return "watched" if self._tree.watched else f"swept before each answer ({self._tree.why_not_watched})"
 
-    def refresh(self, *, sweep: bool = False, force: bool = False, background: bool = False) -> int:
-        """Compare the index with the disk, start on the difference, and return a ticket to wait for."""
+    def refresh(
+        self, *, sweep: bool = False, force: bool = False, background: bool = False, needs_uses: bool = True
+    ) -> int:
+        """Compare the index with the disk, start on the difference, and return a ticket to wait for.
+
+        For a caller that can do without uses, a large first index leaves them for a second pass.
+        """
         with cancellation.holding(self._checking):
             if self._closed:
                 raise Conflict(f"Project {self.id} was removed, or the daemon is stopping. Call list_projects.")
@@ -135,7 +140,7 @@ class Project:
                 if force:
                     job.backlog.redo(sorted(self._tree.files & job.stamps.keys()))
                 job.failure = None
-                job.start(background=background)
+                job.start(background=background, needs_uses=needs_uses)
                 ticket = job.backlog.ticket
             # An answer may lack an edit while indexing is behind, but never show a file that has been shut out.
             if shut_out := [path for path in changes if self._is_shut_out(path)]:
@@ -143,12 +148,13 @@ class Project:
             self._trust_events = True
             return ticket
 
-    def wait(self, ticket: int | None, deadline: float, report: Report | None = None) -> int:
+    def wait(self, ticket: int | None, deadline: float, report: Report | None = None, needs_uses: bool = True) -> int:
         """Wait for a ticket, or with None for the whole job. Return how many changed files are still to be read."""
         job = self._job
 
         def settled() -> bool:
-            return not job.running or (ticket is not None and job.complete and not job.backlog.owes(ticket))
+            is_answerable = ticket is not None and self._can_answer(needs_uses) and not job.backlog.owes(ticket)
+            return is_answerable or not job.running
 
         with job.state:
             while not settled() and (left := deadline - time.monotonic()) > 0:
@@ -163,23 +169,31 @@ class Project:
                 raise Interrupted(f"The index of {self.id} was reset or removed meanwhile. Ask again.")
             return job.backlog.owed(job.backlog.ticket if ticket is None else ticket)
 
-    def catch_up(self, ticket: int, asked_at: float, report: Report | None = None, at_most: float = math.inf) -> int:
+    def catch_up(
+        self,
+        ticket: int,
+        asked_at: float,
+        report: Report | None = None,
+        at_most: float = math.inf,
+        needs_uses: bool = True,
+    ) -> int:
         """Wait as long as an answer may. Return how many changed files it will lack."""
-        patience = limits.EDIT_WAIT_SECONDS if self.ready else limits.FIRST_INDEX_WAIT_SECONDS
-        pending = self.wait(ticket, asked_at + min(patience, at_most), report)
-        if not self.ready:
+        patience = limits.EDIT_WAIT_SECONDS if self._can_answer(needs_uses) else limits.FIRST_INDEX_WAIT_SECONDS
+        pending = self.wait(ticket, asked_at + min(patience, at_most), report, needs_uses)
+        if not self._can_answer(needs_uses):
             progress = self.progress or Progress(0, pending, None)
             left = f", about {progress.seconds_left:.0f} s left" if progress.seconds_left else ""
+            stage = "searches work already, and uses are recorded for " if progress.is_second_pass else ""
             raise NotReady(
-                f"{self.id} is being indexed for the first time: {progress.done} of {progress.total} files{left}. "
-                "Ask again; get_index_status shows the progress."
+                f"{self.id} is being indexed for the first time: {stage}{progress.done} of {progress.total} files"
+                f"{left}. Ask again; get_index_status shows the progress."
             )
         return pending
 
     @contextlib.contextmanager
     def snapshot(self, pending_files: int) -> Iterator[Snapshot]:
         with self.database.snapshot() as index:
-            if self.ready and "complete" not in index.meta:
+            if self._job.complete and not index.is_searchable:
                 if not self._loaded:
                     raise Interrupted(f"The index of {self.id} was reset meanwhile. Ask again.")
                 raise DamagedDatabase(self.database.path, IndexFailed("it was deleted or replaced"))
@@ -225,6 +239,9 @@ class Project:
             self._tree.unwatch()
             self.database.close()
 
+    def _can_answer(self, needs_uses: bool) -> bool:
+        return self._job.complete and not (needs_uses and self._job.lacks_uses)
+
     def _stop(self) -> None:
         self._loaded = self._trust_events = False
         self._job.stop()
@@ -234,6 +251,8 @@ class Project:
         if not self.started and (twin := self._twin(self)):
             self.database.start_from(twin)
         self._job.load()
+        if not self._job.complete:
+            self.parsers.prepare()
         with contextlib.suppress(OSError):
             self.database.note_device(device_of(self.root))
         self._loaded = True

@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable
 from pathlib import Path
@@ -23,6 +24,7 @@ from code_context.platform.watcher import WatchBudget
 from code_context.settings import Settings
 from code_context.sources.git import repository_of
 from code_context.store.database import DamagedDatabase
+from code_context.store.facts import LacksUses
 from code_context.store.project_database import ProjectDatabase
 from code_context.store.registry import Registration, Registry
 from code_context.vectors.scheduler import VectorScheduler
@@ -143,13 +145,16 @@ class Projects:
         release_freed_memory()
 
     def healing(self, work: Callable[[], T]) -> T:
-        """Run `work`; if it meets a damaged index, start that index afresh and run it again."""
+        """Run `work`, and again after starting afresh an index that is damaged, or waiting for uses that it lacks."""
         for _ in range(len(self._by_id) + 1):
             rebuilds = self._rebuilds
             try:
                 return work()
             except Interrupted:
                 pass
+            except LacksUses as lack:
+                if waited_for := self._by_root().get(lack.root):
+                    waited_for.catch_up(waited_for.refresh(), time.monotonic())
             except DamagedDatabase as damage:
                 if self.packages.discard(damage.path):
                     continue

@@ -18,7 +18,7 @@ from code_context.parsing.headings import markdown_headings, rst_headings
 from code_context.parsing.parse import parse_code, sketch_code
 from code_context.parsing.scanning import Scanning, scan_code
 from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_tree
-from code_context.records import ParsedFile
+from code_context.records import Depth, ParsedFile
 
 # Raise this when a change outside a language's package would give a different ParsedFile for the same text.
 _SHARED_VERSION = 14
@@ -47,7 +47,7 @@ def kept_of(path: str, data: bytes) -> bytes:
 
 
 def parse_file(
-    path: str, text: str, additions: Mapping[str, tuple[Addition, ...]] | None = None, *, symbols_only: bool = False
+    path: str, text: str, additions: Mapping[str, tuple[Addition, ...]] | None = None, *, depth: Depth = "uses"
 ) -> ParsedFile:
     """Read `text`, whose lines end in "\\n", with its frameworks' `additions`. Broken syntax yields what it can."""
     language = language_of(path, text)
@@ -58,7 +58,7 @@ def parse_file(
             if isinstance(syntax, Scanning):
                 return scan_code(language, syntax, path, text, deadline)
             syntax = replace(syntax, additions=additions[language] if additions else ())
-            return parse_code(language, syntax, path, text, deadline, symbols_only)
+            return parse_code(language, syntax, path, text, deadline, depth)
         if language in OPTIONAL_GRAMMARS and (grammar := load_optional_grammar(language)):
             root = parse_tree(grammar, text.encode(errors="replace"), deadline)
             return ParsedFile(language, text_chunks(text.split("\n"), root=root))

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tree_sitter import Node
@@ -20,7 +20,7 @@ from code_context.parsing.respelling import Respelling
 from code_context.parsing.sketcher import Shapes, Sketcher
 from code_context.parsing.trees import TOO_DEEP, Grammar, Unreadable, load_grammar, parse_tree
 from code_context.parsing.walker import Walker
-from code_context.records import ParsedFile
+from code_context.records import Depth, ParsedFile
 
 # One repair may uncover the need for another, as with a macro inside a macro.
 _MOST_REPAIRS = 4
@@ -50,9 +50,7 @@ class Syntax:
     additions: tuple[Addition, ...] = ()  # Those of the language's frameworks.
 
 
-def parse_code(
-    language: str, syntax: Syntax, path: str, text: str, deadline: float, symbols_only: bool = False
-) -> ParsedFile:
+def parse_code(language: str, syntax: Syntax, path: str, text: str, deadline: float, depth: Depth) -> ParsedFile:
     grammar, data = load_grammar(syntax.grammar), text.encode(errors="replace")
     regions = _regions_in(syntax, data)
     root, source, erased = repaired_tree(syntax, data, deadline, regions)
@@ -61,21 +59,8 @@ def parse_code(
         added.append(syntax.whole(path, root))
     reader = syntax.outline(grammar, syntax.queries, root, source)
     outline = reader.read(added)
-    if symbols_only:
+    if depth == "symbols":
         return ParsedFile(language, [], outline.symbols)
-    walker = syntax.walker(path, grammar, source, outline)
-    walker.regions = regions
-    walker.erased += sorted(erased, key=lambda name: name.offset)
-    for each in syntax.additions:
-        if any(word in source for word in each.evidence):
-            walker.telling_calls |= each.telling_calls
-    walker.walk(root)
-    for each in syntax.additions:
-        each.annotate(walker, root)
-    walker.owner = FILE
-    walker.salvage(root)
-    for name in walker.erased:
-        walker.use_erased(name)
     spans: dict[zones.Zone, list[Span]] = {
         "comment": _spans(reader.comments),
         "string": _spans(reader.quoted),
@@ -86,19 +71,39 @@ def parse_code(
         spans["comment"] += regions.comments
         spans["template"] += regions.markup()
         spans["unparsed"] += regions.unread
-        for line, template in regions.templates():
-            walker.note_template(line, template.written, *template.names)
-    facts, uses = walker.pack()
-    return ParsedFile(
+    # Nothing here waits for the walk, so that it is the same whether or not that follows.
+    parsed = ParsedFile(
         language,
         code_chunks(text.split("\n"), root, outline),
         outline.symbols,
         outline.doc,
-        facts,
-        uses,
         zones=zones.pack(spans),
         error_lines=zones.error_lines(data, spans["unparsed"]),
     )
+    if depth == "search":
+        return replace(parsed, lacks_uses=True)
+    walker = syntax.walker(path, grammar, source, outline)
+    walker.regions = regions
+    facts, uses = _walk(walker, syntax.additions, root, erased)
+    return replace(parsed, facts=facts, uses=uses)
+
+
+def _walk(
+    walker: Walker, additions: tuple[Addition, ...], root: Node, erased: list[ErasedName]
+) -> tuple[bytes, dict[str, bytes]]:
+    for each in additions:
+        if any(word in walker.source for word in each.evidence):
+            walker.telling_calls |= each.telling_calls
+    walker.walk(root)
+    for each in additions:
+        each.annotate(walker, root)
+    walker.owner = FILE
+    walker.salvage(root)
+    for name in erased:
+        walker.use_erased(name)
+    for line, template in walker.regions.templates() if walker.regions else ():
+        walker.note_template(line, template.written, *template.names)
+    return walker.pack()
 
 
 def _spans(nodes: list[Node]) -> list[Span]:

@@ -60,12 +60,17 @@ class Database:
             yield connection
 
     @contextlib.contextmanager
-    def write(self) -> Iterator[apsw.Connection]:
+    def write(self, *, sorts_on_disk: bool = False) -> Iterator[apsw.Connection]:
         """All of the statements inside take effect, or none."""
         with self._writing, self._connection() as connection:
+            # This cannot be changed inside a transaction.
+            if sorts_on_disk:
+                connection.pragma("temp_store", "FILE")
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             connection.execute("COMMIT")
+            if sorts_on_disk:
+                connection.pragma("temp_store", "MEMORY")
             if self._schema.durable:
                 connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_PASSIVE)
                 self._refuse_if_replaced()

@@ -78,6 +78,8 @@ class Index:
         self.meta: dict[str, Any] = dict(connection.execute("SELECT name, value FROM meta"))
         self.epoch: str = self.meta["epoch"]  # Changes when the index starts afresh, and ids with it.
         self.generation: int = self.meta["generation"]  # Rises whenever a file is added, changed or removed.
+        self.is_searchable = "complete" in self.meta  # Every file has been read at least once.
+        self.lacks_uses = "lacks_uses" in self.meta  # Some wait for a second pass, so `store.facts` reads none.
         self._derived = derived
         self._used: dict[object, Any] = {}
 

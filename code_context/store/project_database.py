@@ -7,7 +7,7 @@ from pathlib import Path
 
 import apsw
 
-from code_context.records import FileEntry, FileOutcome, id_range
+from code_context.records import FileEntry, FileOutcome, FileUses, id_range
 from code_context.store.database import Database
 from code_context.store.index import Derived, Index
 from code_context.store.schema import LATE_INDEXES, PROJECT_SCHEMA
@@ -15,6 +15,8 @@ from code_context.store.schema import LATE_INDEXES, PROJECT_SCHEMA
 _TABLES_BY_FILE = ("contents", "trigrams", "facts", "zones", "embedded")
 _TABLES_BY_ITEM = ("symbols", "chunks", "uses")
 
+_LACKS_USES = "NOT EXISTS (SELECT 1 FROM facts WHERE file_id = id)"
+_SECOND_PASS_DUE = "SELECT 1 FROM meta WHERE name = 'lacks_uses'"
 _IS_CURRENT = "extractor IN (SELECT value FROM json_each(?))"
 
 
@@ -35,9 +37,9 @@ class ProjectDatabase(Database):
 
     @property
     def complete(self) -> bool:
-        """Whether every file has been indexed at least once."""
+        """Whether every file has been indexed at least once, its uses included."""
         with self.snapshot() as index:
-            return "complete" in index.meta
+            return index.is_searchable and not index.lacks_uses
 
     @property
     def is_empty(self) -> bool:
@@ -55,14 +57,39 @@ class ProjectDatabase(Database):
             for name in LATE_INDEXES:
                 connection.execute(f"DROP INDEX IF EXISTS {name}")
 
-    def mark_complete(self) -> None:
-        with self.write() as connection:
-            # These are the only sorts that could outgrow memory.
-            connection.pragma("temp_store", "FILE")
-            for name, columns in LATE_INDEXES.items():
-                connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {columns}")
-            connection.pragma("temp_store", "MEMORY")
+    def mark_searchable(self) -> None:
+        with self.write(sorts_on_disk=True) as connection:
+            lacks_uses = connection.execute(_SECOND_PASS_DUE).get
+            _create_indexes(connection, LATE_INDEXES.keys() - ({"uses_by_name"} if lacks_uses else set()))
             connection.execute("INSERT OR IGNORE INTO meta VALUES ('complete', 1)")
+
+    def count_without_uses(self) -> int:
+        with self.read() as connection:
+            return int(connection.execute(f"SELECT count(*) FROM files WHERE {_LACKS_USES}").get)
+
+    def texts_without_uses(self, after_file_id: int, most_files: int, most_bytes: int) -> list[tuple[int, str, str]]:
+        """The id, path and text of the next few files that a second pass has to read."""
+        found, size = [], 0
+        with self.snapshot() as index:
+            select = f"SELECT id, path FROM files WHERE id > ? AND {_LACKS_USES} ORDER BY id LIMIT ?"
+            for file_id, path in index.connection.execute(select, (after_file_id, most_files)):
+                if size < most_bytes:
+                    found.append((file_id, path, text := index.text(file_id)))
+                    size += len(text)
+        return found
+
+    def add_uses(self, files: Iterable[FileUses]) -> None:
+        """The generation stays as it is: nothing can have been derived from uses while any were lacking."""
+        with self.write() as connection:
+            for file in files:
+                # It may have been changed or deleted meanwhile.
+                if connection.execute(f"SELECT 1 FROM files WHERE id = ? AND {_LACKS_USES}", (file.file_id,)).get:
+                    _insert_rows(connection, {"facts": [(file.file_id, file.facts)], "uses": file.uses})
+
+    def mark_uses_recorded(self) -> None:
+        with self.write(sorts_on_disk=True) as connection:
+            _create_indexes(connection, LATE_INDEXES)
+            connection.execute("DELETE FROM meta WHERE name = 'lacks_uses'")
 
     def start_from(self, sibling: "ProjectDatabase") -> None:
         """Become a copy of another checkout's index, still to be compared with this one's files."""
@@ -141,13 +168,19 @@ class ProjectDatabase(Database):
 _INCONSISTENCIES = {
     "a file has lost its text": "SELECT id FROM files EXCEPT SELECT file_id FROM contents",
     "a file has lost its trigrams": "SELECT id FROM files EXCEPT SELECT file_id FROM trigrams",
-    "a file has lost its facts": "SELECT id FROM files EXCEPT SELECT file_id FROM facts",
+    "a file has lost its facts": f"SELECT id FROM files WHERE {_LACKS_USES} AND NOT EXISTS ({_SECOND_PASS_DUE})",
     "a symbol belongs to no file": "SELECT id >> 20 FROM symbols EXCEPT SELECT id FROM files",
     "a chunk belongs to no file": "SELECT id >> 20 FROM chunks EXCEPT SELECT id FROM files",
     "a chunk has lost its symbol": "SELECT symbol_id FROM chunks WHERE symbol_id EXCEPT SELECT id FROM symbols",
     "a chunk is missing from the word index": "SELECT id FROM chunks EXCEPT SELECT rowid FROM chunk_words",
     "the word index holds a chunk that is gone": "SELECT rowid FROM chunk_words EXCEPT SELECT id FROM chunks",
 }
+
+
+def _create_indexes(connection: apsw.Connection, names: Iterable[str]) -> None:
+    """These are the only sorts that could outgrow memory."""
+    for name in sorted(names):
+        connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {LATE_INDEXES[name]}")
 
 
 def _apply(connection: apsw.Connection, outcome: FileOutcome) -> bool:
@@ -178,17 +211,23 @@ def _delete(connection: apsw.Connection, file_id: int) -> None:
 
 def _insert(connection: apsw.Connection, entry: FileEntry) -> None:
     file_id = entry.file[0]
+    if entry.facts is None:
+        connection.execute("INSERT OR IGNORE INTO meta VALUES ('lacks_uses', 1)")
     rows_by_target: dict[str, list[tuple[object, ...]]] = {
         "files": [entry.file],
         "contents": [(file_id, entry.text)],
         "trigrams": [(file_id, entry.trigrams)],
-        "facts": [(file_id, entry.facts)],
+        "facts": [] if entry.facts is None else [(file_id, entry.facts)],
         "zones": [(file_id, entry.zones)] if entry.zones else [],
         "symbols": entry.symbols,
         "chunks": entry.chunks,
         "chunk_words (rowid, tokens)": entry.words,
         "uses": entry.uses,
     }
+    _insert_rows(connection, rows_by_target)
+
+
+def _insert_rows(connection: apsw.Connection, rows_by_target: dict[str, list[tuple[object, ...]]]) -> None:
     for target, rows in rows_by_target.items():
         if rows:
             connection.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * len(rows[0]))})", rows)

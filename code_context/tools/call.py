@@ -55,21 +55,25 @@ class Call:
         return self.services.projects
 
     @contextlib.contextmanager
-    def open(self, project_id: str) -> Iterator[Snapshot]:
-        """The project's index, with every write that came before this call, or a count of those it lacks."""
+    def open(self, project_id: str, *, needs_uses: bool = True) -> Iterator[Snapshot]:
+        """The project's index, with every write that came before this call, or a count of those it lacks.
+
+        Without `needs_uses` it does not wait for a second pass. Should the tool read uses after all, it is run again.
+        """
         asked_at = time.monotonic()
         project = self.projects.find(project_id)
         self.projects.activate(project)
-        pending = project.catch_up(project.refresh(), asked_at, self.report)
-        self.projects.vectors.wake(project.database)
+        pending = project.catch_up(project.refresh(needs_uses=needs_uses), asked_at, self.report, needs_uses=needs_uses)
+        if project.ready:
+            self.projects.vectors.wake(project.database)
         with project.snapshot(pending) as snapshot:
             yield snapshot
 
     @contextlib.contextmanager
-    def open_many(self, project_id: str) -> Iterator[Snapshots]:
+    def open_many(self, project_id: str, *, needs_uses: bool = True) -> Iterator[Snapshots]:
         """As `open`, but `*` gives every project that can answer."""
         if project_id.strip() != ALL_PROJECTS:
-            with self.open(project_id) as snapshot:
+            with self.open(project_id, needs_uses=needs_uses) as snapshot:
                 yield Snapshots([snapshot])
             return
         asked_at, opened = time.monotonic(), Snapshots()
@@ -83,7 +87,7 @@ class Call:
                 tickets[project] = project.refresh(background=True)
         for project in sorted(tickets, key=lambda it: it.id):
             with _noting(opened.unavailable, project.id):
-                pending[project] = project.catch_up(tickets[project], asked_at, self.report, at_most=patience)
+                pending[project] = project.catch_up(tickets[project], asked_at, self.report, patience, needs_uses)
         with contextlib.ExitStack() as stack:
             stack.callback(self.projects.release_inactive)
             for project, count in pending.items():

@@ -108,9 +108,10 @@ def open_searched(
     needed: Needed = lambda _, paths: paths,
     *,
     first_only: bool = False,
+    needs_uses: bool = True,
 ) -> Iterator[tuple[Snapshots, str | None]]:
     """The projects, or their copies of a package; and `path`, as their indexes spell it."""
-    with call.open_many(project_id) as projects, contextlib.ExitStack() as stack:
+    with call.open_many(project_id, needs_uses=needs_uses) as projects, contextlib.ExitStack() as stack:
         if package is None:
             yield projects, path
             return

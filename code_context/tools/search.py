@@ -98,8 +98,9 @@ def search_code(
     """Find code by what it does, best first. Takes a question, a name, an error, a traceback or a whole bug report."""
     across = project_id.strip() == ALL_PROJECTS
     parsed = parse_query(query)
-    rank = partial(_rank_package, parsed) if package else ranker(call, parsed, across=across)
-    with open_searched(call, project_id, package, path) as (snapshots, path):
+    with open_searched(call, project_id, package, path, needs_uses=False) as (snapshots, path):
+        # Not before, or loading the model would slow a first index down.
+        rank = partial(_rank_package, parsed) if package else ranker(call, parsed, across=across)
         rankings = [rank(it, file_filter(it.index.root, path, language)) for it in snapshots.each]
         rankings = ranking.on_common_scale(rankings) if across or len(rankings) > 1 else rankings
         found = [

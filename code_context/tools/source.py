@@ -68,7 +68,7 @@ def get_chunk(
 ) -> Source:
     """Read the current source of a hit or a line range, with line numbers. Read it before you edit it."""
     project, place = _split(call, chunk_id.strip(), project_id)
-    with call.open(project) as own, _holding(own, place) as (snapshot, place):
+    with call.open(project, needs_uses=False) as own, _holding(own, place) as (snapshot, place):
         index = snapshot.index
         file, start, end = _find(snapshot, place)
         lines, holder = index.lines(file.id), _holder(index, file, start, end)

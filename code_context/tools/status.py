@@ -53,6 +53,7 @@ class JobProgress(Record):
     done: int
     total: int
     seconds_left: float | None
+    is_second_pass: bool  # Searches are answered already, and this counts the files whose uses are recorded.
 
 
 class Vectors(Record):
@@ -99,7 +100,8 @@ class IndexStatus(PagedAnswer):
         if self.state == "not_started":
             return [*lines, "The first question indexes it; index_project does so now."]
         if progress := self.progress:
-            lines.append(f"read {progress.done} of {progress.total} files{time_left(progress.seconds_left)}")
+            doing = "searches work already; recorded the uses in" if progress.is_second_pass else "read"
+            lines.append(f"{doing} {progress.done} of {progress.total} files{time_left(progress.seconds_left)}")
         lines += [f"{self.files} files, {self.chunks} chunks, {self.symbols} symbols", self.vectors.render()]
         if self.unparsed:
             lines.append(f"searchable as text, but without symbols: {counted(self.unparsed_count, 'file')}")
@@ -149,7 +151,7 @@ def get_index_status(
             return _bare_status(call, project, "not_started")
         ticket = project.refresh()
         patience = _STATUS_WAIT_SECONDS if project.ready or path is not None else 0
-        pending = project.wait(ticket, time.monotonic() + patience)
+        pending = project.wait(ticket, time.monotonic() + patience, needs_uses=False)
         # Asking starts another try, which must not hide the failure of the last.
         if failure := project.standing_failure:
             return _bare_status(call, project, "failed", failure)

@@ -127,7 +127,7 @@ def search_text(
     query = query.strip("\n")
     methods: list[Method] = list(_methods_for(query)) if mode == "auto" else [mode]
     needed = functools.partial(_files_that_may_match, query=query, methods=methods)
-    with open_searched(call, project_id, package, path, needed) as (snapshots, path):
+    with open_searched(call, project_id, package, path, needed, needs_uses=False) as (snapshots, path):
         deadline = time.monotonic() + limits.TEXT_SEARCH_SECONDS
         by_project: list[tuple[Snapshot, Matches]] = []
         for method in methods:

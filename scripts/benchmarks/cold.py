@@ -41,7 +41,7 @@ def ours(version: Version, tree: Path, *, searches_first: bool) -> dict[str, Mil
     found = {}
     with scratch() as home:
         start = time.perf_counter()
-        with version.daemon_in(home, embedder="local") as daemon, Memory(daemon.process.pid) as memory:
+        with version.daemon_in(home, embedder="none") as daemon, Memory(daemon.process.pid) as memory:
 
             def note(name: str) -> None:
                 elapsed, (own, children) = time.perf_counter() - start, cpu_seconds(daemon.process.pid)
