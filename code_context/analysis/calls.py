@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from code_context import cancellation, limits
 from code_context.analysis.links import Certainty, Link, Links, Reference, References
 from code_context.analysis.local_flow import LocalFlow
-from code_context.analysis.requests import Requests
+from code_context.analysis.requests import Requests, answerer
 from code_context.analysis.sketches import sketch_of
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
 from code_context.facts.sketch import NameTerm, Term, free_names, terms_in
@@ -223,7 +223,7 @@ class Walk:
                 elif link.kind == "call":
                     unknown.append(link.name)
             for call in self.requests.made_by(body) if self._over_http else ():
-                if handler := call.route.handler:
+                if handler := answerer(self.index, call.route, call.method):
                     steps.append(
                         Step(
                             handler,

@@ -14,6 +14,8 @@ Pieces = list[str | Term]
 
 _DEEPEST = 6
 _MOST_PIECES = 40
+_FILLS_RECEIVER = ("format", "formatted", "replace")
+_FILLS_ARGUMENT = ("format", "Format", "Sprintf", "sprintf", "URL", "Uri", "URI")
 
 
 class Constants:
@@ -31,11 +33,18 @@ class Constants:
         if isinstance(term, NameTerm) and (found := self.assigned(file, sketch, term)):
             pieces = self.pieces(*found, depth + 1)
             return pieces if not pieces or any(isinstance(each, str) for each in pieces) else [term]
-        if isinstance(term, CallTerm) and term.name in ("format", "formatted") and term.receiver:
-            return self.pieces(file, sketch, term.receiver, depth + 1)
+        if isinstance(term, CallTerm):
+            return self._made_by(file, sketch, term, depth)
         if isinstance(term, GroupTerm) and len(term.items) == 2:
             return self._operation(file, sketch, term, depth)
         return [term]
+
+    def _made_by(self, file: FileRow, sketch: Sketch, call: CallTerm, depth: int) -> Pieces:
+        """What a call fills in or wraps, with its placeholders left as they are."""
+        sources = [call.receiver] if call.receiver and call.name in _FILLS_RECEIVER else []
+        sources += [each.value for each in call.arguments[:1] if call.name in _FILLS_ARGUMENT]
+        found = (self.pieces(file, sketch, each, depth + 1) for each in sources)
+        return next((it for it in found if any(isinstance(piece, str) for piece in it)), [call])
 
     def choices(self, file: FileRow, sketch: Sketch, term: Term, depth: int = 0) -> list[Pieces]:
         """The text of each branch, if the term is a conditional expression."""
@@ -61,6 +70,15 @@ class Constants:
 
     def assigned(self, file: FileRow, sketch: Sketch, name: NameTerm) -> tuple[FileRow, Sketch, Term] | None:
         """A symbol's first value, which is its default if it has others; or a local's latest."""
+        return self._own_value(file, sketch, name) or self._entry(file, sketch, name)
+
+    def _entry(self, file: FileRow, sketch: Sketch, name: NameTerm) -> tuple[FileRow, Sketch, Term] | None:
+        """As in `PATHS.users`, where `PATHS` is a map."""
+        holder = self.assigned(file, sketch, name.owner) if isinstance(name.owner, NameTerm) else None
+        items = holder[2].items if holder and isinstance(holder[2], GroupTerm) else []
+        return next(((holder[0], holder[1], it.value) for it in items if holder and it.label == name.text), None)
+
+    def _own_value(self, file: FileRow, sketch: Sketch, name: NameTerm) -> tuple[FileRow, Sketch, Term] | None:
         index, self.lookups = self._snapshot.index, self.lookups + 1
         for link in self._links.uses_in_file(file.id, (name.line,)):
             if (link.name, link.certainty) == (name.text, "resolved"):

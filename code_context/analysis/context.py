@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from code_context.analysis.calls import Walk, is_not_test, is_test
 from code_context.analysis.flow import Stop, call_order
-from code_context.analysis.requests import routes_in_text
+from code_context.analysis.requests import handler_in_text
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
 from code_context.search.query import Query
 from code_context.search.ranking import Hit, Ranking
@@ -55,7 +55,7 @@ def readings(walk: Walk, query: Query, ranking: Ranking) -> list[Reading]:
     found = [_reading(index, hit) for hit in strong if is_not_test(hit.file) or is_test(hits[0].file)]
     stops = []
     if query.asks_for_flow:
-        handler = next((it.handler for it in routes_in_text(walk.snapshot, query.text) if it.handler), None)
+        handler = handler_in_text(walk.snapshot, query.text)
         stops = call_order(walk, _relevance(index, ranking.hits), handler)
     return [*_flow(index, stops), *found]
 

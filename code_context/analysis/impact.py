@@ -91,6 +91,8 @@ class Impact:
     sites: dict[tuple[int, int], EditSite] = field(default_factory=dict)
     reached: dict[SymbolRow, Cause] = field(default_factory=dict)
     routes: dict[Route, Cause] = field(default_factory=dict)
+    # By file and line, a route's callers that are in no symbol and no test, such as a template's links and forms.
+    pages: dict[Route, list[tuple[int, int]]] = field(default_factory=dict)
     tests: dict[tuple[int, SymbolRow | None], Cause] = field(default_factory=dict)  # None stands for the whole file.
     unfollowed: int = 0  # Symbols whose users were not all looked for.
     own_tests: dict[int, OwnTest] = field(default_factory=dict)
@@ -323,7 +325,10 @@ class _Analysis:
         for call in self.walk.requests.callers(route):
             doubt = max(cause.doubt, doubt_of(call.certainty))
             onward = Cause(doubt, cause.distance + 1, f"calls {route.method} {route.path}")
-            self._reach(call.file_id, call.line, self.index.symbol_at(call.file_id, call.line), onward)
+            owner = self.index.symbol_at(call.file_id, call.line)
+            if not owner and not is_test(self.index.files[call.file_id]):
+                self.impact.pages.setdefault(route, []).append((call.file_id, call.line))
+            self._reach(call.file_id, call.line, owner, onward)
 
     def _renderers(self, file_id: int, cause: Cause) -> None:
         """What a template shows is part of what its views answer."""

@@ -13,7 +13,7 @@ from code_context.analysis.links import Certainty, Links
 from code_context.analysis.route_names import named_uses
 from code_context.analysis.routes import Route
 from code_context.analysis.sketches import sketch_of
-from code_context.analysis.url_matches import best, fits, fitting, ignores_case
+from code_context.analysis.url_matches import best, fitting, fitting_without_base, ignores_case
 from code_context.facts.sketch import CallTerm, NameTerm, Sketch
 from code_context.frameworks import urls
 from code_context.frameworks.clients import Sending, base_url, sending
@@ -23,13 +23,13 @@ from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.templates import is_template
 from code_context.search.text import FileFilter, candidates
-from code_context.store.index import FileRow, SymbolRow
+from code_context.store.index import FileRow, Index, SymbolRow
 
 _TYPED_ROUTE = re.compile(
     rf"(?:(?P<method>{'|'.join(VERBS)}|any)\s+)?(?P<url>(?:https?://[^/\s]+)?/\S*)", re.IGNORECASE
 )
 _MAY_SEND = re.compile(
-    rf"""(?:\b(?:{"|".join(VERBS)}|del|axios|ajax|url|visit|goto|open|useSWR|ky|got)|fetch|request|api|http|client)
+    rf"""(?:\b(?:{"|".join(VERBS)}|del|axios|ajax|url|visit|goto|open|useSWR|ky|got|exchange)|fetch|request|api|http|client)
     \w*\s*[(<:"'`] | <form\b | \bhx-""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -42,6 +42,7 @@ class HttpCall(NamedTuple):
     file_id: int
     line: int
     certainty: Certainty
+    method: str = ""  # Empty if it is not known.
 
 
 class _Request(NamedTuple):
@@ -62,7 +63,8 @@ def routes_named(snapshot: Snapshot, text: str) -> list[Route]:
     for is_meant in (lambda it: it.path == typed["url"], lambda it: urls.is_same_shape(it.path, typed["url"])):
         if found := list(filter(is_meant, allowed)):
             return found
-    return fitting(allowed, urls.url_path(typed["url"]))
+    path = urls.url_path(typed["url"])
+    return fitting(allowed, path) or fitting_without_base(allowed, path)
 
 
 def routes_close_to(snapshot: Snapshot, text: str) -> list[Route] | None:
@@ -76,10 +78,20 @@ def routes_close_to(snapshot: Snapshot, text: str) -> list[Route] | None:
     return [it for path in close for it in by_path[path]][:_MOST_CLOSE]
 
 
-def routes_in_text(snapshot: Snapshot, text: str) -> list[Route]:
-    """Those of the first route or URL that a question holds."""
+def answerer(index: Index, route: Route, method: str) -> SymbolRow | None:
+    """A handler that is a class may have a method for each verb."""
+    handler = route.handler
+    members = (it for it in index.symbols_in(handler.file_id) if it.parent_id == handler.id) if handler else ()
+    return next((it for it in members if it.name == method.lower() and handler and handler.kind == "class"), handler)
+
+
+def handler_in_text(snapshot: Snapshot, text: str) -> SymbolRow | None:
+    """That of the first route or URL that a question holds."""
     typed = (it[0].rstrip(".,;:?)`'\"") for it in _TYPED_ROUTE.finditer(text) if not text[: it.start()][-1:].isalnum())
-    return next(filter(None, (routes_named(snapshot, each) for each in typed if len(each) > 1)), [])
+    for each in (it for it in typed if len(it) > 1):
+        if found := routes_named(snapshot, each):
+            return next(filter(None, (answerer(snapshot.index, it, each.split()[0]) for it in found)), None)
+    return None
 
 
 class Requests:
@@ -118,9 +130,15 @@ class Requests:
     def made_by(self, symbol: SymbolRow) -> list[HttpCall]:
         lines = range(symbol.line, symbol.end_line + 1)
         body = "\n".join(self._index.lines(symbol.file_id)[lines.start - 1 : lines.stop - 1])
-        if "/" not in body or not _MAY_SEND.search(body):
+        if not _MAY_SEND.search(body):
             return []
-        return [it for it in self._in_file(self._index.files[symbol.file_id]) if it.line in lines]
+        file = self._index.files[symbol.file_id]
+        found = list(self._in_file(file)) if "/" in body else []
+        # Elsewhere a route's name makes a link or a redirect, which leads nowhere until a user follows it.
+        for route in (it for it in self.routes if it.name and it.name in body) if file.role == "test" else ():
+            uses = named_uses(self._index, route, self.routes, lambda each: each.id == file.id)
+            found += (HttpCall(route, *each) for each in uses)
+        return [it for it in dict.fromkeys(found) if it.line in lines]
 
     def _holds_as_path(self, file: FileRow, word: str) -> bool:
         if file.language not in LANGUAGES and not is_template(file.path):
@@ -134,15 +152,15 @@ class Requests:
                 self.unexamined.add(file.id)
                 return []
             declared = {line for it in self.routes if it.file_id == file.id for line in it.lines[:1]}
-            requests = (it for it in self._requests_in(file) if it.line not in declared)
+            requests = (it for it in self._requests_in(file, declared) if it.line not in declared)
             self._by_file[file.id] = [call for each in requests for call in self._matched(file, each)]
         return self._by_file[file.id]
 
-    def _requests_in(self, file: FileRow) -> Iterator[_Request]:
+    def _requests_in(self, file: FileRow, declared: set[int]) -> Iterator[_Request]:
         sketch, lines = sketch_of(self._snapshot, file), set()
         for call in sketch.calls:
             cancellation.check()
-            if sent := sending(call):
+            if (sent := sending(call)) and sent.url.extent.first_line not in declared:
                 lines.add(sent.url.extent.first_line)
                 yield from self._requests_of(file, sketch, call, sent)
         text = self._index.text(file.id)
@@ -169,15 +187,18 @@ class Requests:
         path = request.path.strip("/")
         allowed = [it for it in self.routes if urls.allows(it.method, request.method)]
         found, is_test = fitting(allowed, path), file.role == "test"
-        if not found and is_test:
-            found = best(it for it in allowed if it.base and fits(it, path, without_base=True))
         # A test's client starts at the application's root.
         is_rooted = request.path.startswith("/") or (is_test and not request.path.startswith(urls.HOLE))
         is_sure = len({it.handler or it for it in found}) == 1 and is_rooted
         is_sure = is_sure and not request.is_foreign
+        if not found:
+            found = fitting_without_base(allowed, path)
+            is_sure = is_test and len(found) == 1 and not request.is_foreign
         if not found and request.has_base:
             found = best(it for it in allowed if _ends_in(it.path, path.lstrip(f"/{urls.HOLE}")))
-        return [HttpCall(it, file.id, request.line, "resolved" if is_sure else "possible") for it in found]
+        return [
+            HttpCall(it, file.id, request.line, "resolved" if is_sure else "possible", request.method) for it in found
+        ]
 
 
 def _with_holes(pieces: Pieces) -> str:

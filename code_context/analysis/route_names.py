@@ -22,15 +22,16 @@ _NAMESPACE = re.compile(r"([\w-]+):\Z")
 
 def named_uses(
     index: Index, route: Route, routes: Sequence[Route], keeps: FileFilter
-) -> Iterator[tuple[int, int, Certainty]]:
-    """By file and line. A line may come more than once."""
+) -> Iterator[tuple[int, int, Certainty, str]]:
+    """By file and line, with the method if one is sent there. A line may come more than once."""
     spell = FRAMEWORKS[route.framework].spellings if route.framework in FRAMEWORKS else None
     rivals = [it for it in routes if it.name == route.name and _answerer(it) != _answerer(route)] if route.name else []
     for spelling in spell(_named(index, route)) if spell else ():
         for file_id, line, before, after in _places(index, spelling, keeps):
             certainty = _among(index, route, rivals, before, after) if spelling.is_shared else "resolved"
             if certainty:
-                yield file_id, line, certainty if spelling.is_sure else "possible"
+                sent = _SENT.search(before)
+                yield file_id, line, certainty if spelling.is_sure else "possible", sent[1].upper() if sent else ""
 
 
 def _answerer(route: Route) -> object:

@@ -11,7 +11,6 @@ from code_context import cancellation
 from code_context.analysis.constants import Constants
 from code_context.analysis.links import Links
 from code_context.analysis.sketches import sketches_of
-from code_context.binding.paths import folders_up
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
 from code_context.frameworks.catalogue import FRAMEWORKS
 from code_context.frameworks.declarations import RouteReader
@@ -96,9 +95,9 @@ def _known(index: Index, other: _Known | None) -> _Known:
 
 def _by_place(index: Index, files: Iterable[FileRow]) -> Iterator[Route]:
     for file in files:
-        for method, path, framework, handler in file_routes(index, file.path):
+        for method, path, framework, handler, base in file_routes(index, file.path):
             lines = range(handler.line, handler.end_line + 1) if handler else range(1, file.line_count + 1)
-            yield Route(method, path, framework, file.id, lines, handler, "")
+            yield Route(method, path, framework, file.id, lines, handler, "", base=base)
 
 
 class _Mounting(NamedTuple):
@@ -124,7 +123,7 @@ class _Binder:
         for file_id, found in declared.items():
             for mount in (each for each in found if each.is_mount):
                 cancellation.check()
-                target = None if mount.is_global else self._symbol_named_by(file_id, mount)
+                target = self._symbol_named_by(file_id, mount)
                 if mount.mounts_a_function and not (target and target.kind in CALLABLE_KINDS):
                     continue
                 for mounted in [target.file_id] if target else self._files_named_by(file_id, mount):
@@ -223,9 +222,6 @@ class _Binder:
 
     def _files_named_by(self, file_id: int, mount: DeclaredRoute) -> list[int]:
         """A whole file's routes are mounted by a string, by an import in place, or by an imported name."""
-        if mount.is_global:
-            home = self.index.files[file_id].path.rpartition("/")[0]
-            return [it for it in self.declared if home in folders_up(self.index.files[it].path)]
         if mount.file_ending:
             return [file.id for path, file in self.index.paths.items() if f"/{path}".endswith(mount.file_ending)][:1]
         by_line, by_name = self._imported(file_id)

@@ -19,9 +19,15 @@ def fitting(routes: Iterable[Route], path: str) -> list[Route]:
     return best(it for it in routes if fits(it, path))
 
 
+def fitting_without_base(routes: Iterable[Route], path: str) -> list[Route]:
+    return best(it for it in routes if it.base and fits(it, path, without_base=True))
+
+
 def fits(route: Route, path: str, *, without_base: bool = False) -> bool:
     framework = FRAMEWORKS.get(route.framework)
     own = route.path.removeprefix(f"/{route.base.strip('/')}") if without_base else route.path
+    if not all(word in path.lower() for word in urls.required_words(own)):
+        return False
     pattern, path = urls.url_pattern(own, ignores_case(route)), path.strip("/")
     return bool(
         pattern.fullmatch(path) or (framework and framework.takes_format and pattern.fullmatch(_FORMAT.sub("", path)))

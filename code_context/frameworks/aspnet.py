@@ -23,7 +23,7 @@ from code_context.frameworks.framework import (
 )
 from code_context.frameworks.marks import Mark, MarkedCode, MarkedRoute
 from code_context.frameworks.naming import snake_case
-from code_context.frameworks.prefixes import joined
+from code_context.frameworks.prefixes import joined, setting_above
 from code_context.frameworks.razor_pages import razor_pages
 from code_context.store.index import SymbolRow
 
@@ -34,6 +34,7 @@ _DEFAULT_CONVENTIONS = ("MapDefaultControllerRoute", "UseMvcWithDefaultRoute")
 _DEFAULT_PATTERN = "{controller=Home}/{action=Index}/{id?}"
 _TRANSFORMER = "RouteTokenTransformerConvention"
 _SLUGS = re.compile("Slug|Kebab|Hyphen|Dash")
+_PATH_BASE = re.compile(r'^\s*\w+\.UsePathBase\(\s*"([^"]*)"', re.MULTILINE)
 _TOKEN = re.compile(r"\[(controller|action|area)\]", re.IGNORECASE)
 _PLACE = re.compile(r"\{(controller|action|area)\b(?::\w+)?(?:=([^{}]*))?\}")
 
@@ -175,5 +176,6 @@ ASPNET = Framework(
     ),
     marked_routes=_routes,
     ignores_case=True,
+    base_path=lambda index, path: setting_above(index, path, ("Program.cs", "Startup.cs"), _PATH_BASE),
     spellings=_spellings,
 )

@@ -11,7 +11,7 @@ _BY_VERB = re.compile(rf"\$?({'|'.join(VERBS)})(?:As|From|For)?(?:Json|Object|En
 # These send GET unless they are given a method: before the URL, or among their options.
 _SENDERS = frozenset(
     """fetch $fetch useFetch ofetch useSWR axios ky got ajax request Request open urlopen NewRequest call json visit
-    goto NewRequestWithContext HttpRequestMessage EventSource""".split()  # noqa: SIM905
+    exchange goto NewRequestWithContext HttpRequestMessage EventSource""".split()  # noqa: SIM905
 )
 # What projects call their own wrappers, which may add a base URL and choose the method.
 _WRAPPERS = re.compile(r"\w*(?:[fF]etch|[rR]equest|[aA]pi|[hH]ttp)(?:er|Json|JSON|Call|Client)?|fetchWith\w+|client")
@@ -42,11 +42,14 @@ def sending(call: CallTerm) -> Sending | None:
         url = _option(options, ("url",))
         return Sending(_method_in(given), url, may_add_base=True) if url and _method_in(given) else None
     plain = [each.value for each in call.arguments if not each.key]
+    if call.name == "exchange":  # Spring's takes the method after the URL.
+        given = next(iter(plain[1:]), None)
     before = next((at for at, each in enumerate(plain[:2]) if _method_in(each)), None)
-    if before is not None and not by_verb:
+    if before is not None and not by_verb and call.name != "exchange":
         given, plain = plain[before], plain[before + 1 :]
     written = next((it for it in plain[:1] if isinstance(it, TextTerm) and "/" in (it.literal or "/")), None)
-    url = written or _option(options, _URL_LABELS[:1]) or next(iter(plain), None) or _option(options, _URL_LABELS)
+    url = written or _option(options, _URL_LABELS[:1]) or (None if _is_map(plain[:1]) else next(iter(plain), None))
+    url = url or _option(options, _URL_LABELS)
     if url is None:
         return None
     if by_verb:
@@ -66,6 +69,10 @@ def base_url(client: Term) -> Term | None:
 def _options(call: CallTerm) -> list[Labelled]:
     maps = (it.value.items for it in call.arguments if isinstance(it.value, GroupTerm))
     return [it for items in (call.arguments, *maps) for it in items if it.key]
+
+
+def _is_map(terms: list[Term]) -> bool:
+    return any(isinstance(it, GroupTerm) and any(each.key for each in it.items) for it in terms)
 
 
 def _may_hold_method(options: Term) -> bool:

@@ -1,6 +1,7 @@
 """Read the routes that one file declares from its sketch, as far as that file alone can tell."""
 
 import math
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 
@@ -38,6 +39,7 @@ from code_context.store.index import SymbolRow
 
 _HANDLER_CHARACTERS = 60
 _MOST_PATHS = 20
+_PATH_NAME = re.compile(r"(?:prefix|base|path|url|root)\W*$", re.IGNORECASE)
 _MOST_HANDLER_NAMES = 20
 
 
@@ -61,8 +63,8 @@ class RouteReader:
         self._assigned = {it.value: it.target for it in sketch.assignments if isinstance(it.target, NameTerm)}
         self._symbols = sorted(symbols, key=lambda it: it.line)
         self._functions = [it for it in self._symbols if it.kind in CALLABLE_KINDS]
-        self._classes: dict[int | None, list[str]] = {}
         self._prefixes = Prefixes()
+        self._first_lines: dict[str, int] = {}  # Of each router, so that it is bound once.
         self._passed_to = {each.value: call for call in sketch.calls for each in call.arguments}
         passing, text = [it for it in frameworks if it.routers], source.decode(errors="replace")
         self._passing = passing[0] if passing else None
@@ -112,12 +114,7 @@ class RouteReader:
                 self._prefixes.variables[variable.text] = RouterVariable(name.start, scope, whole, own)
         elif form.grouping:
             self._prefixes.open(prefix._replace(grouping=_within(outer.grouping, form.grouping(call))))
-        elif not paths:
-            return
-        elif form.covers == "class":
-            if holder := self._annotated(call, TYPE_KINDS):
-                self._classes[holder.id] = paths
-        else:
+        elif paths:
             self._prefixes.open(prefix)
 
     def _end_of_function(self, line: int) -> float:
@@ -146,7 +143,7 @@ class RouteReader:
 
     def _mark(self, framework: Framework, call: CallTerm) -> DeclaredRoute:
         holder = self._annotated(call, TYPE_KINDS | CALLABLE_KINDS)
-        texts = [(each.label, self._text_of(each.value)) for each in call.arguments]
+        texts = [(label, self._text_of(term)) for each in call.arguments for label, term in _options_in(each)]
         paths, methods = self._paths(framework, call), self._methods(framework, call)
         mark = Mark(call.name, call.extent.lines, holder, paths, methods, texts)
         return DeclaredRoute("", "", framework.name, mark.lines, "", mark=mark)
@@ -178,22 +175,22 @@ class RouteReader:
         if router:
             route = route._replace(router_path=router.path, router_name=router.name)
         elif isinstance(call.receiver, NameTerm) and any(it.covers == "variable" for it in framework.prefixes):
-            route = route._replace(router=(call.receiver.line, receiver))
+            route = route._replace(router=(self._first_lines.setdefault(receiver, call.receiver.line), receiver))
         if form.targets:
             given = self._with_options(form, call)
             if own_path or form.path:
                 given = _with_literal_path(_path_term(framework, call, form.path_position), given, own_path)
             targets = form.targets(given)
             return [self._leading_to(framework, route, target) for target in targets]
-        if not (handler := self._annotated(call, CALLABLE_KINDS)):
-            return []
-        prefixes = self._classes.get(handler.parent_id, [""])
-        return [route._replace(handler=handler, path=joined(each, "" if path == "/" else path)) for each in prefixes]
+        handler = self._annotated(call, CALLABLE_KINDS) or self._annotated(call, TYPE_KINDS)
+        if handler and handler.kind in TYPE_KINDS:  # It has a method for each verb.
+            route = route._replace(method=ANY_METHOD)
+        return [route._replace(handler=handler, path=path)] if handler else []
 
     def _leading_to(self, framework: Framework, route: DeclaredRoute, target: Handler | Mount) -> DeclaredRoute:
         grouping = self._prefixes.innermost.grouping
         if isinstance(target, Mount):
-            route = route._replace(is_mount=True, file_ending=target.file_ending, is_global=target.is_global)
+            route = route._replace(is_mount=True, file_ending=target.file_ending)
             route = route._replace(name=grouping.name)
         else:
             target = _in_group(target, grouping)
@@ -225,6 +222,7 @@ class RouteReader:
         is_surely_path = (
             call.is_annotation or call.argument(framework.path_labels) is given or framework.path_comes_first
         )
+        is_surely_path = is_surely_path or bool(_PATH_NAME.search(self._written(given)))
         return [
             self._text(pieces)
             for pieces in map(self._pieces, listed[:_MOST_PATHS])
@@ -235,7 +233,12 @@ class RouteReader:
         return self._text(self._pieces(term))
 
     def _text(self, pieces: list[str | Term]) -> str:
-        return "".join(piece if isinstance(piece, str) else f"{{{self._written(piece)}}}" for piece in pieces)
+        return "".join(piece if isinstance(piece, str) else self._unknown(piece) for piece in pieces)
+
+    def _unknown(self, term: Term) -> str:
+        """Braces or a slash inside it would make it more than one part of a path."""
+        written = self._written(term.callee) + "()" if isinstance(term, CallTerm) else self._written(term)
+        return "{" + re.sub("[{}/]", "", written) + "}"
 
     def _with_options(self, form: RouteForm, call: CallTerm) -> CallTerm:
         chained = (it for it in self._chain(call)[1:] if it.name in form.chained_options)
@@ -300,6 +303,15 @@ def _with_literal_path(given: Term | None, call: CallTerm, path: str) -> CallTer
         Labelled(TextTerm(it.value.extent, [path]), it.key) if it.value is given else it for it in call.arguments
     ]
     return replace(call, arguments=arguments)
+
+
+def _options_in(argument: Labelled, label: str = "") -> Iterator[tuple[str, Term]]:
+    """The items of a map or of a list, each under the nearest label."""
+    label, term = argument.label or label, argument.value
+    if isinstance(term, GroupTerm) and term.items and (label or any(each.key for each in term.items)):
+        yield from (found for each in term.items for found in _options_in(each, label))
+    else:
+        yield label, term
 
 
 def _follows(call: CallTerm, name: str) -> bool:

@@ -11,6 +11,7 @@ from code_context.frameworks.marks import Mark
 from code_context.store.index import FileRow, SymbolRow
 
 ROUTED_LANGUAGES = frozenset(language for each in FRAMEWORKS.values() for language in each.languages)
+_CONSTANT = r"[\w.]*(?:[A-Z_]{3}|(?:[pP]aths?|[rR]outes|[uU]rls|[eE]ndpoints)\.)"
 
 
 class DeclaredRoute(NamedTuple):
@@ -27,7 +28,6 @@ class DeclaredRoute(NamedTuple):
     is_action: bool = False  # What is written is `Controller.method`, and the names are those of the class.
     is_mount: bool = False
     file_ending: str = ""  # Of the path of the mounted file, or of the controller's.
-    is_global: bool = False  # A mount of all the framework's routes in its package.
     name: str = ""  # By which code asks for its URL. A mount's stands before those of its routes.
     mounts_a_function: bool = False  # A router is passed to it.
     mark: Mark | None = None
@@ -52,7 +52,7 @@ def frameworks_in(file: FileRow, text: str) -> list[Framework]:
 def _outward_sign(name: str) -> re.Pattern[str]:
     def sign(form: RouteForm) -> str:
         # A path soon follows, as a string, a symbol or a constant.
-        path = rf"""(?:[^"'`]{{0,200}}?["'`:](?:{form.path.pattern})|\(\s*[\w.]*[A-Z_]{{3}})""" if form.path else ""
+        path = rf"""(?:[^"'`]{{0,200}}?["'`:](?:{form.path.pattern})|\(\s*{_CONSTANT})""" if form.path else ""
         return form.sign or rf"(?:{'|'.join(form.methods)})\b{path}"
 
     framework = FRAMEWORKS[name]

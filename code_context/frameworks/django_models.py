@@ -83,7 +83,7 @@ class DjangoCustoms(Customs):
         if name.startswith("get_") and name.endswith("_display"):
             shown = r.declared(unit, model, name.removeprefix("get_").removesuffix("_display"), Space.VALUE)
             return giving(shown._replace(receivers=()), UNKNOWN) if shown.hits else None
-        return _reverse(r, model, name)
+        return _reverse(r, unit, model, name)
 
     def attribute(self, r: Evaluator, hit: Namesakes, value: Value) -> Value:
         """A manager that a model declares is a collection of that model."""
@@ -91,9 +91,9 @@ class DjangoCustoms(Customs):
             return value
         for each in value.options:
             is_own = isinstance(each, v.InstanceValue) and any(it.name in _COLLECTIONS for it in library_bases(r, each))
-            if (is_own or (isinstance(each, v.LibraryObject) and each.name in _COLLECTIONS)) and _is_model(
-                r, hit.receiver
-            ):
+            # One that knows its model already is a relation to many.
+            is_plain = isinstance(each, v.LibraryObject) and each.name in _COLLECTIONS and not _models_in(r, each)
+            if (is_own or is_plain) and _is_model(r, hit.receiver):
                 return _queryset(v.seen_as(v.InstanceValue, hit.receiver), each if is_own else UNKNOWN)
         return value
 
@@ -153,12 +153,25 @@ def _of_collection(r: Evaluator, unit: Unit, collection: v.LibraryObject, name: 
     for manager in v.argument(collection, 1).options if collection.qualifier == "django.db.models." else ():
         if isinstance(manager, v.InstanceValue) and (own := r.declared(unit, manager, name, Space.VALUE)).hits:
             if name not in _GIVES_ITSELF | _GIVES_ONE:
-                return own
+                narrows = all(_narrows(r.unit(it.file_id), it.value) for it in own.declarations)
+                return giving(own, v.Returning(collection)) if narrows else own
             return own._replace(values=(v.library_member(collection, name),))
     if name == "model":
         return b.to_value(v.type_of(collection.arguments[0]))
     # A queryset of ours may override it, but nothing else of ours can be meant.
     return b.to_value(v.library_member(collection, name)) if name in _METHODS else None
+
+
+def _narrows(unit: Unit, result: Expr) -> bool:
+    """Whether a method's result is its own queryset, as in `return self.filter(...).distinct()`."""
+    row = unit.rows[result]
+    if isinstance(row, e.Held | e.Inferred):
+        return _narrows(unit, row.operand)
+    if isinstance(row, e.Either):
+        return all(_narrows(unit, each) for each in row.options)
+    if isinstance(row, e.CallOf) and isinstance(callee := unit.rows[row.callee], e.Member):
+        return callee.name in _GIVES_ITSELF and _narrows(unit, callee.receiver)
+    return isinstance(row, e.SelfOf | e.SuperOf)
 
 
 def _models_in(r: Evaluator, value: Value) -> list[v.InstanceValue]:
@@ -179,17 +192,23 @@ def _field(r: Evaluator, unit: Unit, model: v.InstanceValue, name: str) -> Bindi
     for spelling in dict.fromkeys((name, name.removesuffix("_id"))):
         if (found := r.declared(unit, model, spelling, Space.VALUE)).hits:
             return found._replace(receivers=())
-    return _reverse(r, model, name) or _reverse(r, model, f"{name}_set") or b.UNBOUND
+    return _reverse(r, unit, model, name) or _reverse(r, unit, model, f"{name}_set") or b.UNBOUND
 
 
-def _reverse(r: Evaluator, model: v.InstanceValue, name: str) -> Binding | None:
+def _reverse(r: Evaluator, unit: Unit, model: v.InstanceValue, name: str) -> Binding | None:
     for field in r.listed("framework", reverse_key(name), "python"):
         targets = _models_in(r, r.evaluate_at(field, field.value))
         if any(types.is_subtype(r, model.declaration, each.declaration) for each in targets):
             other = v.InstanceValue(r.parent(field))
             is_single = field in r.listed("framework", reverse_key(""), "python")
-            return b.to_value(other if is_single else _queryset(other))
+            return b.to_value(other if is_single else _related(r, unit, other))
     return None
+
+
+def _related(r: Evaluator, unit: Unit, model: v.InstanceValue) -> Value:
+    """A relation's manager has the methods of the model's own."""
+    manager = members.value_of(r, r.declared(unit, v.seen_as(v.TypeValue, model), "objects", Space.VALUE))
+    return manager if isinstance(manager, v.LibraryObject) and _is_collection(manager) else _queryset(model)
 
 
 def _named_model(r: Evaluator, unit: Unit, argument: Expr) -> Value:

@@ -24,6 +24,7 @@ FASTAPI = Framework(
         RouteForm(verbs(), None, re.compile(r"""/|(?![^"'])""")),
         RouteForm({"add_api_route": "GET"}, first_handler("endpoint"), ROOTED),
         RouteForm({"include_router": ANY_METHOD}, last_mounted, None),
+        RouteForm({"mount": ANY_METHOD}, last_mounted, ROOTED),
     ),
     prefixes=(PrefixForm(("APIRouter",), "variable", is_labelled=True),),
     path_labels=("path", "prefix"),

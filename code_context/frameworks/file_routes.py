@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from code_context.binding.paths import folders_up, joined
 from code_context.frameworks.framework import ANY_METHOD, VERBS
+from code_context.frameworks.prefixes import setting_above
 from code_context.store.index import Index, SymbolRow
 
 _METHODS = frozenset(verb.upper() for verb in VERBS)
@@ -19,6 +20,7 @@ class FileRoute(NamedTuple):
     path: str
     framework: str
     handler: SymbolRow | None
+    base: str  # The start of the path that the application's settings give.
 
 
 class _Place(NamedTuple):
@@ -70,6 +72,14 @@ _PLACES = (
         _endpoint,
     ),
 )
+_SETTINGS = {
+    framework: tuple(f"{name}.config.{suffix}" for suffix in ("js", "mjs", "ts"))
+    for framework, name in {"Next.js": "next", "SvelteKit": "svelte", "Nuxt": "nuxt"}.items()
+}
+_BASE_PATH = re.compile(
+    r"""^[^/\n]*?\b(?:basePath|paths:\s*\{\s*base|app:\s*\{\s*baseURL):\s*["'](/[^"']*)""", re.MULTILINE
+)
+_EXPORTS = re.compile(r"^export \{([^{}]*)\}", re.MULTILINE)
 _LIKELY = re.compile(r"(?:^|/)(?:app|pages|routes|server)/")
 
 
@@ -87,5 +97,17 @@ def file_routes(index: Index, path: str) -> Iterator[FileRoute]:
             folders = [it for it in found["route"].split("/") if it and not _UNROUTED_FOLDER.fullmatch(it)]
             route = "/" + "/".join(folders[:-1] if folders[-1:] == ["index"] else folders)
             symbols = [it for it in index.symbols_in(index.paths[path].id) if it.parent_id is None]
-            yield from (FileRoute(method, route, place.framework, it) for method, it in place.routes(found, symbols))
+            handled = place.routes(found, symbols)
+            if place.routes is _by_export:
+                handled += _aliased(index.text(index.paths[path].id), symbols)
+            base = setting_above(index, path, _SETTINGS[place.framework], _BASE_PATH)
+            whole = (base.rstrip("/") + route).rstrip("/") or "/"
+            yield from (FileRoute(method, whole, place.framework, it, base) for method, it in handled)
             return
+
+
+def _aliased(text: str, symbols: list[SymbolRow]) -> list[tuple[str, SymbolRow | None]]:
+    """As in `export { handler as GET, POST }`."""
+    by_name = {each.name: each for each in symbols}
+    exported = (each.split() for listed in _EXPORTS.findall(text) for each in listed.split(","))
+    return [(it[-1], by_name.get(it[0])) for it in exported if it and it[-1] in _METHODS - by_name.keys()]

@@ -41,7 +41,6 @@ class Mount(NamedTuple):
 
     term: Term
     file_ending: str = ""  # Of the path of their file, where a string names it.
-    is_global: bool = False  # It covers all the framework's routes in its package.
 
 
 class Drawn(NamedTuple):
@@ -94,9 +93,9 @@ class RouteForm:
 @dataclass(frozen=True, slots=True)
 class PrefixForm:
     names: tuple[str, ...]
-    # Routes declared on the variable that is given the result; inside the call; there or in the calls that are
-    # chained to it; or in the class that it annotates.
-    covers: Literal["variable", "arguments", "chain", "class"]
+    # Routes declared on the variable that is given the result; inside the call; or there and in the calls that are
+    # chained to it.
+    covers: Literal["variable", "arguments", "chain"]
     is_labelled: bool = False  # Its first argument is something else.
     is_named: bool = False  # Its first argument and a dot stand before the names of its routes.
     grouping: Callable[[CallTerm], Grouping] | None = None

@@ -1,10 +1,13 @@
 """The prefixes that hold at each point of a file, while its calls are read in order."""
 
 import math
+import re
 from typing import NamedTuple
 
+from code_context.binding import paths
 from code_context.facts.sketch import CallTerm, NameTerm
 from code_context.frameworks.framework import Grouping
+from code_context.store.index import Index
 
 LONGEST_PATH = 1000
 
@@ -14,6 +17,14 @@ def joined(*parts: str) -> str:
     for part in filter(None, (each.removeprefix("^").removesuffix("$") for each in parts)):
         path = f"{path.rstrip('/')}/{part.lstrip('/')}"
     return (path or ("/" if parts else ""))[:LONGEST_PATH]
+
+
+def setting_above(index: Index, path: str, file_names: tuple[str, ...], setting: re.Pattern[str]) -> str:
+    """What a pattern's group finds in the files of these names that are nearest above a path."""
+    for folder in paths.folders_up(path):
+        if files := [file for name in file_names if (file := index.paths.get(paths.joined(folder, name)))]:
+            return next((found[1] for file in files if (found := setting.search(index.text(file.id)))), "")
+    return ""
 
 
 def receiver_name(call: CallTerm) -> str:

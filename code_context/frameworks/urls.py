@@ -45,6 +45,12 @@ def url_pattern(route: str, ignores_case: bool = False) -> re.Pattern[str]:
     return re.compile("|".join(map(_exactly, variants(route))), re.IGNORECASE if ignores_case else 0)
 
 
+@lru_cache(65536)
+def required_words(route: str) -> tuple[str, ...]:
+    """In lower case. Looking for them in a URL is much quicker than making the route's pattern."""
+    return tuple(fixed_words(variants(route)[-1].lower()))
+
+
 def variants(route: str, start: int = 0, most: int = _MOST_OPTIONAL) -> list[str]:
     """The route with and without each of its optional parts."""
     optional = _OPTIONAL.search(route, start) if most else None
@@ -57,7 +63,7 @@ def variants(route: str, start: int = 0, most: int = _MOST_OPTIONAL) -> list[str
 
 
 def _exactly(route: str) -> str:
-    route, parts, start = route.strip("/"), [], 0
+    route, parts, start = route.removesuffix("/?").strip("/"), [], 0
     for parameter in _PARAMETER.finditer(route):
         value = ".+" if _TAKES_SLASHES.match(parameter[0]) else _BY_TYPE.get(parameter["type"], "[^/]+")
         parts += [re.escape(route[start : parameter.start()].replace("\\", "")), f"(?:{value}|{HOLE}+)"]
@@ -67,7 +73,7 @@ def _exactly(route: str) -> str:
 
 def endings_in(text: str, route: str, ignores_case: bool) -> Iterator[re.Match[str]]:
     """Finds a path in text by its last two fixed parts and what is between and after them, whatever base it has."""
-    parts = route.strip("/").split("/")
+    parts = _PARAMETER.sub(lambda it: it[0].replace("/", ""), route.removesuffix("/?")).strip("/").split("/")
     fixed = [at for at, part in enumerate(parts) if fixed_words(part)]
     if not fixed:
         return iter(())

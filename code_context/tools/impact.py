@@ -54,6 +54,7 @@ from code_context.workspace.symbol_diff import SymbolChange
 
 _CODE_CHARACTERS = 110
 _MOST_SECTION_ROWS = 100
+_PAGES_PER_ROUTE = 4
 _NO_TEST = "no test was found by its calls or its name; one may still reach it through a route or a framework"
 
 
@@ -273,7 +274,12 @@ def _reached(snapshot: Snapshot, walk: Walk, found: Impact) -> list[Reached]:
 
 def _routes(snapshot: Snapshot, found: Impact) -> list[ReachedRoute]:
     order = sorted(found.routes.items(), key=lambda it: (it[1][:2], it[0].path, it[0].method))
-    return [ReachedRoute.of(snapshot, route, certainty=_certainty(it), reason=it.text) for route, it in order]
+    rows = []
+    for route, cause in order:
+        pages = [f"{snapshot.index.files[file_id].path}:{line}" for file_id, line in sorted(found.pages.get(route, ()))]
+        shown = {"pages": pages[:_PAGES_PER_ROUTE], "total_pages": len(pages)}
+        rows.append(ReachedRoute.of(snapshot, route, certainty=_certainty(cause), reason=cause.text, **shown))
+    return rows
 
 
 def _tests(walk: Walk, found: Impact) -> list[TestsToRun]:

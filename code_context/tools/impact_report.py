@@ -66,9 +66,13 @@ class Reached(Place):
 class ReachedRoute(ShownRoute):
     certainty: Certainty
     reason: str
+    pages: list[str]  # The first of its callers that are in no symbol, such as a template's forms, as `path:line`.
+    total_pages: int
 
     def render(self) -> str:
-        return f"{_mark(self.certainty)}{super().render()}, {self.reason}"
+        more = [f"{self.total_pages - len(self.pages)} more"] if self.total_pages > len(self.pages) else []
+        pages = f"; asked for in {', '.join([*self.pages, *more])}" if self.pages else ""
+        return f"{_mark(self.certainty)}{super().render()}, {self.reason}{pages}"
 
 
 class TestsToRun(Record):

@@ -52,6 +52,31 @@ def test_managers_and_relations_give_their_models(check):
     )
 
 
+def test_a_relation_to_many_and_a_querysets_own_methods_keep_their_model(check):
+    check("""
+    #- shop/models.py
+    from django.db import models
+
+    class Jobs(models.QuerySet):
+        def late(self):
+            return self.filter(is_late=True)
+
+    class Tag(models.Model):
+        def $0label(self): ...
+
+    class Job(models.Model):
+        tags = models.ManyToManyField(Tag, related_name="jobs")
+        objects = Jobs.as_manager()
+        def $1label(self): ...
+
+    def show(job: Job, tag: Tag):
+        job.tags.first().«label»()
+        Job.objects.late().first().«1|label»()
+        for each in tag.jobs.late():
+            each.«1|label»()
+    """)
+
+
 def test_keywords_and_strings_name_fields_across_relations(check):
     check(
         SHOP

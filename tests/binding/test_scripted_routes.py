@@ -102,12 +102,13 @@ DJANGO = """
     urlpatterns = [path("", first, name="index")]
     #- b/urls.py
     app_name = "b"
-    urlpatterns = [path("", second, name="index")]
+    urlpatterns = [path("", second, name="index"), re_path(r"^(?P<tag>[^/]+)/feed/?$", feed)]
     #- site/tests.py
     client.post(reverse("pet-feed-now", args=["rex"]))
     client.get("/api/pets/")
     reverse("a:index")
     reverse("b:index")
+    client.get("/b/tea/feed")
 """
 EXPRESS = """
     #- app.js
@@ -155,6 +156,7 @@ ROUTES = {
         "POST /api/pets/{slug}/feed-now/ Pets.feed_now",
         "ANY /a/ first",
         "ANY /b/ second",
+        "ANY /b/(?P<tag>[^/]+)/feed/? feed",
     ],
     EXPRESS: ["GET /v1/users/:id read", "DELETE /v1/users/:id remove", "GET /v1/tags/:page? list"],
 }
@@ -168,7 +170,12 @@ CALLERS = {
         "/in": "",
     },
     FLASK: {"/news/1": "views.py:4 menu.html:1 menu.html:2?", "/shop/1": "views.py:4"},
-    DJANGO: {"POST /api/pets/rex/feed-now/": "tests.py:1", "GET /api/pets/": "tests.py:2", "/b/": "tests.py:4"},
+    DJANGO: {
+        "POST /api/pets/rex/feed-now/": "tests.py:1",
+        "GET /api/pets/": "tests.py:2",
+        "/b/": "tests.py:4",
+        "/b/x/feed/": "tests.py:5",
+    },
     EXPRESS: {"DELETE /v1/users/7": "app.test.js:1", "/v1/tags/2": "app.test.js:2"},
 }
 
@@ -182,6 +189,55 @@ def test_routes_and_their_callers(engine, root, files):
         found = engine.find_references(project, url).references
         shown = [f"{it.path.rpartition('/')[2]}:{it.line}{'?' if it.certainty == 'possible' else ''}" for it in found]
         assert sorted(shown) == sorted(expected.split()), url
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"a.js": 'const r = new Router({ prefix: "/koa" }); r.get("/a", show)'}, "GET /koa/a"),
+        ({"a.js": 'const app = new Hono().basePath("/hono"); app.get("/a", show)'}, "GET /hono/a"),
+        ({"a.js": 'app.route({ method: "POST", url: "/a", handler: save })'}, "POST /a"),
+        ({"a.js": 'function pets(f) { f.get("/a", show) }\napp.register(pets, { prefix: "/v1" })'}, "GET /v1/a"),
+        ({"a.js": 'const r = Router()\nr.get("/a", show)\napp.use(env.BASE, r)'}, "GET /{env.BASE}/a"),
+        ({"a.ts": 'enum Paths { A = "/a" }\nconst MAP = { b: "/b" }\napp.get(Paths.A + MAP.b, show)'}, "GET /a/b"),
+        ({"a.py": 'sub = FastAPI()\n@sub.get("/a")\ndef a(): ...\napp.mount("/v2", sub)'}, "GET /v2/a"),
+        ({"a.py": 'api = Api(app, prefix="/v1")\napi.add_resource(Todo, "/a")'}, "ANY /v1/a"),
+        ({"Program.cs": 'app.UsePathBase("/shop");\napp.MapGet("/a", Show);'}, "GET /shop/a"),
+        (
+            {
+                "package.json": '{"dependencies": {"next": "15"}}',
+                "next.config.js": 'module.exports = { basePath: "/docs" }',
+                "app/a/route.ts": "const show = () => {}\nexport { show as GET }",
+            },
+            "GET /docs/a",
+        ),
+        ({"package.json": "{}", "src/routes/(app)/@[user]/+page.svelte": "<p>Hi</p>"}, "GET /@[user]"),
+    ],
+)
+def test_a_prefix_is_never_dropped(engine, root, files, expected):
+    assert [f"{it.method} {it.route}" for it in engine.get_overview(engine.add(root, files)).routes] == [expected]
+
+
+def test_impact_shows_the_templates_that_ask_for_a_route(engine, root):
+    [route] = engine.analyze_impact(engine.add(root, RAILS), "Admin.PostsController.create").routes
+    assert route.pages == ["app/views/menu.html.erb:2", "app/views/menu.html.erb:3"]
+
+
+def test_a_request_reaches_the_method_of_its_verb(engine, root):
+    files = """
+        #- app/urls.py
+        from app.views import Note
+        urlpatterns = [path("notes/<int:pk>/", Note.as_view(), name="note")]
+        #- app/views.py
+        class Note(View):
+            def get(self, request, pk): ...
+            def post(self, request, pk): ...
+        #- app/tests/test_notes.py
+        def test_save(client):
+            client.post(reverse("note", args=[1]))
+    """
+    steps = engine.trace_calls(engine.add(root, files), "test_save", direction="callees").steps
+    assert [it.symbol.qualified_name for it in steps] == ["Note.post"]
 
 
 def test_a_url_without_a_route_gets_the_closest_routes(engine, root):

@@ -1,4 +1,4 @@
-"""The routes of Laravel, ASP.NET, Spring, Ktor and Go's routers, in the ways that applications spread them out."""
+"""The routes of Laravel, ASP.NET, Spring, NestJS, Ktor and Go's routers, as applications spread them out."""
 
 import pytest
 
@@ -186,6 +186,32 @@ CASES = {
             "GET /api/v1/x/y handle",
             "GET /apart handle",
             "GET /pets/{id} handle",
+        ],
+    ),
+    "NestJS's versions and a prefix that is not known": (
+        """
+        #- src/main.ts
+        app.setGlobalPrefix(config.get('prefix', { infer: true }), { exclude: ['health'] })
+        app.enableVersioning({ type: VersioningType.URI })
+        #- src/users.ts
+        @Controller({ path: 'users', version: '1' })
+        export class Users {
+          @Get(':id')
+          one() {}
+          @Version('2')
+          @Post()
+          add() {}
+        }
+        @Controller('health')
+        export class Health {
+          @Get()
+          check() {}
+        }
+        """,
+        [
+            "GET /{config.get()}/v1/users/:id Users.one",
+            "POST /{config.get()}/v2/users Users.add",
+            "GET /health Health.check",
         ],
     ),
     "Ktor's functions of routes": (

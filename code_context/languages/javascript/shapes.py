@@ -19,6 +19,7 @@ SHAPES = Shapes(
     statements="expression_statement",
     assignments={
         "variable_declarator": ("name", "value"),
+        "enum_assignment": ("name", "value"),
         "assignment_expression": ("left", "right"),
         "augmented_assignment_expression": ("left", "right"),
         "for_in_statement": ("left", "right"),
