@@ -53,6 +53,10 @@ PROJECT_FILES = 500_000
 QUEUED_JOBS = 256
 # A client's configuration file. `install` leaves a larger one untouched.
 CLIENT_FILE_BYTES = 64 * 1024 * 1024
+# What a hook adds to a tool's result. What does not fit is counted.
+HINT_CHARACTERS = 400
+# Processor time for binding names in one step of a hook. Uses not reached by then are not told.
+HINT_SECONDS = 2
 
 # How long a call waits for a first index, before `not_ready`.
 FIRST_INDEX_WAIT_SECONDS = 45

@@ -1,10 +1,11 @@
-"""The daemon's settings. They come from the environment and flags alone, so a repository cannot set them."""
+"""The daemon's settings. They come from flags, the environment and the data folder, so a repository cannot set them."""
 
 import ipaddress
+import os
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import Field, SecretStr, TypeAdapter, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from code_context import SETTINGS_PREFIX
@@ -12,6 +13,7 @@ from code_context.errors import InvalidArgument
 from code_context.platform.spelling import true_path
 
 PREFIX = SETTINGS_PREFIX
+SAVED_NAME = "environment.json"
 DIMENSIONS = (128, 256, 512, 768)
 
 
@@ -30,6 +32,7 @@ class Settings(BaseSettings):
     )
     projects_root: Path | None = Field(None, description="When set, only folders under it can be registered.")
     autostart: bool = Field(True, description="Commands start the daemon if it is not running.")
+    hook_seconds: float = Field(0.2, gt=0, le=25, description="How long a client's hook may take. Run `setup` with it.")
     watch: bool = Field(True, description="Use inotify where it is reliable. With `0`, every answer sweeps the folder.")
 
     embedder: Literal["local", "openai", "hash", "none"] = Field(
@@ -84,9 +87,15 @@ class Settings(BaseSettings):
 
 
 def load_settings(**flags: Any) -> Settings:
-    """Read the environment; a flag that is not None wins over it."""
+    """A flag that is not None wins over the environment, and a variable, even an empty one, over what is saved."""
+    home = Path(flags.get("home") or os.environ.get(f"{PREFIX}HOME") or Settings.model_fields["home"].default)
+    saved = saved_environment(home.expanduser())
+    variables = {name: PREFIX + name.upper() for name in Settings.model_fields}
+    chosen: dict[str, Any] = {
+        name: saved[it] for name, it in variables.items() if saved.get(it) and it not in os.environ
+    }
     try:
-        return Settings(**{name: value for name, value in flags.items() if value is not None})
+        return Settings(**chosen | {name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
         # Values are left out, since one may be a secret.
         problems = [
@@ -95,6 +104,18 @@ def load_settings(**flags: Any) -> Settings:
             for problem in error.errors()
         ]
         raise InvalidArgument(f"Wrong setting. {'; '.join(problems)}. Correct or unset it.") from None
+
+
+def saved_environment(home: Path) -> dict[str, str]:
+    """The variables that `setup` saved, for a daemon that no shell starts."""
+    if not os.path.isfile(file := home / SAVED_NAME):
+        return {}
+    try:
+        return TypeAdapter(dict[str, str]).validate_json(file.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError):
+        raise InvalidArgument(
+            f"{file} is not a readable JSON object of strings. Correct it, or delete it and run `code-context setup`."
+        ) from None
 
 
 def is_loopback(host: str) -> bool:

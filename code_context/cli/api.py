@@ -12,9 +12,9 @@ from urllib.parse import quote, urlsplit
 from code_context import limits
 from code_context.cli.output import Unreachable
 from code_context.errors import CodeContextError, Forbidden, RequestTooLarge, Unauthorized
-from code_context.platform.socket_owners import SocketOwner, owner_of_listener, owner_of_peer, owners_can_be_learnt
+from code_context.platform.socket_owners import is_held_by_another_user
 from code_context.server.instance import LOG_NAME
-from code_context.settings import PREFIX, is_loopback
+from code_context.settings import PREFIX
 
 Json = dict[str, Any]
 Profile = Literal["core", "full", "minimal"]
@@ -98,13 +98,7 @@ class Api:
 
     def _check_holder(self, connection: socket.socket) -> None:
         """Anyone can take a free port, and would then read the token and the questions, and make up the answers."""
-        if self.trusts_anyone or not owners_can_be_learnt():
-            return
-        near, far = connection.getsockname()[:2], connection.getpeername()[:2]
-        if near[0] != far[0] and not is_loopback(far[0]):
-            return  # It is on another machine.
-        # A connection has no user until it is accepted, and a listener can be closed once it is. Hence this order.
-        if SocketOwner.OTHER_USER in (owner_of_listener(far), owner_of_peer(near, far)):
+        if not self.trusts_anyone and is_held_by_another_user(connection):
             raise Forbidden(
                 f"Another user of this machine holds {self.url}, so nothing was sent there. "
                 f"Set {PREFIX}PORT to a free port, or {PREFIX}ALLOW_REMOTE=1 if you share that user's daemon."

@@ -1,26 +1,18 @@
 """What `doctor` looks at. No check starts the daemon, downloads anything or changes a file."""
 
 import errno
-import json
 import os
-import re
 import shutil
 import socket
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
-from itertools import product
 from pathlib import Path
-from typing import get_args
-from urllib.parse import urlsplit
 
 from code_context import __version__
-from code_context.cli.api import MCP_ROUTES, Api, Json
+from code_context.cli.api import Api, Json
 from code_context.cli.findings import Finding
-from code_context.cli.launch import token_for_clients, token_of
-from code_context.cli.setup.clients import CLIENTS, SERVER_NAME, TOKEN_VARIABLE, Client, Scope
-from code_context.cli.setup.commands import daemon_url, project_root
-from code_context.cli.setup.entries import credentials_in, entry_in, is_switched_off
-from code_context.cli.setup.files import ConfigFile
+from code_context.cli.setup import checks as setup_checks
+from code_context.cli.setup.clients import TOKEN_VARIABLE
 from code_context.embedding.devices import choose_device
 from code_context.embedding.local import REQUIRED_PACKAGES
 from code_context.embedding.models import ModelShelf
@@ -240,51 +232,6 @@ def _index(api: Api, project: Json) -> Findings:
         yield Finding("ok", f"{name}: {status['files']:,} files, vectors {status['vectors']['state']}")
 
 
-def _clients(settings: Settings, api: Api | None) -> Findings:
-    url, findings = api.url if api else daemon_url(settings), []
-    token = token_for_clients(settings, api) if api else token_of(settings)
-    for (name, client), scope in product(CLIENTS.items(), get_args(Scope)):
-        for path in client.files(scope, project_root()):
-            command = f"`code-context install {name}{' --scope project' if scope == 'project' else ''}`"
-            if finding := _client_file(path, client, url, token, command):
-                findings.append(finding)
-    nobody = Finding("warning", "none is set up", f"Run `code-context install CLIENT`: {', '.join(CLIENTS)}.")
-    yield from dict.fromkeys(findings) or [nobody]
-
-
-def _client_file(path: Path, client: Client, url: str, token: str | None, command: str) -> Finding | None:
-    try:
-        entry = entry_in(ConfigFile(path), client)
-    except CodeContextError as error:
-        return Finding("warning", f"{client.title}: {error}", f"Correct it, then run {command}.")
-    if entry is None:
-        return None
-    if problem := _entry_problem(entry, client, url, token):
-        return Finding("failure", f"{client.title}: {SERVER_NAME} in {path} {problem}", f"Run {command}.")
-    return Finding("ok", f"{client.title}: {path}")
-
-
-def _entry_problem(entry: Json, client: Client, url: str, token: str | None) -> str | None:
-    if is_switched_off(entry):
-        return "is switched off"
-    if "command" in entry:
-        return None
-    address = str(entry.get(client.url_key) or entry.get("url"))
-    host = urlsplit(url).hostname or ""
-    same = {url, url.replace(host, "localhost")} if host == "127.0.0.1" else {url}
-    if address.rstrip("/") not in {base + route for base in same for route in MCP_ROUTES.values()}:
-        return f"does not point at {url}"
-    credentials = json.dumps(credentials_in(entry))
-    if token and not credentials_in(entry):
-        return "sends no token"
-    is_spelt_out = client.token is None or re.search(r'"Bearer [^"${]+"', credentials)
-    if token and is_spelt_out and json.dumps(token)[1:-1] not in credentials:
-        return "holds another token"
-    if client.required.get("type", entry.get("type")) != entry.get("type"):
-        return f"is not of the type {client.required['type']}"
-    return None
-
-
 CHECKS: dict[str, Callable[[Settings, Api | None], Findings]] = {
     "port": _port,
     "access": _access,
@@ -295,5 +242,7 @@ CHECKS: dict[str, Callable[[Settings, Api | None], Findings]] = {
     "device": _device,
     "watches": _watches,
     "index": _indexes,
-    "clients": _clients,
+    "clients": setup_checks.clients,
+    "hooks": setup_checks.hooks,
+    "login": setup_checks.at_login,
 }

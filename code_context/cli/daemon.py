@@ -12,7 +12,7 @@ import typer
 
 from code_context.cli import launch
 from code_context.cli.api import refusal
-from code_context.cli.options import AsJson
+from code_context.cli.options import AsJson, SavedHome, restored
 from code_context.cli.output import show, show_answer, tell
 from code_context.server.passes import TICKET_ROUTE
 from code_context.settings import load_settings
@@ -23,14 +23,17 @@ def serve(
     port: Annotated[int | None, typer.Option("--port", help="The port to listen on.")] = None,
     detach: Annotated[bool, typer.Option("--detach", "-d", help="Run in the background, unless it runs.")] = False,
     quiet: Annotated[bool, typer.Option("--quiet", help="Log to daemon.log alone, not to standard error.")] = False,
+    home: SavedHome = None,
+    service: Annotated[bool, typer.Option("--service", help="Run as the login service that `setup` writes.")] = False,
 ) -> None:
     """Run the daemon. So does the program with no command."""
-    settings = launch.anchored(load_settings(host=host, port=port))
+    settings = launch.anchored(load_settings(host=host, port=port, home=restored(home)))
     if detach:
         show(f"The daemon serves MCP at {launch.start(settings).url}/mcp. `code-context stop` ends it.")
         return
     # This is most of the program, and no other command needs it. It lives for ever, so collections need not walk it.
     gc.disable()
+    from code_context.cli.service import as_service
     from code_context.server import daemon
 
     gc.freeze()
@@ -39,6 +42,8 @@ def serve(
     with Path(os.devnull).open("w", encoding="utf-8") as nowhere, contextlib.ExitStack() as stack:
         if quiet:
             stack.enter_context(contextlib.redirect_stderr(nowhere))
+        if service:
+            stack.enter_context(as_service(settings))
         daemon.serve(settings)
 
 

@@ -11,7 +11,8 @@ from code_context import __version__
 from code_context.cli import backup, daemon, doctor, projects, queries, stdio, trust
 from code_context.cli.launch import ERROR_PREFIX
 from code_context.cli.output import exit_code, show_json, tell
-from code_context.cli.setup import commands as setup
+from code_context.cli.setup.commands import install, uninstall
+from code_context.cli.setup.whole import setup
 from code_context.errors import CodeContextError, InvalidArgument
 from code_context.platform.streams import prepare_streams
 
@@ -30,7 +31,7 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "remove": projects.remove,
         "trust": trust.trust,
     },
-    "Agents": {"install": setup.install, "uninstall": setup.uninstall, "stdio": stdio.stdio},
+    "Agents": {"setup": setup, "install": install, "uninstall": uninstall, "stdio": stdio.stdio},
     "Daemon": {
         "serve": daemon.serve,
         "stop": daemon.stop,

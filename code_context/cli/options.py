@@ -9,6 +9,7 @@ import typer
 from code_context.cli.api import Profile
 from code_context.errors import InvalidArgument, UnknownProject
 from code_context.platform.places import native_path
+from code_context.settings import PREFIX, saved_environment
 
 ALL_PROJECTS = "*"
 
@@ -18,6 +19,16 @@ Project = Annotated[
 ]
 Everywhere = Annotated[bool, typer.Option("--all", "-a", help="Every registered project.")]
 ProfileOption = Annotated[Profile, typer.Option("--profile", help="The set of tools to offer.")]
+SavedHome = Annotated[
+    Path | None, typer.Option("--home", help="Use this data folder, and the variables that `setup` saved in it.")
+]
+
+
+def restored(home: Path | None) -> Path | None:
+    """A service manager or a desktop client gives the daemon none of the shell's variables, not even its PATH."""
+    if home:
+        os.environ.update({name: it for name, it in saved_environment(home).items() if not name.startswith(PREFIX)})
+    return home
 
 
 def chosen_project(project: str | None = None, everywhere: bool = False) -> str:

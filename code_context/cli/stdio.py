@@ -16,7 +16,7 @@ from typing import Any
 
 from code_context.cli.api import MCP_ROUTES, Json, refusal
 from code_context.cli.launch import connect
-from code_context.cli.options import ProfileOption
+from code_context.cli.options import ProfileOption, SavedHome, restored
 from code_context.cli.output import emit, tell
 from code_context.errors import CodeContextError
 from code_context.settings import Settings, load_settings
@@ -27,9 +27,9 @@ _NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri
 _ENDLESS = "subscriptions/listen"
 
 
-def stdio(profile: ProfileOption = "core") -> None:
+def stdio(profile: ProfileOption = "core", home: SavedHome = None) -> None:
     """Serve MCP on standard input and output, for clients without HTTP."""
-    bridge = _Bridge(load_settings(), MCP_ROUTES[profile])
+    bridge = _Bridge(load_settings(home=restored(home)), MCP_ROUTES[profile])
     for line in sys.stdin.buffer:
         if line.strip():
             bridge.take(line)
@@ -84,7 +84,7 @@ class _Bridge:
         api = connect(self._settings)
         body, headers = json.dumps(request).encode(), self._headers(request)
         with api.post(self._route, body, headers, lambda connection: self._note_sent(request, connection)) as response:
-            for message in _messages(response):
+            for message in messages_in(response):
                 if not self._is_awaited(request):
                     return
                 if "method" in message:
@@ -138,7 +138,7 @@ def _hang_up(connection: socket.socket) -> None:
         connection.shutdown(socket.SHUT_RDWR)
 
 
-def _messages(response: HTTPResponse) -> Iterator[Json]:
+def messages_in(response: HTTPResponse) -> Iterator[Json]:
     if response.headers.get_content_type() == "text/event-stream":
         # The daemon writes each event's data on one line. If it dies, the last line may be unfinished.
         lines = (line for line in response if line.startswith(b"data:") and line.endswith(b"\n"))

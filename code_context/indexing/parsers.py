@@ -141,6 +141,11 @@ class Parsers:
             sent.append(self._urgent.submit(contextvars.copy_context().run, self._run, None, batch))
         return parsed + [each for batch in sent for each in cancellation.result_of(batch)]
 
+    def expect_edit(self) -> None:
+        with self._lock:
+            if not (self._idle or self._busy or self._closed):
+                self._idle.append(self._start())
+
     def rest(self) -> None:
         """End the idle processes but one, which keeps the next edit from waiting for a start."""
         with self._lock:

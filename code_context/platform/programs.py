@@ -55,6 +55,20 @@ def as_typed(arguments: Sequence[str]) -> str:
     return subprocess.list2cmdline(arguments) if sys.platform == "win32" else shlex.join(arguments)
 
 
+def for_any_shell(arguments: Sequence[str]) -> str:
+    """For another program to run in its shell, which on Windows may be Git's bash, PowerShell or cmd."""
+    if sys.platform != "win32":
+        return shlex.join(arguments)
+    import ctypes
+
+    # PowerShell takes a quoted program for a string, so its path is given in the short form, which has no spaces.
+    program, short = arguments[0], ctypes.create_unicode_buffer(1024)
+    if " " in program and ctypes.windll.kernel32.GetShortPathNameW(program, short, len(short)):
+        program = short.value
+    words = (word.replace("\\", "/") for word in (program, *arguments[1:]))
+    return " ".join(word if re.fullmatch(r"[\w:/.~-]+", word) else f'"{word}"' for word in words)
+
+
 def own_python(environment: Mapping[str, str]) -> tuple[str, dict[str, str]]:
     """The program and environment that start this very Python as a direct child, with standard streams."""
     if sys.platform != "win32":

@@ -14,8 +14,6 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-import psutil
-
 from code_context.platform import linux_sockets
 from code_context.platform.linux_sockets import Address
 
@@ -38,6 +36,15 @@ def owner_of_peer(near: tuple[str, int], far: tuple[str, int]) -> SocketOwner:
 
 def owner_of_listener(at: tuple[str, int]) -> SocketOwner:
     return _owner(_address(at), None)
+
+
+def is_held_by_another_user(connection: socket.socket) -> bool:
+    """Whether the server that was connected to is known to be another user's, on this machine."""
+    near, far = connection.getsockname()[:2], connection.getpeername()[:2]
+    if not owners_can_be_learnt() or (near[0] != far[0] and not _address(far).ip.is_loopback):
+        return False
+    # A connection has no user until it is accepted, and a listener can be closed once it is. Hence this order.
+    return SocketOwner.OTHER_USER in (owner_of_listener(far), owner_of_peer(near, far))
 
 
 @functools.cache
@@ -65,6 +72,8 @@ def _owner(local: Address, remote: Address | None) -> SocketOwner:
 
 
 def _by_process(local: Address, remote: Address | None) -> SocketOwner:
+    import psutil  # Only where it is needed, as every hook's process loads this module.
+
     me = psutil.Process().username()
     for pid in _holders(local, remote):
         with contextlib.suppress(psutil.Error):
@@ -75,6 +84,8 @@ def _by_process(local: Address, remote: Address | None) -> SocketOwner:
 
 
 def _holders(local: Address, remote: Address | None) -> Iterator[int]:
+    import psutil
+
     try:
         yield from (it.pid for it in psutil.net_connections("tcp") if it.pid and _is_between(it, local, remote))
     except psutil.AccessDenied:
@@ -91,7 +102,7 @@ def _is_between(connection: Any, local: Address, remote: Address | None) -> bool
     if not connection.laddr:
         return False
     if remote is None:
-        return connection.status == psutil.CONN_LISTEN and _address(connection.laddr).covers(local)
+        return connection.status == "LISTEN" and _address(connection.laddr).covers(local)
     return bool(connection.raddr) and (_address(connection.laddr), _address(connection.raddr)) == (local, remote)
 
 

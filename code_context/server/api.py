@@ -1,4 +1,4 @@
-"""The JSON API: `POST /api/v1/tools/<name>` and `GET /health`."""
+"""The JSON API: `POST /api/v1/tools/<name>`, `POST /api/v1/hook` and `GET /health`."""
 
 import asyncio
 from collections.abc import Callable
@@ -16,6 +16,7 @@ from code_context.server.runner import Asker, Runner
 from code_context.tools.call import Call, Services
 from code_context.tools.catalogue import ALL
 from code_context.tools.declare import named
+from code_context.tools.hook import hook
 from code_context.tools.replies import Result
 
 _JSON_OBJECT = TypeAdapter(dict[str, Any])
@@ -35,10 +36,26 @@ def api_routes(services: Services, runner: Runner) -> list[Route]:
         finally:
             hang_up.cancel()
 
+    async def after_tool(request: Request) -> Response:
+        event = _arguments(await body_of(request))
+        hang_up = asyncio.ensure_future(request.receive())
+        try:
+            # It is kept off the console's list of calls, which one for every shell command would fill.
+            asker = Asker("json", gave_up=hang_up)
+            text = (await runner.run(hook, Call(services), {"event": event}, asker)).render()
+        finally:
+            hang_up.cancel()
+        output = {"hookEventName": event.get("hook_event_name", "PostToolUse"), "additionalContext": text}
+        return JSONResponse({"hookSpecificOutput": output}) if text else Response(status_code=204)
+
     async def health(_request: Request) -> Response:
         return JSONResponse({"status": "ok", "name": "code-context-mcp", "version": __version__})
 
-    return [Route("/api/v1/tools/{name}", call_tool, methods=["POST"]), Route("/health", health)]
+    return [
+        Route("/api/v1/tools/{name}", call_tool, methods=["POST"]),
+        Route("/api/v1/hook", after_tool, methods=["POST"]),
+        Route("/health", health),
+    ]
 
 
 def _form(request: Request) -> tuple[str, Callable[[Result], str]]:

@@ -127,11 +127,12 @@ class _Reporter:
 
 
 def _described(tool: Tool) -> types.Tool:
-    hints = (
-        types.ToolAnnotations(read_only_hint=True)
-        if tool.effect == "reads"
-        else types.ToolAnnotations(read_only_hint=False, destructive_hint=tool.effect == "destroys")
-    )
+    hints = {
+        "reads": types.ToolAnnotations(read_only_hint=True),
+        # Unless it is said to stay on this machine, Codex wants approval for it, which `codex exec` cannot give.
+        "adds": types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False),
+        "destroys": types.ToolAnnotations(read_only_hint=False, destructive_hint=True),
+    }[tool.effect]
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=hints)
 
 

@@ -48,6 +48,7 @@ class Database:
         self._closed = False
         self._idle: list[apsw.Connection] = []
         self._lent = 0
+        self._outlasting_readers = 0
         self._inode: int | None = None  # Of the file that was last opened.
         self._pool = threading.Condition()
         self._writing = threading.RLock()
@@ -75,8 +76,22 @@ class Database:
                 connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_PASSIVE)
                 self._refuse_if_replaced()
             # Overlapping readers starve the automatic checkpoint, and the log would grow for ever.
-            elif self._file("-wal").stat().st_size > WAL_BYTES:
+            elif self._file("-wal").stat().st_size > WAL_BYTES and not self._outlasting_readers:
                 _truncate_log(connection)
+
+    @contextlib.contextmanager
+    def reading_past_writes(self) -> Iterator[None]:
+        """Around a reader that waits for a write, which must then not wait for that reader to shorten the log."""
+        with self._pool:
+            self._outlasting_readers += 1
+        try:
+            yield
+        finally:
+            with self._pool:
+                self._outlasting_readers -= 1
+        with contextlib.suppress(FileNotFoundError):
+            if self._file("-wal").stat().st_size > WAL_BYTES and not self._outlasting_readers:
+                self.checkpoint()
 
     def checkpoint(self) -> None:
         with self._writing, self._connection() as connection:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from code_context import limits
 from code_context.errors import CodeContextError, NotReady
+from code_context.hints.untold import Untold
 from code_context.indexing.project import Interrupted, Report, Snapshot
 from code_context.indexing.projects import Projects
 from code_context.settings import Settings
@@ -24,6 +25,7 @@ class Services:
         self.settings = settings
         self.projects = Projects(settings)
         self.workspace = Workspace(settings.home, self.projects.parsers)
+        self.untold = Untold()
 
     def close(self) -> None:
         self.workspace.close()

@@ -28,7 +28,7 @@ from code_context.tools import (
 from code_context.tools.declare import Tool
 from code_context.tools.discovery import discovery_tools
 
-CORE: tuple[Tool, ...] = (
+_EVERYDAY: tuple[Tool, ...] = (
     projects.register_project,
     projects.list_projects,
     projects.remove_project,
@@ -45,7 +45,7 @@ CORE: tuple[Tool, ...] = (
     impact.analyze_impact,
 )
 FULL: tuple[Tool, ...] = (
-    *CORE,
+    *_EVERYDAY,
     overview.get_overview,
     dependencies.get_dependencies,
     dead_code.find_dead_code,
@@ -63,6 +63,7 @@ FULL: tuple[Tool, ...] = (
     validation.run_validation,
 )
 _DISCOVERY = discovery_tools(FULL)
+CORE = (*_EVERYDAY, *_DISCOVERY)
 MINIMAL: tuple[Tool, ...] = (
     search.search_code,
     source.get_chunk,
@@ -78,9 +79,12 @@ _OPENING = (
 _CHOOSING = (
     "Behaviour, a bug report or a traceback: search_code. A known name: find_symbol. Exact text: search_text. "
     "Starting a task: get_context. Before changing shared code: find_references or analyze_impact. "
-    "Read source with get_chunk before editing it.\n"
-    "`resolved` uses are bound by the language's rules; check `possible` ones, and the mentions in strings, templates "
-    "and docs. Every line that grep -w would show is listed or counted, so do not grep afterwards. "
+    "Read source with get_chunk before editing it."
+)
+_BEYOND_CORE = " Overview, imports, dead code, history: discover_tools."
+_READING = (
+    "\n`resolved` uses are bound by the language's rules; check `possible` ones, and the mentions in strings, "
+    "templates and docs. Every line that grep -w would show is listed or counted, so do not grep afterwards. "
     'After a rename, analyze_impact with since="HEAD" finds what is left. '
     "A reply ends with what it left out or did not search: pass its cursor for more."
 )
@@ -97,7 +101,7 @@ class Profile(NamedTuple):
 
 
 PROFILES = {
-    "core": Profile("/mcp", CORE, _OPENING + _CHOOSING),
-    "full": Profile("/mcp/full", FULL, _OPENING + _CHOOSING),
+    "core": Profile("/mcp", CORE, _OPENING + _CHOOSING + _BEYOND_CORE + _READING),
+    "full": Profile("/mcp/full", FULL, _OPENING + _CHOOSING + _READING),
     "minimal": Profile("/mcp/minimal", MINIMAL, _OPENING + _DISCOVERING),
 }

@@ -1,4 +1,4 @@
-"""The minimal profile's way to the other tools, for clients that pay for every tool they list."""
+"""The way to the tools that a profile does not list, since clients pay for each one that it does."""
 
 import json
 import re
@@ -111,7 +111,7 @@ class Executed(Result):
 def discovery_tools(tools: Sequence[Tool]) -> tuple[Tool, Tool]:
     @tool()
     def discover_tools(call: Call, task: Query) -> Discovered:
-        """Find the tool for a task, with its arguments: definitions, references, callers, impact, history."""
+        """Find more tools, with their arguments: references, overview, imports, dead code, changes, history, SQL."""
         if named_in_task := [each for each in tools if each.name in task]:
             return Discovered(tools=[_card(each) for each in named_in_task], others=[])
         best = _best(tools, task)

@@ -21,7 +21,7 @@ ENTRIES = {
     "codex": (
         ".codex/config.toml",
         "mcp_servers",
-        {"url": URL, "tool_timeout_sec": 120, "omit_tools_from": ["deferred"]},
+        {"url": URL, "omit_tools_from": ["deferred"]},
     ),
     "pi": (".pi/agent/mcp.json", "mcpServers", {"url": URL, "exposure": "direct"}),
     "cursor": (".cursor/mcp.json", "mcpServers", {"url": URL}),

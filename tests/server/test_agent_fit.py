@@ -84,7 +84,7 @@ def offered(profile):
     return {tool.name for tool in PROFILES[profile].tools}
 
 
-@pytest.mark.parametrize(("profile", "count", "most"), [("core", 14, 10_000), ("minimal", 4, 3_000)])
+@pytest.mark.parametrize(("profile", "count", "most"), [("core", 16, 10_000), ("minimal", 4, 3_000)])
 def test_a_tool_list_is_small(daemon, profile, count, most):
     listed = over_mcp(daemon, lambda client: client.list_tools(), profile)
     assert len(listed.tools) == count

@@ -10,9 +10,18 @@ from code_context.cli import launch
 from code_context.cli.api import MCP_ROUTES, Json
 from code_context.cli.options import AsJson, ProfileOption, absolute
 from code_context.cli.output import show, show_json, tell
-from code_context.cli.setup.clients import CLIENTS, SERVER_NAME, TOKEN_VARIABLE, Client, ClientName, Scope
-from code_context.cli.setup.entries import add_entry, credentials_in, entry_in, fresh_file, remove_entry
+from code_context.cli.setup.clients import (
+    CLIENTS,
+    SERVER_NAME,
+    TOKEN_VARIABLE,
+    Client,
+    ClientName,
+    Scope,
+    first_existing,
+)
+from code_context.cli.setup.entries import add_entry, command_of, credentials_in, entry_in, fresh_file, remove_entry
 from code_context.cli.setup.files import ConfigFile
+from code_context.cli.setup.login import starts_at_login
 from code_context.errors import InvalidArgument
 from code_context.server.instance import running_instance
 from code_context.settings import Settings, load_settings
@@ -20,6 +29,7 @@ from code_context.sources.git import work_tree_of
 
 Name = Annotated[ClientName, typer.Argument(metavar="CLIENT", help=", ".join(CLIENTS))]
 ScopeOption = Annotated[Scope, typer.Option("--scope", help="`project` uses a file in the current repository.")]
+NOT_AT_LOGIN = "Nothing will start the daemon at login, so the tools will be gone after one: run `code-context setup`."
 
 
 def install(
@@ -32,14 +42,14 @@ def install(
     """Add the daemon to a client's MCP servers."""
     client, settings = CLIENTS[name], load_settings()
     candidates = _files(client, scope)
-    path = next((each for each in candidates if each.exists()), candidates[0])
+    path = first_existing(candidates)
     api = launch.find(settings)
     url, token = daemon_url(settings) + MCP_ROUTES[profile], launch.token_for_clients(settings, api)
     # No client has a generated token in its environment. But a project's file may be committed, so it never holds one.
     spelt_out = not settings.token and scope == "user"
     credentials = client.credentials(token, spelt_out=spelt_out)
     stand_in = token and "<what `code-context token` prints>"
-    fresh = fresh_file(path, client, url, client.credentials(stand_in, spelt_out=spelt_out))
+    fresh = fresh_file(path, client, client.over_http(url, client.credentials(stand_in, spelt_out=spelt_out)))
     try:
         changed = not print_only and _add(path, client, url, credentials, scope)
     except InvalidArgument as error:
@@ -53,7 +63,10 @@ def install(
         show(fresh.text.rstrip())
     else:
         done = f"Added {SERVER_NAME} to {path}." if changed else f"{path} already has {SERVER_NAME}."
-        show("\n".join([done, *_next_steps(client, scope, credentials, is_running=bool(api))]))
+        steps = _next_steps(client, scope, credentials, is_running=bool(api))
+        # A daemon with another data folder is a container's, which has its own policy for restarts.
+        is_ours = not api or running_instance(settings.home)
+        show("\n".join([done, *([NOT_AT_LOGIN] if is_ours and not starts_at_login() else []), *steps]))
 
 
 def uninstall(name: Name, scope: ScopeOption = "user", as_json: AsJson = False) -> None:
@@ -92,7 +105,7 @@ def _files(client: Client, scope: Scope) -> list[Path]:
 
 def _add(path: Path, client: Client, url: str, credentials: Json, scope: Scope) -> bool:
     file = ConfigFile(path)
-    add_entry(file, client, url, credentials)
+    add_entry(file, client, client.over_http(url, credentials))
     if file.changed:
         file.save(private=scope == "user", secret=bool(credentials) and credentials != client.token)
     return file.changed
@@ -101,7 +114,10 @@ def _add(path: Path, client: Client, url: str, credentials: Json, scope: Scope) 
 def _remove(path: Path, client: Client, scope: Scope) -> bool:
     file = ConfigFile(path)
     entry = entry_in(file, client) or {}
-    is_all_ours = file.text == fresh_file(path, client, str(entry.get(client.url_key)), credentials_in(entry)).text
+    connection = client.over_http(str(entry.get(client.url_key)), credentials_in(entry))
+    if command := command_of(entry):
+        connection = client.over_stdio(command)
+    is_all_ours = file.text == fresh_file(path, client, connection).text
     if is_all_ours and not path.is_symlink():
         path.unlink()
         if scope == "project" and path.parent != project_root():

@@ -1,0 +1,1 @@
+"""What an agent is told, unasked, after its own edits and greps: facts that it lacks, or nothing."""
