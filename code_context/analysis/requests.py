@@ -17,8 +17,9 @@ from code_context.analysis.url_matches import best, fitting, fitting_without_bas
 from code_context.facts.sketch import CallTerm, NameTerm, Sketch
 from code_context.frameworks import urls
 from code_context.frameworks.clients import Sending, base_url, sending
+from code_context.frameworks.file_routes import pages_beside
 from code_context.frameworks.framework import VERBS
-from code_context.frameworks.markup_requests import markup_requests
+from code_context.frameworks.markup_requests import markup_requests, posts_to_own_page
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.templates import is_template
@@ -120,6 +121,7 @@ class Requests:
     def callers(self, route: Route, keeps: FileFilter = None) -> list[HttpCall]:
         """A caller is found if its file holds the last fixed word of the path, or if it gives the route's name."""
         found = [HttpCall(route, *it) for it in named_uses(self._index, route, self.routes, keeps)]
+        found += self._forms_beside(route, keeps) if route.method == "POST" else ()
         for word in urls.telling_words(route.path, ignores_case(route)):
             for file in candidates(self._index, [[word]], keeps):
                 if file.id in self._by_file or self._holds_as_path(file, word):
@@ -139,6 +141,13 @@ class Requests:
             uses = named_uses(self._index, route, self.routes, lambda each: each.id == file.id)
             found += (HttpCall(route, *each) for each in uses)
         return [it for it in dict.fromkeys(found) if it.line in lines]
+
+    def _forms_beside(self, route: Route, keeps: FileFilter) -> Iterator[HttpCall]:
+        for file in filter(keeps, pages_beside(self._index, self._index.files[route.file_id].path)):
+            # Another page may show a component too.
+            certainty: Certainty = "resolved" if file.path.endswith("+page.svelte") else "possible"
+            for line in posts_to_own_page(self._index.text(file.id)):
+                yield HttpCall(route, file.id, line, certainty, "POST")
 
     def _holds_as_path(self, file: FileRow, word: str) -> bool:
         if file.language not in LANGUAGES and not is_template(file.path):

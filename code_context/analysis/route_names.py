@@ -35,7 +35,7 @@ def named_uses(
 
 
 def _answerer(route: Route) -> object:
-    return route.handler or (route.file_id, route.lines, route.handler_text)
+    return route.method, route.handler or (route.file_id, route.lines, route.handler_text)
 
 
 def _named(index: Index, route: Route) -> Named:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from code_context.binding.paths import folders_up, joined
 from code_context.frameworks.framework import ANY_METHOD, VERBS
 from code_context.frameworks.prefixes import setting_above
-from code_context.store.index import Index, SymbolRow
+from code_context.store.index import FileRow, Index, SymbolRow
 
 _METHODS = frozenset(verb.upper() for verb in VERBS)
 _SCRIPT = r"\.[cm]?[jt]sx?$"
@@ -104,6 +104,13 @@ def file_routes(index: Index, path: str) -> Iterator[FileRoute]:
             whole = (base.rstrip("/") + route).rstrip("/") or "/"
             yield from (FileRoute(method, whole, place.framework, it, base) for method, it in handled)
             return
+
+
+def pages_beside(index: Index, path: str) -> list[FileRow]:
+    """The components whose forms a SvelteKit page's actions answer, unless they name another page."""
+    folder, _, name = path.rpartition("/")
+    paths = index.paths if name.startswith("+page.server.") else {}
+    return [file for each, file in paths.items() if each.endswith(".svelte") and each.rpartition("/")[0] == folder]
 
 
 def _aliased(text: str, symbols: list[SymbolRow]) -> list[tuple[str, SymbolRow | None]]:

@@ -145,7 +145,7 @@ def quoted_name(before: str) -> Callable[[Named], list[Spelling]]:
 
     def spellings(route: Named) -> list[Spelling]:
         sure = [Spelling(route.name, before)] if route.name else []
-        loose = Spelling(route.name, r"""["'](?:[\w-]+:)*""", is_sure=False)
+        loose = Spelling(route.name, r"""(?<!name[(=])["'](?:[\w-]+:)*""", is_sure=False)
         return [*sure, loose] if "." in route.name else sure
 
     return spellings

@@ -23,6 +23,8 @@ _SENDINGS = (
     (re.compile(rf"(?:\$|\baxios)\.(?:{_VERB})(?:JSON)?\(\s*{_URL}"), re.compile(r"[$\w]+\.([a-z]+)")),
     (re.compile(rf"\bfetch\(\s*{_URL}"), re.compile(rf"""fetch\({_OPTIONS}\bmethod["']?:\s*["']?(\w*)""")),
 )
+_FORM = re.compile(r"<form\b(?:\{[^{}]{0,200}\}|=>|[^<>]){0,600}+")
+_OTHER_PAGE = re.compile(r"""\saction=(?!["']\?)""")
 _OVERRIDDEN = re.compile(r"""name=["']_method|@method\(""")
 _LONGEST_FORM = 2000
 
@@ -31,6 +33,15 @@ class MarkupRequest(NamedTuple):
     line: int
     method: str  # Empty if it is not known.
     url: str
+
+
+def posts_to_own_page(text: str) -> Iterator[int]:
+    """The lines of the forms that post with no action, or with only a query."""
+    line, counted = 1, 0
+    for form in _FORM.finditer(text):
+        line, counted = line + text.count("\n", counted, form.start()), form.start()
+        if re.search(r"""\smethod=["']?post""", form[0], re.IGNORECASE) and not _OTHER_PAGE.search(form[0]):
+            yield line
 
 
 def markup_requests(text: str) -> Iterator[MarkupRequest]:

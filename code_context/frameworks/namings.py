@@ -6,6 +6,7 @@ from code_context.frameworks.eloquent import ELOQUENT_NAMES
 from code_context.frameworks.lombok import LOMBOK_NAMES
 from code_context.frameworks.mybatis import MYBATIS_NAMES
 from code_context.frameworks.rails_names import RAILS_NAMES
+from code_context.frameworks.rails_variables import RAILS_VARIABLE_NAMES
 from code_context.frameworks.rails_views import RAILS_VIEW_NAMES
 from code_context.frameworks.sqlalchemy import SQLALCHEMY_NAMES
 from code_context.frameworks.views import VIEW_NAMES
@@ -20,6 +21,7 @@ _NAMINGS = (
     LOMBOK_NAMES,
     MYBATIS_NAMES,
     RAILS_VIEW_NAMES,
+    RAILS_VARIABLE_NAMES,
     *VIEW_NAMES,
 )
 

@@ -152,6 +152,8 @@ def named_by(snapshot: Snapshot, text: str) -> list[SymbolRow]:
     """Every definition that a typed symbol names exactly."""
     index = snapshot.index
     if handlers := [route.handler for route in routes_named(snapshot, text) if route.handler]:
+        # A page's data comes from its loader, if it has one.
+        handlers = [it for it in handlers if it.kind != "component"] or handlers
         return list(dict.fromkeys(handlers))
     return lookup.definitions(index, text) or pointed_at(snapshot, text) or inherited_definitions(index, text)
 

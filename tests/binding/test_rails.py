@@ -64,3 +64,35 @@ def test_delegation_and_inverses_name_the_other_models_methods(check):
           delegate :«1|title», to: :«story», prefix: true
         end
     """)
+
+
+def test_a_controllers_variable_is_read_by_its_views(engine, root):
+    files = """
+        #- app/controllers/posts_controller.rb
+        class PostsController < ApplicationController
+          def index
+            @posts = Post.all
+          end
+          def search
+            @posts = Post.none
+          end
+        end
+        #- app/controllers/home_controller.rb
+        class HomeController < ApplicationController
+          def show
+            @posts = Post.all
+            @posts.size
+          end
+        end
+        #- app/views/posts/index.html.erb
+        <%= @posts.size %>
+        #- app/views/shared/_list.html.erb
+        <%= @posts.size %>
+    """
+    answer = engine.find_references(engine.add(root, files), "PostsController.@posts")
+    assert {(it.path.rpartition("/")[2], it.line, it.certainty) for it in answer.references} == {
+        ("posts_controller.rb", 6, "resolved"),
+        ("index.html.erb", 1, "resolved"),
+        ("_list.html.erb", 1, "possible"),
+    }
+    assert not answer.mentions

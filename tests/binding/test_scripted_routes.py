@@ -90,7 +90,7 @@ DJANGO = """
     router.register("pets", Pets)
     #- site/views.py
     from rest_framework import mixins, viewsets
-    class Pets(mixins.DestroyModelMixin,
+    class Pets(mixins.DestroyModelMixin, mixins.RetrieveModelMixin,
                viewsets.GenericViewSet):
         queryset = Pet.objects.all()
         lookup_field = "slug"
@@ -109,6 +109,8 @@ DJANGO = """
     reverse("a:index")
     reverse("b:index")
     client.get("/b/tea/feed")
+    client.delete(reverse("pet-detail", args=["rex"]))
+    client.get(reverse("pet-detail", args=["rex"]))
 """
 EXPRESS = """
     #- app.js
@@ -152,6 +154,7 @@ ROUTES = {
     FLASK: ["GET /news/<int:id> show", "GET /shop/<int:id> show"],
     DJANGO: [
         "GET /api/pets/ Pets.list",
+        "GET /api/pets/{slug}/ Pets",
         "DELETE /api/pets/{slug}/ Pets",
         "POST /api/pets/{slug}/feed-now/ Pets.feed_now",
         "ANY /a/ first",
@@ -173,6 +176,7 @@ CALLERS = {
     DJANGO: {
         "POST /api/pets/rex/feed-now/": "tests.py:1",
         "GET /api/pets/": "tests.py:2",
+        "DELETE /api/pets/rex/": "tests.py:6",
         "/b/": "tests.py:4",
         "/b/x/feed/": "tests.py:5",
     },
@@ -238,6 +242,21 @@ def test_a_request_reaches_the_method_of_its_verb(engine, root):
     """
     steps = engine.trace_calls(engine.add(root, files), "test_save", direction="callees").steps
     assert [it.symbol.qualified_name for it in steps] == ["Note.post"]
+
+
+def test_a_form_posts_to_the_actions_of_its_own_page(engine, root):
+    files = """
+        #- package.json
+        {}
+        #- src/routes/notes/+page.server.js
+        export const actions = {}
+        #- src/routes/notes/+page.svelte
+        <form method="POST" action="?/save"></form>
+        <form use:enhance={() => done()} method="POST"></form>
+        <form method="POST" action="/other"></form>
+        <form></form>
+    """
+    assert [it.line for it in engine.find_references(engine.add(root, files), "POST /notes").references] == [1, 2]
 
 
 def test_a_url_without_a_route_gets_the_closest_routes(engine, root):
