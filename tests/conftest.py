@@ -8,9 +8,11 @@ from code_context import limits
 from code_context.settings import PREFIX
 from tests.embedding.real_models import GEMMA, snapshot_of
 from tests.support import Daemon, Engine
+from tests.systems import skip_tests_that_make_what_cannot_be_made
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+skip_tests_that_make_what_cannot_be_made()
 
 # A developer's own daemon must never be the one under test.
 for name in [name for name in os.environ if name.startswith(PREFIX)]:

@@ -66,7 +66,13 @@ def eventually(condition, seconds=60):
 
 def is_gone(process):
     with contextlib.suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def has_ended(pid):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return is_gone(psutil.Process(pid))
     return True
 
 

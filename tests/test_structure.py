@@ -22,7 +22,7 @@ def nodes():
     return [
         (path.relative_to(PACKAGE).as_posix(), node)
         for path in PACKAGE.rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text()))
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
     ]
 
 
@@ -61,3 +61,44 @@ def test_a_public_class_name_is_used_once(nodes):
         if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
             paths[node.name].append(path)
     assert {name: found for name, found in paths.items() if len(found) > 1} == {}
+
+
+# Names that some system lacks, or that mean something else there.
+_SYSTEM_MODULES = {"fcntl", "msvcrt", "_winapi", "winreg", "resource", "select", "selectors", "pwd", "grp", "ctypes"}
+_SYSTEM_MODULES |= {"platform", "inotify_simple", "pywintypes", "termios", "plistlib"}
+_SYSTEM_NAMES = re.compile(
+    r"""sys\.platform | shutil\.which | signal\.SIG(?!INT$|_).* | psutil\.(WINDOWS|MACOS|LINUX|POSIX)
+      | os\.(name|uname|fork|kill|killpg|setsid|nice|[gs]etpriority|sched_.*|gete?[ug]id|f?chown|fchmod|statvfs|symlink)
+      | os\.O_(?!RDONLY|WRONLY|CREAT|EXCL).* | .*\.(symlink_to|st_ctime|st_ctime_ns|st_birthtime|st_uid|st_gid)
+      | \w*dir_fd | start_new_session | process_group | preexec_fn | creationflags""",
+    re.VERBOSE,
+)
+
+
+def _depends_on_the_system(node):
+    match node:
+        case ast.Import(names):
+            return any(it.name in _SYSTEM_MODULES or it.name.startswith("win32") for it in names)
+        case ast.ImportFrom(module):
+            return module in _SYSTEM_MODULES or module.startswith("code_context.platform.windows")
+        case ast.Attribute(owner, name):
+            return _SYSTEM_NAMES.fullmatch(f"{getattr(owner, 'id', '')}.{name}")
+        case ast.keyword(str(name)):
+            return _SYSTEM_NAMES.fullmatch(name)
+    return False
+
+
+def test_what_differs_between_systems_is_in_the_platform_package(nodes):
+    outside = [(path, node) for path, node in nodes if not path.startswith("platform/")]
+    assert [f"{path}:{node.lineno}" for path, node in outside if _depends_on_the_system(node)] == []
+
+
+def test_text_files_name_their_encoding(nodes):
+    """On Windows it is otherwise a legacy code page."""
+    found = [
+        f"{path}:{node.lineno}"
+        for path, node in nodes
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("read_text", "write_text")
+        if not path.startswith("platform/") and "utf-8" not in ast.unparse(node)
+    ]
+    assert found == []

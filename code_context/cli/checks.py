@@ -17,6 +17,7 @@ from code_context.embedding.devices import choose_device
 from code_context.embedding.local import REQUIRED_PACKAGES
 from code_context.embedding.models import ModelShelf
 from code_context.errors import CodeContextError
+from code_context.installation import NO_FAISS, Installation, has_faiss
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.plain import OPTIONAL_GRAMMARS
 from code_context.parsing.scanning import Scanning
@@ -123,8 +124,15 @@ def _model(settings: Settings, _api: Api | None) -> Findings:
         yield Finding("warning", "the hash embedder is for tests, and knows no meaning", f"Unset {PREFIX}EMBEDDER.")
     elif settings.embedder == "none":
         yield Finding("ok", "switched off: search uses no vectors")
+    elif not has_faiss():
+        yield Finding("warning", NO_FAISS, "Reinstall once the system is upgraded, or use the container.")
     elif settings.embedder == "openai":
         yield _endpoint(settings)
+    elif (note := Installation().note()) and note.stage == "installing":
+        yield Finding("ok", f"its libraries are being installed: {note.text}")
+    elif note and not _has_local_model_packages():
+        remedy = f"To do without, set {PREFIX}EMBEDDER=none."
+        yield Finding("failure" if note.stage == "failed" else "warning", note.text, remedy)
     elif not _has_local_model_packages():
         remedy = f'Run `pip install "code-context-mcp[embedding]"`, or set {PREFIX}EMBEDDER=none.'
         yield Finding("failure", "its packages are not installed, so search uses no vectors", remedy)
@@ -183,7 +191,7 @@ def _torch_has(device: str) -> bool:
 def _watches(settings: Settings, _api: Api | None, limit: Path = WATCH_LIMIT_FILE) -> Findings:
     if not settings.watch or not limit.exists():
         yield Finding("ok", "not used: each answer compares the project's files with its index")
-    elif (count := int(limit.read_text())) < _FEW_WATCHES:
+    elif (count := int(limit.read_text("utf-8"))) < _FEW_WATCHES:
         yield Finding("warning", f"inotify allows {count:,}, so large projects answer more slowly", _MORE_WATCHES)
     else:
         yield Finding("ok", f"inotify allows {count:,}")

@@ -208,7 +208,7 @@ def _await_start(settings: Settings, process: psutil.Process | None) -> Api:
     # Ours may have lost to one that was started by hand.
     if api := _own_daemon(settings):
         return api
-    last_line = (settings.home / STDERR_NAME).read_text(errors="replace").strip().rpartition("\n")[2]
+    last_line = (settings.home / STDERR_NAME).read_text("utf-8", errors="replace").strip().rpartition("\n")[2]
     raise Unreachable(f"The daemon could not start. {last_line.removeprefix(ERROR_PREFIX) or 'It gave no reason.'}")
 
 

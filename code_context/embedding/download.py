@@ -7,12 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
+from huggingface_hub import HfApi, constants, snapshot_download, try_to_load_from_cache
+from huggingface_hub.file_download import repo_folder_name
 from huggingface_hub.utils import tqdm
 
 from code_context.embedding.backend import EmbeddingFailed
 from code_context.settings import PREFIX
 
+# The default model is taken at the commit that was measured, whatever is pushed to its repository later.
+PINNED_REVISIONS = {"google/embeddinggemma-2": "f9972ac22e696a105c482202646979e33e4b5a1e"}
 # Many repositories hold the same weights several times over, for other runtimes.
 _OTHER_FORMATS = ["onnx/*", "openvino/*", "coreml/*", "*.onnx", "*.gguf", "*.h5", "*.msgpack", "*.ot", "*.tflite"]
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
@@ -22,18 +25,25 @@ _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json")
 def cached_snapshot(model: str) -> Path | None:
     """The model's folder in the cache, unless a download of it was cut short."""
     for name in ("modules.json", "config.json"):
-        if isinstance(found := try_to_load_from_cache(model, name), str):
+        if isinstance(found := try_to_load_from_cache(model, name, revision=PINNED_REVISIONS.get(model)), str):
             return Path(found).parent if _is_whole(Path(found).parent) else None
     return None
 
 
+def folder_in_cache(model: str) -> Path:
+    return Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=model, repo_type="model"))
+
+
 def download(model: str, report: Callable[[str], None]) -> Path:
     report(f"downloading {model}")
+    revision = PINNED_REVISIONS.get(model)
     try:
-        names = HfApi().list_repo_files(model)
+        names = HfApi().list_repo_files(model, revision=revision)
         pickles = ["*.bin"] if any(name.endswith(".safetensors") for name in names) else []
         progress = _progress_bar(lambda done: report(f"downloading {model}: {done}"))
-        return Path(snapshot_download(model, ignore_patterns=_OTHER_FORMATS + pickles, tqdm_class=progress))
+        return Path(
+            snapshot_download(model, revision=revision, ignore_patterns=_OTHER_FORMATS + pickles, tqdm_class=progress)
+        )
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:200]
         raise EmbeddingFailed(

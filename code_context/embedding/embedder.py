@@ -19,6 +19,7 @@ from code_context.embedding.backend import (
 )
 from code_context.embedding.hashed import HashBackend
 from code_context.embedding.local import LocalBackend
+from code_context.installation import has_faiss
 from code_context.settings import Settings
 
 T = TypeVar("T")
@@ -140,8 +141,10 @@ class Embedder:
 
 
 def create_embedder(settings: Settings) -> Embedder | None:
-    """None when vectors are switched off. Nothing is started or loaded until it is needed."""
+    """None when vectors are switched off, or could not be searched. Nothing is started or loaded until it is needed."""
     backend: Backend
+    if not has_faiss():
+        return None
     match settings.embedder:
         case "none":
             return None

@@ -1,15 +1,20 @@
 """The daemon's side of the local model: a worker process that starts on need and is restarted if it dies."""
 
+import importlib
 import itertools
 import logging
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 from importlib.util import find_spec
+from pathlib import Path
 
 from code_context.embedding.backend import EmbeddingFailed, Passage, Vectors, VectorSpace
-from code_context.embedding.messages import Activity, Answer, EmbedPassages, Failed, Load, Prepare, Request
+from code_context.embedding.messages import Activity, Answer, Downloading, EmbedPassages, Failed, Load, Prepare, Request
 from code_context.embedding.models import ModelFiles, ModelShelf
+from code_context.embedding.partial_files import discard_partial_files
+from code_context.installation import Installation
 from code_context.processes import Child, ChildFailed
 from code_context.settings import PREFIX, Settings
 
@@ -20,10 +25,16 @@ PREPARE_MODULE = "code_context.embedding.prepare"
 REQUIRED_PACKAGES = ("sentence_transformers", "torch")
 DEATHS_IN_A_ROW = 3
 SILENCE_SECONDS = 600
+_INSTALLER_POLL_SECONDS = 0.5
+_NEEDS_EXTRA = (
+    'The local model needs an extra: run `pip install "code-context-mcp[embedding]"` and restart the daemon, '
+    f"or set {PREFIX}EMBEDDER=none."
+)
 
 _QUIET = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    "HF_HUB_DISABLE_SYMLINKS_WARNING": "1",
     "TRANSFORMERS_VERBOSITY": "error",
     "TOKENIZERS_PARALLELISM": "false",
     "OPENBLAS_NUM_THREADS": "1",
@@ -37,7 +48,7 @@ class LocalBackend:
         self._shelf = ModelShelf(settings.home, settings.model)
         # Kept for the daemon's life, so that its space never changes under it.
         self._files = self._shelf.find()
-        self.activity = ""
+        self._installing = self._preparation = ""
         self._lock = threading.Lock()
         self._preparing = threading.Lock()
         self._prepared = False
@@ -46,11 +57,16 @@ class LocalBackend:
         self._supervised = False
         self._child: Child | None = None
         self._worker: Child | None = None  # The child, once it has loaded the model.
+        self._download: Path | None = None
         self._closed = False
 
     @property
     def space(self) -> VectorSpace | None:
         return self._space_of(self._files) if self._files else None
+
+    @property
+    def activity(self) -> str:
+        return self._installing or self._preparation
 
     def fetch(self) -> VectorSpace:
         return self._space_of(self._prepare())
@@ -66,6 +82,11 @@ class LocalBackend:
             self._closed = True
             if self._child:
                 self._child.kill()
+        self._discard_download()
+
+    def _discard_download(self) -> None:
+        if self._download:
+            discard_partial_files(self._download)
 
     def _space_of(self, files: ModelFiles) -> VectorSpace:
         return VectorSpace("local", files.name, files.revision, self._settings.dimensions)
@@ -151,11 +172,7 @@ class LocalBackend:
                 child.send(request)
 
     def _prepare(self) -> ModelFiles:
-        if not all(map(find_spec, REQUIRED_PACKAGES)):
-            raise EmbeddingFailed(
-                'The local model needs an extra: run `pip install "code-context-mcp[embedding]"` and restart the '
-                f"daemon, or set {PREFIX}EMBEDDER=none."
-            )
+        self._await_libraries()
         with self._preparing:
             files = self._shelf.find()
             if not files or self._lacks_engine(files):
@@ -164,6 +181,16 @@ class LocalBackend:
                 raise EmbeddingFailed(f"The files of {files.name} have changed. Restart the daemon to embed afresh.")
             self._files = files
             return files
+
+    def _await_libraries(self) -> None:
+        installation = Installation()
+        while (note := installation.note()) and note.stage == "installing" and not self._closed:
+            self._installing = f"installing the model's libraries: {note.text}"
+            time.sleep(_INSTALLER_POLL_SECONDS)
+        self._installing = ""
+        importlib.invalidate_caches()
+        if not all(map(find_spec, REQUIRED_PACKAGES)):
+            raise EmbeddingFailed(note.text if note else _NEEDS_EXTRA)
 
     def _lacks_engine(self, files: ModelFiles) -> bool:
         if self._prepared or self._settings.device not in ("auto", "cpu"):
@@ -174,16 +201,20 @@ class LocalBackend:
     def _run_preparation(self) -> ModelFiles:
         child = self._spawn(PREPARE_MODULE, _QUIET)
         # With a GPU there is nothing to prepare, and a search should wait for the model, as it does for any load.
-        self.activity = "" if self._shelf.find() else f"looking for {self._shelf.model}"
+        self._preparation = "" if self._shelf.find() else f"looking for {self._shelf.model}"
         try:
             child.send(Prepare(self._shelf, self._settings.device))
-            while isinstance(reply := child.receive(), Activity):
-                self.activity = reply.text
+            while isinstance(reply := child.receive(), Activity | Downloading):
+                if isinstance(reply, Activity):
+                    self._preparation = reply.text
+                else:
+                    self._download = reply.cached_model
         except ChildFailed as failure:
             reply = Failed(f"its process {failure}")
         finally:
-            self.activity = ""
+            self._preparation = ""
             child.kill()
+            self._discard_download()
         if not (files := self._shelf.find()):
             cause = reply.cause if isinstance(reply, Failed) else "its files have gone"
             raise EmbeddingFailed(f"Cannot get {self._shelf.model}: {cause}")

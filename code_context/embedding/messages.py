@@ -9,7 +9,7 @@ from code_context.embedding.models import ModelFiles, ModelShelf
 
 @dataclass(frozen=True, slots=True)
 class Prepare:
-    """Answered by any number of `Activity`, then `Ready` or `Failed`."""
+    """Answered by any number of `Activity` and `Downloading`, then `Ready` or `Failed`."""
 
     shelf: ModelShelf
     device: str
@@ -48,6 +48,13 @@ class Answer:
 @dataclass(frozen=True, slots=True)
 class Activity:
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Downloading:
+    """Whoever kills the process from here on has partial files to discard."""
+
+    cached_model: Path
 
 
 @dataclass(frozen=True, slots=True)

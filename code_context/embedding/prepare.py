@@ -1,5 +1,6 @@
 """First use of a model, in a process that is then thrown away: download it, and build its fast engine for a CPU."""
 
+import gc
 import logging
 import os
 import shutil
@@ -11,8 +12,9 @@ from filelock import FileLock
 
 from code_context.embedding.backend import Passage, Vectors, unit_rows
 from code_context.embedding.devices import choose_device
-from code_context.embedding.messages import Activity, Failed, Prepare, Ready
+from code_context.embedding.messages import Activity, Downloading, Failed, Prepare, Ready
 from code_context.embedding.models import GRAPH_FILE, REFUSAL_FILE, ModelFiles, ModelShelf
+from code_context.embedding.partial_files import discard_partial_files
 from code_context.embedding.worker import Engine
 from code_context.processes import serve_parent
 
@@ -35,7 +37,7 @@ def prepare(message: Prepare, reply: Callable[[object], None]) -> None:
     try:
         shelf.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(shelf.lock_file):
-            files = shelf.find() or _fetch(shelf, lambda text: reply(Activity(text)))
+            files = shelf.find() or _fetch(shelf, reply)
             folder = shelf.engine_folder(files)
             if folder and not folder.exists() and choose_device(message.device) == "cpu":
                 reply(Activity("preparing the model for this CPU, once"))
@@ -49,11 +51,16 @@ def prepare(message: Prepare, reply: Callable[[object], None]) -> None:
         reply(Ready())
 
 
-def _fetch(shelf: ModelShelf, report: Callable[[str], None]) -> ModelFiles:
-    from code_context.embedding.download import cached_snapshot, download
+def _fetch(shelf: ModelShelf, reply: Callable[[object], None]) -> ModelFiles:
+    from code_context.embedding.download import cached_snapshot, download, folder_in_cache
 
     shelf.require_hub_name()
-    return shelf.remember(cached_snapshot(shelf.model) or download(shelf.model, report))
+    if not (snapshot := cached_snapshot(shelf.model)):
+        # A daemon that was itself killed could not do this.
+        discard_partial_files(folder_in_cache(shelf.model))
+        reply(Downloading(folder_in_cache(shelf.model)))
+        snapshot = download(shelf.model, lambda text: reply(Activity(text)))
+    return shelf.remember(snapshot)
 
 
 def _build_engine(files: ModelFiles, folder: Path) -> None:
@@ -65,13 +72,16 @@ def _build_engine(files: ModelFiles, folder: Path) -> None:
     draft.mkdir()
     try:
         openvino.save_model(build_graph(ModelCheckpoint(files.folder)), draft / GRAPH_FILE, compress_to_fp16=False)
-        if objection := _objection(files, draft):
+        objection = _objection(files, draft)
+        # Windows neither deletes nor moves a file that is still mapped.
+        gc.collect()
+        if objection:
             for file in draft.iterdir():
                 file.unlink()
-            (draft / REFUSAL_FILE).write_text(f"{objection}\n")
+            (draft / REFUSAL_FILE).write_text(f"{objection}\n", encoding="utf-8")
             log.warning("Using torch: %s", objection)
         for file in draft.iterdir():
-            with file.open("rb") as written:
+            with file.open("r+b") as written:
                 os.fsync(written.fileno())
         draft.rename(folder)
     finally:

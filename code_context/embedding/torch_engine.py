@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 import tempfile
 import threading
 from collections.abc import Sequence
@@ -111,12 +112,13 @@ def _text_tower(folder: Path, dtype: Any) -> list[Any]:
     # Source code that mentions "<|image|>" holds no image.
     config["split_special_tokens"] = True
     with tempfile.TemporaryDirectory() as text_only:
-        Path(text_only, "tokenizer_config.json").write_text(json.dumps(config))
-        for file in (folder / "config.json", folder / "tokenizer.json", *folder.glob("model*.safetensors*")):
-            Path(text_only, file.name).symlink_to(file)
+        Path(text_only, "tokenizer_config.json").write_text(json.dumps(config), encoding="utf-8")
+        for name in ("config.json", "tokenizer.json"):
+            shutil.copyfile(folder / name, Path(text_only, name))
         transformer = Transformer(
             text_only,
-            model_kwargs={"dtype": dtype},
+            # The weights are read where they lie: Windows lets few users make a link, and they are too large to copy.
+            model_kwargs={"dtype": dtype, "subfolder": str(folder)},
             config_kwargs={"vision_config": None, "audio_config": None},
             modality_config={"text": {"method": "forward", "method_output_name": "last_hidden_state"}},
             module_output_name="token_embeddings",

@@ -30,7 +30,7 @@ _DONE_FILE = "masking-version"
 def purge_secrets(settings: Settings) -> None:
     done = settings.home / _DONE_FILE
     with contextlib.suppress(OSError, ValueError):
-        if int(done.read_text()) >= MASKING_VERSION:
+        if int(done.read_text("utf-8")) >= MASKING_VERSION:
             return
     shutil.rmtree(settings.home / packages.FOLDER_NAME, ignore_errors=True)
     clean_vectors = np.empty(0, np.int64)
@@ -42,7 +42,7 @@ def purge_secrets(settings: Settings) -> None:
         # Nobody can tell what text any other vector was made from.
         store.keep_only(clean_vectors)
     with contextlib.suppress(OSError):
-        done.write_text(f"{MASKING_VERSION}\n")
+        done.write_text(f"{MASKING_VERSION}\n", "utf-8")
 
 
 def _purge_project(folder: Path) -> Ids:

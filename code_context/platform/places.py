@@ -26,3 +26,11 @@ def native_path(typed: str) -> str:
     if sys.platform == "darwin" and os.path.exists(short := typed.removeprefix(_DATA_VOLUME) or "/"):
         return short
     return typed
+
+
+def settings_folder() -> Path:
+    """Where desktop programs keep this user's settings."""
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Application Support"
+    variable, default = ("APPDATA", "AppData/Roaming") if sys.platform == "win32" else ("XDG_CONFIG_HOME", ".config")
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()

@@ -7,6 +7,8 @@ import os
 import sys
 from pathlib import Path
 
+# PyPI's build does on Linux, whether or not there is a GPU.
+TORCH_BRINGS_CUDA = sys.platform == "linux"
 _M_ARENA_MAX = -8
 
 

@@ -38,7 +38,7 @@ def owner_needs_token(settings: Settings) -> bool:
 
 def stored_token(home: Path) -> str | None:
     with contextlib.suppress(OSError, ValueError):
-        return (home / TOKEN_NAME).read_text().strip() or None
+        return (home / TOKEN_NAME).read_text("utf-8").strip() or None
     return None
 
 

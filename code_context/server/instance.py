@@ -36,7 +36,7 @@ def claim(home: Path, url: str) -> Iterator[None]:
             "or set CODE_CONTEXT_HOME to another folder."
         ) from None
     try:
-        card.write_text(json.dumps({"format": _CARD_FORMAT, "pid": os.getpid(), "url": url}))
+        card.write_text(json.dumps({"format": _CARD_FORMAT, "pid": os.getpid(), "url": url}), "utf-8")
         yield
     finally:
         # On Windows a reader keeps it from being deleted. Without the lock it means nothing.
@@ -51,7 +51,7 @@ def running_instance(home: Path) -> Instance | None:
             return None
         # The card follows the lock by an instant.
         with contextlib.suppress(OSError, ValueError):
-            card = json.loads((home / "daemon.json").read_text())
+            card = json.loads((home / "daemon.json").read_text("utf-8"))
             return Instance(card["pid"], card["url"])
         time.sleep(0.05)
     return None

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from code_context.platform.files import look_at
+from code_context.platform.spelling import composed, folded, ignores_case
 from code_context.sources.git import GitFailed, ask_path, git, names, work_tree_of
 from code_context.sources.globs import Globs
 from code_context.sources.text import decode, read_if_present
 
 _SUBMODULE_MODE = "160000"
 _SKIPS_WORK_TREE = "S"
+_FALSE = ("false", "no", "off", "0", "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +34,8 @@ class IgnoreRules:
         return False
 
 
-def with_rules(outer: IgnoreRules | None, folder: Path, data: bytes) -> IgnoreRules | None:
-    globs = Globs(decode(data).split("\n")) if data else None
+def with_rules(outer: IgnoreRules | None, folder: Path, data: bytes, ignore_case: bool) -> IgnoreRules | None:
+    globs = Globs(decode(data).split("\n"), ignore_case=ignore_case) if data else None
     return IgnoreRules(globs, folder.as_posix().rstrip("/") + "/", outer) if globs else outer
 
 
@@ -43,10 +45,12 @@ class Checkout:
 
     folder: Path
     has_git: bool = False
+    ignores_case: bool = False
     rules: IgnoreRules | None = None
     tracked: frozenset[str] = frozenset()  # Files, and the folders above them.
     submodules: frozenset[str] = frozenset()
     sparse: frozenset[str] = frozenset()  # The outermost files and folders that git need not check out.
+    _by_key: dict[str, str] = field(default_factory=dict)  # Tracked paths that the disk may spell in another way.
     _work_tree: Path | None = None
     _rule_files: dict[Path, bytes] = field(default_factory=dict)
     _setup_files: dict[Path, tuple[int, ...]] = field(default_factory=dict)  # Those that say where the others are.
@@ -60,14 +64,26 @@ class Checkout:
             checkout._note_setup([checkout._work_tree / ".git"])
             checkout._index = ask_path(folder, "--git-path", "index")
         if checkout._work_tree and checkout._index:
-            checkout._note_setup(_configuration_files(folder))
+            settings = _settings(folder)
+            checkout._note_setup(_configuration_files(folder, settings))
+            said = [setting.lower() for _, setting in settings if setting.partition("\n")[0] == "core.ignorecase"]
+            checkout.ignores_case = bool(said) and said[-1].rpartition("\n")[2] not in _FALSE
             checkout.reread_tracked()
             ignored = checkout._read_outer_rules(checkout._work_tree)
             # A folder that its repository ignores was registered for its own sake, so those rules do not apply.
             checkout.has_git = not ignored or bool(checkout.tracked)
             if not checkout.has_git:
                 checkout.rules = None
+        elif os.path.lexists(folder / ".gitignore"):
+            checkout.ignores_case = ignores_case(folder / ".gitignore")
         return checkout
+
+    def as_tracked(self, path: str) -> str | None:
+        """Git's spelling of a path, if it tracks it: the case that it first saw, and on macOS composed accents."""
+        return path if path in self.tracked else self._by_key.get(self._key(path))
+
+    def _key(self, path: str) -> str:
+        return folded(path) if self.ignores_case else composed(path)
 
     def rules_changed(self) -> bool:
         # A repository that git could not open may be mended from outside, as by moving its main worktree back.
@@ -91,6 +107,7 @@ class Checkout:
         tracked = _with_folders(path for _, path in entries)
         difference = self.tracked ^ tracked
         self.tracked, self._index_stamp = frozenset(tracked), stamp
+        self._by_key = {self._key(path): path for path in tracked if self.ignores_case or not path.isascii()}
         self.submodules = frozenset(path for details, path in entries if details[2:].startswith(_SUBMODULE_MODE))
         spared = _with_folders(path for details, path in entries if details.startswith(_SKIPS_WORK_TREE))
         if spared:
@@ -117,7 +134,7 @@ class Checkout:
 
     def _add_rules(self, folder: Path, path: Path) -> None:
         self._rule_files[path] = read_if_present(path)
-        self.rules = with_rules(self.rules, folder, self._rule_files[path])
+        self.rules = with_rules(self.rules, folder, self._rule_files[path], self.ignores_case)
 
 
 def _with_folders(paths: Iterable[str]) -> set[str]:
@@ -136,19 +153,26 @@ def _stamp_of_file(path: Path) -> tuple[int, ...]:
     return ()
 
 
-def _configuration_files(folder: Path) -> set[Path]:
+def _settings(folder: Path) -> list[tuple[str, str]]:
+    """Where each comes from, and its key and value on two lines. Later ones win."""
+    try:
+        listed = names(git(folder, "config", "-z", "--list", "--show-origin"))
+    except GitFailed:
+        return []
+    return list(zip(listed[::2], listed[1::2], strict=False))
+
+
+def _configuration_files(folder: Path, settings: list[tuple[str, str]]) -> set[Path]:
     """Those that git reads here, or would if they existed."""
     files = {Path("/etc/gitconfig"), Path.home() / ".gitconfig", _users_git_folder() / "config"}
     files.update(filter(None, (ask_path(folder, "--git-path", name) for name in ("config", "config.worktree"))))
-    with contextlib.suppress(GitFailed):
-        listed = names(git(folder, "config", "-z", "--list", "--show-origin"))
-        for origin, setting in zip(listed[::2], listed[1::2], strict=False):
-            if origin.startswith("file:"):
-                # Git names the repository's own file from the top of the work tree.
-                files.add(file := (work_tree_of(folder) or folder) / origin.removeprefix("file:"))
-                key, _, value = setting.partition("\n")
-                if key.startswith("include") and key.endswith(".path"):
-                    files.add(file.parent / os.path.expanduser(value))  # noqa: PTH111 - pathlib raises on `~x`.
+    for origin, setting in settings:
+        if origin.startswith("file:"):
+            # Git names the repository's own file from the top of the work tree.
+            files.add(file := (work_tree_of(folder) or folder) / origin.removeprefix("file:"))
+            key, _, value = setting.partition("\n")
+            if key.startswith("include") and key.endswith(".path"):
+                files.add(file.parent / os.path.expanduser(value))  # noqa: PTH111 - pathlib raises on `~x`.
     return files
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from code_context.errors import Forbidden, InvalidArgument
+from code_context.platform.spelling import ignores_case
 from code_context.sources.config import FILE_NAME, read_config
 from code_context.sources.git import in_main_work_tree, work_tree_of
 from code_context.sources.globs import Globs
@@ -16,13 +17,14 @@ class Exclusion(NamedTuple):
 
     folder: str  # Absolute, ending in "/". The lines are relative to it.
     lines: tuple[str, ...]
+    ignore_case: bool  # Wherever the disk does.
 
     def names(self, absolute: str, is_folder: bool) -> bool:
-        return bool(_globs(self.lines).verdict(absolute[len(self.folder) :], is_folder))
+        return bool(_globs(self.lines, self.ignore_case).verdict(absolute[len(self.folder) :], is_folder))
 
     def covers(self, absolute: str) -> bool:
         """Whether it names the file, or a folder above it."""
-        return _globs(self.lines).covers(absolute[len(self.folder) :])
+        return _globs(self.lines, self.ignore_case).covers(absolute[len(self.folder) :])
 
 
 def exclusions_at(root: Path) -> tuple[Exclusion, ...]:
@@ -41,7 +43,9 @@ def exclusions_at(root: Path) -> tuple[Exclusion, ...]:
 def exclusion_in(folder: Path, source: Path | None = None) -> tuple[Exclusion, ...]:
     """None or one. `source` is where the file is, if that is another work tree."""
     lines = tuple(read_config(source or folder).exclude)
-    return (Exclusion(folder.as_posix().rstrip("/") + "/", lines),) if lines else ()
+    if not lines:
+        return ()
+    return (Exclusion(folder.as_posix().rstrip("/") + "/", lines, ignores_case((source or folder) / FILE_NAME)),)
 
 
 class Exclusions:
@@ -78,5 +82,5 @@ def _covers_folder(exclusion: Exclusion, folder: Path) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def _globs(lines: tuple[str, ...]) -> Globs:
-    return Globs(lines)
+def _globs(lines: tuple[str, ...], ignore_case: bool) -> Globs:
+    return Globs(lines, ignore_case=ignore_case)

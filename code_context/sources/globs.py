@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import re2
 
+from code_context.platform.spelling import composed
+
 _PIECE = re.compile(
     r"""(?P<folders>(?:^|(?<=/))\*\*+/) | (?P<rest>(?<=/)\*\*+$) | (?P<star>\*+) | (?P<one>\?)
       | \[(?P<negated>[!^]?+)(?P<members>\]?+(?:\[:[a-z]+:\]|\\.|[^\]])*+)\] | (?P<broken>\[|\\$) | \\?(?P<plain>.)""",
@@ -15,17 +17,21 @@ _MEMBER = re.compile(r"(\[:[a-z]+:\])|\\?(.)(?:-\\?(.))?", re.DOTALL)
 
 
 class Globs:
-    """As in git, the last line that matches decides, and a line that makes no sense matches nothing."""
+    """As in git, the last line that matches decides, and a line that makes no sense matches nothing.
 
-    def __init__(self, lines: Iterable[str]) -> None:
+    Both encodings of an accented letter match alike.
+    """
+
+    def __init__(self, lines: Iterable[str], *, ignore_case: bool = False) -> None:
         options = re2.Options()
         options.log_errors = False
+        options.case_sensitive = not ignore_case
         options.dot_nl = True
         options.max_mem = 256 << 20
         self._set = re2.Set.FullMatchSet(options)
         self._lines: list[tuple[bool, bool]] = []
         for line in lines:
-            self._add(line)
+            self._add(composed(line))
         self._set.Compile()
 
     def __bool__(self) -> bool:
@@ -33,7 +39,7 @@ class Globs:
 
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
         """True if a line names this very path, False if a `!` line does, else None."""
-        for position in sorted(self._set.Match(path.encode()) or (), reverse=True) if self._lines else ():
+        for position in sorted(self._set.Match(composed(path).encode()) or (), reverse=True) if self._lines else ():
             negated, folders_only = self._lines[position]
             if is_folder or not folders_only:
                 return not negated

@@ -80,7 +80,7 @@ def for_file_name(name: str) -> str | None:
 
 
 def for_folder_name(name: str, has_git: bool) -> str | None:
-    if name in _SECRET_FOLDERS:
+    if name.lower() in _SECRET_FOLDERS:
         return SECRET
     if name in _DEPENDENCY_FOLDERS or (not has_git and name in _DEPENDENCY_FOLDERS_WITHOUT_GIT):
         return DEPENDENCIES
@@ -93,7 +93,7 @@ def for_text(text: str) -> str | None:
 
 def is_secret(path: str) -> bool:
     """By name alone, so it also serves for paths that exist only in history."""
-    parts = PurePosixPath(path)
+    parts = PurePosixPath(path.lower())
     return for_file_name(parts.name) == SECRET or not _SECRET_FOLDERS.isdisjoint(parts.parts)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from code_context.errors import InvalidArgument
 from code_context.platform.files import entries_of, is_folder_entry, is_link_entry
+from code_context.platform.spelling import ignores_case
 from code_context.sources import reasons
 from code_context.sources.checkout import Checkout, IgnoreRules, with_rules
 from code_context.sources.config import FILE_NAME, ProjectConfig, load_config
@@ -49,7 +50,7 @@ class Selection:
         self._root = root
         self._prefix = root.as_posix().rstrip("/") + "/"
         self._data_folder = data_folder.as_posix()
-        self._include = Globs(config.include)
+        self._include = Globs(config.include, ignore_case=ignores_case(root / FILE_NAME))
         self._include_stems = [_fixed_start(glob) for glob in config.include if not glob.startswith("!")]
 
     def list(self, folder: str, scope: Scope) -> Listing:
@@ -74,7 +75,8 @@ class Selection:
             scope = replace(scope, exclusions=scope.exclusions + listing.exclusions)
         if ".gitignore" in entries:
             listing.ignore_file = read_if_present(absolute / ".gitignore")
-            scope = replace(scope, rules=with_rules(scope.rules, absolute, listing.ignore_file))
+            rules = with_rules(scope.rules, absolute, listing.ignore_file, scope.checkout.ignores_case)
+            scope = replace(scope, rules=rules)
         for name, entry in entries.items():
             if name not in reasons.VERSION_CONTROL_FOLDERS:
                 self._place(f"{folder}/{name}" if folder else name, entry, scope, listing)
@@ -86,7 +88,7 @@ class Selection:
             return
         is_folder = is_folder_entry(entry)
         reason = self._barred(path, entry, is_folder, scope)
-        tracked = path.removeprefix(scope.prefix) in scope.checkout.tracked
+        tracked = bool(scope.checkout.as_tracked(path.removeprefix(scope.prefix)))
         ignored = (is_folder or not tracked) and (
             scope.ignored or bool(scope.rules and scope.rules.ignores(self._prefix + path, is_folder))
         )
@@ -141,7 +143,7 @@ def left_out_above(root: Path, folder: Path, data_folder: Path) -> tuple[str, st
 
 def _refusal(folder: str, names: set[str], scope: Scope) -> str | None:
     in_checkout = folder.removeprefix(scope.prefix)
-    if ".git" in names and in_checkout not in scope.checkout.tracked:
+    if ".git" in names and not scope.checkout.as_tracked(in_checkout):
         return reasons.NESTED_REPOSITORY
     if names & reasons.ENVIRONMENT_MARKERS:
         return reasons.DEPENDENCIES

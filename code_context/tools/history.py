@@ -124,6 +124,7 @@ def search_history(
         raise Forbidden(f"{path} is excluded or may hold secrets, so its history is not served. Ask about another.")
     hits: list[CommitHit] = []
     together: list[Companion] = []
+    path = visibility.checkout.as_tracked(path) or path
     if log.state not in _STATES:
         if name:
             hits = list(SymbolHistory(log, call.services.workspace.parsers).of(path, name))

@@ -18,6 +18,7 @@ import numpy as np
 from code_context.embedding.backend import EmbeddingFailed
 from code_context.embedding.embedder import Embedder, create_embedder
 from code_context.errors import CodeContextError
+from code_context.installation import NO_FAISS, has_faiss
 from code_context.records import VECTOR_LEVELS, VectorLevel
 from code_context.settings import Settings
 from code_context.store.index import Index
@@ -126,7 +127,7 @@ class VectorScheduler:
 
     def status(self, database: ProjectDatabase) -> VectorStatus:
         if not self._embedder:
-            return VectorStatus("off")
+            return VectorStatus("off", detail=None if has_faiss() else NO_FAISS)
         try:
             basis = self._basis()
         except CodeContextError as error:

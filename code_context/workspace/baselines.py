@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 from code_context import cancellation, limits
 from code_context.errors import CodeContextError, NotFound
 from code_context.indexing.project import Snapshot
+from code_context.platform.spelling import Speller
 from code_context.records import digest_of
 from code_context.sources.checkout import Checkout
 from code_context.sources.git import git, names
@@ -106,7 +107,8 @@ class _CheckpointBaseline:
 
     def _saved_and_changed(self, current: dict[str, bytes]) -> dict[str, Suspect]:
         # A file that has left the index may still be on disk as it was.
-        for path in self._entries.keys() - current.keys():
+        speller = Speller(self._root)
+        for path in (it for it in self._entries.keys() - current.keys() if speller.as_listed(it) == it):
             with contextlib.suppress(Skipped):
                 current[path] = digest_of(read_bytes(self._root / path))
         changed = {path: entry.digest for path, entry in self._entries.items() if entry.digest != current.get(path)}
@@ -164,6 +166,7 @@ class _GitBaseline:
         )
         is_any_missing = any(not os.path.lexists(folder / path) for path in changed)
         off_disk = git_index.outside_checkout(folder) if is_any_missing else {}
+        speller = Speller(folder)
         for path, version in changed.items():
             state, (is_edited, is_comparable) = states.get(path), filtered.get(path, (True, True))
             # With its filter switched off, git takes any such file that was touched for an edited one.
@@ -174,8 +177,10 @@ class _GitBaseline:
                         self.undecided.append(prefix + path)
                     continue
             obstacle = OUTSIDE_CHECKOUT if path in off_disk else None if is_comparable else FILTERED
-            self.suspects[prefix + path] = Suspect(version.exists, state, obstacle, path in off_disk)
-            self._old[prefix + path] = _Old(folder, version)
+            # Git may spell it in another way than the disk does. If it lists both ways, it has been told of a rename.
+            listed = path if (respelt := speller.as_listed(path)) in changed else respelt
+            self.suspects[prefix + listed] = Suspect(version.exists, state, obstacle, path in off_disk)
+            self._old[prefix + listed] = _Old(folder, version)
         for path in present:
             pinned = revisions.ask(folder, "rev-parse", "--verify", "--quiet", f"{commit}:./{path}") if commit else ""
             known = revisions.commit_of(folder / path, pinned) if pinned else ""

@@ -3,7 +3,6 @@
 import os
 import posixpath
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
 from rapidfuzz.distance import LCSseq
@@ -12,6 +11,7 @@ from code_context import cancellation, limits
 from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Snapshot
 from code_context.languages.roles import role_of
+from code_context.platform.files import is_link
 from code_context.records import ROLE_ORDER
 from code_context.sources.globs import is_under
 from code_context.store.index import Index
@@ -79,7 +79,7 @@ def changes_since(workspace: Workspace, snapshot: Snapshot, since: str, *, under
 
 
 def _file_change(path: str, suspect: Suspect, index: Index, visibility: Visibility) -> FileChange | None:
-    exists = path in index.paths or suspect.is_off_disk or _is_on_disk(visibility.root / path)
+    exists = path in index.paths or suspect.is_off_disk or _is_on_disk(visibility, path)
     if not (exists or suspect.existed):
         return None
     status: Status = "deleted" if not exists else "modified" if suspect.existed else "added"
@@ -88,10 +88,11 @@ def _file_change(path: str, suspect: Suspect, index: Index, visibility: Visibili
     return FileChange(printable(path), status, suspect.state, not_compared=obstacle)
 
 
-def _is_on_disk(path: Path) -> bool:
-    """What lies beyond a linked folder is no part of the project."""
-    is_entry = os.path.islink(path) or os.path.isfile(path)
-    return is_entry and os.path.realpath(path.parent) == str(path.parent)
+def _is_on_disk(visibility: Visibility, path: str) -> bool:
+    """Under this very spelling. What lies beyond a linked folder is no part of the project."""
+    file = visibility.root / path
+    is_entry = (is_link(file) or os.path.isfile(file)) and visibility.speller.as_listed(path) == path
+    return is_entry and os.path.realpath(file.parent) == str(file.parent)
 
 
 def _find_renames(files: list[FileChange], old_texts: dict[str, str], index: Index) -> set[str]:

@@ -1,6 +1,7 @@
 """Find the project's code that a command's failure lines point to."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -31,6 +32,8 @@ def places_in(snapshot: Snapshot, lines: list[str]) -> list[FailurePlace]:
 
 def _named_lines(snapshot: Snapshot, lines: list[str]) -> Iterator[tuple[FileRow, int]]:
     index, root = snapshot.index, f"{snapshot.project.root.as_posix()}/"
+    # Windows's tools print either separator, and the drive in either case.
+    in_any_spelling = re.compile(re.escape(root).replace("/", r"[/\\]"), re.IGNORECASE)
     by_name = defaultdict(list)
     for each in index.paths.values():
         by_name[posixpath.basename(each.path)].append(each)
@@ -46,6 +49,6 @@ def _named_lines(snapshot: Snapshot, lines: list[str]) -> Iterator[tuple[FileRow
             yield from (
                 (index.files[it.file_id], it.line) for it in lookup.definitions(index, test[test.lastindex or 0])[:1]
             )
-        for frame in read_trace(text.replace(root, "")).frames:
+        for frame in read_trace(in_any_spelling.sub("", text)).frames:
             if frame.line and (file := file_at(frame.path)) and frame.line <= file.line_count:
                 yield file, frame.line

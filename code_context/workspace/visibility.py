@@ -12,6 +12,7 @@ from code_context import limits
 from code_context.indexing.project import Snapshot
 from code_context.languages.reading import kept_of
 from code_context.platform.files import is_link
+from code_context.platform.spelling import Speller
 from code_context.sources import reasons
 from code_context.sources.checkout import Checkout, IgnoreRules, with_rules
 from code_context.sources.config import load_config
@@ -31,6 +32,7 @@ _MOST_COMPARED_ON_DISK = 5000
 class Visibility:
     def __init__(self, snapshot: Snapshot) -> None:
         self.root: Path = snapshot.project.root
+        self.speller = Speller(self.root)
         # Set if git could not say which files were renamed to hidden ones. No file that is gone is shown then.
         self.renames_unknown = False
         self._indexed = snapshot.index.paths
@@ -144,7 +146,8 @@ class Visibility:
         if folder not in self._rules_by_folder:
             outer = self._rules_in(folder.parent) if folder.name else self.checkout.rules
             absolute = self.root / folder
-            self._rules_by_folder[folder] = with_rules(outer, absolute, read_if_present(absolute / ".gitignore"))
+            data = read_if_present(absolute / ".gitignore")
+            self._rules_by_folder[folder] = with_rules(outer, absolute, data, self.checkout.ignores_case)
         return self._rules_by_folder[folder]
 
 

@@ -2,7 +2,6 @@ import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 from code_context.errors import Conflict, InvalidArgument, NotFound, Untrusted
 from code_context.workspace.transcript import Transcript
 from code_context.workspace.trust import declared_in
-from tests.support import eventually, is_gone, write_files
+from tests.support import eventually, has_ended, write_files
 
 SHOP = """
     #- billing/tax.py
@@ -40,21 +39,15 @@ SHOP = """
 """
 # The child ignores SIGTERM, and holds the output open.
 WITH_A_CHILD = """
-import os, signal, time
+import signal, subprocess, sys, time
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
-if not (child := os.fork()):
-    time.sleep(600)
-print(child)
+print(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"]).pid)
 """
 
 
 @pytest.fixture
 def shop(engine, root):
     return engine.add(root, SHOP)
-
-
-def has_ended(pid):
-    return not psutil.pid_exists(pid) or is_gone(psutil.Process(pid))
 
 
 def test_nothing_runs_untrusted_and_an_edit_withdraws_the_trust(engine, root, shop, trust):
@@ -118,7 +111,7 @@ def test_a_child_left_behind_neither_delays_nor_outlives_the_run(engine, shop, t
 
 
 def test_one_command_or_restore_at_a_time(engine, root, shop, trust):
-    trust(test="import os, time\nopen('began', 'w')\nwhile os.path.exists('began'): time.sleep(0.02)")
+    trust(test="import os, time\nopen('began', 'w').close()\nwhile os.path.exists('began'): time.sleep(0.02)")
     with ThreadPoolExecutor() as pool:
         first = pool.submit(engine.run_validation, shop, "test")
         eventually((root / "began").exists)

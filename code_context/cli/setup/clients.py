@@ -1,13 +1,13 @@
 """Where each client keeps its MCP servers, instructions and hooks, and how it wants ours described."""
 
 import os
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from code_context.cli.api import Json
+from code_context.platform.places import settings_folder
 from code_context.platform.programs import find_program
 from code_context.settings import PREFIX
 
@@ -87,11 +87,7 @@ def _folder(variable: str, default: str = "") -> Path:
 
 
 def _vscode_folder() -> Path:
-    applications = {
-        "darwin": Path.home() / "Library/Application Support",
-        "win32": _folder("APPDATA", "AppData/Roaming"),
-    }
-    return applications.get(sys.platform, _folder("XDG_CONFIG_HOME", ".config")) / "Code/User"
+    return settings_folder() / "Code/User"
 
 
 def _cline_files() -> list[Path]:

@@ -14,6 +14,7 @@ from code_context import limits
 from code_context.cli.api import Json
 from code_context.cli.setup import jsonc, toml
 from code_context.errors import InvalidArgument
+from code_context.platform.private_files import copy_access, make_private
 
 _BOM = "\ufeff"
 
@@ -155,11 +156,7 @@ def _replace(target: Path, content: bytes, private: bool) -> None:
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
-            status = target.stat()
-            if hasattr(os, "chown"):
-                with contextlib.suppress(PermissionError):
-                    os.chown(draft, status.st_uid, status.st_gid)
-            draft.chmod(status.st_mode)
+            copy_access(target, draft)
         if private:
-            draft.chmod(0o600)
+            make_private(draft)
         draft.replace(target)

@@ -130,6 +130,6 @@ CONVENTIONS = Conventions(
         starting_paths=re.compile(r"/(?:__main__|manage)\.py$"),
         starting_variables=("application",),
         toolchain_variables=("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT"),
-        prompt_output={"PYTHONUNBUFFERED": "1"},
+        prompt_output={"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
     ),
 )

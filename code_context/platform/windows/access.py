@@ -53,11 +53,10 @@ def is_anothers(path: Path) -> bool:
 
 
 def copy_access(source: Path, target: Path) -> None:
-    described = _described(source, _LIST)
-    stands_alone = described.GetSecurityDescriptorControl()[0] & win32security.SE_DACL_PROTECTED
     # FAT has no lists.
-    if (entries := described.GetSecurityDescriptorDacl()) is not None:
-        _set_list(target, entries, _INHERITS_NOTHING if stands_alone else 0)
+    if (entries := _described(source, _LIST).GetSecurityDescriptorDacl()) is not None:
+        inherits = any(entries.GetAce(it)[0][1] & win32security.INHERITED_ACE for it in range(entries.GetAceCount()))
+        _set_list(target, entries, 0 if inherits else _INHERITS_NOTHING)
 
 
 def _described(path: Path, part: int) -> Any:

@@ -1,0 +1,3 @@
+from tests.workspace.conftest import trust
+
+__all__ = ["trust"]
