@@ -5,7 +5,7 @@ import importlib
 import sys
 from pathlib import Path
 
-NOT_BENCHMARKS = ("__main__", "harness", "peers")
+NOT_BENCHMARKS = ("__main__", "compilers", "harness", "peers")
 
 
 def main() -> None:
