@@ -56,8 +56,10 @@ def applied(r: Evaluator, unit: Unit, called: Expr, binding: Binding) -> Value:
 
 
 def call(r: Evaluator, unit: Unit, function: Value, arguments: Arguments = ()) -> Value:
-    result = _call(r, unit, function, arguments)
-    if r.is_wide and (named := outside.name_of(r, function)):
+    if not r.is_wide:
+        return _call(r, unit, function, arguments)
+    result = r.settled(unit, _call(r, unit, r.settled(unit, function), arguments))
+    if named := outside.name_of(r, function):
         # What a framework makes at run time cannot be read from its source.
         for customs in r.customs(unit):
             if (customary := customs.result(r, unit, named, e.passed(arguments))) is not None:

@@ -43,6 +43,9 @@ class Evaluator(Protocol):
 
     def submodule(self, unit: Unit, module: v.ModuleValue | v.FolderValue, name: str) -> Binding: ...
 
+    def settled(self, unit: Unit, value: Value) -> Value:
+        """See `computed.settled`."""
+
     def unit(self, file_id: int) -> Unit: ...
 
     def rules(self, place: Unit | Decl) -> "Rules": ...

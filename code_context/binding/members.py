@@ -16,14 +16,20 @@ from code_context.facts.expressions import Expr, Space
 from code_context.facts.kinds import FUNCTION_KINDS, TYPE_KINDS
 
 _MOST_INDIRECTIONS = 6
+_MOST_INDIRECTIONS_IN_LIBRARIES = 20
 _MOST_VALUES = 8
 
 
 def member(r: Evaluator, unit: Unit, receiver: Value, name: str, space: Space, hops: int = 0) -> Binding:
-    if hops > _MOST_INDIRECTIONS:
+    if hops > (_MOST_INDIRECTIONS_IN_LIBRARIES if r.is_wide else _MOST_INDIRECTIONS):
         return ANY_MEMBER
     if isinstance(receiver, v.OfType):
+        if hops and r.is_wide:  # So that it counts as a step, and a wide tree of bases is gone through once.
+            return r.once((unit, receiver, name, space), ANY_MEMBER, _of_type, r, unit, receiver, name, space, hops)
         return _of_type(r, unit, receiver, name, space, hops)
+    if isinstance(receiver, v.Pending):
+        value = r.settled(unit, receiver)
+        return ANY_MEMBER if value == receiver else member(r, unit, value, name, space, hops + 1)
     if isinstance(receiver, v.Alternatives):
         return _of_alternatives(r, unit, receiver, name, space, hops)
     if isinstance(receiver, v.MODULES):
@@ -131,7 +137,9 @@ def _of_library(
         if name in library.pair_parts and receiver.name in ("pair", "tuple"):
             return b.to_value(v.argument(receiver, library.pair_parts.index(name)))
         if receiver.name in library.records:
-            content = v.argument(receiver, -1)
+            key, content = v.argument(receiver, 0), v.argument(receiver, -1)
+            if r.is_wide and isinstance(key, v.InstanceValue) and v.is_type_parameter(key):  # A mapped type.
+                content = v.substitute(content, {key.declaration: v.SpeltText(library.string, text=name)})
             return ANY_MEMBER if content is UNKNOWN else b.to_value(content)
         # A generic type that we know nothing of may be a wrapper, with the members of what it holds.
         if library.may_pass_on(receiver, name):

@@ -76,6 +76,9 @@ class Resolver:
     def submodule(self, unit: Unit, module: v.ModuleValue | v.FolderValue, name: str) -> Binding:
         return self.rules(unit).submodule(self, module, name)
 
+    def settled(self, unit: Unit, value: Value) -> Value:
+        return value
+
     def unit(self, file_id: int) -> Unit:
         unit = self.units.get(file_id)
         if unit is None:

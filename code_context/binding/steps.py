@@ -5,7 +5,7 @@ from functools import partial
 from typing import assert_never
 
 from code_context.binding import bindings as b
-from code_context.binding import calls, containers, extensions, keywords, macros, members, scopes, types
+from code_context.binding import calls, computed, containers, extensions, keywords, macros, members, scopes, types
 from code_context.binding import values as v
 from code_context.binding.bindings import Binding
 from code_context.binding.interface import Evaluator
@@ -100,7 +100,12 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
         case e.LiteralOf():
             return v.LibraryObject(row.type_name)
         case e.Text():
-            return v.LibraryObject(r.rules(unit).library.string)
+            string = r.rules(unit).library.string
+            return v.SpeltText(string, text=row.text) if r.is_wide else v.LibraryObject(string)
+        case e.Indexed():
+            return computed.indexed(r, unit, row, _each(r, unit, row.holder, containers.element))
+        case e.Matched():
+            return computed.matched(r, unit, row)
         case e.Builtin():
             return v.LibraryName(row.name)
         case e.Namespace():

@@ -46,7 +46,7 @@ def instance_of(r: Evaluator, unit: Unit, value: Value) -> Value:
         if declaration.kind == "type" and declaration.value:
             aliased = r.once((declaration, "alias"), UNKNOWN, _aliased, r, declaration)
             given = arguments_of(r, value)
-            return v.substitute(aliased, given) if given else aliased
+            return r.settled(unit, v.substitute(aliased, given)) if given else aliased
         return v.seen_as(v.InstanceValue, value)
     if isinstance(value, v.LibraryName):
         return r.rules(unit).library.instance(value)

@@ -133,15 +133,28 @@ class LibraryObject(Value, frozen=True):
         return self.qualifier + self.name
 
 
+class SpeltText(LibraryObject, frozen=True):
+    """A string whose content is known."""
+
+    text: str = ""
+
+
+class Pending(Value, frozen=True):
+    """A type that is computed from two others, of which one is still a type parameter. See `computed`."""
+
+    arguments: tuple[Value, ...]  # A holder and a key; or what is matched and the pattern, which holds `parameter`.
+    parameter: Decl | None = None
+
+
 OPAQUE = LibraryObject("")
 
 # For `isinstance`.
 INSTANCES = (InstanceValue, This)
 TYPES = (TypeValue, ThisType)
 MODULES = (ModuleValue, NamespaceValue, FolderValue)
-GENERICS = (OfType, FunctionValue, LibraryName, LibraryObject)
+GENERICS = (OfType, FunctionValue, LibraryName, LibraryObject, Pending)
 
-Generic = TypeVar("Generic", bound=OfType | FunctionValue | LibraryName | LibraryObject)
+Generic = TypeVar("Generic", bound=OfType | FunctionValue | LibraryName | LibraryObject | Pending)
 View = TypeVar("View", bound=OfType)
 
 

@@ -11,6 +11,7 @@ from typing import Protocol
 
 from msgspec import structs
 
+from code_context.binding import computed
 from code_context.binding import values as v
 from code_context.binding.bindings import Binding
 from code_context.binding.deadline import Deadline
@@ -80,6 +81,9 @@ class WideResolver(Resolver):
             return super().evaluate(unit, expression)
         with self.within(unit.id):
             return super().evaluate(unit, expression)
+
+    def settled(self, unit: Unit, value: Value) -> Value:
+        return computed.settled(self, unit, value)
 
     def bind(self, unit: Unit, expression: Expr, is_called: bool = False) -> Binding:
         if unit.id == self._here:

@@ -305,11 +305,30 @@ class Unqualified(_Row, frozen=True):
     named: Expr
 
 
+# For types that are computed from others
+
+
+class Indexed(_Row, frozen=True):
+    """The type of a member or an element, by a type that stands for its name."""
+
+    holder: Expr
+    key: Expr
+
+
+class Matched(_Row, frozen=True):
+    """What the type parameter at `position` must be for `pattern`, which holds it, to be `actual`."""
+
+    actual: Expr
+    pattern: Expr
+    position: int
+
+
 Expression = (
     NothingKnown | Name | Member | Declared | Imported | Required | Namespace | Builtin | Keyword | MemberOr | Within
     | Loose | Doubtful | CallOf | New | Applied | ArgumentOf | ParameterOf | ReceiverOf | Null | LiteralOf | SelfOf
     | SuperOf | InstanceOf | TypeOf | Exactly | Either | Arithmetic | ValueOf | Held | Inferred | ElementOf | PartOf
     | Awaited | Unwrapped | Pointee | Text | Customary | Narrowed | Qualifier | MacroArgument | Unqualified
+    | Indexed | Matched
 )  # fmt: skip
 
 

@@ -75,7 +75,9 @@ def _parse(order: Order | ContentOrder | TextOrder | UsesOrder, text: str, depth
         return parse_as_text(order.path, text, order.syntax_problem)
     try:
         # A grammar takes NUL for the end of the text, even inside a string.
-        return parse_file(order.path, text.replace("\0", " "), ADDITIONS, depth=depth)
+        return parse_file(
+            order.path, text.replace("\0", " "), ADDITIONS, depth=depth, is_library=isinstance(order, ContentOrder)
+        )
     except Exception as error:
         logging.getLogger(__name__).exception("Could not parse %s", order.path)
         return parse_as_text(order.path, text, f"the parser failed ({type(error).__name__})")

@@ -47,7 +47,12 @@ def kept_of(path: str, data: bytes) -> bytes:
 
 
 def parse_file(
-    path: str, text: str, additions: Mapping[str, tuple[Addition, ...]] | None = None, *, depth: Depth = "uses"
+    path: str,
+    text: str,
+    additions: Mapping[str, tuple[Addition, ...]] | None = None,
+    *,
+    depth: Depth = "uses",
+    is_library: bool = False,
 ) -> ParsedFile:
     """Read `text`, whose lines end in "\\n", with its frameworks' `additions`. Broken syntax yields what it can."""
     language = language_of(path, text)
@@ -57,7 +62,7 @@ def parse_file(
             syntax = LANGUAGES[language].syntax
             if isinstance(syntax, Scanning):
                 return scan_code(language, syntax, path, text, deadline)
-            syntax = replace(syntax, additions=additions[language] if additions else ())
+            syntax = replace(syntax, additions=additions[language] if additions else (), is_library=is_library)
             return parse_code(language, syntax, path, text, deadline, depth)
         if language in OPTIONAL_GRAMMARS and (grammar := load_optional_grammar(language)):
             root = parse_tree(grammar, text.encode(errors="replace"), deadline)

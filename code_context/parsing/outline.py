@@ -95,10 +95,10 @@ class OutlineReader:
         self.decorator_starts = [node.start_byte for node in self.decorators]
         self.ending_at = {last_row(node): node for node in self.comments + self.decorators if self._fills_lines(node)}
 
-    def read(self, added: Iterable[Definition] = ()) -> Outline:
-        """`added` are definitions that a framework sees."""
+    def read(self, added: Iterable[Definition] = (), is_library: bool = False) -> Outline:
+        """`added` are definitions that a framework sees. In a library, the fields of nameless types are symbols too."""
         self.candidates = sorted([*self.candidates, *added], key=_outermost_first)
-        definitions = self._nest()
+        definitions = self._nest(is_library)
         symbols = [self._describe(definition) for definition in definitions]
         return Outline(definitions, symbols, self._file_doc(symbols))
 
@@ -173,7 +173,7 @@ class OutlineReader:
         self.decorators.sort(key=lambda node: node.start_byte)
         return [*named.values(), *unnamed]
 
-    def _nest(self) -> list[Definition]:
+    def _nest(self, is_library: bool) -> list[Definition]:
         """Give each candidate its parent, and keep those that count as symbols."""
         kept: list[Definition] = []
         around: list[Definition] = []
@@ -186,7 +186,7 @@ class OutlineReader:
             # One declaration may have several names, as in `int a, b`.
             is_sibling = bool(candidate.name and around and around[-1].node.id == node.id)
             if candidate.name:
-                if not _place(candidate, around[:-1] if is_sibling else around):
+                if not _place(candidate, around[:-1] if is_sibling else around, is_library):
                     continue
                 key = (candidate.scope_id, candidate.owner, candidate.name)
                 if candidate.placement == "hoist":
@@ -315,7 +315,7 @@ def _outermost_first(each: Definition) -> tuple[int, int, bool, int]:
     return each.node.start_byte, -each.node.end_byte, not each.name, each.name_node.start_byte
 
 
-def _place(candidate: Definition, around: list[Definition]) -> bool:
+def _place(candidate: Definition, around: list[Definition], is_library: bool) -> bool:
     """Set the candidate's parent and scope, and say whether it is a symbol there."""
     if candidate.placement == "hoist":
         holder = next((each for each in reversed(around) if each.kind in ("class", "object")), None)
@@ -335,7 +335,7 @@ def _place(candidate: Definition, around: list[Definition]) -> bool:
     if is_local and (candidate.kind in ("variable", "prototype") or candidate.placement == "top"):
         return False
     if scope.kind == "object" and candidate.kind in VARIABLE_KINDS:
-        return parent is not None and parent.kind == "type" and around[-2] is parent
+        return is_library or (parent is not None and parent.kind == "type" and around[-2] is parent)
     if scope.kind in TYPE_KINDS or scope.kind in ("impl", "object"):
         candidate.kind = _AS_MEMBERS.get(candidate.kind, candidate.kind)
     return True

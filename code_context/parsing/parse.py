@@ -48,6 +48,7 @@ class Syntax:
     # Given a path and its tree, the definition that the file is as a whole.
     whole: Callable[[str, Node], Definition] | None = None
     additions: tuple[Addition, ...] = ()  # Those of the language's frameworks.
+    is_library: bool = False  # Whether the file is an installed package's.
 
 
 def parse_code(language: str, syntax: Syntax, path: str, text: str, deadline: float, depth: Depth) -> ParsedFile:
@@ -58,7 +59,7 @@ def parse_code(language: str, syntax: Syntax, path: str, text: str, deadline: fl
     if syntax.whole:
         added.append(syntax.whole(path, root))
     reader = syntax.outline(grammar, syntax.queries, root, source)
-    outline = reader.read(added)
+    outline = reader.read(added, syntax.is_library)
     if depth == "symbols":
         return ParsedFile(language, [], outline.symbols)
     spans: dict[zones.Zone, list[Span]] = {

@@ -42,10 +42,15 @@ def _pyright(root: Path) -> Iterator[BoundName]:
         server, lines_of = _Server(process, root), dict[str, list[str]]()
         for path in run("git", "ls-files", "*.py", cwd=root).decode().split():
             text = (root / path).read_text(encoding="utf-8")
+            document = {"uri": (root / path).as_uri()}
+            server.tell(
+                "textDocument/didOpen", textDocument={**document, "languageId": "python", "version": 1, "text": text}
+            )
             for line, column, name in _names(text):
                 place = {"line": line - 1, "character": column}
-                found = server.ask("textDocument/definition", textDocument={"uri": (root / path).as_uri()}, position=place)
+                found = server.ask("textDocument/definition", textDocument=document, position=place)
                 yield BoundName(path, line, name, tuple(filter(None, (_declared(it, lines_of) for it in found or ()))))
+            server.tell("textDocument/didClose", textDocument=document)
         process.kill()
 
 
@@ -64,7 +69,13 @@ def _names(text: str) -> Iterator[tuple[int, int, str]]:
     tree, lines = ast.parse(text), text.encode().split(b"\n")
     known = {it.asname or it.name for it in ast.walk(tree) if isinstance(it, ast.alias)}
     known |= {it.name for it in tree.body if isinstance(it, ast.FunctionDef | ast.ClassDef)}
-    known |= {target.id for it in tree.body if isinstance(it, ast.Assign) for target in it.targets if isinstance(target, ast.Name)}
+    known |= {
+        target.id
+        for it in tree.body
+        if isinstance(it, ast.Assign)
+        for target in it.targets
+        if isinstance(target, ast.Name)
+    }
     for node in ast.walk(tree):
         if isinstance(node, ast.Attribute) and node.end_lineno and node.end_col_offset:
             line, offset, name = node.end_lineno, node.end_col_offset - 1, node.attr
@@ -84,7 +95,10 @@ class _Server:
         self._settings = {"python": {"pythonPath": str(root / ".venv/bin/python")}}
         folders = [{"uri": root.as_uri(), "name": root.name}]
         self.ask("initialize", workspaceFolders=folders, capabilities={"workspace": {"configuration": True}})
-        self._send(method="initialized", params={})
+        self.tell("initialized")
+
+    def tell(self, method: str, **params: object) -> None:
+        self._send(method=method, params=params)
 
     def ask(self, method: str, **params: object) -> Any:
         self._count += 1

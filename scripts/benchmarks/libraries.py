@@ -36,7 +36,8 @@ class Truth:
         self.bound = {(it.path, it.line, it.name) for it in names if it.declarations}
         self.names: dict[Declaration, set[str]] = defaultdict(set)
         # Overloads, and the assignments to one attribute, are one symbol. The first in each file stands for it.
-        for each in names:
+        # Some typings repeat the standard library's globals, such as `Blob`.
+        for each in (it for it in names if not any("/typescript/lib/" in path for path, _, _ in it.declarations)):
             firsts = {it[0]: it for it in sorted(each.declarations, reverse=True)}
             for declaration in firsts.values():
                 self.uses[declaration].add((each.path, each.line))
@@ -78,8 +79,7 @@ def without_dependencies(root: Path, folder: Path) -> Path:
 
 
 def _is_a_librarys(root: Path, path: str) -> bool:
-    is_installed = path.startswith(f"{root}/") and ("/site-packages/" in path or "/node_modules/" in path)
-    return is_installed and "/node_modules/typescript/" not in path
+    return path.startswith(f"{root}/") and ("/site-packages/" in path or "/node_modules/" in path)
 
 
 def _own_symbols(daemon: Daemon, project: str, root: Path, truth: Truth) -> list[Declaration]:
@@ -92,7 +92,10 @@ def _own_symbols(daemon: Daemon, project: str, root: Path, truth: Truth) -> list
     found = [
         (path, line, name)
         for path, line, name in found
-        if any(it["start_line"] <= line <= it["end_line"] and it["qualified_name"].rpartition(".")[2] == name for it in outlines.get(path, ()))
+        if any(
+            it["start_line"] <= line <= it["end_line"] and it["qualified_name"].rpartition(".")[2] == name
+            for it in outlines.get(path, ())
+        )
     ]
     return random.Random(0).sample(found, min(_OWN_SYMBOLS, len(found)))
 
@@ -101,14 +104,18 @@ def _judge(daemon: Daemon, project: str, root: Path, truth: Truth, declaration: 
     path, line, name = declaration
     symbol, references, cursor = f"{Path(path).relative_to(root)}:{line}:{name}", [], None
     while True:
-        reply = daemon.post("find_references", project_id=project, symbol=symbol, limit=200, token_budget=100_000, cursor=cursor)
+        reply = daemon.post(
+            "find_references", project_id=project, symbol=symbol, limit=200, token_budget=100_000, cursor=cursor
+        )
         answer = reply.json() if reply.is_success else {}
         references += answer.get("references", ())
         if not (answer.get("omitted") and (cursor := answer["next_cursor"])):
             break
     resolved = {(it["path"], it["line"]) for it in references if it["certainty"] == "resolved"}
     expected = truth.uses[declaration] - {(str(Path(path).relative_to(root)), line)}
-    return Judged(symbol, expected, truth.judged(declaration, resolved), {(it["path"], it["line"]) for it in references})
+    return Judged(
+        symbol, expected, truth.judged(declaration, resolved), {(it["path"], it["line"]) for it in references}
+    )
 
 
 def _report(title: str, cases: list[Judged], is_verbose: bool) -> None:

@@ -30,7 +30,7 @@ def component_in(path: str, root: Node) -> Definition:
 
 
 class ComponentOutline(JavaScriptOutline):
-    def read(self, added: Iterable[Definition] = ()) -> Outline:
+    def read(self, added: Iterable[Definition] = (), is_library: bool = False) -> Outline:
         outline = super().read(added)
         component = outline.symbols[0]
         outline.symbols[0] = structs.replace(component, signature=f"<{component.name}>", doc="")
@@ -43,7 +43,7 @@ class VueOutline(ComponentOutline):
         for entry, name in declared_values(self.root, self.source):
             yield Definition(entry, name, self.text(name), "property", placement="leaf")
 
-    def read(self, added: Iterable[Definition] = ()) -> Outline:
+    def read(self, added: Iterable[Definition] = (), is_library: bool = False) -> Outline:
         """What `data()` returns is the component's own. A watcher only bears the name of such a value."""
         outline = super().read(added)
         watchers = {each.id for each in parts(content_of(options_in(self.root, self.source).get(b"watch")))}

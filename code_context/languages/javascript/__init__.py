@@ -18,7 +18,7 @@ _HERE = Path(__file__).parent
 
 JAVASCRIPT = Language(
     name="javascript",
-    version=2,
+    version=3,
     file_names=(".js", ".jsx", ".mjs", ".cjs"),
     interpreters=("node",),
     claims=None,

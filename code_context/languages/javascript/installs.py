@@ -31,6 +31,7 @@ _TYPED = (".d.ts", ".ts", ".tsx", ".d.mts", ".d.cts")
 _UNTYPED = (".js", ".mjs", ".cjs", ".jsx")
 # Where pnpm and Bun keep every version, each in a folder that is named after it.
 _ISOLATED_STORES = (".pnpm", ".bun")
+_FILES_OF_GLOBALS = ("globals.d.ts", "index.d.ts")
 _KEPT_FIELDS = ("name", "version", "exports", "imports", "types", "typings", "typesVersions", "module", "main")
 
 
@@ -40,6 +41,13 @@ def _is_source(path: str) -> bool:
 
 def _manifest(text: str) -> Document:
     return {key: value for key, value in read_json(text).items() if key in _KEPT_FIELDS}
+
+
+def _global_names(text: str) -> list[str]:
+    """A module declares none but its own name."""
+    if re.search(r"^(?:import|export) ", text, re.MULTILINE):
+        return re.findall(r"^export as namespace ([\w$]+)", text, re.MULTILINE)
+    return re.findall(r"^declare (?:var|const|function) ([\w$]+)", text, re.MULTILINE)
 
 
 def _typings_of(name: str) -> str:
@@ -87,8 +95,10 @@ class NodeInstalls(Installs):
         holder, specifier = self.site.package_of(unit.id), imported.specifier.partition("?")[0]
         requires = imported.form == "required" or unit.path.endswith((".cts", ".cjs"))
         loader = "require" if requires else "import"
-        if specifier.startswith((".", "#")):
-            found = holder and self._inside(holder, unit, specifier, loader)
+        if imported.form == "provider":
+            found = None if holder else self._globals.get(specifier)
+        elif specifier.startswith((".", "#")):
+            found = self._inside(holder, unit, specifier, loader) if holder else None
         else:
             folder = posixpath.join((holder.folder if holder else self.site.root).as_posix(), unit.folder)
             found = self._bare(tuple(self._above(folder.rstrip("/"))), specifier, loader)
@@ -162,6 +172,17 @@ class NodeInstalls(Installs):
     @cached_property
     def _shared_stores(self) -> list[Path]:
         return folder_from("PNPM_HOME", Path.home() / ".local/share/pnpm", Path.home() / "Library/pnpm")
+
+    @cached_property
+    def _globals(self) -> dict[str, PackageFile]:
+        """What the packages under `@types` declare for all files, and where."""
+        found: dict[str, PackageFile] = {}
+        for store in self._stores:
+            for package in filter(None, (self._package(store, f"@types/{it}") for it in names_in(f"{store}/@types"))):
+                for path in filter(package.holds, _FILES_OF_GLOBALS):
+                    for name in read_record(package.folder / path, _global_names) or ():
+                        found.setdefault(name, PackageFile(package, path))
+        return found
 
     # Files
 

@@ -71,6 +71,8 @@ class JavaScriptRules(Rules):
     )
 
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
+        if imported.form == "provider":
+            return UNKNOWN
         target = _target_of(r, unit, imported)
         if target.paths:
             found = v.union(module_at(r, path) or UNKNOWN for path in target.paths)
@@ -91,13 +93,21 @@ class JavaScriptRules(Rules):
     def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
         if name == "default":  # A CommonJS module is its own default.
             return b.to_value(holder)
+        return r.once((holder, name, space, "whole"), b.ANY_TOP_LEVEL, self._in_the_whole, r, unit, holder, name, space)
+
+    def _in_the_whole(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
+        """A member of what a module exports as a whole."""
         whole = scopes.required(r, holder)
         options = members.value_of(r, whole).options
-        found = b.merged(members.member(r, unit, each, name, space, 1) for each in options if not _is_a_file(each))
+        found = b.merged(
+            members.member(r, unit, each, name, space, 1) for each in options if each != holder and not _is_a_file(each)
+        )
         return found if found.is_found else Binding(open=found.open | b.TOP_LEVEL)
 
     def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
         found = scopes.select(r, unit, r.listed("published", name, self.family), space)
+        if r.is_wide and not found and (installed := _installed_global(r, unit, name, space)).is_found:
+            return installed
         declared = [each for each in found if r.unit(each.file_id).path.endswith(".d.ts")]
         if name in self.builtins or not found:
             # A script may replace a standard name, or add to its type.
@@ -143,3 +153,12 @@ def _target_of(r: Evaluator, unit: Unit, imported: e.Imported) -> ModuleTarget:
 def _is_a_file(value: Value) -> bool:
     """As opposed to a namespace, which `export =` can make a module of."""
     return isinstance(value, v.ModuleValue) and value.scope.kind == "file"
+
+
+def _installed_global(r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
+    """A name that a package of typings declares for all files, or gives to itself as a whole."""
+    for module in r.imported(unit, e.Imported(name, "provider")).options:
+        if isinstance(module, v.ModuleValue):
+            found = scopes.select(r, unit, r.unit(module.scope.file_id).children(module.scope, name), space)
+            return b.to_declarations(found) if found else b.to_value(module)
+    return UNBOUND

@@ -2,6 +2,7 @@
 
 import posixpath
 from bisect import bisect_left
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -53,11 +54,19 @@ class JavaScriptWalker(ScriptWalker):
             component = self.visit(name)
             self.call(component, ())
             props = self.expected_by(component, 0)
+        elif name and node.child_by_field_name("attribute"):
+            props = self.member_of(self._intrinsic_elements, self.text(name))
         for attribute in node.children_by_field_name("attribute"):
             self._attribute(attribute, props)
         return self.field(node, "type_arguments")
 
     on_jsx_self_closing_element = on_jsx_opening_element
+
+    @cached_property
+    def _intrinsic_elements(self) -> Expr:
+        """What says which attributes a tag such as `div` takes."""
+        namespace = self.member_of(self.expression(e.Imported("react")), b"JSX", Space.TYPE)
+        return self.derived(e.InstanceOf, self.member_of(namespace, b"IntrinsicElements", Space.TYPE))
 
     def _attribute(self, node: Node, props: Expr) -> None:
         """A component's attributes are the keys of the object that it is called with."""

@@ -19,7 +19,7 @@ _HERE = Path(__file__).parent
 
 PYTHON = Language(
     name="python",
-    version=2,
+    version=3,
     file_names=(".py", ".pyi", ".pyw"),
     interpreters=("python",),
     claims=None,

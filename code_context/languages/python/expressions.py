@@ -1,6 +1,7 @@
 """Python's expressions, and the types that are written as expressions."""
 
 import re
+from collections.abc import Mapping
 
 from tree_sitter import Node
 
@@ -11,6 +12,8 @@ from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
 _LONGEST_TUPLE = 4  # Of those whose parts are told apart.
 _LONGEST_TEXT = 100
+_ARGUMENTS_THAT_TELL = 2
+_CLASS_NAME = re.compile(rb"(?:\w++\.)*+_?[A-Z]++[a-z]\w*+")
 _DOTTED_NAME = re.compile(rb"[A-Za-z_][\w.]*")
 # The built-in functions whose result depends on their arguments. Other calls do without, which halves the facts.
 _GENERIC_CALLS = frozenset(
@@ -37,6 +40,7 @@ class PythonExpressions(Walker):
 
     class_body: dict[bytes, Expr] | None = None  # The names so far, while directly in a class's body.
     in_annotation = False
+    stand_ins: Mapping[bytes, Expr] = {}  # The type parameter that each `TypeVar` is here.
     called = UNKNOWN  # What the argument being walked is passed to.
 
     def on_identifier(self, node: Node) -> Expr:
@@ -46,7 +50,8 @@ class PythonExpressions(Walker):
         local = self.locals.get(name)
         if local is None:
             expression = self.expression(e.Name(self.spelling(name), FILE))
-            return self.use_spelt(node, name, expression, "type" if self.in_annotation else "value")
+            self.use_spelt(node, name, expression, "type" if self.in_annotation else "value")
+            return self.stand_ins.get(name, expression)
         if local.is_symbol:
             return self.use_spelt(node, name, local.value)
         self.local_offsets[name].append(start)
@@ -95,16 +100,21 @@ class PythonExpressions(Walker):
         self.last_use = use
         return result
 
-    def _arguments(self, callee: Expr, node: Node) -> int | None:
-        """Visit them, and return how many there are if that is evident."""
+    def _arguments(self, callee: Expr, node: Node) -> e.Arguments:
+        """Visit them, and return how many there are if that is evident. A class among them may be what comes back."""
         if node.type != "argument_list":
             self.visit(node)
             return 1
         handlers, given, is_counted = self.handlers, node.named_children, True
-        for each in given:
+        classes: dict[int, Expr] = {}
+        for position, each in enumerate(given):
             self.called = callee
-            handlers[each.kind_id](self, each)
+            value = handlers[each.kind_id](self, each)
             is_counted = is_counted and self.source[each.start_byte] not in b"*#"
+            if position < _ARGUMENTS_THAT_TELL and _CLASS_NAME.fullmatch(self.source, each.start_byte, each.end_byte):
+                classes[position] = value
+        if is_counted and classes:
+            return tuple(classes.get(position, UNKNOWN) for position in range(len(given)))
         return len(given) if is_counted else None
 
     def _generic_call(self, callee: Expr, name: bytes, arguments: list[Node]) -> Expr:
@@ -168,6 +178,7 @@ class PythonExpressions(Walker):
             first, *rest = match[0].split(b".")
             offset = match.start()
             value = self.use_inside(node, offset, first, self.lookup(first), "type")
+            value = self.stand_ins.get(first, value)
             for before, name in zip([first, *rest], rest, strict=False):
                 offset += len(before) + 1
                 value = self.use_inside(node, offset, name, self.member_of(value, name), "type")

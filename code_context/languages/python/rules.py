@@ -157,7 +157,8 @@ class PythonRules(Rules):
         bases = types.lineage(r, hit.holder).others
         if any(isinstance(it, v.LibraryObject) and it.name.endswith(("Enum", "Flag")) for it in bases):
             return hit.holder
-        if "typed" in declaration.flags:
+        # A plain resolver knows the annotations that are libraries' descriptors by their names.
+        if "typed" in declaration.flags and not r.is_wide:
             return value
         return v.union(self._through_descriptor(r, declaration, each) for each in value.options)
 

@@ -6,7 +6,7 @@ from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.facts.uses import ImportTiming
-from code_context.languages.python.expressions import PythonExpressions
+from code_context.languages.python.generics import PythonGenerics
 from code_context.parsing.trees import ancestors
 from code_context.parsing.walker import child_of_type, first_part, parts
 
@@ -14,7 +14,7 @@ _PROTOCOL = (b"Protocol", b"typing.Protocol", b"t.Protocol", b"typing_extensions
 _TUPLES = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 
 
-class PythonWalker(PythonExpressions):
+class PythonWalker(PythonGenerics):
     members_by_name: dict[tuple[int, bytes], Declaration]
     global_names: frozenset[bytes] = frozenset()
     is_async_with = False
@@ -40,6 +40,8 @@ class PythonWalker(PythonExpressions):
             declared = UNKNOWN
         if self.frame is None and target and right and self.text(target) == b"__all__":
             self.export_all(right)
+        elif self.frame is None and target and right:
+            self.note_type_variable(target, right)
         value = self.visit(right)
         self.owner = outer
         self._assign(target, declared or value, bool(declared))
@@ -243,9 +245,12 @@ class PythonWalker(PythonExpressions):
         self._type_parameters(node.child_by_field_name("type_parameters"), position)
         # Defaults and annotations are read in the scope around the function.
         written = [each for each in parts(node.child_by_field_name("parameters")) if "separator" not in each.type]
+        has_receiver = class_body is not None and written and "staticmethod" not in declaration.decorators
+        stand_ins = self.stand_ins
+        self.generic_function(position, node, written[0] if has_receiver else None)
         parameters = [self._parameter(each) for each in written]
         declaration.value = self.typed(node.child_by_field_name("return_type"))
-        if class_body is not None and name and parameters and "staticmethod" not in declaration.decorators:
+        if has_receiver and name:
             takes_class = "classmethod" in declaration.decorators or declaration.name in (
                 "__new__",
                 "__init_subclass__",
@@ -254,6 +259,9 @@ class PythonWalker(PythonExpressions):
             if self.source[written[0].start_byte] != ord("*"):
                 written = written[1:]
         self._count_parameters(declaration, written)
+        if self.stand_ins or declaration.type_parameters:  # Its arguments tell what those stand for.
+            values = [value for _, value in parameters[len(parameters) - len(written) :]]
+            declaration.parameters = tuple(values[: len(declaration.parameters)])
         declaration.labels = tuple(self.string(each) for each, _ in parameters if each and not self._is_starred(each))
         if self._takes_fixtures(declaration):
             parameters = [(each, self._fixture(each, value)) for each, value in parameters]
@@ -261,6 +269,7 @@ class PythonWalker(PythonExpressions):
             self.postpone(lambda: self._body(node, position, parameters))
         else:
             self._body(node, position, parameters)
+        self.stand_ins = stand_ins
         self.leave(saved)
         self._defined(name, position)
         return self.declared(position) if name is None else UNKNOWN
@@ -344,6 +353,8 @@ class PythonWalker(PythonExpressions):
         position = self.declare(name, "class")
         class_body, saved = self.class_body, self.enter(position)
         self._type_parameters(node.child_by_field_name("type_parameters"), position)
+        stand_ins = self.stand_ins
+        self.generic_class(position, node.child_by_field_name("superclasses"))
         for base in parts(node.child_by_field_name("superclasses")):
             if base.type in ("keyword_argument", "call"):
                 if base.type == "call":
@@ -357,7 +368,7 @@ class PythonWalker(PythonExpressions):
         self.class_body = {}
         self.members(position, node.child_by_field_name("body"))
         self.leave(saved)
-        self.class_body = class_body
+        self.class_body, self.stand_ins = class_body, stand_ins
         self._defined(name, position)
         return UNKNOWN
 

@@ -18,7 +18,7 @@ _HERE = Path(__file__).parent
 
 TYPESCRIPT = Language(
     name="typescript",
-    version=2,
+    version=3,
     file_names=(".ts", ".mts", ".cts"),
     interpreters=("deno",),
     claims=None,

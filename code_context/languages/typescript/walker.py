@@ -1,6 +1,7 @@
 """TypeScript: JavaScript with types, interfaces, enums and namespaces."""
 
 import re
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -8,6 +9,7 @@ from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.languages.javascript.walker import JavaScriptWalker
+from code_context.parsing.locals import Local
 from code_context.parsing.walker import child_of_type, first_part, parts
 
 _OPEN_TYPES = (b"any", b"unknown", b"object")
@@ -19,9 +21,11 @@ _IMPORT_TYPE = re.compile(rb"""import\s*\(\s*["']([^"']*)""")
 class TypeScriptWalker(JavaScriptWalker):
     WRAPPERS = (
         *JavaScriptWalker.WRAPPERS,
-        *("type_annotation", "parenthesized_type", "readonly_type", "literal_type", "constraint", "default_type"),
+        *("type_annotation", "parenthesized_type", "readonly_type", "constraint", "default_type"),
         *("optional_type", "opting_type_annotation", "omitting_type_annotation", "adding_type_annotation"),
     )
+
+    _inferred: Sequence[int] = ()  # The type parameters that the pattern being walked declares with `infer`.
 
     def on_predefined_type(self, node: Node) -> Expr:
         name = self.text(node)
@@ -125,24 +129,35 @@ class TypeScriptWalker(JavaScriptWalker):
         string = child_of_type(keys[0], "string") if keys else None
         if string and string.named_child_count == 1:
             return self.derived(e.Exactly, self.member(value, first_part(string), kind="type"))
-        self.visit(keys[0] if keys else None)
-        return self.derived(e.ElementOf, value)
+        key = self.typed(keys[0] if keys else None)
+        return self.derived(e.Exactly, value and self.expression(e.Indexed(value, key)))
 
     def on_conditional_type(self, node: Node) -> Expr:
         mark = len(self.undo)
-        results = self.values(node)[2:]
+        checked, pattern, *branches = parts(node)
+        actual, outer, self._inferred = self.typed(checked), self._inferred, []
+        wanted = self.typed(pattern)
+        for position in self._inferred:
+            found = self.derived(e.Exactly, self.expression(e.Matched(actual, wanted, position)))
+            self.put(self.local_types, self.declarations[position].name.encode(), Local(found))
+        self._inferred = outer
+        results = [self.visit(each) for each in branches]
         self.unbind(mark)
         return self.either(*results)
 
     def on_infer_type(self, node: Node) -> Expr:
         name, *bounds = parts(node)
-        self.type_parameter(self.declare(None, "type"), name).bases = tuple(map(self.type, bounds))
-        return UNKNOWN
+        holder = self.declare(None, "type")
+        self.type_parameter(holder, name).bases = tuple(map(self.type, bounds))
+        (position,) = self.declarations[holder].type_parameters
+        self._inferred = [*self._inferred, position]
+        return self.declared(position)
 
-    def on_mapped_type_clause(self, node: Node) -> Expr:
-        self.field(node, "type")
-        self.type_parameter(self.declare(None, "type"), node.child_by_field_name("name"))
-        return self.field(node, "alias")
+    def on_literal_type(self, node: Node) -> Expr:
+        """A string that is a type's whole argument may name a member, as in `ComponentProps<"button">`."""
+        value, text = self.last_value(node), self.text(node)
+        is_argument = text[:1] in (b'"', b"'") and node.parent is not None and node.parent.type == "type_arguments"
+        return self.expression(e.Text(self.spelling(text[1:-1]))) if is_argument else value
 
     def on_type_predicate(self, node: Node) -> Expr:
         self.field(node, "name")
@@ -172,13 +187,31 @@ class TypeScriptWalker(JavaScriptWalker):
 
     def on_index_signature(self, node: Node) -> Expr:
         mark = len(self.undo)
-        self.visit(child_of_type(node, "mapped_type_clause") or node.child_by_field_name("index_type"))
-        values = self.generic("Record", self.field(node, "type"))
+        if clause := child_of_type(node, "mapped_type_clause"):
+            bases = self._mapped(clause, node.child_by_field_name("type"))
+        else:
+            self.field(node, "index_type")
+            bases = (self.generic("Record", self.field(node, "type")),)
         self.unbind(mark)
         if self.scope != FILE:
-            # A mapped type has members that we cannot list.
-            self.declarations[self.scope].bases += (UNKNOWN if child_of_type(node, "mapped_type_clause") else values,)
+            self.declarations[self.scope].bases += bases
         return UNKNOWN
+
+    def _mapped(self, clause: Node, value: Node | None) -> tuple[Expr, ...]:
+        """The bases of a mapped type. It may have members that we cannot list."""
+        keys, name = clause.child_by_field_name("type"), clause.child_by_field_name("name")
+        is_copied = keys is not None and keys.type == "index_type_query"
+        source = self.visit(first_part(keys) if keys and is_copied else keys)
+        self.type_parameter(self.declare(None, "type"), name)
+        alias = clause.child_by_field_name("alias")
+        self.visit(alias)
+        content = self.visit(value)
+        if alias is not None or name is None:
+            return (UNKNOWN,)
+        # With `in keyof T`, the compiler binds each member to T's own.
+        return UNKNOWN, source if is_copied else self.generic(
+            "Record", self.lookup(self.text(name), Space.TYPE), content
+        )
 
     def on_function_type(self, node: Node) -> Expr:
         return self.function(node, self.declare(None, "function"), self.this)
