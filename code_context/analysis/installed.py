@@ -113,13 +113,18 @@ class Libraries:
         installs = self.installs(family) if self._is_ours(here) else None
         by_package: dict[InstalledPackage, list[str]] = {}
         files: list[PackageFile] = list(installs.listing(r, here, register, name)) if installs else []
-        for package, path in files:
+        for package, path in (it for it in files if not self._is_indexed(it)):
             by_package.setdefault(package, []).append(path)
         rows: dict[int, bytes] = {}
         for package, paths in by_package.items():
             if sources := self.enter(package):
                 rows |= sources.listed_in(paths, key_of(register, name))
         return rows
+
+    def _is_indexed(self, file: PackageFile) -> bool:
+        """A `vendor` folder that is committed is read as a part of the project."""
+        place = f"{file.package.folder.as_posix()}/{file.path}"
+        return place.removeprefix(f"{self.root.as_posix()}/") in self.sources.paths
 
     def _is_ours(self, file_id: int) -> bool:
         return mount_of(file_id) == self.sources.mount or mount_of(file_id) in self._mounted

@@ -26,7 +26,7 @@ from code_context.store.index import FileRow, SymbolRow
 
 # A name's meanings are sought in this many of the files that use it, and in this many uses of each.
 _SAMPLED_FILES = 40
-_SAMPLED_USES = 3
+_SAMPLED_USES = 8
 # Where the project defines the name too, a look-up must stay as quick as it is without libraries.
 _FILES_BESIDE_OWN = 12
 _IN_A_PACKAGE = re.compile(r"(?P<name>@?[^:@\s]+)@(?P<version>[^:/\s]+):(?P<rest>.+)")

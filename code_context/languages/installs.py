@@ -2,15 +2,18 @@
 
 import os
 import re
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Protocol
 
+from code_context import cancellation
 from code_context.binding import values as v
 from code_context.binding.interface import Evaluator
+from code_context.binding.paths import joined
 from code_context.binding.sources import Sources
 from code_context.binding.units import Unit
 from code_context.binding.values import Value
@@ -18,6 +21,7 @@ from code_context.facts import expressions as e
 from code_context.facts.listings import Register
 from code_context.sources import reasons
 from code_context.sources.package_files import PackageFiles, files_at, is_plain, walk
+from code_context.sources.text import Skipped
 
 # They come from files that anyone can write, and go into replies and ids.
 _NAME = re.compile(r"[\w@][\w@./+~-]{0,200}")
@@ -66,10 +70,16 @@ class InstalledPackage:
             found = [start] if self.files.is_file(start) else walk(self.files, start, _is_its_folder)
             yield from filter(self.owns, found)
 
-    def paths_in(self, folder: str) -> list[str]:
-        """Its sources that stand directly in a folder."""
-        names = self.files.entries(folder)[0] if not folder or is_plain(folder) else []
-        return sorted(filter(self.owns, (f"{folder}/{name}" if folder else name for name in names)))
+    def entries(self, folder: str) -> tuple[list[str], list[str]]:
+        """The names of a folder's files, and of its folders."""
+        if folder not in self._listings:
+            files, folders = self.files.entries(folder) if not folder or is_plain(folder) else ([], [])
+            self._listings[folder] = sorted(files), sorted(folders)
+        return self._listings[folder]
+
+    @cached_property
+    def _listings(self) -> dict[str, tuple[list[str], list[str]]]:
+        return {}
 
     def _is_in_a_part(self, path: str) -> bool:
         return any(_is_under(path, part) for part in self.parts)
@@ -86,6 +96,10 @@ def _is_its_folder(name: str) -> bool:
 class PackageFile(NamedTuple):
     package: InstalledPackage
     path: str
+
+
+# Given a file's text, the names that it may declare. It is a quick look that spares parsing the other files.
+Notes = Callable[[str], Iterable[str]]
 
 
 class Site(Protocol):
@@ -108,6 +122,7 @@ class Installs(ABC):
 
     def __init__(self, site: Site) -> None:
         self.site = site
+        self._noting: dict[tuple[InstalledPackage, Notes, str | None], dict[str, list[PackageFile]]] = {}
 
     @property
     @abstractmethod
@@ -147,6 +162,25 @@ class Installs(ABC):
         file = sources.paths.get(path) if sources else None
         return v.ModuleValue(r.unit(file.id).root) if file else None
 
+    def noted(self, package: InstalledPackage, path: str, notes: Notes) -> frozenset[str]:
+        """The names in one file. They are kept for as long as it stays the same."""
+        stamp = package.files.stamp(path) if self.site.enter(package) else None
+        if stamp is None:
+            return frozenset()
+        return (_noted if stamp else _noted.__wrapped__)(package.folder, path, stamp, notes)
+
+    def files_noting(
+        self, package: InstalledPackage, notes: Notes, folder: str | None = None
+    ) -> dict[str, list[PackageFile]]:
+        """By name, of the files that stand directly in a folder, or else of all."""
+        if (package, notes, folder) not in self._noting:
+            found = self._noting[package, notes, folder] = {}
+            paths = package.paths() if folder is None else (joined(folder, it) for it in package.entries(folder)[0])
+            for path in filter(package.owns, paths):
+                for name in self.noted(package, path, notes):
+                    found.setdefault(name, []).append(PackageFile(package, path))
+        return self._noting[package, notes, folder]
+
     def folders_with(self, *names: str) -> list[Path]:
         """The project's folders that hold a file of one of these names, the outermost first."""
         by_name = self.site.sources.cached(_folders_by_file_name)
@@ -161,6 +195,20 @@ def _folders_by_file_name(sources: Sources, _earlier: object) -> dict[str, list[
             folder, _, name = path.rpartition("/")
             found.setdefault(name, []).append(folder)
     return found
+
+
+@lru_cache(4096)
+def _noted(folder: Path, path: str, _stamp: int, notes: Notes) -> frozenset[str]:
+    cancellation.check()
+    try:
+        return frozenset(map(sys.intern, notes(files_at(folder).read(path).decode(errors="replace"))))
+    except Skipped:
+        return frozenset()
+
+
+def is_real_folder(path: Path) -> bool:
+    """Whether it is a folder that is reached through no link."""
+    return os.path.isdir(path) and real(path) == path
 
 
 def real(path: str | Path) -> Path:

@@ -86,7 +86,9 @@ def place_in_package(snapshot: Snapshot, libraries: Libraries, place: str) -> tu
 def not_installed(snapshot: Snapshot, name: str) -> str:
     declared = declared_dependencies(snapshot.index)
     by_spelling = {_folded(each): each for each in declared}
-    if known := by_spelling.get(_folded(name)):
+    wanted = _folded(name.partition(":")[0])  # Builds for the JVM are known by their groups.
+    endings = (each for each in declared if re.split(r"/|\.(?!.*/)", each)[-1].casefold() == name.casefold())
+    if known := by_spelling.get(wanted) or next(endings, None):
         return (
             f"{known} is declared in {declared[known]} but not installed, or has no source. Install it, and ask again."
         )

@@ -125,3 +125,41 @@ def test_the_projects_types_flow_through_generics_and_callbacks(engine, root):
         anything().‹total›
         """,
     )
+
+
+def test_attributes_are_bound_through_conditional_indexed_and_mapped_types(engine, root):
+    react = """
+        #- index.d.ts
+        export = React
+        export as namespace React
+        declare namespace React {
+          interface FC<P> { (props: P): void }
+          interface ButtonAttributes { disabled?: boolean }
+          interface FormAttributes { disabled?: boolean }
+          type ComponentProps<T> = T extends (props: infer P) => void ? P : JSX.IntrinsicElements[T]
+          namespace JSX { interface IntrinsicElements { button: ButtonAttributes; form: FormAttributes } }
+        }
+    """
+    kit = """
+        #- index.d.ts
+        import * as React from "react"
+        type Flat<T> = { [K in keyof T]: T[K] }
+        export declare const Plain: { [E in "button" | "form"]: React.FC<Flat<React.ComponentProps<E>>> }
+        export declare const toast: { warn(text: string, options: { disabled: boolean }): void }
+    """
+    npm(root / "node_modules/@types/react", "@types/react", "19.0.0", react)
+    npm(root / "node_modules/kit", "kit", "1.0.0", kit)
+    page = """import { Plain, toast } from "kit"
+function Button(props: React.ComponentProps<typeof Plain.button>) {}
+<button disabled />;
+<form disabled />;
+<Plain.button disabled />;
+<Button disabled />;
+toast.warn("a", { disabled: true })
+React.missing
+"""
+    shop = engine.add(uses(root, "react", "kit", source=""), {"page.tsx": page})
+    buttons = listed(engine, shop, "React.ButtonAttributes.disabled")
+    assert buttons == dict.fromkeys(("page.tsx:3", "page.tsx:5", "page.tsx:6"), "resolved")
+    assert listed(engine, shop, "toast.warn.disabled") == {"page.tsx:7": "resolved"}
+    assert defined(engine, shop, "missing") == []

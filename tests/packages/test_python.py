@@ -255,3 +255,52 @@ def test_each_part_of_a_repository_has_its_own_environment(engine, root):
     assert {it.path: it.target.partition(":")[0] for it in answer.references} == {
         "api/main.py": "courier@1.0", "worker/main.py": "courier@2.0",
     }  # fmt: skip
+
+
+def test_type_variables_carry_the_projects_types_through_a_library(engine, root):
+    library = """
+        #- store/__init__.py
+        from typing import Generic, TypeVar
+
+        T = TypeVar("T")
+        M = TypeVar("M", bound="Model")
+
+        class Shelf(Generic[T]):
+            def first(self) -> T: ...
+
+        class Column(Generic[T]):
+            def __get__(self, instance, owner) -> T: ...
+
+        class Model:
+            def copy(self: M) -> M: ...
+
+            @classmethod
+            def all(cls: type[M]) -> "Shelf[M]": ...
+
+        def load(kind: type[T], key) -> T | None: ...
+    """
+    pip(root / SITE, "store", "1.0", library)
+    check_references(
+        engine,
+        root,
+        """
+        #- shop.py
+        from store import Column, Model, Shelf, load
+
+        class Cart(Model):
+            def $0total(self): ...
+
+        class Bill(Model):
+            cart: Column[Cart]
+            def total(self): ...
+
+        def pay(carts: Shelf[Cart], bill: Bill, kind):
+            carts.first().«total»()
+            load(Cart, 1).«total»()
+            load(Bill, 1).total()
+            load(kind, 1).‹total›()
+            Cart().copy().«total»()
+            Cart.all().first().«total»()
+            bill.cart.«total»()
+        """,
+    )

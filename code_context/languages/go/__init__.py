@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from code_context.languages.go.conventions import CONVENTIONS
+from code_context.languages.go.installs import GoInstalls
 from code_context.languages.go.manifests import read_go_manifest
 from code_context.languages.go.outline import GoOutline
 from code_context.languages.go.repairs import repair
@@ -22,7 +23,7 @@ GO = Language(
     interpreters=(),
     claims=None,
     manifests={"go.mod": read_go_manifest, "go.work": read_go_manifest},
-    installs=None,
+    installs=GoInstalls,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_go"),
         queries=(_HERE / "definitions.scm",),

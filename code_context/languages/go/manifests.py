@@ -12,11 +12,13 @@ _FOLDER = re.compile(r"\.\.?(?:$|[/\\])|[/\\]|[A-Za-z]:")
 class GoManifest:
     module: str = ""  # None is named in `go.work`, or in a `go.mod` that only keeps its folder out of a module.
     required: list[str] = field(default_factory=list)  # Module paths.
+    versions: dict[str, str] = field(default_factory=dict)  # Of those.
     direct: list[str] = field(default_factory=list)  # Those of them that are not marked `// indirect`.
     used_folders: list[str] = field(default_factory=list)  # The modules of a workspace.
     # By module path, what replaces it. A folder is relative to the manifest's.
     replacing_folders: dict[str, str] = field(default_factory=dict)
     replacing_modules: dict[str, str] = field(default_factory=dict)
+    replacing_versions: dict[str, str] = field(default_factory=dict)
 
 
 def read_go_manifest(text: str) -> GoManifest:
@@ -30,6 +32,7 @@ def read_go_manifest(text: str) -> GoManifest:
             manifest.module = words[0]
         elif verb == "require":
             manifest.required.append(words[0])
+            manifest.versions[words[0]] = words[-1]
             if "// indirect" not in lines[number - 1]:
                 manifest.direct.append(words[0])
         elif verb == "use":
@@ -42,6 +45,7 @@ def read_go_manifest(text: str) -> GoManifest:
                 manifest.replacing_folders[words[0]] = new.replace("\\", "/")
             else:
                 manifest.replacing_modules[words[0]] = new
+                manifest.replacing_versions[words[0]] = words[-1]
     return manifest
 
 

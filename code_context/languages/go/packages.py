@@ -26,6 +26,10 @@ def package_namespace(folder: str, is_external_test: bool = False) -> str:
     return f"{namespace}/" if is_external_test else namespace
 
 
+def folder_of_namespace(namespace: str) -> str:
+    return namespace.strip("/").replace("\N{MIDDLE DOT}", ".")
+
+
 def is_standard(path: str) -> bool:
     return path.partition("/")[0] in _STANDARD_ROOTS
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from code_context.languages.java.conventions import CONVENTIONS
+from code_context.languages.java.installs import JarInstalls
 from code_context.languages.java.respelling import respell
 from code_context.languages.java.rules import JavaRules
 from code_context.languages.java.shapes import SHAPES
@@ -21,7 +22,7 @@ JAVA = Language(
     interpreters=(),
     claims=None,
     manifests={},
-    installs=None,
+    installs=JarInstalls,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_java"),
         queries=(_HERE / "definitions.scm",),

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from code_context.languages.language import Language
 from code_context.languages.php.conventions import CONVENTIONS
+from code_context.languages.php.installs import ComposerInstalls
 from code_context.languages.php.outline import PhpOutline
 from code_context.languages.php.respelling import respell
 from code_context.languages.php.rules import PhpRules
@@ -21,7 +22,7 @@ PHP = Language(
     interpreters=("php",),
     claims=None,
     manifests={},
-    installs=None,
+    installs=ComposerInstalls,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_php", "language_php"),
         queries=(_HERE / "definitions.scm",),

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from code_context.languages.language import Language
 from code_context.languages.ruby.conventions import CONVENTIONS
+from code_context.languages.ruby.installs import GemInstalls
 from code_context.languages.ruby.outline import RubyOutline
 from code_context.languages.ruby.repairs import repair
 from code_context.languages.ruby.rules import RubyRules
@@ -21,7 +22,7 @@ RUBY = Language(
     interpreters=("ruby",),
     claims=None,
     manifests={},
-    installs=None,
+    installs=GemInstalls,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_ruby"),
         queries=(_HERE / "definitions.scm",),

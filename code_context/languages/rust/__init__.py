@@ -4,6 +4,7 @@ from pathlib import Path
 
 from code_context.languages.language import Language
 from code_context.languages.rust.conventions import CONVENTIONS
+from code_context.languages.rust.installs import CargoInstalls
 from code_context.languages.rust.manifests import read_cargo_manifest
 from code_context.languages.rust.outline import RustOutline
 from code_context.languages.rust.repairs import repair
@@ -22,7 +23,7 @@ RUST = Language(
     interpreters=(),
     claims=None,
     manifests={"Cargo.toml": read_cargo_manifest},
-    installs=None,
+    installs=CargoInstalls,
     syntax=Syntax(
         grammar=Grammar("tree_sitter_rust"),
         queries=(_HERE / "definitions.scm",),

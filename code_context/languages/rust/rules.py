@@ -11,7 +11,7 @@ from code_context.facts import expressions as e
 from code_context.facts.expressions import Space
 from code_context.languages.rust.crates import ROOT_NAMES, CargoCrates
 from code_context.languages.rust.library import BUILTINS, LIBRARY
-from code_context.languages.rust.modules import MACROS, macro_path, module_files
+from code_context.languages.rust.modules import MACROS, macro_path, module_files, usual_parents
 
 
 class RustRules(Rules):
@@ -24,6 +24,8 @@ class RustRules(Rules):
     library = LIBRARY
 
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
+        if imported.form == "provider":  # A crate that is not ours.
+            return v.LibraryName(imported.specifier)
         if imported.form == "parent":
             return self._parent(r, unit.root)
         if imported.form == "root":
@@ -47,7 +49,7 @@ class RustRules(Rules):
             return v.ModuleValue(r.parent(module))
         unit = r.unit(module.file_id)
         parents = [v.ModuleValue(r.parent(each)) for each in self._mounts(r, unit)]
-        return v.union(parents) if parents else _first_module(r, _usual_parents(unit))
+        return v.union(parents) if parents else _first_module(r, usual_parents(unit.path))
 
     def _root(self, r: Evaluator, unit: Unit) -> Value:
         return r.once((unit, "crate"), UNKNOWN, self._find_root, r, unit)
@@ -72,6 +74,8 @@ class RustRules(Rules):
             return super().global_name(r, unit, name, space)
         if (root := crates.library_named(unit.path, name)) and (crate := module_at(r, root)):
             return b.to_value(crate)
+        if r.is_wide and isinstance(installed := r.imported(unit, e.Imported(name, "provider")), v.ModuleValue):
+            return b.to_value(installed)
         if crates.is_foreign(unit.path, name) and not name[:1].isupper():
             return b.to_value(v.LibraryName(name))
         # A macro, or a wildcard that we could not follow, may have brought one of ours into scope.
@@ -110,9 +114,3 @@ class RustRules(Rules):
 
 def _first_module(r: Evaluator, paths: list[str]) -> Value:
     return next(filter(None, (module_at(r, path) for path in paths)), UNKNOWN)
-
-
-def _usual_parents(unit: Unit) -> list[str]:
-    """For a file that no `mod` is seen to name."""
-    folder = unit.folder.rpartition("/")[0] if unit.path.endswith("/mod.rs") else unit.folder
-    return [f"{folder}.rs", *(joined(folder, each) for each in ("mod.rs", *ROOT_NAMES))]

@@ -1,0 +1,279 @@
+"""Each ecosystem's library has a `Client` whose `send` gives a `Reply`, and the project has a `json` of its own."""
+
+import json
+import zipfile
+
+import pytest
+
+from code_context.errors import NotFound
+from tests.binding.markers import listed
+from tests.packages.installed import defined
+from tests.support import split_files, write_files
+
+
+@pytest.fixture(autouse=True)
+def home(root, monkeypatch):
+    folder = write_files(root.parent / "home", {})
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    for name in ("GOPATH", "GOMODCACHE", "CARGO_HOME", "GEM_HOME", "GEM_PATH", "GRADLE_USER_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
+def check(engine, shop, *, symbol, definition, use, package, frame):
+    """`use` is the one line that calls `symbol`, on what another function of the library returned."""
+    assert defined(engine, shop, symbol) == [definition]
+    assert listed(engine, shop, symbol) == {use: "resolved"}
+    name = symbol.rpartition(".")[2]
+    assert definition in defined(engine, shop, name, package=package)
+    (found,) = engine.find_symbol(shop, symbol).symbols
+    assert name in engine.get_chunk(found.chunk_id).text
+    assert found.path in [it.path for it in engine.search_text(shop, name, package=package).hits]
+    assert [it.path for it in engine.search_code(shop, f"it failed\n{frame}").hits if it.package] == [found.path]
+
+
+GO_LIBRARY = """
+    #- go.mod
+    module example.com/Post/v2
+    #- client.go
+    package post
+
+    import "example.com/Post/v2/wire"
+
+    type Client struct{}
+
+    func Dial() *Client { return nil }
+    func (c *Client) Send() wire.Reply { return wire.Reply{} }
+    #- wire/reply.go
+    package wire
+
+    type Reply struct{}
+    #- wire/json.go
+    package wire
+
+    func (r Reply) JSON() string { return "" }
+"""
+
+
+@pytest.mark.parametrize("place", ["cache", "vendor", "replaced"])
+def test_go_modules(engine, root, home, place):
+    manifest = "module shop\n\nrequire example.com/Post/v2 v2.1.0\nrequire example.com/absent v1.0.0\n"
+    if place == "vendor":
+        write_files(root, {"vendor/modules.txt": "# example.com/Post/v2 v2.1.0\n"})
+    if place == "replaced":
+        manifest += "replace example.com/Post/v2 => ../post\n"
+    folders = {
+        "cache": home / "go/pkg/mod/example.com/!post/v2@v2.1.0",
+        "vendor": root / "vendor/example.com/Post/v2",
+        "replaced": root.parent / "post",
+    }
+    write_files(folders[place], GO_LIBRARY)
+    source = """package main
+
+import post "example.com/Post/v2"
+
+type Client struct{}
+
+func (c Client) Send() {}
+func main() { post.Dial().Send().JSON() }
+"""
+    shop = engine.add(root, {"go.mod": manifest, "main.go": source})
+    check(
+        engine,
+        shop,
+        symbol="Reply.JSON",
+        definition="example.com/Post/v2@v2.1.0 wire/json.go:3",
+        use="main.go:8",
+        package="Post",
+        frame="example.com/Post/v2/wire.Reply.JSON()\n\t/ci/go/pkg/mod/example.com/!post/v2@v2.1.0/wire/json.go:3 +0x1d",
+    )
+    assert listed(engine, shop, "main.go:Send") == {}
+    with pytest.raises(NotFound, match=r"declared in go\.mod but not installed"):
+        engine.get_outline(shop, package="example.com/absent")
+
+
+def test_cargo_crates(engine, root, home):
+    registry = home / ".cargo/registry/src/index.crates.io-1949cf8c6b5b557f"
+    write_files(
+        registry,
+        """
+        #- post-office-1.2.0/Cargo.toml
+        [package]
+        name = "post-office"
+        #- post-office-1.2.0/src/lib.rs
+        mod client;
+        pub use crate::client::Client;
+        #- post-office-1.2.0/src/client.rs
+        pub struct Client;
+        impl Client {
+            pub fn open() -> Self { Client }
+            pub fn send(&self) -> wire::Reply { todo!() }
+        }
+        #- wire-0.2.0/Cargo.toml
+        [package]
+        name = "wire"
+        #- wire-0.2.0/src/lib.rs
+        mod format;
+        pub struct Reply;
+        #- wire-0.2.0/src/format.rs
+        impl super::Reply {
+            pub fn json(&self) {}
+        }
+        #- wire-0.1.0/Cargo.toml
+        [package]
+        name = "wire"
+        #- wire-0.1.0/src/lib.rs
+        pub struct Reply;
+        """,
+    )
+    locked = [("shop", "0.1.0", ["post-office"]), ("post-office", "1.2.0", ["wire 0.2.0"])]
+    locked += [("wire", "0.1.0", []), ("wire", "0.2.0", [])]
+    lock = "".join(
+        f'[[package]]\nname = "{name}"\nversion = "{version}"\ndependencies = {json.dumps(required)}\n'
+        + ("" if name == "shop" else 'source = "registry+https://github.com/rust-lang/crates.io-index"\n')
+        for name, version, required in locked
+    )
+    files = {
+        "Cargo.toml": '[package]\nname = "shop"\n[dependencies]\npost = { package = "post-office", version = "1" }\n',
+        "Cargo.lock": lock,
+        "src/main.rs": "use post::Client;\nfn main() { Client::open().send().json(); }\n",
+    }
+    check(
+        engine,
+        engine.add(root, files),
+        symbol="Reply.json",
+        definition="wire@0.2.0 src/format.rs:2",
+        use="src/main.rs:2",
+        package="wire",
+        frame="   3: wire::Reply::json\n      at /ci/.cargo/registry/src/index-1/wire-0.2.0/src/format.rs:2:9",
+    )
+
+
+def test_composer_packages(engine, root):
+    autoload = {"psr-4": {"Acme\\Post\\": "src/"}, "files": ["helpers.php"]}
+    installed = {"packages": [{"name": "acme/post", "version": "v3.0.1", "autoload": autoload}]}
+    write_files(root, {"vendor/composer/installed.json": json.dumps(installed), "vendor/autoload.php": "<?php\n"})
+    write_files(
+        root / "vendor/acme/post",
+        """
+        #- helpers.php
+        <?php
+        function dial(): \\Acme\\Post\\Client {}
+        #- src/Client.php
+        <?php
+        namespace Acme\\Post;
+        class Client { public function send(): Wire\\Reply {} }
+        #- src/Wire/Reply.php
+        <?php
+        namespace Acme\\Post\\Wire;
+        class Reply { public function json() {} }
+        """,
+    )
+    shop = engine.add(root, {"composer.json": "{}", "app.php": "<?php\nnamespace App;\ndial()->send()->json();\n"})
+    check(
+        engine,
+        shop,
+        symbol="Reply.json",
+        definition="acme/post@v3.0.1 src/Wire/Reply.php:3",
+        use="app.php:3",
+        package="acme/post",
+        frame="#0 /var/www/vendor/acme/post/src/Wire/Reply.php(3): json()",
+    )
+    assert defined(engine, shop, "Acme\\Post\\Client") == ["acme/post@v3.0.1 src/Client.php:3"]
+
+
+@pytest.mark.parametrize("place", ["vendor/bundle/ruby/3.3.0", "../home/.rbenv/versions/3.3.1/lib/ruby/gems/3.3.0"])
+def test_gems(engine, root, place):
+    write_files(
+        (root / place).resolve() / "gems/post_office-1.4.0",
+        """
+        #- lib/post_office.rb
+        module PostOffice
+        end
+        #- lib/post_office/http_client.rb
+        module PostOffice
+          class HTTPClient
+            def deliver = Reply.new
+          end
+        end
+        #- lib/post_office/reply.rb
+        module PostOffice
+          class Reply
+            def json; end
+          end
+        end
+        """,
+    )
+    files = {
+        "Gemfile": 'gem "post_office"\n',
+        "Gemfile.lock": "GEM\n  remote: https://rubygems.org/\n  specs:\n    post_office (1.4.0)\n\nDEPENDENCIES\n",
+        "app.rb": "PostOffice::HTTPClient.new.deliver.json\n",
+    }
+    check(
+        engine,
+        engine.add(root, files),
+        symbol="Reply.json",
+        definition="post_office@1.4.0 lib/post_office/reply.rb:3",
+        use="app.rb:1",
+        package="post_office",
+        frame="/usr/local/bundle/gems/post_office-1.4.0/lib/post_office/reply.rb:3:in `json'",
+    )
+
+
+def pom(artifact, inner=""):
+    group, name, version = artifact.split(":")
+    return f"""<project xmlns="http://maven.apache.org/POM/4.0.0">
+      <groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version>{inner}</project>"""
+
+
+def requires(name, more=""):
+    return f"<dependencies><dependency><groupId>com.acme</groupId><artifactId>{name}</artifactId>{more}</dependency></dependencies>"
+
+
+@pytest.mark.parametrize("build", ["pom.xml", "build.gradle", "gradle/libs.versions.toml"])
+def test_source_jars(engine, root, home, build):
+    managed = requires("post", "<version>${post.version}</version>")
+    artifacts = {
+        "parent:1": (
+            f"<properties><post.version>2.0</post.version></properties><dependencyManagement>{managed}</dependencyManagement>",
+            "",
+        ),
+        "post:2.0": (
+            requires("wire", "<version>3.0</version>"),
+            """
+            #- com/acme/post/Client.java
+            package com.acme.post;
+            import com.acme.wire.*;
+            public class Client { public Reply send() { return null; } }
+            """,
+        ),
+        "wire:3.0": (
+            "",
+            "#- com/acme/wire/Reply.java\npackage com.acme.wire;\npublic class Reply { public void json() {} }",
+        ),
+    }
+    for artifact, (inner, sources) in artifacts.items():
+        name, version = artifact.split(":")
+        cached = home / f".gradle/caches/modules-2/files-2.1/com.acme/{name}/{version}/5e2f"
+        folder = home / f".m2/repository/com/acme/{name}/{version}" if build == "pom.xml" else cached
+        write_files(folder, {f"{name}-{version}.pom": pom(f"com.acme:{artifact}", inner)})
+        with zipfile.ZipFile(folder / f"{name}-{version}-sources.jar", "w") as jar:
+            for path, text in split_files(sources).items():
+                jar.writestr(path, text)
+    parent = "<parent><groupId>com.acme</groupId><artifactId>parent</artifactId><version>1</version></parent>"
+    builds = {
+        "pom.xml": pom("shop:shop:1", parent + requires("post")),
+        "build.gradle": "def postVersion = '2.0'\ndependencies { implementation \"com.acme:post:$postVersion\" }\n",
+        "gradle/libs.versions.toml": '[versions]\np = "2.0"\n[libraries]\npost = { module = "com.acme:post", version.ref = "p" }\n',
+    }
+    source = "import com.acme.post.Client;\nclass Shop { void ship(Client client) { client.send().json(); } }\n"
+    check(
+        engine,
+        engine.add(root, {"build.gradle": "", build: builds[build], "Shop.java": source}),
+        symbol="Reply.json",
+        definition="com.acme/wire@3.0 com/acme/wire/Reply.java:2",
+        use="Shop.java:2",
+        package="com.acme:wire",
+        frame="\tat com.acme.wire.Reply.json(Reply.java:2)",
+    )
