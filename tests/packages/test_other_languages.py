@@ -86,7 +86,7 @@ func main() { post.Dial().Send().JSON() }
         definition="example.com/Post/v2@v2.1.0 wire/json.go:3",
         use="main.go:8",
         package="Post",
-        frame="example.com/Post/v2/wire.Reply.JSON()\n\t/ci/go/pkg/mod/example.com/!post/v2@v2.1.0/wire/json.go:3 +0x1d",
+        frame="wire.Reply.JSON()\n\t/ci/go/pkg/mod/example.com/!post/v2@v2.1.0/wire/json.go:3 +0x1d",
     )
     assert listed(engine, shop, "main.go:Send") == {}
     with pytest.raises(NotFound, match=r"declared in go\.mod but not installed"):
@@ -228,7 +228,8 @@ def pom(artifact, inner=""):
 
 
 def requires(name, more=""):
-    return f"<dependencies><dependency><groupId>com.acme</groupId><artifactId>{name}</artifactId>{more}</dependency></dependencies>"
+    named = f"<groupId>com.acme</groupId><artifactId>{name}</artifactId>"
+    return f"<dependencies><dependency>{named}{more}</dependency></dependencies>"
 
 
 @pytest.mark.parametrize("build", ["pom.xml", "build.gradle", "gradle/libs.versions.toml"])
@@ -265,7 +266,8 @@ def test_source_jars(engine, root, home, build):
     builds = {
         "pom.xml": pom("shop:shop:1", parent + requires("post")),
         "build.gradle": "def postVersion = '2.0'\ndependencies { implementation \"com.acme:post:$postVersion\" }\n",
-        "gradle/libs.versions.toml": '[versions]\np = "2.0"\n[libraries]\npost = { module = "com.acme:post", version.ref = "p" }\n',
+        "gradle/libs.versions.toml": '[versions]\np = "2.0"\n'
+        '[libraries]\npost = { module = "com.acme:post", version.ref = "p" }\n',
     }
     source = "import com.acme.post.Client;\nclass Shop { void ship(Client client) { client.send().json(); } }\n"
     check(
