@@ -1,7 +1,6 @@
 """What one file uses and imports."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, takewhile
@@ -17,7 +16,7 @@ from code_context.binding.sources import Sources, mount_of
 from code_context.binding.units import Unit
 from code_context.binding.verdicts import Sought, Verdict
 from code_context.facts.declarations import FILE
-from code_context.facts.expressions import Imported
+from code_context.facts.expressions import Expr, Imported
 from code_context.facts.packed import decode_uses
 from code_context.facts.uses import ImportTiming, Use
 from code_context.records import POSITION_BITS, item_id
@@ -165,13 +164,23 @@ def _bound_ids(r: Resolver, unit: Unit, use: Use) -> list[int]:
 
 
 def edges(r: Resolver, file_id: int) -> dict[int, dict[int, int]]:
-    unit = r.unit(file_id)
-    found: dict[int, Counter[int]] = {}
-    deadline = Deadline(limits.FILE_GRAPH_SECONDS)
-    for _, use in takewhile(lambda _: not deadline.is_past, _FileUses(r, file_id).ordered):
-        if (owner := owner_id(file_id, use)) and (ids := [it for it in _bound_ids(r, unit, use) if it != owner]):
-            found.setdefault(owner, Counter()).update(ids)
-    return {owner: dict(counts) for owner, counts in found.items()}
+    unit, deadline = r.unit(file_id), Deadline(limits.FILE_GRAPH_SECONDS)
+    found: dict[int, dict[int, int]] = {}
+    # Half of a file's uses repeat the expression of another.
+    bound: dict[tuple[Expr, bool], list[int]] = {}
+    for _, use in _FileUses(r, file_id).ordered:
+        if not (owner := owner_id(file_id, use)):
+            continue
+        key = use.expression, use.kind == "write"
+        if key not in bound:
+            if deadline.is_past:
+                break
+            bound[key] = _bound_ids(r, unit, use)
+        for target in bound[key]:
+            if target != owner:
+                counts = found.setdefault(owner, {})
+                counts[target] = counts.get(target, 0) + 1
+    return found
 
 
 def imports(r: Resolver, file_id: int, templates: Callable[[Sources, str, str], list[int]]) -> list[ImportLink]:

@@ -198,11 +198,10 @@ class Index:
         """The reason for each file that was opened and then skipped."""
         return dict(self.connection.execute("SELECT path, reason FROM rejected"))
 
-    def rejected_stamp(self) -> tuple[int, int]:
-        """Changes with `rejected`, which the generation does not."""
-        select = "SELECT count(*), coalesce(sum(stamp % 1000000007 + length(path) + length(reason)), 0) FROM rejected"
-        count, total = self.connection.execute(select).get
-        return count, total
+    @property
+    def rejections(self) -> int:
+        """Rises with each change to `rejected`, which the generation does not."""
+        return int(self.meta.get("rejections", 0))
 
     def _symbols(self, condition: str, *values: int | str) -> list[SymbolRow]:
         rows = self.connection.execute(f"SELECT * FROM symbols WHERE {condition} ORDER BY id", values)

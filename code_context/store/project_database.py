@@ -192,6 +192,8 @@ def _apply(connection: apsw.Connection, outcome: FileOutcome) -> bool:
     if old_id:
         _delete(connection, old_id)
     connection.execute("DELETE FROM rejected WHERE path = ?", (path,))
+    if outcome.skip_reason or connection.changes():
+        connection.execute("INSERT INTO meta VALUES ('rejections', 1) ON CONFLICT DO UPDATE SET value = value + 1")
     if outcome.entry:
         _insert(connection, outcome.entry)
     elif outcome.skip_reason:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Generic, cast
 
 from pydantic import PrivateAttr
@@ -17,6 +16,7 @@ from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.manifests import unreadable_manifests
 from code_context.search import lookup
 from code_context.store.index import FileRow, Index, SymbolRow
+from code_context.store.lines import LineReader
 from code_context.tools.replies import AnyRow, Item, Page, Record, Row, clip_line, counted, listing, paginate
 from code_context.tools.unsearched import not_searched
 
@@ -139,11 +139,11 @@ def page_with_mentions(
 
 
 def mention_rows(index: Index, *, all_with_text: bool = False) -> Callable[[RankedMention], ShownMention]:
-    lines_of = lru_cache(maxsize=8)(index.lines)
+    lines = LineReader(index)
 
     def row(ranked: RankedMention) -> ShownMention:
         file_id, line, column, kind = ranked.mention
-        text = clip_line(lines_of(file_id)[line - 1], _LINE_CHARACTERS, column)
+        text = clip_line(lines.line(file_id, line), _LINE_CHARACTERS, column)
         shown = ShownMention(path=index.files[file_id].path, line=line, text=text, kind=kind)
         shown._has_text = all_with_text or ranked.likelihood.is_likely
         return shown

@@ -1,7 +1,6 @@
 """`find_references`: the lines that use a definition, and an account of every other line that holds its name."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from code_context.indexing.project import Snapshot
 from code_context.records import ROLE_ORDER
 from code_context.search import lookup
 from code_context.store.index import Index
+from code_context.store.lines import LineReader
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -289,7 +289,7 @@ def _by_line(index: Index, targets: Sequence[str | None], searches: list[Referen
 
 def _use_rows(snapshot: Snapshot) -> Callable[[_Found], ShownUse]:
     index = snapshot.index
-    lines_of = lru_cache(maxsize=1)(index.lines)
+    lines = LineReader(index)
 
     def row(found: _Found) -> ShownUse:
         use, group, target = found
@@ -298,7 +298,7 @@ def _use_rows(snapshot: Snapshot) -> Callable[[_Found], ShownUse]:
             path=file.path,
             line=use.line,
             certainty=use.certainty,
-            text=clip_line(lines_of(file.id)[use.line - 1], _LINE_CHARACTERS, use.column),
+            text=clip_line(lines.line(file.id, use.line), _LINE_CHARACTERS, use.column),
             kind=use.kind,
             symbol=owner.qualified_name if owner else None,
             chunk_id=chunk_id(snapshot.project.id, owner.key) if owner else None,

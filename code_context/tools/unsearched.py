@@ -37,7 +37,7 @@ class _RejectedText:
 
     def current(self, index: Index) -> dict[str, str]:
         stamp, found = self._known
-        if stamp != (now := index.rejected_stamp()):
+        if stamp != (now := index.rejections):
             found = {path: why for path, why in index.rejected().items() if _may_be_text(index.root, path, why)}
             self._known = now, found
         return found
