@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import os
 import threading
 import time
 from collections import deque
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from code_context.errors import CodeContextError, IndexFailed
-from code_context.indexing.backlog import Backlog, Task
+from code_context.indexing.backlog import MOST_EDITS, Backlog, Task
 from code_context.indexing.job_queue import JobQueue, Lane
 from code_context.indexing.parsers import EXTRACTORS, PARSER_FAULTS, Order
 from code_context.indexing.second_pass import SecondPass
@@ -69,6 +70,8 @@ class Job:
         self._last_file_id = 0
         self._lane: Lane = "first"
         self._in_flight: dict[str, tuple[Task, int | None]] = {}  # Each with its file's stamp as it was sent.
+        # Those of the last batch whose stored digests prove nothing, as an earlier reading is still to be stored.
+        self._overtaken: set[str] = set()
         self._misread: set[str] = set()
         self._may_have_misread = True
         self._retry_at = 0.0
@@ -167,13 +170,19 @@ class Job:
         """Return whether more work arrived meanwhile."""
         # Batches are stored in the order in which they were sent, so a file's later reading always wins.
         sent: deque[tuple[list[Task], Future[list[FileOutcome]]]] = deque()
-        while not self._stopping:
+
+        def send_ahead() -> None:
             while len(sent) < self._parsers.batches_ahead(urgent=self.complete) and (tasks := self._take()):
                 sent.append((tasks, self._send(tasks)))
+
+        while not self._stopping:
+            send_ahead()
             if not sent:
                 break
             tasks, reading = sent.popleft()
-            self._store(tasks, reading.result())
+            outcomes = reading.result()
+            send_ahead()
+            self._store(tasks, outcomes)
         if not self._stopping and not self.complete:
             self._database.mark_searchable()
             if not self.lacks_uses:
@@ -220,18 +229,20 @@ class Job:
     def _take(self) -> list[Task]:
         with self.state:
             tasks = self.backlog.take(self._size)
+            self._overtaken = {task.path for task in tasks} & self._in_flight.keys()
             self._in_flight |= {task.path: (task, stamp_of(f"{self._root}/{task.path}")) for task in tasks}
             return tasks
 
     def _size(self, path: str) -> int:
         try:
-            return (self._root / path).lstat().st_size
+            return os.lstat(f"{self._root}/{path}").st_size
         except OSError:
             return 0
 
     def _send(self, tasks: list[Task]) -> Future[list[FileOutcome]]:
         changed = [task.path for task in tasks if task.ticket is not None]
-        digests = self._database.digests((path for path in changed if path not in self._misread), EXTRACTORS)
+        known = (path for path in changed if path in self.stamps and path not in self._misread)
+        digests = self._database.digests((path for path in known if path not in self._overtaken), EXTRACTORS)
         first, self._last_file_id = self._last_file_id + 1, self._last_file_id + len(tasks)
         depth: Depth = "search" if self._search_waits else "uses"
         orders = [
@@ -241,6 +252,9 @@ class Job:
         return self._parsers.submit(self._root, orders, self.complete and bool(changed))
 
     def _store(self, tasks: list[Task], outcomes: list[FileOutcome]) -> None:
+        if self.complete and len(self.backlog) <= MOST_EDITS and any(task.ticket for task in tasks):
+            with self._database.snapshot() as index:
+                self._parsers.recent_outlines.keep(index, (it.path for it in outcomes if it.entry or it.stamp is None))
         # A file may have been withdrawn while it was being read. This is asked lazily, inside the transaction.
         wanted = (FileOutcome(it.path, None) if self.backlog.is_unwanted(it.path) else it for it in outcomes)
         applied, recorded = itertools.tee(wanted)

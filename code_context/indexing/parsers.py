@@ -15,6 +15,7 @@ from code_context import cancellation, limits
 from code_context.errors import IndexFailed
 from code_context.facts.sketch import Sketch
 from code_context.frameworks.namings import naming_version
+from code_context.indexing.outlines import RecentOutlines
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.reading import extractor_version
 from code_context.platform.resources import usable_cpus
@@ -38,6 +39,7 @@ PARSER_FAULTS = ("the parser failed", "the parser ended")
 
 # The daemon's own part of a first index is about a tenth, so further processes would only wait for it.
 MOST_PARSERS = 12
+_KEPT_IDLE = 2
 _TEXTS_PER_BATCH = 32
 # Twice a new parser's size. One that has read a large project keeps that memory for as long as it lives.
 _SWOLLEN_BYTES = 80 * 1024 * 1024
@@ -93,6 +95,7 @@ AnyOrder = Order | UsesOrder | ContentOrder | TextOrder | SketchOrder
 class Parsers:
     def __init__(self, folder: Path, patience: float = 3 * limits.PARSE_SECONDS) -> None:
         self.size = min(usable_cpus(), MOST_PARSERS)
+        self.recent_outlines = RecentOutlines()
         self._folder = folder
         self._patience = patience
         self._bulk = ThreadPoolExecutor(self.size, "parser")
@@ -107,12 +110,15 @@ class Parsers:
     def batches_ahead(self, *, urgent: bool) -> int:
         """How many one caller may have under way. Each urgent one has a process to itself."""
         # Batches are stored in order, so it takes a second round of them to keep all busy behind a slow one.
-        return self.size + 1 if urgent else max(self.size + 2, 2 * self.size)
+        return max(self.size, 2) if urgent else max(self.size + 2, 2 * self.size)
 
     def submit(self, root: Path, orders: list[Order], urgent: bool = False) -> Future[list[FileOutcome]]:
+        if not urgent:
+            self._spare_one()
         return (self._urgent if urgent else self._bulk).submit(self._run, root, orders)
 
     def record_uses(self, orders: list[UsesOrder]) -> Future[list[FileUses | None]]:
+        self._spare_one()
         return self._bulk.submit(self._run, None, orders)
 
     def prepare(self) -> None:
@@ -147,14 +153,15 @@ class Parsers:
                 self._idle.append(self._start())
 
     def rest(self) -> None:
-        """End the idle processes but one, which keeps the next edit from waiting for a start."""
+        """End the idle processes but a few, which keep the next edits from waiting for a start."""
         with self._lock:
             self._expects_edits = True
-            while len(self._idle) > 1:
+            while len(self._idle) > min(self.size, _KEPT_IDLE):
                 self._idle.pop(0).kill()
-            if self._idle and not self._closed and _is_swollen(self._idle[0]):
-                self._idle.pop().kill()
-                self._idle.append(self._start())
+            for position, child in enumerate(self._idle):
+                if not self._closed and _is_swollen(child):
+                    child.kill()
+                    self._idle[position] = self._start()
 
     def close(self) -> None:
         with self._lock:
@@ -194,10 +201,13 @@ class Parsers:
                 raise IndexFailed("The daemon is stopping. Ask again once it is back.")
             child = self._idle.pop() if self._idle else self._start()
             self._busy.add(child)
-            # A start takes seconds on a machine that the others keep busy, so the next edit finds it done.
-            if self._expects_edits and not self._idle and len(self._busy) == max(self.size, 2):
-                self._idle.append(self._start())
             return child
+
+    def _spare_one(self) -> None:
+        """A start takes seconds on a machine that first indexes keep busy, so the next edit finds it done."""
+        with self._lock:
+            if self._expects_edits and not (self._closed or self._idle) and len(self._busy) == max(self.size, 2):
+                self._idle.append(self._start())
 
     def _give_back(self, child: Child) -> None:
         with self._lock:

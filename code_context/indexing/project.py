@@ -98,6 +98,11 @@ class Project:
             return self._job.progress() if self._job.running else None
 
     @property
+    def file_count(self) -> int:
+        """As last seen, and 0 before the first question."""
+        return len(self._tree.files)
+
+    @property
     def last_run(self) -> JobRun | None:
         return self._job.last_run
 

@@ -34,6 +34,8 @@ T = TypeVar("T")
 
 # Only the projects asked about most recently keep their watches, open files and caches.
 ACTIVE_PROJECTS = 12
+# The files of the other projects that keep their caches after a question about all. Each takes about 2 kB.
+_CACHED_FILES = 25_000
 _IDS_IN_AN_ERROR = 30
 
 
@@ -138,10 +140,13 @@ class Projects:
         if is_new and self.settings.watch:
             project.watch(self._watches)
 
-    def release_inactive(self) -> None:
-        for project in self.all():
+    def release_inactive(self, *, all_were_asked: bool = False) -> None:
+        """A question about all projects is mostly followed by another, so after one, small ones keep their caches."""
+        room = _CACHED_FILES if all_were_asked else 0
+        for project in sorted(self.all(), key=lambda it: it.file_count):
             if project not in self._active and not project.progress:
-                project.database.release()
+                room -= project.file_count
+                (project.database.shrink if room > 0 else project.database.release)()
         release_freed_memory()
 
     def healing(self, work: Callable[[], T]) -> T:

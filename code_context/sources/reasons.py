@@ -1,7 +1,6 @@
 """Why a file or folder is left out of the index, and the names that always are."""
 
 import re
-from pathlib import PurePosixPath
 
 from code_context import limits
 
@@ -93,8 +92,8 @@ def for_text(text: str) -> str | None:
 
 def is_secret(path: str) -> bool:
     """By name alone, so it also serves for paths that exist only in history."""
-    parts = PurePosixPath(path.lower())
-    return for_file_name(parts.name) == SECRET or not _SECRET_FOLDERS.isdisjoint(parts.parts)
+    names = [name for name in path.lower().split("/") if name not in ("", ".")] or [""]
+    return for_file_name(names[-1]) == SECRET or not _SECRET_FOLDERS.isdisjoint(names)
 
 
 def unreadable(error: OSError) -> str:

@@ -13,7 +13,7 @@ from code_context.sources.checkout import Checkout, IgnoreRules, with_rules
 from code_context.sources.config import FILE_NAME, ProjectConfig, load_config
 from code_context.sources.exclusions import Exclusion, exclusion_in, exclusions_at
 from code_context.sources.globs import Globs
-from code_context.sources.text import read_if_present
+from code_context.sources.text import read_if_present, stamp_of
 
 # Writing to one of these changes what its folder holds.
 RULE_FILES = (".gitignore", FILE_NAME)
@@ -43,6 +43,8 @@ class Listing:
     ignore_file: bytes = b""
     exclusions: tuple[Exclusion, ...] = ()  # Of this folder's own file.
     submodule: Checkout | None = None
+    # Of its RULE_FILES: writing to one in place leaves the folder's times alone.
+    rule_stamps: dict[str, int | None] = field(default_factory=dict)
 
 
 class Selection:
@@ -60,6 +62,8 @@ class Selection:
         except OSError as error:
             return Listing(refusal=reasons.unreadable(error))
         listing = Listing(refusal=_refusal(folder, set(entries), scope) if folder else None)
+        # Before they are read, so that a write in between makes the next sweep look again.
+        listing.rule_stamps = {name: stamp_of(absolute / name) for name in RULE_FILES if name in entries}
         if listing.refusal:
             return listing
         if folder and ".git" in entries and folder.removeprefix(scope.prefix) in scope.checkout.submodules:
@@ -71,7 +75,7 @@ class Selection:
             try:
                 listing.exclusions = exclusion_in(absolute)
             except InvalidArgument as error:
-                return Listing(refusal=str(error))
+                return Listing(refusal=str(error), rule_stamps=listing.rule_stamps)
             scope = replace(scope, exclusions=scope.exclusions + listing.exclusions)
         if ".gitignore" in entries:
             listing.ignore_file = read_if_present(absolute / ".gitignore")

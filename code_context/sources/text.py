@@ -81,7 +81,11 @@ def stamp_of(path: str | Path) -> int | None:
 
 
 def unchanged(stamp: int | None, path: str | Path) -> bool:
-    return bool(stamp) and stamp == stamp_of(path)
+    """A file that looks as it did when it had settled has settled still, so the clock plays no part."""
+    try:
+        return bool(stamp) and stamp == hash(look_at(path)[:4])
+    except OSError:
+        return False
 
 
 def read_bytes(path: Path, most_bytes: int = limits.FILE_BYTES, *, head: int = 0) -> bytes:

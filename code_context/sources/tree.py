@@ -21,7 +21,6 @@ from code_context.sources.unreported import UnreportedWrites
 class _Folder:
     scope: Scope
     stamp: int | None
-    rule_stamps: dict[str, int]  # Of its RULE_FILES: writing to one in place leaves the folder's times alone.
     listing: Listing
 
 
@@ -174,17 +173,15 @@ class SourceTree:
     def _sweep(self) -> None:
         for path in sorted(self._folders):
             if folder := self._folders.get(path):
-                absolute = f"{self.root}/{path}"
-                same_rules = all(unchanged(stamp, f"{absolute}/{name}") for name, stamp in folder.rule_stamps.items())
+                absolute, rule_stamps = f"{self.root}/{path}", folder.listing.rule_stamps.items()
+                same_rules = all(unchanged(stamp, f"{absolute}/{name}") for name, stamp in rule_stamps)
                 if not (same_rules and unchanged(folder.stamp, absolute)):
                     self._relist(path, set())
 
     def _read(self, path: str, scope: Scope) -> _Folder:
-        """The stamps come first, so that a change during the listing makes the next sweep look again."""
-        absolute = f"{self.root}/{path}"
-        stamp = stamp_of(absolute)
-        rule_stamps = {name: each for name in RULE_FILES if (each := stamp_of(f"{absolute}/{name}")) is not None}
-        return _Folder(scope, stamp, rule_stamps, self._selection.list(path, scope))
+        """The stamp comes first, so that a change during the listing makes the next sweep look again."""
+        stamp = stamp_of(f"{self.root}/{path}")
+        return _Folder(scope, stamp, self._selection.list(path, scope))
 
     def _relist(self, path: str, replaced: set[str]) -> None:
         """Bring one folder up to date. Subfolders in `replaced` are walked again even if they are still there."""

@@ -126,6 +126,14 @@ class Database:
             while self._idle:
                 self._idle.pop().close()
 
+    def shrink(self) -> None:
+        """Give back the page caches, and all file handles but one."""
+        with self._pool:
+            while len(self._idle) > 1:
+                self._idle.pop().close()
+            for connection in self._idle:
+                connection.release_memory()
+
     def erase(self) -> None:
         """Delete the file, once nobody is using it. The next use starts an empty one."""
         with self._pool:

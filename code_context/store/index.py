@@ -16,6 +16,8 @@ from code_context.records import POSITION_BITS, Role, id_range
 
 T = TypeVar("T")
 
+_SELECT_FILES = "SELECT id, path, language, role, line_count, problem FROM files"
+
 
 class FileRow(NamedTuple):
     id: int
@@ -107,6 +109,11 @@ class Index:
     def paths(self) -> Mapping[str, FileRow]:
         """Every file, in order of path."""
         return self.cached(_files_by_path)
+
+    def file_at(self, path: str) -> FileRow | None:
+        """As `paths.get`, without reading every file's row."""
+        row = self.connection.execute(f"{_SELECT_FILES} WHERE path = ?", (path,)).get
+        return FileRow(*row) if row else None
 
     def file_doc(self, file_id: int) -> str:
         return str(self.connection.execute("SELECT doc FROM files WHERE id = ?", (file_id,)).get)
@@ -214,11 +221,10 @@ class Index:
 
 def _files_by_id(index: Index, other: dict[int, FileRow] | None) -> dict[int, FileRow]:
     newest = max(other or (), default=0)
-    select = "SELECT id, path, language, role, line_count, problem FROM files"
     live = [file_id for (file_id,) in index.connection.execute("SELECT id FROM files ORDER BY path")]
     rows = {
         **(other or {}),
-        **{row[0]: FileRow(*row) for row in index.connection.execute(f"{select} WHERE id > ?", (newest,))},
+        **{row[0]: FileRow(*row) for row in index.connection.execute(f"{_SELECT_FILES} WHERE id > ?", (newest,))},
     }
     # An older snapshot can hold files that `other` has lost.
     if not rows.keys() >= set(live):

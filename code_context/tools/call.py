@@ -91,7 +91,7 @@ class Call:
             with _noting(opened.unavailable, project.id):
                 pending[project] = project.catch_up(tickets[project], asked_at, self.report, patience, needs_uses)
         with contextlib.ExitStack() as stack:
-            stack.callback(self.projects.release_inactive)
+            stack.callback(self.projects.release_inactive, all_were_asked=True)
             for project, count in pending.items():
                 with _noting(opened.unavailable, project.id):
                     opened.each.append(stack.enter_context(project.snapshot(count)))

@@ -117,7 +117,10 @@ class Visibility:
         )
         places = {path.removeprefix(root) for path in spelt if path.startswith(root)}
         places = {path for path in places if not re.search(r"[*?!\\]", path)} | set(self._excluded_on_disk)
-        secret = (path for path in checkout.tracked if prefix + path not in self._indexed and reasons.is_secret(path))
+        unread = (
+            it for it in checkout.tracked if prefix + it not in self._indexed and prefix + it not in self._rejected
+        )
+        secret = filter(reasons.is_secret, unread)
         return places | {prefix + path for path in secret}
 
     def _is_now_excluded(self, data: bytes) -> bool:

@@ -10,6 +10,7 @@ import pytest
 from code_context import limits
 from code_context.errors import LimitExceeded, NotFound, NotReady
 from code_context.indexing import job_queue, projects
+from code_context.indexing.parsers import Parsers
 from code_context.platform import watcher
 from code_context.sources import text
 from code_context.store.project_database import ProjectDatabase
@@ -221,3 +222,20 @@ def test_jobs_queue_up_to_a_limit_and_a_waiting_one_can_be_removed(new_engine, t
     slow_store.set()
     monkeypatch.undo()
     assert [symbol.project_id for symbol in engine.find_symbol("*", "a").symbols] == [running, refused]
+
+
+def test_an_edit_that_is_undone_while_it_is_being_read_leaves_no_trace(new_engine, root, monkeypatch):
+    engine, run = new_engine(), Parsers._run
+    engine.index_project(project := engine.add(root, {"a.py": "def kept(): ..."}))
+
+    def read_then_undo(*arguments):
+        outcomes = run(*arguments)
+        monkeypatch.undo()
+        write_files(root, {"a.py": "def kept(): ..."})
+        engine.services.projects.find(project).refresh()
+        return outcomes
+
+    monkeypatch.setattr(Parsers, "_run", read_then_undo)
+    write_files(root, {"a.py": "def undone(): ..."})
+    engine.find_symbol(project, "undone")
+    assert [it.preview for it in engine.search_text(project, "def ").hits] == ["def kept(): ..."]

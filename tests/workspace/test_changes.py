@@ -200,3 +200,14 @@ def test_a_touched_file_behind_a_filter_is_no_change(engine, root, shop, is_poin
         assert (statuses(changes), changes.undecided) == (expected, ["data/same size.py", "data/touched.py"])
         assert "only git's filter can tell" in changes.render()
     assert symbols(changes) == set()
+
+
+def test_the_version_that_an_edit_replaced_is_not_parsed_again(new_engine, root, monkeypatch):
+    source = "class Cart:\n    def add(self, item): ...\n\n    def size(self):\n        return 0\n"
+    engine = new_engine()
+    engine.index_project(project := engine.add(commit(write_files(root, {"cart.py": source}))))
+    write_files(root, {"cart.py": source.replace("item)", "item, count)")})
+    parsed = []
+    monkeypatch.setattr(engine.services.projects.parsers, "outline", lambda texts: parsed.extend(texts) or [])
+    [file] = engine.get_changes(project).files
+    assert ([(it.change, it.qualified_name) for it in file.symbols], parsed) == ([("signature", "Cart.add")], [])
