@@ -1,4 +1,4 @@
-"""100 registered copies of Flask: idle memory and CPU, watches, and a search of them all."""
+"""100 registered worktrees of Flask: idle memory and CPU, watches, and a search of them all."""
 
 import argparse
 import shutil
@@ -19,10 +19,11 @@ from scripts.benchmarks.harness import (
     source_archive,
     wait_for_vectors,
 )
+from tests.support import commit, git
 
 QUESTIONS = ("sign the session cookie", "load configuration from a file", "render a template", "handle an exception")
 NAMES = ("url_for", "Blueprint", "send_file", "jsonify")
-IDLE_SECONDS = 20
+IDLE_SECONDS = 10
 
 
 def main(arguments: list[str]) -> None:
@@ -31,18 +32,24 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
 
     with scratch() as folder, daemon_in(folder / "home") as daemon:
-        for number in range(options.projects):
-            tree = shutil.copytree(source_archive("flask", "3.1.2"), folder / "all" / f"flask-{number}")
+        first = commit(shutil.copytree(source_archive("flask", "3.1.2"), folder / "all" / "flask-0"))
+        for number in range(1, options.projects):
+            git(first, "worktree", "add", "-q", "--detach", first.with_name(f"flask-{number}"))
+        for tree in sorted(first.parent.iterdir()):
             wait_for_vectors(daemon, index(daemon, tree))
 
-        def everywhere(tool: str, argument: str, values: tuple[str, ...]) -> str:
-            return f"{median_ms(lambda value: daemon.call(tool, project_id='*', **{argument: value}), values):.0f} ms"
+        ripgrep = ripgrep_ms(first.parent, NAMES)
+
+        def add(label: str, tool: str, argument: str, values: tuple[str, ...]) -> None:
+            taken = median_ms(lambda value: daemon.call(tool, project_id="*", **{argument: value}), values)
+            row(f"`{tool}` of `*`, {label}", f"{taken:.0f} ms, {taken / ripgrep:.2f} ripgrep queries")
 
         heading("", "Measured")
-        row("ripgrep over them all, median", f"{ripgrep_ms(folder / 'all', NAMES):.0f} ms")
-        row("`search_code` of `*`, median", everywhere("search_code", "query", QUESTIONS))
-        row("`search_text` of `*`, median", everywhere("search_text", "query", NAMES))
-        row("`find_symbol` of `*`, median", everywhere("find_symbol", "symbol", NAMES))
+        row("ripgrep over them all, median", f"{ripgrep:.0f} ms")
+        add("the first question", "search_text", "query", NAMES[:1])
+        add("median", "search_code", "query", QUESTIONS)
+        add("median", "search_text", "query", NAMES)
+        add("median", "find_symbol", "symbol", NAMES)
         process = psutil.Process(daemon.process.pid)
         before = sum(process.cpu_times()[:2])
         time.sleep(IDLE_SECONDS)

@@ -5,12 +5,14 @@ import ast
 import random
 import shutil
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 from scripts.benchmarks.harness import (
     CACHE,
     Memory,
+    add_baseline_option,
     daemon_in,
     django,
     heading,
@@ -20,6 +22,7 @@ from scripts.benchmarks.harness import (
     row,
     scratch,
     seconds,
+    versions,
     wait_for_vectors,
 )
 from tests.support import Daemon, commit, eventually, git
@@ -49,18 +52,23 @@ class Cases:
 
 
 class Table:
-    def __init__(self, tree: Path, cases: Cases) -> None:
-        self._ripgrep = ripgrep_ms(tree, cases.names)
-        heading("", "Time", "In ripgrep queries")
+    def __init__(self, tree: Path, cases: Cases, baseline: dict[str, float]) -> None:
+        self._ripgrep, self._baseline = ripgrep_ms(tree, cases.names), baseline
+        heading("", "Time", "In ripgrep queries", *(["Baseline", "As a share of that"] if baseline else []))
         self.add("ripgrep, median", self._ripgrep)
 
     def add(self, label: str, milliseconds: float) -> None:
-        row(label, f"{milliseconds:.0f} ms", f"{milliseconds / self._ripgrep:.2f}")
+        cells = [f"{milliseconds:.1f} ms", f"{milliseconds / self._ripgrep:.2f}"]
+        if self._baseline:
+            other = self._baseline.get(label)
+            cells += [f"{other:.1f} ms", f"{milliseconds / other:.2f}"] if other else ["", ""]
+        row(label, *cells)
 
 
-def without_the_model(daemon: Daemon, tree: Path, cases: Cases, table: Table) -> None:
+def without_the_model(daemon: Daemon, tree: Path, cases: Cases, add: Callable[[str, float], None]) -> None:
     project = index(daemon, tree)
-    wait_for_vectors(daemon, project)
+    if daemon.call("get_index_status", project_id=project)["vectors"]["state"] != "off":
+        wait_for_vectors(daemon, project)
 
     def typical(tool: str, argument: str, values: list[str]) -> float:
         return median_ms(lambda value: daemon.call(tool, project_id=project, **{argument: value}), values)
@@ -68,24 +76,24 @@ def without_the_model(daemon: Daemon, tree: Path, cases: Cases, table: Table) ->
     def once(tool: str, **arguments: object) -> float:
         return 1000 * seconds(lambda: daemon.call(tool, project_id=project, **arguments))
 
-    table.add("`find_references` of `Model.save`, the first call", once("find_references", symbol="Model.save"))
-    table.add("`find_symbol`, median", typical("find_symbol", "symbol", cases.names))
-    table.add("`search_text`, median", typical("search_text", "query", cases.names))
+    add("`find_references` of `Model.save`, the first call", once("find_references", symbol="Model.save"))
+    add("`find_symbol`, median", typical("find_symbol", "symbol", cases.names))
+    add("`search_text`, median", typical("search_text", "query", cases.names))
     for tool in ("find_references", "trace_calls", "analyze_impact"):
-        table.add(f"`{tool}`, median", typical(tool, "symbol", cases.places))
+        add(f"`{tool}`, median", typical(tool, "symbol", cases.places))
     for tool in ("trace_calls", "analyze_impact"):
-        table.add(f"`{tool}` of `Model.save`", once(tool, symbol="Model.save"))
-    table.add("`search_code`, all levels of hash vectors, median", typical("search_code", "query", cases.questions()))
-    table.add("`get_context`, the same, median", typical("get_context", "task", cases.questions()))
+        add(f"`{tool}` of `Model.save`", once(tool, symbol="Model.save"))
+    add("`search_code`, median", typical("search_code", "query", cases.questions()))
+    add("`get_context`, median", typical("get_context", "task", cases.questions()))
 
     def edit_and_find(number: int) -> None:
         with (tree / EDITED).open("a") as file:
             file.write(f"\n\ndef added_{number}():\n    return Model().save()\n")
         assert daemon.call("find_symbol", project_id=project, symbol=f"added_{number}")["symbols"]
 
-    table.add(f"Edit `{EDITED}` and find the new symbol, median", median_ms(edit_and_find, range(20)))
-    table.add("`find_references` of `Model.save` after that", once("find_references", symbol="Model.save"))
-    table.add("`get_changes` after that", once("get_changes"))
+    add(f"Edit `{EDITED}` and find the new symbol, median", median_ms(edit_and_find, range(20)))
+    add("`find_references` of `Model.save` after that", once("find_references", symbol="Model.save"))
+    add("`get_changes` after that", once("get_changes"))
     git(tree, "checkout", "-q", EDITED)
 
 
@@ -136,23 +144,29 @@ def _as_text(daemon: Daemon, project: str, query: str) -> str:
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--without-model", action="store_true")
+    parser.add_argument("--without-model", action="store_true", help="only with hash vectors in its place")
+    parser.add_argument("--without-vectors", action="store_true", help="not even with those")
+    add_baseline_option(parser)
     options = parser.parse_args(arguments)
+    embedder = "none" if options.without_vectors else "hash"
 
-    with scratch() as folder:
+    with scratch() as folder, versions(options.baseline) as (ours, *baselines):
         tree = commit(shutil.copytree(django(), folder / "django"))
-        cases = Cases(tree)
-        table = Table(tree, cases)
-        daemon = daemon_in(folder / "home", embedder="hash")
+        cases, baseline = Cases(tree), dict[str, float]()
+        for version in baselines:
+            with version.daemon_in(folder / "baseline-home", embedder=embedder) as daemon:
+                without_the_model(daemon, tree, Cases(tree), baseline.__setitem__)
+        table = Table(tree, cases, baseline)
+        daemon = ours.daemon_in(folder / "home", embedder=embedder)
         launch = seconds(daemon.start)
         try:
             with Memory(daemon.process.pid) as memory:
-                without_the_model(daemon, tree, cases, table)
+                without_the_model(daemon, tree, cases, table.add)
         finally:
             daemon.stop()
         others = [("From launch to the first reply", f"{launch:.2f} s")]
-        others += [("Peak memory with all levels of hash vectors: daemon and parsers", f"{memory.peak:.0f} MB")]
-        others += [] if options.without_model else with_the_model(tree, cases, table)
+        others += [("Peak memory without the model: daemon and parsers", f"{memory.peak:.0f} MB")]
+        others += [] if options.without_model or options.without_vectors else with_the_model(tree, cases, table)
     heading("", "Measured")
     for label, value in others:
         row(label, value)
