@@ -21,6 +21,8 @@ from code_context.platform.families import Family
 from code_context.platform.programs import own_python
 
 T = TypeVar("T")
+# For a child's environment. NumPy would start a thread for each CPU.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _CLOSED = object()
 _LAST_OUTPUT_SECONDS = 1
 

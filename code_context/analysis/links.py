@@ -20,7 +20,7 @@ from code_context.binding import outgoing, relatives, types
 from code_context.binding.deadline import Deadline
 from code_context.binding.incoming import UseSearch
 from code_context.binding.interface import Rules
-from code_context.binding.kept import Kept
+from code_context.binding.kept import Kept, KeptEntry
 from code_context.binding.meanings import meanings_in
 from code_context.binding.resolver import Resolver
 from code_context.binding.results import Certainty, ImportLink, Link, Reference, References, RuledOut
@@ -294,16 +294,28 @@ class Links:
         Production files come first, and the work stops after `seconds` of CPU time. What is done is kept, so a
         later call goes further, and after an edit only the files that depend on it are bound again.
         """
-        kept, deadline = self._sources.cached(_Edges), time.thread_time() + seconds
+        kept, deadline = self.graph_parts, time.thread_time() + seconds
         graph: dict[int, Mapping[int, int]] = {}
         missing = 0
-        for file in sorted(self.index.paths.values(), key=lambda file: ROLE_ORDER[file.role]):
-            if self._r.family(file.id) and (keeps is None or keeps(file)):
-                if file.id in kept or time.thread_time() < deadline:
-                    graph.update(kept.get(self._sources, file.id, outgoing.edges))
-                else:
-                    missing += 1
+        for file in self.graph_files(keeps):
+            if file.id in kept or time.thread_time() < deadline:
+                graph.update(self.graph_part(file.id).value)
+            else:
+                missing += 1
         return graph, missing
+
+    def graph_files(self, keeps: Callable[[FileRow], bool] | None) -> list[FileRow]:
+        """In the order in which `symbol_graph` binds them."""
+        files = sorted(filter(keeps, self.index.paths.values()), key=lambda file: ROLE_ORDER[file.role])
+        return [file for file in files if self._r.family(file.id)]
+
+    @property
+    def graph_parts(self) -> Kept[dict[int, dict[int, int]]]:
+        """Those that are known, by file."""
+        return self._sources.cached(_Edges)
+
+    def graph_part(self, file_id: int) -> KeptEntry[dict[int, dict[int, int]]]:
+        return self.graph_parts.entry(self._sources, file_id, outgoing.edges)
 
     def _symbols(self, declarations: Iterable[Decl]) -> list[SymbolRow]:
         return [self.index.symbol(each.symbol_id) for each in declarations if each.symbol_id]

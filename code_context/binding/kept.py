@@ -11,7 +11,7 @@ from code_context.binding.sources import Sources
 T = TypeVar("T")
 
 
-class _Entry(NamedTuple, Generic[T]):
+class KeptEntry(NamedTuple, Generic[T]):
     value: T
     file_ids: tuple[int, ...]
     keys: tuple[str, ...]
@@ -27,7 +27,7 @@ class Kept(ABC, Generic[T]):
         # Any new path, or any new text in a manifest, can change what an import means.
         self._layout = hash(tuple(file.id if path.endswith(endings) else path for path, file in sources.paths.items()))
         self._newest = max(files, default=0)
-        self._entries: dict[int, _Entry[T]] = {}
+        self._entries: dict[int, KeptEntry[T]] = {}
         if other and other._layout == self._layout and other._newest <= self._newest:
             new_keys, live = sources.keys_listed_after(other._newest), set(files)
             for file_id, entry in other._entries.copy().items():
@@ -42,9 +42,16 @@ class Kept(ABC, Generic[T]):
         return file_id in self._entries
 
     def get(self, sources: Sources, file_id: int, compute: Callable[[Resolver, int], T]) -> T:
+        return self.entry(sources, file_id, compute).value
+
+    def entry(self, sources: Sources, file_id: int, compute: Callable[[Resolver, int], T]) -> KeptEntry[T]:
         entry = self._entries.get(file_id)
         if entry is None:
             r = Resolver(sources, self.book(sources))
             value = compute(r, file_id)
-            entry = self._entries[file_id] = _Entry(value, (file_id, *r.units, *r.glimpsed), tuple(r.keys))
-        return entry.value
+            entry = self._entries[file_id] = KeptEntry(value, (file_id, *r.units, *r.glimpsed), tuple(r.keys))
+        return entry
+
+    def adopt(self, file_id: int, entry: KeptEntry[T]) -> None:
+        """One that another process worked out, from the same state of the sources."""
+        self._entries.setdefault(file_id, entry)

@@ -19,7 +19,7 @@ from code_context.indexing.outlines import RecentOutlines
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.reading import extractor_version
 from code_context.platform.resources import usable_cpus
-from code_context.processes import Child, ChildFailed
+from code_context.processes import ONE_THREAD, Child, ChildFailed
 from code_context.records import Depth, FileOutcome, FileUses, ParsedFile
 from code_context.search.words import WORDS_VERSION
 from code_context.sources.secrets.masking import MASKING_VERSION
@@ -43,7 +43,6 @@ _KEPT_IDLE = 2
 _TEXTS_PER_BATCH = 32
 # Twice a new parser's size. One that has read a large project keeps that memory for as long as it lives.
 _SWOLLEN_BYTES = 80 * 1024 * 1024
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
 class Order(NamedTuple):
@@ -216,7 +215,7 @@ class Parsers:
                 self._idle.append(child)
 
     def _start(self) -> Child:
-        return Child("code_context.indexing.extraction", self._folder, _ONE_THREAD)
+        return Child("code_context.indexing.extraction", self._folder, ONE_THREAD)
 
 
 def _is_swollen(child: Child) -> bool:

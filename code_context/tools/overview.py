@@ -5,6 +5,7 @@ from collections import Counter
 from code_context.analysis import builds, modules, overview, routes
 from code_context.analysis.calls import is_test
 from code_context.analysis.folders import is_production
+from code_context.analysis.graph_workers import binding_ahead
 from code_context.analysis.modules import Cluster
 from code_context.analysis.overview import KeySymbol
 from code_context.frameworks.catalogue import FRAMEWORKS
@@ -111,11 +112,12 @@ def get_overview(
     call: Call, project_id: ProjectId, limit: Limit = 15, token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET
 ) -> Overview:
     """Get to know a project: languages, build, entry points, frameworks, HTTP routes, modules and key symbols."""
-    with call.open(project_id) as snapshot:
+    with call.open(project_id) as snapshot, binding_ahead(snapshot.index, is_production):
         index = snapshot.index
-        build, ranking, clusters = index.cached(_build), overview.ranking(index), modules.clusters(index)
+        build, clusters = index.cached(_build), modules.clusters(index)
         clusters = [it for it in clusters if it.lines * _SMALLEST_MODULE >= clusters[0].lines]
         declared = sorted(routes.routes(snapshot), key=lambda it: not is_production(index.files[it.file_id]))
+        ranking = overview.ranking(index)
         in_use = (it.framework for it in declared if is_production(index.files[it.file_id]))
         return Overview(
             project_id=snapshot.project.id,

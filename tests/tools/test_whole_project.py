@@ -6,9 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from code_context import limits
-from code_context.analysis import dead_code
+from code_context.analysis import dead_code, graph_workers
+from code_context.analysis.links import Links
 from code_context.errors import NotFound
-from tests.support import write_files
+from tests.support import eventually, write_files
 
 SHOP = """
     #- pyproject.toml
@@ -343,3 +344,16 @@ def test_the_limit_on_time_holds_inside_a_file(engine, root, monkeypatch):
     monkeypatch.setattr(dead_code, "time", SimpleNamespace(thread_time=itertools.count().__next__))
     answers = [engine.find_dead_code(project) for _ in range(3)]
     assert [(it.total, it.unchecked_files) for it in answers] == [(9, 1), (18, 1), (25, 0)]
+
+
+def test_other_processes_bind_the_same_symbol_graph(new_engine, root, tmp_path, monkeypatch):
+    monkeypatch.setattr(graph_workers, "usable_cpus", lambda: 3)
+    monkeypatch.setattr(graph_workers, "_LINES_FOR_EACH_WORKER", 1)
+    files = {f"m{n}.py": f"from m{n - 1} import f{n - 1}\ndef f{n}(): f{n - 1}()\n" for n in range(1, 9)}
+    engine = new_engine()
+    with engine.call.open(engine.add(root, files)) as snapshot:
+        links, index = Links(snapshot.index), snapshot.index
+        with graph_workers.binding_ahead(index, lambda _: True):
+            eventually(lambda: all(file_id in links.graph_parts for file_id in index.files))
+        ids = [index.symbols_named(f"f{n}")[0].id for n in range(1, 9)]
+        assert links.symbol_graph(0) == ({user: {used: 1} for used, user in itertools.pairwise(ids)}, 0)
