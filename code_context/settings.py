@@ -16,6 +16,8 @@ PREFIX = SETTINGS_PREFIX
 SAVED_NAME = "environment.json"
 DIMENSIONS = (128, 256, 512, 768)
 
+EmbedLevel = Literal["auto", "files", "symbols", "bodies"]
+
 
 class Settings(BaseSettings):
     # Compose passes an unset variable as an empty one.
@@ -40,9 +42,12 @@ class Settings(BaseSettings):
     )
     model: str = Field("google/embeddinggemma-2", description="A hub name, a folder, or the server's name for a model.")
     dimensions: int = Field(256, description="Vector length: 128, 256, 512 or 768.")
-    embed_level: Literal["files", "symbols", "bodies"] = Field(
-        "bodies", description="The deepest level computed and searched: `files`, `symbols` or `bodies`."
+    embed_level: EmbedLevel = Field(
+        "auto",
+        description="The deepest level computed and searched: `files`, `symbols` or `bodies`. "
+        "`auto` is `symbols` for source files, and any level for what is asked about or edited.",
     )
+    embed_on_battery: bool = Field(False, description="Go on with bulk embedding while the machine is on battery.")
     device: str = Field(
         "auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$", description="`auto` (CUDA, else CPU), `cpu`, `cuda` or `mps`."
     )

@@ -76,11 +76,15 @@ def has_ended(pid):
     return True
 
 
+# By default a ranking depends on what was asked before, and could not be compared with a fresh index's.
+EVERY_VECTOR = {"embed_level": "bodies"}
+
+
 class Engine:
     """The daemon's services in this process. `engine.find_symbol(project_id=..., ...)` gives the typed result."""
 
     def __init__(self, home, **settings):
-        self.settings = Settings(home=home, **{"embedder": "none", **settings})
+        self.settings = Settings(home=home, **{"embedder": "none", **EVERY_VECTOR, **settings})
         self.services = Services(self.settings)
         self.call = Call(self.services)
 
@@ -105,7 +109,7 @@ class Daemon:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.home, self.url, self.process, self._wrapper = Path(home), f"http://127.0.0.1:{self.port}", None, wrapper
-        chosen = {"home": home, "port": self.port, "embedder": "hash", **settings}
+        chosen = {"home": home, "port": self.port, "embedder": "hash", **EVERY_VECTOR, **settings}
         self.environment = environment_without_settings() | {
             f"CODE_CONTEXT_{name.upper()}": str(value) for name, value in chosen.items()
         }

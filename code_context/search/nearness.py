@@ -51,9 +51,9 @@ def nominated(near: Nearest, layout: Layout, scores: Floats) -> Integers:
 
 
 def vector_signals(
-    similarity: Similarity, near: Nearest, layout: Layout, places: Integers, scores: Floats
+    similarity: Similarity, near: Nearest, layout: Layout, places: Integers, scores: Floats, role_points: Floats
 ) -> dict[str, Floats]:
-    """`scores` are those of the candidates at `places`, before any vector."""
+    """`scores` are those of the candidates at `places`, before any vector. They include the `role_points`."""
     owners, of_files = layout.file_of[places], near.level == "files"
     values = np.zeros(len(layout.files if of_files else layout.chunk_ids))
     values[near.places] = near.scaled(near.cosines)
@@ -62,19 +62,17 @@ def vector_signals(
         best = layout.mean_of_best(near.places, values[near.places], BEST_OF_A_FILE)
         signals[f"file's {near.level} vectors"] = best[owners]
     known = similarity.has_vectors(near.level, layout.file_ids[owners])
-    return {name: _completed(signal, known, scores) for name, signal in signals.items()}
+    if known.all() or not known.any():
+        return signals
+    # Among few vectors some are nearest without being near. So they are trusted as far as the leading candidates have
+    # them, or as far as bulk work has come: it may leave tests out for good, and that says nothing against the rest.
+    of_leaders = known[np.argsort(-scores, kind="stable")[:LEADERS]].mean()
+    trust = max(of_leaders, similarity.bulk_share(near.level) * len(near.places) / NEAREST)
+    return {name: trust * _completed(signal, known, scores - role_points) for name, signal in signals.items()}
 
 
 def _completed(signal: Floats, known: Flags, scores: Floats) -> Floats:
-    """A file without vectors gets what others with its score get, so fresh code neither sinks nor rises.
-
-    Among few vectors some are nearest without being near, so the signal is trusted only as far as the leading
-    candidates have them.
-    """
-    if known.all() or not known.any():
-        return signal
+    """A file without vectors gets what others that match as well get, so it neither sinks nor rises."""
     offsets = scores - scores[known].mean()
     slope = max(0, offsets[known] @ signal[known] / (offsets[known] @ offsets[known] + 1))
-    expected = np.clip(signal[known].mean() + slope * offsets, 0, 1)
-    trust = known[np.argsort(-scores, kind="stable")[:LEADERS]].mean()
-    return np.asarray(trust * np.where(known, signal, expected))
+    return np.where(known, signal, np.clip(signal[known].mean() + slope * offsets, 0, 1))

@@ -104,7 +104,7 @@ def rank(index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Si
     signals |= {name: np.array([found.get(it, 0.0) for it in places.tolist()]) for name, found in quotations.items()}
     signals |= _substance(index, layout, places)
     for near in nearest:
-        signals |= nearness.vector_signals(similarity, near, layout, places, scores[places])
+        signals |= nearness.vector_signals(similarity, near, layout, places, scores[places], role_points[owners])
 
     hits = _hits(query, Candidates(layout, places, signals, role_points[owners], pointers.lines))
     best_cosine = float(nearest[0].cosines[0]) if nearest else None

@@ -22,7 +22,7 @@ from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.notes import ShownNote
 from code_context.tools.replies import CHARACTERS_PER_TOKEN, IndexAnswer, Record, clip, counted
-from code_context.tools.search import NO_MATCH, ranker
+from code_context.tools.search import NO_MATCH, ranker, wish_for_vectors
 from code_context.tools.source import SourceLine
 from code_context.tools.targets import Place
 from code_context.workspace.notes import notes_bearing_on
@@ -104,6 +104,7 @@ def get_context(
     rank = ranker(call, query)
     with call.open(project_id) as snapshot:
         ranking, walk = rank(snapshot, None), Walk(snapshot, context.WALKED_FILES, context.WALKED_SECONDS)
+        wish_for_vectors(call, snapshot, query, ranking)
         note = ranking.similarity.note
         pack = _Pack(snapshot, ranking, token_budget * CHARACTERS_PER_TOKEN - _FRAME_CHARACTERS - len(note))
         pack.read(context.readings(walk, query, ranking))

@@ -100,8 +100,14 @@ def search_code(
     parsed = parse_query(query)
     with open_searched(call, project_id, package, path, needs_uses=False) as (snapshots, path):
         # Not before, or loading the model would slow a first index down.
-        rank = partial(_rank_package, parsed) if package else ranker(call, parsed, across=across)
+        rank = (
+            partial(_rank_package, parsed)
+            if package
+            else ranker(call, parsed, across=across, is_later_page=bool(cursor))
+        )
         rankings = [rank(it, file_filter(it.index.root, path, language)) for it in snapshots.each]
+        if not (across or package or cursor):
+            wish_for_vectors(call, snapshots.each[0], parsed, rankings[0])
         rankings = ranking.on_common_scale(rankings) if across or len(rankings) > 1 else rankings
         found = [
             _Found(snapshot, each, hit)
@@ -136,9 +142,13 @@ def search_code(
         )
 
 
-def ranker(call: Call, query: ParsedQuery, *, across: bool = False) -> Callable[[Snapshot, FileFilter], Ranking]:
+def ranker(
+    call: Call, query: ParsedQuery, *, across: bool = False, is_later_page: bool = False
+) -> Callable[[Snapshot, FileFilter], Ranking]:
     """Set the model to work on the query, and return a function that ranks a project for it."""
-    question = None if query.shape == "name" else call.projects.vectors.semantic.ask(query.text)
+    question = (
+        None if query.shape == "name" else call.projects.vectors.semantic.ask(query.text, is_later_page=is_later_page)
+    )
 
     def similar(index: Index) -> Similarity:
         if not question:
@@ -153,6 +163,14 @@ def ranker(call: Call, query: ParsedQuery, *, across: bool = False) -> Callable[
         return ranking.rank(snapshot.index, query, keeps, lambda: instead)
 
     return rank
+
+
+def wish_for_vectors(call: Call, snapshot: Snapshot, query: ParsedQuery, answer: Ranking) -> None:
+    """Questions come in runs about the same code, so the best hits are the vectors most worth having."""
+    if query.shape != "name":
+        call.projects.vectors.note_hits(
+            snapshot.project.database, snapshot.index, [hit.chunk_id for hit in answer.hits]
+        )
 
 
 def _rank_package(query: ParsedQuery, snapshot: Snapshot, keeps: FileFilter) -> Ranking:

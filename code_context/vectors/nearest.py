@@ -12,7 +12,7 @@ from code_context.store.index import Index
 from code_context.vectors import faiss_files
 from code_context.vectors.faiss_files import FaissFile, FaissIndex
 from code_context.vectors.store import Ids, Rows, VectorStore, batches
-from code_context.vectors.vector_links import VectorLinks, links_at
+from code_context.vectors.vector_links import VectorLinks
 
 # Vectors held in memory beside the file. Any more cannot be found until the file is rebuilt, though they can be scored.
 MOST_RECENT_VECTORS = 30_000
@@ -40,7 +40,7 @@ class StoredVectors:
     def cosines(self, query: Rows, ids: Ids) -> Rows:
         """NaN where an id has no vector."""
         cosines = np.full(len(ids), np.nan, np.float32)
-        linked = np.flatnonzero(_places(self.links.ids, ids) >= 0)
+        linked = np.flatnonzero(places_of(self.links.ids, ids) >= 0)
         for batch in batches(len(linked)):
             # Unlike a matrix product, this gives a row the same result whichever rows stand beside it.
             cosines[linked[batch]] = (self._vectors(ids[linked[batch]]) * query).sum(axis=1)
@@ -49,17 +49,13 @@ class StoredVectors:
     def nearest(self, query: Rows, count: int, file_ids: Ids | None = None) -> Ids:
         """Best first; only from these files, if any are given."""
         candidates = self._candidates(query, count + 1, file_ids)
-        cosines = np.nan_to_num(self.cosines(query, candidates), nan=-np.inf)
-        best = np.lexsort((candidates, -cosines))
-        # Only ids could split a tie for the last place, and they differ between two indexes of the same files.
-        floor = cosines[best[count]] + _ROUNDING if len(best) > count else -np.inf
-        return candidates[best[cosines[best] > floor]]
+        return best_of(candidates, self.cosines(query, candidates), count)
 
     def _candidates(self, query: Rows, count: int, file_ids: Ids | None) -> Ids:
         return self.links.ids[_within(self.links.ids, file_ids)]
 
     def _vectors(self, ids: Ids) -> Rows:
-        vectors = self._store.fetch(self.links.keys[_places(self.links.ids, ids)])
+        vectors = self._store.fetch(self.links.keys[places_of(self.links.ids, ids)])
         if np.isnan(vectors[:, 0]).any():
             self._on_loss()
         return vectors
@@ -79,8 +75,8 @@ class ResidentVectors(StoredVectors):
         super().__init__(links, store, on_loss)
         self.base = base
         base_ids = base.ids if base else links.ids[:0]
-        self._live = _places(links.ids, base_ids) >= 0
-        recent = links.ids[_places(base_ids, links.ids) < 0]
+        self._live = places_of(links.ids, base_ids) >= 0
+        recent = links.ids[places_of(base_ids, links.ids) < 0]
         self._whole = len(recent) <= MOST_RECENT_VECTORS
         self._recent_ids: Ids = recent[:MOST_RECENT_VECTORS]
         self._recent: Rows = previous._held(self._recent_ids) if previous else self._blank(len(self._recent_ids))
@@ -107,10 +103,10 @@ class ResidentVectors(StoredVectors):
     def _held(self, ids: Ids) -> Rows:
         """The exact vectors that are in memory; NaN for the others."""
         vectors = self._blank(len(ids))
-        places = _places(self._recent_ids, ids)
+        places = places_of(self._recent_ids, ids)
         vectors[places >= 0] = self._recent[places[places >= 0]]
         if self.base and self.base.exact:
-            places = _places(self.base.ids, ids)
+            places = places_of(self.base.ids, ids)
             vectors[places >= 0] = self.base.vectors(places[places >= 0])
         return vectors
 
@@ -134,8 +130,8 @@ class Residence:
         self._folder: Path | None = None
         self._levels: dict[VectorLevel, tuple[str, ResidentVectors]] = {}
 
-    def resident(self, index: Index, level: VectorLevel) -> ResidentVectors:
-        links, prefix, folder = links_at(index, level), faiss_files.name_prefix(index, level), index.folder
+    def resident(self, index: Index, level: VectorLevel, links: VectorLinks) -> ResidentVectors:
+        prefix, folder = faiss_files.name_prefix(index, level), index.folder
         with self._lock:
             if folder != self._folder:
                 self._folder, self._levels = folder, {}
@@ -147,9 +143,9 @@ class Residence:
                 self._levels[level] = prefix, previous
             return previous
 
-    def visiting(self, index: Index, level: VectorLevel) -> StoredVectors:
+    def visiting(self, index: Index, links: VectorLinks) -> StoredVectors:
         folder = index.folder
-        return StoredVectors(links_at(index, level), self._store, lambda: self._on_loss(folder))
+        return StoredVectors(links, self._store, lambda: self._on_loss(folder))
 
     def evict(self, folder: Path) -> None:
         with self._lock:
@@ -157,11 +153,19 @@ class Residence:
                 self._folder, self._levels = None, {}
 
 
+def best_of(candidates: Ids, cosines: Rows, count: int) -> Ids:
+    cosines = np.nan_to_num(cosines, nan=-np.inf)
+    best = np.lexsort((candidates, -cosines))
+    # Only ids could split a tie for the last place, and they differ between two indexes of the same files.
+    floor = cosines[best[count]] + _ROUNDING if len(best) > count else -np.inf
+    return candidates[best[cosines[best] > floor]]
+
+
 def _newest_base(file: FaissFile | None, held: FaissIndex | None) -> FaissIndex | None:
     return held if not file or (held and held.file == file) else faiss_files.load(file) or held
 
 
-def _places(ordered: Ids, wanted: Ids) -> Ids:
+def places_of(ordered: Ids, wanted: Ids) -> Ids:
     """Where each wanted id is in `ordered`, or -1."""
     if not len(ordered):
         return np.full(len(wanted), -1, np.int64)

@@ -36,6 +36,7 @@ class Level:
     # Progress is counted in lines, up to so many a file; the second figure turns those into time.
     counted_lines: int
     tokens_per_line: float
+    by_chunk: bool = False  # Whether some of a file's passages may have vectors while others have none.
 
 
 def file_passages(index: Index, file: FileRow) -> dict[int, Passage]:
@@ -78,11 +79,12 @@ def body_passages(index: Index, file: FileRow) -> dict[int, Passage]:
 
 
 # Translations differ from each other in little but their locale, and have no level at all.
-LEVELS = (
-    Level("files", 128, ("source", "example", "docs", "config", "test", "generated", "vendored"), file_passages, 1, 55),
-    Level("symbols", 56, ("source", "example", "docs", "test"), symbol_passages, 5000, 1.5),
-    Level("bodies", 384, ("source", "example", "config", "docs", "test"), body_passages, 5000, 8),
+FILES = Level(
+    "files", 128, ("source", "example", "docs", "config", "test", "generated", "vendored"), file_passages, 1, 55
 )
+SYMBOLS = Level("symbols", 56, ("source", "example", "docs", "test"), symbol_passages, 5000, 1.5)
+BODIES = Level("bodies", 384, ("source", "example", "config", "docs", "test"), body_passages, 5000, 8, by_chunk=True)
+LEVELS = (FILES, SYMBOLS, BODIES)
 
 
 def _definitions(chunks: list[ChunkRow], symbols: list[SymbolRow]) -> list[str]:

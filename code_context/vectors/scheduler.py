@@ -1,6 +1,6 @@
 """Fill in every project's vectors behind its text index, on one thread, a few seconds' work at a time.
 
-What is owed is always read from SQLite, so a restart resumes where the last step ended.
+What is owed is always read from SQLite, so a restart resumes where the last step ended. What is wished for goes first.
 """
 
 import contextlib
@@ -8,10 +8,11 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 
 import numpy as np
 
@@ -19,16 +20,17 @@ from code_context.embedding.backend import EmbeddingFailed
 from code_context.embedding.embedder import Embedder, create_embedder
 from code_context.errors import CodeContextError
 from code_context.installation import NO_FAISS, has_faiss
-from code_context.records import VECTOR_LEVELS, VectorLevel
-from code_context.settings import Settings
+from code_context.platform.power import on_battery
+from code_context.records import VectorLevel
+from code_context.settings import PREFIX, Settings
 from code_context.store.index import Index
 from code_context.store.project_database import ProjectDatabase
 from code_context.vectors import vector_links
 from code_context.vectors.faiss_files import ProjectGone
 from code_context.vectors.nearest import Residence
-from code_context.vectors.passages import LEVELS
-from code_context.vectors.project_vectors import EmbeddingStep, LevelProgress, ProjectVectors, basis_for, progress_of
+from code_context.vectors.project_vectors import EmbeddingStep, ProjectVectors, basis_for
 from code_context.vectors.semantic import Coverage, Semantic, finished_level
+from code_context.vectors.stages import StageProgress, progress_of, stages_for, under_way
 from code_context.vectors.store import VectorStore
 
 log = logging.getLogger(__name__)
@@ -38,10 +40,14 @@ STEP_SECONDS = 4
 FIRST_STEP_TOKENS = 1000
 MOST_STEP_TOKENS = 200_000
 RETRY_SECONDS = 60
+BATTERY_CHECK_SECONDS = 30
 # After a longer pause the model may have to load again, which says nothing of its pace.
 WARM_SECONDS = 30
 # Long enough for a branch that is left on Friday, or over a holiday.
 UNUSED_GRACE_SECONDS = 14 * 24 * 3600
+
+WISHED = "embedding what was asked about or edited"
+PAUSED = f"paused on battery; {PREFIX}EMBED_ON_BATTERY=1 goes on"
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,9 +97,13 @@ class VectorScheduler:
         self._model = settings.model if settings.embedder in ("local", "openai") else settings.embedder
         self._embedder = create_embedder(settings)
         self._store = VectorStore(settings.home, settings.dimensions)
-        self._levels = LEVELS[: VECTOR_LEVELS.index(settings.embed_level)]
+        self._stages = stages_for(settings.embed_level)
+        self._spares_battery = not settings.embed_on_battery and _computes_here(settings)
         self._residence = Residence(self._store, self._suspect)
-        self.semantic = Semantic(self._embedder, self._residence, self._coverage)
+        self._paused = False  # Bulk work was last seen to wait for mains power.
+        self.semantic = Semantic(
+            self._embedder, self._residence, self._coverage, lambda: self._paused, settings.embed_level == "auto"
+        )
         self._changed = threading.Condition()
         self._entries: dict[Path, _Entry] = {}
         self._last_basis: str | None = None
@@ -117,6 +127,16 @@ class VectorScheduler:
                 entry.due_at, entry.past_files = 0, entry.past_files and not retry
             self._changed.notify()
 
+    def note_hits(self, database: ProjectDatabase, index: Index, chunk_ids: Sequence[int]) -> None:
+        """Have the vectors that a question's best hits lack computed next. Nothing waits for them."""
+        if not self._embedder:
+            return
+        with self._changed:
+            entry = self._entries.get(database.folder)
+        if entry:
+            entry.vectors.wishes.note_hits(index, chunk_ids)
+            self.wake(database)
+
     def forget(self, database: ProjectDatabase) -> None:
         """Return once the project's folder is no longer touched."""
         with self._changed:
@@ -136,18 +156,24 @@ class VectorScheduler:
             computed = vector_links.computed_for(index)
             if "complete" not in index.meta:
                 return VectorStatus("running", "none", computed, 0, None, self._model, "waiting for the text index")
-            progress = progress_of(index, self._levels, basis)
+            progress = progress_of(index, self._stages, basis)
         entry = self._entries.get(database.folder)
         failure = self._embedder.failure or (entry.failure if entry else "")
-        level = finished_level({one.level.name: one.share for one in progress})
-        if not (current := _under_way(progress)):
-            return VectorStatus("complete", level, computed, 100, 0, self._model, failure or None)
+        wished = WISHED if entry and entry.vectors.wishes else ""
+        level = finished_level(_coverage_of(progress))
+        if not (current := under_way(progress)):
+            return VectorStatus("complete", level, computed, 100, 0, self._model, failure or wished or None)
         percent = int(100 * current.share)
         if failure and not self._embedder.activity:
             return VectorStatus("failed", level, computed, percent, None, self._model, failure)
-        seconds = self._pace.seconds_for(sum(one.owed * one.level.tokens_per_line for one in progress))
-        detail = self._embedder.activity or f"embedding {current.level.name}"
-        return VectorStatus("running", level, computed, percent, seconds, self._model, detail)
+        if self._paused and current.stage.computes:
+            return VectorStatus(
+                "running", level, computed, percent, None, self._model, self._embedder.activity or PAUSED
+            )
+        tokens = sum(one.owed * one.stage.level.tokens_per_line for one in progress if one.stage.computes)
+        bulk = f"embedding {current.stage.level.name}" if current.stage.computes else "looking for stored vectors"
+        detail = self._embedder.activity or wished or bulk
+        return VectorStatus("running", level, computed, percent, self._pace.seconds_for(tokens), self._model, detail)
 
     def collect(self, databases: Iterable[ProjectDatabase]) -> None:
         """Given all projects, drop the vectors that none has used for the grace period."""
@@ -195,12 +221,12 @@ class VectorScheduler:
     def _entry(self, database: ProjectDatabase) -> _Entry:
         entry = self._entries.get(database.folder)
         if not entry or entry.vectors.database is not database:
-            entry = self._entries[database.folder] = _Entry(ProjectVectors(database, self._store, self._levels))
+            entry = self._entries[database.folder] = _Entry(ProjectVectors(database, self._store, self._stages))
         return entry
 
     def _basis(self) -> str | None:
         space = self._embedder.space if self._embedder else None
-        basis = basis_for(space, self._store) if space else None
+        basis = basis_for(space, self._store, self._stages) if space else None
         with self._changed:
             if self._last_basis not in (None, basis):
                 # The store was replaced, so every project is owed its vectors again.
@@ -211,7 +237,10 @@ class VectorScheduler:
         return basis
 
     def _coverage(self, index: Index) -> Coverage:
-        return {one.level.name: one.share for one in progress_of(index, self._levels, self._basis())}
+        basis = self._basis()
+        coverage = _coverage_of(progress_of(index, self._stages, basis))
+        # A stage that has no files to do counts as finished, but links of another basis must not be searched.
+        return coverage if vector_links.basis_of(index) in ("", basis) else dict.fromkeys(coverage, 0)
 
     def _suspect(self, folder: Path) -> None:
         with self._changed:
@@ -222,9 +251,9 @@ class VectorScheduler:
     def _run(self, embedder: Embedder) -> None:
         while entry := self._next():
             try:
-                more = self._advance(entry, embedder)
+                delay = self._advance(entry, embedder)
                 entry.failure = ""
-                self._put_back(entry, 0 if more else None)
+                self._put_back(entry, delay)
             except ProjectGone:
                 continue
             except EmbeddingFailed:
@@ -237,13 +266,13 @@ class VectorScheduler:
                 self._put_back(entry, RETRY_SECONDS)
 
     def _next(self) -> _Entry | None:
-        """Every project gets its file vectors, which are cheap; after those, the one last asked about comes first."""
+        """Wishes, then every project's file vectors, which are cheap, then the project that was last asked about."""
         with self._changed:
             while not self._closed:
                 now = time.monotonic()
                 waiting = [(entry.due_at, entry) for entry in self._entries.values() if entry.due_at is not None]
                 if due := [entry for due_at, entry in waiting if due_at <= now]:
-                    chosen = min(due, key=lambda entry: (entry.past_files, -entry.woken_at))
+                    chosen = min(due, key=lambda entry: (not entry.vectors.wishes, entry.past_files, -entry.woken_at))
                     chosen.due_at = None
                     return chosen
                 self._changed.wait(min(due_at for due_at, _ in waiting) - now if waiting else None)
@@ -255,39 +284,51 @@ class VectorScheduler:
             if delay is not None and (entry.due_at is None or entry.failure):
                 entry.due_at = time.monotonic() + delay
 
-    def _advance(self, entry: _Entry, embedder: Embedder) -> bool:
-        """Do one step of a project's work. Return whether there may be more."""
+    def _advance(self, entry: _Entry, embedder: Embedder) -> float | None:
+        """Do one step of a project's work. Return how soon to look at it again, or None if nothing is left."""
         vectors = entry.vectors
         if entry.suspect:
             entry.suspect = False
             vectors.audit(repair=True)
         if (progress := vectors.progress(self._basis())) is None:
-            return False
-        if not (current := _under_way(progress)):
+            return None
+        current = under_way(progress)
+        if wished := vectors.wishes.first():
+            self._complete(vectors, vectors.plan_wishes(*wished, embedder.fetch(), self._pace.step_tokens), embedder)
+            return 0
+        if not current:
             entry.past_files = False
             vectors.tidy(finished=True)
-            return bool(_under_way(vectors.progress(self._basis()) or []))
-        past_files = current.level.name != "files"
+            return 0 if under_way(vectors.progress(self._basis()) or []) or vectors.wishes else None
+        if current.stage.computes:
+            self._paused = self._spares_battery and on_battery()
+            if self._paused:
+                return BATTERY_CHECK_SECONDS
+        past_files = current is not progress[0]
         if past_files != entry.past_files:
             # Its place in the queue has changed.
             entry.past_files = past_files
-            return True
-        space = embedder.fetch()
-        step = vectors.plan(current.level, space, basis_for(space, self._store), self._pace.step_tokens)
+            return 0
+        self._complete(vectors, vectors.plan(current.stage, embedder.fetch(), self._pace.step_tokens), embedder)
+        return 0
+
+    def _complete(self, vectors: ProjectVectors, step: EmbeddingStep, embedder: Embedder) -> None:
         try:
-            self._embed(step, embedder)
+            if step.passages:
+                start = time.monotonic()
+                rows = embedder.embed_passages(list(step.passages.values()), step.level.max_tokens)
+                self._pace.add(step.tokens, start, time.monotonic())
+                self._store.add(list(step.passages), rows)
             vectors.record(step)
         finally:
             vectors.tidy(finished=False)
-        return True
-
-    def _embed(self, step: EmbeddingStep, embedder: Embedder) -> None:
-        if step.passages:
-            start = time.monotonic()
-            vectors = embedder.embed_passages(list(step.passages.values()), step.level.max_tokens)
-            self._pace.add(step.tokens, start, time.monotonic())
-            self._store.add(list(step.passages), vectors)
 
 
-def _under_way(progress: list[LevelProgress]) -> LevelProgress | None:
-    return next((one for one in progress if one.owed), None)
+def _coverage_of(progress: list[StageProgress]) -> Coverage:
+    return {one.stage.level.name: one.share for one in progress if one.stage.computes}
+
+
+def _computes_here(settings: Settings) -> bool:
+    if settings.embedder == "openai":
+        return urlsplit(settings.embedding_url or "").hostname in ("localhost", "127.0.0.1", "::1")
+    return settings.embedder == "local"

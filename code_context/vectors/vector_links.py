@@ -1,7 +1,8 @@
 """Which of the shared vectors stand for a project's files and chunks.
 
-A file is linked at a level once all of its vectors there are stored. Links hold for one basis: the vector space,
-the store's epoch and the form of the passages. Under any other they count for nothing.
+A file is linked at a level once all of its vectors there are stored, or, where they are computed only on a wish, to
+those that are. Links hold for one basis: the vector space, the store's epoch, the form of the passages, and which of
+those two rules applies. Under any other they count for nothing.
 """
 
 import json
@@ -59,9 +60,12 @@ def links_at(index: Index, level: VectorLevel) -> VectorLinks:
         return old
     if old.basis != basis_of(index) or old.generation > index.generation or old.changes > changes_of(index):
         old = NO_LINKS
-    rows = index.connection.execute("SELECT pairs FROM embedded WHERE id > ? AND level = ?", (old.newest, level))
-    pairs = _pairs(rows)
-    ids, keys = np.concatenate([old.ids, pairs[:, 0]]), np.concatenate([old.keys, pairs[:, 1]])
+    select = "SELECT file_id, pairs FROM embedded WHERE id > ? AND level = ?"
+    rows = dict(index.connection.execute(select, (old.newest, level)))
+    pairs = _pairs((blob,) for blob in rows.values())
+    # A file's new row takes the place of its old one.
+    kept = ~np.isin(old.ids >> POSITION_BITS, np.fromiter(rows, np.int64))
+    ids, keys = np.concatenate([old.ids[kept], pairs[:, 0]]), np.concatenate([old.keys[kept], pairs[:, 1]])
     ids, places = np.unique(ids, return_index=True)
     keys = keys[places]
     if old is not NO_LINKS and old.generation != index.generation:
@@ -72,6 +76,13 @@ def links_at(index: Index, level: VectorLevel) -> VectorLinks:
         ids, keys, max(newest, old.newest), index.generation, changes_of(index), basis_of(index)
     )
     return links
+
+
+def linked_items(index: Index, level: VectorLevel, file_id: int) -> set[int] | None:
+    """None while the file is owed."""
+    select = "SELECT pairs FROM embedded WHERE file_id = ? AND level = ?"
+    rows = index.connection.execute(select, (file_id, level)).fetchall()
+    return set(_pairs(rows)[:, 0].tolist()) if rows else None
 
 
 def count_links(index: Index, level: VectorLevel, after: int = 0) -> int:
@@ -126,7 +137,7 @@ def link(
         if connection.execute("SELECT value FROM meta WHERE name = 'epoch'").get != epoch:
             return
         connection.executemany(
-            "INSERT OR IGNORE INTO embedded (file_id, level, pairs) SELECT id, ?, ? FROM files WHERE id = ?",
+            "INSERT OR REPLACE INTO embedded (file_id, level, pairs) SELECT id, ?, ? FROM files WHERE id = ?",
             [(level, np.array(list(keys.items()), "<i8").tobytes(), file) for file, keys in keys_by_file.items()],
         )
         _count(connection, "vector_changes", 1)

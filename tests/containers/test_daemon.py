@@ -198,6 +198,6 @@ def test_the_real_model_is_prepared_on_the_volume_and_stays_inside_the_pid_limit
             return state != "running" and state
 
         assert eventually(vectors_state, seconds=900) == "complete", daemon.container.log.read_text()
-        assert daemon.call("search_code", project_id=daemon.shop, query="sales tax")["vector_level"] == "bodies"
+        assert daemon.call("search_code", project_id=daemon.shop, query="sales tax")["vector_level"] == "symbols"
         counts.append(most_pids_under_load(daemon))
         assert max(counts) < daemon.container.service["pids_limit"]

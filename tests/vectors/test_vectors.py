@@ -1,7 +1,6 @@
 """The scheduler, the shared store and FAISS together, on the hash embedder."""
 
 import shutil
-import threading
 
 import apsw
 import numpy as np
@@ -30,32 +29,6 @@ TEXTS_IN_SHOP = 2 + 3 + 3
 
 def modules(count, word="step"):
     return {f"m{n}.py": f"def {word}_{n}(value):\n    return value * {n}\n" for n in range(count)}
-
-
-class Model:
-    """Watches the hash embedder, and can hold it up."""
-
-    def __init__(self):
-        self.batches = []
-        self.free = threading.Event()
-        self.free.set()
-
-    def titles(self):
-        return [(max_tokens, passage.title.split()[0]) for max_tokens, batch in self.batches for passage in batch]
-
-
-@pytest.fixture
-def model(monkeypatch):
-    watched, embed = Model(), HashBackend.embed_passages
-
-    def embed_passages(self, passages, max_tokens):
-        watched.batches.append((max_tokens, passages))
-        watched.free.wait(60)
-        return embed(self, passages, max_tokens)
-
-    monkeypatch.setattr(HashBackend, "embed_passages", embed_passages)
-    yield watched
-    watched.free.set()
 
 
 @pytest.fixture
@@ -131,11 +104,11 @@ def test_an_edit_is_owed_at_once_and_embeds_only_what_is_new(model, shop, root):
     path = root / "billing.py"
     path.write_text("\n\n" + path.read_text().replace("gateway.debit", "wallet.withdraw"))
     assert vector_status(shop, "shop").state == "running"
-    assert [hit[0] for hit in nearest(shop, "shop", "gateway debit")] == ["mail.py"]
     with shop.call.open("shop") as snapshot:
         edited = [chunk.id for chunk in snapshot.index.chunks_in(snapshot.index.paths["billing.py"].id)]
     eventually(lambda: ask(shop, "shop", "x").note == "vectors: symbols done, bodies 20%")
-    assert np.isnan(ask(shop, "shop", "x").cosines("bodies", edited)).all()
+    similarity = ask(shop, "shop", "charge a card")
+    assert np.array_equal(similarity.cosines("bodies", edited), similarity.cosines("symbols", edited))
 
     model.free.set()
     assert finished(shop, "shop").computed == TEXTS_IN_SHOP + 1
