@@ -81,8 +81,8 @@ def links_at(index: Index, level: VectorLevel) -> VectorLinks:
 def linked_items(index: Index, level: VectorLevel, file_id: int) -> set[int] | None:
     """None while the file is owed."""
     select = "SELECT pairs FROM embedded WHERE file_id = ? AND level = ?"
-    rows = index.connection.execute(select, (file_id, level)).fetchall()
-    return set(_pairs(rows)[:, 0].tolist()) if rows else None
+    blob = index.connection.execute(select, (file_id, level)).get
+    return None if blob is None else set(_pairs([(blob,)])[:, 0].tolist())
 
 
 def count_links(index: Index, level: VectorLevel, after: int = 0) -> int:

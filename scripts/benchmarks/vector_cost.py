@@ -1,4 +1,4 @@
-"""The tokens that the model reads in bulk for a tree, by default and at the level `bodies`, and the CPU time of that."""
+"""The tokens that the model reads in bulk for a tree, by default and at the level `bodies`, or its CPU time."""
 
 import argparse
 import contextlib

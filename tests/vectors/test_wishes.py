@@ -20,14 +20,12 @@ from tests.vector_support import ask, finished, vector_status
 
 FILES, SYMBOLS, BODIES = 128, 56, 384
 SHOP = {
-    "billing.py": "def charge_card(amount):\n    return debit(amount)\n\n\ndef refund_order(order):\n    credit(order)\n",
+    "billing.py": "def charge_card(amount):\n    debit(amount)\n\n\ndef refund_order(order):\n    credit(order)\n",
     "mail.py": "def send_receipt(address):\n    smtp.deliver(address)\n",
     "tests/test_walrus.py": "def test_walrus_is_fed():\n    assert feed(walrus)\n",
     "vendor/zip.py": "def inflate(data):\n    pass\n",
 }
-STEPS = {
-    "steps.py": "\n".join(f"def step_{n}(value):\n    return scale(value, unit_{n * 7 % 60})\n" for n in range(60))
-}
+STEPS = {"steps.py": "\n".join(f"def step_{n}(value):\n    return scale(value, unit{n * 7 % 60})\n" for n in range(60))}
 
 
 def granted(engine):
