@@ -17,7 +17,6 @@ from code_context.platform.programs import own_python
 from code_context.platform.socket_owners import owners_can_be_learnt
 from code_context.platform.stopping import ask_to_stop
 from code_context.processes import environment_without_settings
-from code_context.server.access import stored_token
 from code_context.settings import Settings
 from code_context.tools.call import Call, Services
 from code_context.tools.catalogue import ALL
@@ -105,11 +104,15 @@ class Engine:
 class Daemon:
     """A daemon process on a port of its own. Settings are given without their prefix."""
 
-    def __init__(self, home, wrapper=(), **settings):
+    def __init__(self, home, wrapper=(), program=("-m", "code_context"), **settings):
+        self._program = program
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.home, self.url, self.process, self._wrapper = Path(home), f"http://127.0.0.1:{self.port}", None, wrapper
         chosen = {"home": home, "port": self.port, "embedder": "hash", **EVERY_VECTOR, **settings}
+        if not (owners_can_be_learnt() or "token" in settings):
+            # As under Wine. The tests' clients would all be refused.
+            chosen.setdefault("allow_remote", 1)
         self.environment = environment_without_settings() | {
             f"CODE_CONTEXT_{name.upper()}": str(value) for name, value in chosen.items()
         }
@@ -118,11 +121,9 @@ class Daemon:
 
     def start(self):
         python, environment = own_python(self.environment)
-        command = [*self._wrapper, python, "-P", "-m", "code_context"]
+        command = [*self._wrapper, python, "-P", *self._program]
         self.process = subprocess.Popen(command, env=environment)
         eventually(self._answers)
-        if not owners_can_be_learnt() and (token := stored_token(self.home)):
-            self.http.headers.setdefault("Authorization", f"Bearer {token}")
         return self
 
     def stop(self):

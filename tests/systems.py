@@ -37,5 +37,7 @@ def skip_tests_that_make_what_cannot_be_made():
 
     if not CAN_LINK:
         os.symlink = symlink
+    if not hasattr(os, "openpty"):
+        os.openpty = lambda: pytest.skip("terminals cannot be made here")
     if not hasattr(os, "mkfifo"):
         os.mkfifo = lambda *_: pytest.skip("named pipes cannot be made here")

@@ -11,6 +11,7 @@ from code_context.cancellation import Cancelled
 from code_context.processes import run_program
 from code_context.store.database import Database, Schema
 from tests.support import eventually
+from tests.systems import posix_only
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
 
@@ -64,6 +65,7 @@ def test_a_slow_program_gets_all_of_its_input():
     assert int(run_program([sys.executable, "-c", code], bytes(1_000_000), os.environ, 600).stdout) == 1_000_000
 
 
+@posix_only
 def test_a_program_that_runs_out_of_time_leaves_what_it_wrote():
     with pytest.raises(subprocess.TimeoutExpired) as caught:
         run_program(["sh", "-c", "echo so far; exec sleep 600"], b"", os.environ, 1)

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import pty
 import re
 import subprocess
 import sys
@@ -208,7 +207,7 @@ class _Scripted:
 @contextlib.contextmanager
 def terminal(monkeypatch):
     """Yields a function that reads standard error until a text has been drawn."""
-    reader, writer = pty.openpty()
+    reader, writer = os.openpty()
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "120")
 

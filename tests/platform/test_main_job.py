@@ -11,6 +11,7 @@ import pytest
 
 from code_context.cli import launch
 from code_context.platform.private_files import is_private
+from code_context.platform.socket_owners import owners_can_be_learnt
 from code_context.server.instance import running_instance
 from code_context.settings import Settings
 from code_context.workspace.stores.trust import TrustStore
@@ -37,7 +38,7 @@ SHOP = """
 @pytest.fixture
 def run(tmp_path):
     """The user's name has a space and a letter that no single code page shares with the project's."""
-    idle = Daemon(tmp_path / "Zoë Ł" / "data")
+    idle = Daemon(tmp_path / "Zoë Ł" / "data", allow_remote=0)
 
     def command(folder, *arguments, stdin=""):
         line = [sys.executable, "-P", "-m", "code_context", *map(str, arguments)]
@@ -59,6 +60,7 @@ def test_the_main_job(run, tmp_path):
     daemon, home = run.daemon, run.daemon.home
     process = psutil.Process(running_instance(home).pid)
     assert is_private(home) and is_private(home / "token")
+    assert daemon.post("list_projects").status_code == (200 if owners_can_be_learnt() else 401)
     daemon.http.headers["Authorization"] = f"Bearer {(home / 'token').read_text().strip()}"
 
     def call(tool, **arguments):

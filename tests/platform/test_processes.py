@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -12,6 +13,8 @@ from code_context.errors import InvalidArgument
 from code_context.platform import priority
 from code_context.platform.programs import find_program, own_python
 from code_context.processes import run_program
+from code_context.server.access import Access
+from code_context.settings import Settings
 from code_context.workspace.commands import run_command
 from tests.support import eventually, has_ended, write_files
 from tests.systems import IS_WINDOWS, posix_only, windows_only
@@ -122,3 +125,30 @@ threading.Thread(target=bulk).start()
 threading.Event().wait(0.2)
 """
     assert int(subprocess.check_output([sys.executable, "-c", script])) >= priority.BULK_NICENESS
+
+
+@windows_only
+def test_on_windows_a_connection_is_let_in_by_the_user_of_its_process(tmp_path, monkeypatch):
+    # Wine knows a socket's process only once that has set an option on it.
+    script = """
+import socket, sys
+client = socket.create_connection(("127.0.0.1", int(sys.argv[1])))
+client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+client.send(b".")
+input()
+"""
+    monkeypatch.setattr("code_context.server.access.owners_can_be_learnt", lambda: True)
+    access, pipe = Access(Settings(home=tmp_path)), subprocess.PIPE
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        subprocess.Popen([sys.executable, "-c", script, str(listener.getsockname()[1])], stdin=pipe) as client,
+        listener.accept()[0] as served,
+    ):
+        served.recv(1)
+        ends = served.getsockname(), served.getpeername()
+        assert access.admits(b"", *ends)
+        with monkeypatch.context() as another:
+            another.setattr(psutil.Process, "username", lambda it: "me" if it.pid == os.getpid() else "stranger")
+            assert not access.admits(b"", *ends)
+        client.communicate(b"\n")
+        assert not access.admits(b"", *ends)

@@ -17,6 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from code_context.tools.catalogue import CORE
 from tests.support import Daemon, commit, eventually, write_files
+from tests.systems import posix_only
 
 SHOP = """
     #- billing/tax.py
@@ -132,6 +133,7 @@ def test_field_case_12_a_client_carries_on_across_a_restart(root, tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+@posix_only
 def test_a_signal_stops_it_cleanly_in_a_private_data_folder(root, tmp_path, number):
     (tmp_path / "home").mkdir(mode=0o755)
     with Daemon(tmp_path / "home") as daemon:

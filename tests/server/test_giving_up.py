@@ -18,7 +18,7 @@ PATIENT = "from code_context import limits; limits.SQL_SECONDS = 600; from code_
 
 
 def patient_daemon(home):
-    return Daemon(home, wrapper=["sh", "-c", f'exec "$0" -P -c "{PATIENT}"'], embedder="none")
+    return Daemon(home, program=("-c", PATIENT), embedder="none")
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,5 @@
 import contextlib
 import json
-import stat
 import subprocess
 import sys
 import threading
@@ -9,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from code_context.errors import InvalidArgument
+from code_context.platform.private_files import is_private
 from code_context.workspace.backup import STORES, back_up
 from code_context.workspace.stores.trust import TrustStore
 from code_context.workspace.trust import declared_in
@@ -41,9 +41,7 @@ def test_a_backup_of_a_busy_daemon_is_a_data_folder(new_engine, root, tmp_path):
         writing.result()
         assert run_backup().returncode == 2
     assert (done.returncode, list(json.loads(done.stdout)["copied"])) == (0, list(STORES))
-    assert {it.name: stat.S_IMODE(it.stat().st_mode) for it in (tmp_path / "copy").iterdir()} == dict.fromkeys(
-        STORES, 0o600
-    )
+    assert {it.name: is_private(it) for it in (tmp_path / "copy").iterdir()} == dict.fromkeys(STORES, True)
 
     engine = new_engine(tmp_path / "copy")
     notes = engine.recall_notes("shop", format="markdown", token_budget=100_000).notes

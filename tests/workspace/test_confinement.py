@@ -4,6 +4,7 @@ import pytest
 
 from code_context.errors import Forbidden, InvalidArgument, NotFound
 from tests.support import commit, git, write_files
+from tests.systems import posix_only
 
 KEY = "-----BEGIN PRIVATE KEY-----\n"
 HIDDEN = {".env": "", "deploy/id_rsa": "", ".aws/config.py": "", "private/plan.py": "", "token.txt": KEY}
@@ -83,6 +84,7 @@ def test_field_case_22_a_link_out_of_the_tree_is_not_followed(engine, root, tmp_
     assert engine.create_checkpoint(shop, "start").files == 1
 
 
+@posix_only
 def test_a_repository_runs_nothing_and_text_is_no_option(engine, root, tmp_path):
     marker, program = tmp_path / "ran", tmp_path / "program"
     program.write_text(f"#!/bin/sh\ntouch {marker}\ncat\n")

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import json
 import os
-import pty
 import subprocess
 import sys
 import threading
@@ -48,7 +47,7 @@ def pin(daemon, root):
 
 def trust_in_a_terminal(daemon, folder, typed):
     """Return the exit code and all that was shown."""
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     with subprocess.Popen([*PROGRAM, "trust"], cwd=folder, env=daemon.environment, **streams) as process:
         os.close(theirs)

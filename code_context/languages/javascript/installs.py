@@ -171,7 +171,9 @@ class NodeInstalls(Installs):
 
     @cached_property
     def _shared_stores(self) -> list[Path]:
-        return folder_from("PNPM_HOME", Path.home() / ".local/share/pnpm", Path.home() / "Library/pnpm")
+        return folder_from(
+            "PNPM_HOME", *(Path.home() / it / "pnpm" for it in (".local/share", "Library", "AppData/Local"))
+        )
 
     @cached_property
     def _globals(self) -> dict[str, PackageFile]:
