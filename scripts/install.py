@@ -28,6 +28,7 @@ from code_context.platform.locks import lock_if_free  # noqa: E402
 from code_context.platform.priority import lower_priority  # noqa: E402
 from code_context.platform.programs import find_program, program_in  # noqa: E402
 from code_context.platform.resources import TORCH_BRINGS_CUDA  # noqa: E402
+from code_context.platform.streams import prepare_streams  # noqa: E402
 
 VENV = CHECKOUT / ".venv"
 PYTHON = program_in(VENV, "python")
@@ -253,6 +254,7 @@ def let_the_model_follow() -> None:
 
 
 def main(arguments: list[str]) -> None:
+    prepare_streams()
     if arguments == [IN_BACKGROUND]:
         install_in_background()
     elif arguments:

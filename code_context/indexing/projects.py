@@ -20,6 +20,7 @@ from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Interrupted, Project
 from code_context.indexing.purge import purge_secrets
 from code_context.platform.resources import release_freed_memory
+from code_context.platform.spelling import folded, true_path
 from code_context.platform.watcher import WatchBudget
 from code_context.settings import Settings
 from code_context.sources.git import repository_of
@@ -177,6 +178,8 @@ class Projects:
     def resume(self) -> None:
         """After a start, go on with unfinished first indexes and with the vectors that are owed."""
         for project in self.all():
+            self._respell(project)
+        for project in self.all():
             try:
                 if project.started and project.database.complete:
                     self.vectors.wake(project.database)
@@ -208,6 +211,15 @@ class Projects:
         self._jobs.close()
         self.packages.close()
         self._registry.close()
+
+    def _respell(self, project: Project) -> None:
+        """Its folder was registered in another case or encoding than the disk has it in, or renamed to one."""
+        root = true_path(project.root)
+        if str(root) != str(project.root) and folded(str(root)) == folded(str(project.root)):
+            self.remove(project)
+            # It may be registered in that spelling too.
+            with contextlib.suppress(CodeContextError):
+                self.register(root, project.id, automatic=project.registration.automatic)
 
     def _project(self, registration: Registration) -> Project:
         return Project(registration, self.settings, self._jobs, self.vectors, self._twin_of, self.packages)

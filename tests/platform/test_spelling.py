@@ -31,6 +31,15 @@ def test_either_encoding_of_an_accent_finds_the_file(engine, root, saved, typed)
     assert engine.get_chunk(f"{shop}:{typed}:1-1").path == saved
 
 
+def test_a_project_that_was_registered_in_another_spelling_keeps_its_id(new_engine, root):
+    engine, (typed, saved) = new_engine(), (root / it.split("/")[0] for it in (COMPOSED, DECOMPOSED))
+    shop = engine.add(typed, {"a.py": "def serve(): ...\n"})
+    typed.rename(root / "moved").rename(saved)
+    engine.services.projects.resume()
+    assert [(it.project_id, it.path) for it in engine.list_projects().projects] == [(shop, str(saved))]
+    assert paths_of(engine, shop, path=str(saved / "a.py")) == ["a.py"]
+
+
 @pytest.mark.parametrize("rules", [{".gitignore": COMPOSED}, {".code-context.toml": f'exclude = ["{COMPOSED}"]'}])
 def test_a_rule_holds_for_either_encoding(engine, root, rules):
     assert paths_of(engine, engine.add(root, {DECOMPOSED: "def serve(): ...\n", **rules})) == []
