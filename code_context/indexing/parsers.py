@@ -1,6 +1,7 @@
 """The parser processes that all projects share. A file that crashes or hangs one costs only its own syntax."""
 
 import contextvars
+import math
 import threading
 from collections import deque
 from collections.abc import Sequence
@@ -41,8 +42,8 @@ PARSER_FAULTS = ("the parser failed", "the parser ended")
 MOST_PARSERS = 12
 _KEPT_IDLE = 2
 _TEXTS_PER_BATCH = 32
-# Twice a new parser's size. One that has read a large project keeps that memory for as long as it lives.
-_SWOLLEN_BYTES = 80 * 1024 * 1024
+# Beyond a new parser's size, which differs by system. One that has read a large project keeps that memory for good.
+_SWOLLEN_BYTES = 35 * 1024 * 1024
 
 
 class Order(NamedTuple):
@@ -104,6 +105,7 @@ class Parsers:
         self._idle: list[Child] = []
         self._busy: set[Child] = set()
         self._expects_edits = False  # Some project has been indexed.
+        self._least_size = math.inf  # Of any parser after a batch.
         self._closed = False
 
     def batches_ahead(self, *, urgent: bool) -> int:
@@ -158,7 +160,7 @@ class Parsers:
             while len(self._idle) > min(self.size, _KEPT_IDLE):
                 self._idle.pop(0).kill()
             for position, child in enumerate(self._idle):
-                if not self._closed and _is_swollen(child):
+                if not self._closed and _size_of(child) > self._least_size + _SWOLLEN_BYTES:
                     child.kill()
                     self._idle[position] = self._start()
 
@@ -213,13 +215,14 @@ class Parsers:
             self._busy.remove(child)
             if child.alive:
                 self._idle.append(child)
+                self._least_size = min(self._least_size, _size_of(child) or math.inf)
 
     def _start(self) -> Child:
         return Child("code_context.indexing.extraction", self._folder, ONE_THREAD)
 
 
-def _is_swollen(child: Child) -> bool:
+def _size_of(child: Child) -> int:
     try:
-        return bool(psutil.Process(child.pid).memory_info().rss > _SWOLLEN_BYTES)
+        return int(psutil.Process(child.pid).memory_info().rss)
     except psutil.Error:
-        return False
+        return 0

@@ -45,7 +45,8 @@ def test_a_data_folder_that_was_open_to_all_is_closed(root):
 
 def test_a_file_that_takes_anothers_place_is_open_to_the_same_users(root):
     write_files(root, {"old": "", "new": ""})
-    make_private(root / "old")
+    for path in (root, root / "old"):
+        make_private(path)
     open_to_all(root / "new")
     assert not is_private(root / "new")
     copy_access(root / "old", root / "new")
