@@ -30,6 +30,10 @@ WALKED_FILES = 600
 ACCOUNTED_NAMES = 200
 # Processor time for binding names in one question, or for ranking key symbols. The reply says when it was cut short.
 ANALYSIS_SECONDS = 10
+# Other projects whose uses a reply counts without `across_projects`. It says how many more there are.
+COUNTED_PROJECTS = 12
+# Processor time for counting those uses. The reply says when it was cut short.
+COUNTING_SECONDS = 2
 # Processor time for one file's part in the ranking of key symbols. Its later uses do not count.
 FILE_GRAPH_SECONDS = 2
 
@@ -60,7 +64,7 @@ HINT_SECONDS = 2
 
 # How long a call waits for a first index, before `not_ready`.
 FIRST_INDEX_WAIT_SECONDS = 45
-# How long a question about `*` waits for first indexes, before it names those projects as not searched.
+# How long a question about `*`, or across projects, waits for first indexes. It then names those projects.
 ALL_PROJECTS_WAIT_SECONDS = 10
 # How long an answer waits for changed files, before it counts them in `pending_files`.
 EDIT_WAIT_SECONDS = 5

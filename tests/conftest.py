@@ -10,6 +10,8 @@ from tests.embedding.real_models import GEMMA, snapshot_of
 from tests.support import Daemon, Engine
 from tests.systems import skip_tests_that_make_what_cannot_be_made
 
+_SHARED = []  # The shared engine, once it has been started.
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 skip_tests_that_make_what_cannot_be_made()
@@ -26,6 +28,19 @@ def _patience(request, monkeypatch):
         monkeypatch.setattr(limits, "EDIT_WAIT_SECONDS", 60)
 
 
+def _removing_projects():
+    """Projects answer for each other, so those of one test must not stay in the shared engine for the next."""
+    before = {it for each in _SHARED for it in each.services.projects.all()}
+    yield
+    for projects in (each.services.projects for each in _SHARED):
+        for project in set(projects.all()) - before:
+            projects.remove(project)
+
+
+_after_each_test = pytest.fixture(autouse=True, name="_after_each_test")(_removing_projects)
+_after_each_module = pytest.fixture(autouse=True, scope="module", name="_after_each_module")(_removing_projects)
+
+
 @pytest.fixture
 def root(tmp_path):
     """A folder for the test's project."""
@@ -38,7 +53,9 @@ def root(tmp_path):
 def engine(tmp_path_factory):
     """Shared, without vectors, so that tests share a parser process. Tests of `*` or of faults use `new_engine`."""
     with contextlib.closing(Engine(tmp_path_factory.mktemp("home"))) as shared:
+        _SHARED.append(shared)
         yield shared
+        _SHARED.clear()
 
 
 @pytest.fixture

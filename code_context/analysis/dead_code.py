@@ -1,6 +1,7 @@
 """Definitions in production code that nothing was found to use. Every doubt spares a definition."""
 
 import functools
+import math
 import posixpath
 import re
 import threading
@@ -14,11 +15,13 @@ from typing import Literal, NamedTuple
 from code_context import cancellation, limits
 from code_context.analysis import mentions, routes
 from code_context.analysis.built_names import BuiltNames
+from code_context.analysis.consumers import ConsumerSearch
 from code_context.analysis.framework_calls import FrameworkCalls
 from code_context.analysis.inherited import ancestors
 from code_context.analysis.links import Links
 from code_context.analysis.mentions import Holder, Mention
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS
+from code_context.indexing.neighbours import neighbours_of
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import conventions_of
 from code_context.store.index import FileRow, Index, SymbolRow
@@ -61,6 +64,7 @@ class DeadCode(NamedTuple):
     exported: int  # More would be unused, but for being exported.
     spared: int  # More have no use that was found, but may be reached in some other way.
     unchecked_files: int
+    shared: dict[SymbolRow, str]  # More have no use here, but one in the sibling project of this id.
 
 
 def find(snapshot: Snapshot, files: list[FileRow], *, with_exports: bool) -> DeadCode:
@@ -73,12 +77,42 @@ def find(snapshot: Snapshot, files: list[FileRow], *, with_exports: bool) -> Dea
                 break
         verdicts = {symbol: it for file in files for symbol, it in known.files[file.id].verdicts.items()}
         unchecked = sum(not known.files[file.id].is_done for file in files)
+    shared = _used_by_siblings(snapshot, [symbol for symbol, it in verdicts.items() if it != "spared"])
+    verdicts = {symbol: it for symbol, it in verdicts.items() if symbol not in shared}
     without_use = _outermost(snapshot.index, [symbol for symbol, it in verdicts.items() if it != "spared"])
     spared = len(verdicts) - sum(it != "spared" for it in verdicts.values())
     if with_exports:
-        return DeadCode(without_use, 0, spared, unchecked)
+        return DeadCode(without_use, 0, spared, unchecked, shared)
     unused = _outermost(snapshot.index, [symbol for symbol, it in verdicts.items() if it == "unused"])
-    return DeadCode(unused, sum(verdicts[it] == "exported" for it in without_use), spared, unchecked)
+    return DeadCode(unused, sum(verdicts[it] == "exported" for it in without_use), spared, unchecked, shared)
+
+
+def _used_by_siblings(snapshot: Snapshot, symbols: list[SymbolRow]) -> dict[SymbolRow, str]:
+    """It is not kept, since it changes with other projects. As at home, a name in a string or a setting counts."""
+    if not (neighbours := neighbours_of(snapshot)):
+        return {}
+    neighbours.most_projects = math.inf
+    search = ConsumerSearch(
+        snapshot, Links(snapshot.index, limits.ANALYSIS_SECONDS), neighbours, limits.ANALYSIS_SECONDS
+    )
+    found = {}
+    for uses in search.uses_of(symbols):
+        for position, (symbol, it) in enumerate(zip(symbols, uses.searches, strict=True)):
+            is_used = it.found or it.inherited or it.overriding or it.misfits or it.unexamined
+            if is_used or position in uses.overrides or _is_named_in_text(uses.snapshot.index, symbol):
+                found[symbol] = uses.snapshot.project.id
+    # A class whose member is used is needed too, though nothing may name it.
+    for symbol, project_id in list(found.items()):
+        while symbol.parent_id:
+            symbol = snapshot.index.symbol(symbol.parent_id)
+            if symbol in symbols:
+                found.setdefault(symbol, project_id)
+    return found
+
+
+def _is_named_in_text(index: Index, symbol: SymbolRow) -> bool:
+    written = islice(mentions.written(index, symbol.name, _may_name_code), _MOST_WRITTEN)
+    return any(it.kind in ("string", "config", "template", "unparsed") for it in written)
 
 
 def _nothing_known(_index: Index, _other: object) -> _Known:

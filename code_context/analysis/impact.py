@@ -56,6 +56,19 @@ _SEARCH_COST = 5  # One text search, in files bound.
 _PATH_WORD = re.compile(r"[a-z]{3,}?(?=s?(?:[^a-z]|$))")
 
 
+class EnteringUse(NamedTuple):
+    """A line that uses something of another project, which the change alters or reaches."""
+
+    file_id: int
+    line: int
+    owner_id: int | None
+    reason: Reason
+    name: str
+    doubt: int
+    distance: int  # Of what it uses.
+    must_agree: bool  # Whether it may have to be edited, and is not merely reached.
+
+
 @dataclass(slots=True)
 class Change:
     interfaces: list[SymbolRow] = field(default_factory=list)  # Their users may have to change with them.
@@ -68,6 +81,7 @@ class Change:
     is_whole_files: bool = False
     # The interfaces have changed already, so a call that no longer fits one is the very thing to find.
     is_made: bool = False
+    entries: list[EnteringUse] = field(default_factory=list)  # If the change is in another project.
 
 
 class EditSite(NamedTuple):
@@ -109,6 +123,10 @@ class _Namesakes:
     references: list[References] = field(default_factory=list)
 
 
+def reason_for(kind: str) -> Reason:
+    return _REASON_BY_KIND.get(kind, "use")
+
+
 def analyze(walk: Walk, change: Change) -> Impact:
     return _Analysis(walk, change).run()
 
@@ -142,6 +160,8 @@ class _Analysis:
             self._mark(symbol, Cause(CERTAIN, 0, "is changed"))
         for symbol in self._cheapest_first(change.interfaces):
             self._interface(symbol)
+        for entry in sorted(change.entries, key=lambda it: it.doubt):
+            self._enter(entry)
         for inquiry in change.texts:
             self._account(inquiry)
         for namesakes in self.by_name.values():
@@ -158,6 +178,14 @@ class _Analysis:
                 self._follow(symbol, cause)
         self._own_tests()
         return self.impact
+
+    def _enter(self, entry: EnteringUse) -> None:
+        owner = self.walk.symbol(entry.owner_id) if entry.owner_id else None
+        if entry.must_agree:
+            self._edit(entry.file_id, entry.line, entry.reason, entry.doubt, entry.name, owner)
+        else:
+            cause = Cause(entry.doubt, entry.distance + 1, _VERBS[entry.reason].format(entry.name))
+            self._reach(entry.file_id, entry.line, owner, cause)
 
     def _leftovers(self) -> None:
         by_name: dict[str, list[Gone]] = {}
@@ -257,7 +285,7 @@ class _Analysis:
         for use, _, doubt in sorted(uses, key=lambda it: it.doubt):
             # Of many symbols at once, every namesake of every method would bury the rest.
             if doubt <= LIKELY or not self.change.is_whole_files:
-                reason = _REASON_BY_KIND.get(use.kind, "use")
+                reason = reason_for(use.kind)
                 self._edit(use.file_id, use.line, reason, doubt, name, self.walk.owner(use))
 
     def _edit(
@@ -286,7 +314,7 @@ class _Analysis:
                 continue
             if symbol.kind in CALLABLE_KINDS and self.walk.sets_attribute(use):
                 continue
-            text = _VERBS[_REASON_BY_KIND.get(use.kind, "use")].format(symbol.qualified_name)
+            text = _VERBS[reason_for(use.kind)].format(symbol.qualified_name)
             onward = Cause(max(cause.doubt, doubt), cause.distance + 1, text)
             self._reach(use.file_id, use.line, self.walk.owner(use), onward)
 

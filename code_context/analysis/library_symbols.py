@@ -75,7 +75,7 @@ class LibraryLookup:
             return []
         if query.qualifiers and (found := self._symbols(self._under_qualifiers(query), query.name)):
             return found
-        found = self._symbols(self._bindings(query.name, imports_only), query.name)
+        found = self._symbols(self.bindings(query.name, imports_only), query.name)
         return [it for it in found if _fits(query, it)]
 
     def in_packages(self, packages: Sequence[PackageSources], text: str) -> list[LibrarySymbol]:
@@ -177,7 +177,7 @@ class LibraryLookup:
             chosen = dict.fromkeys(it.expression for it in (imports if imports or imports_only else uses))
             yield from ((r.unit(file_id), it) for it in list(chosen)[:_SAMPLED_USES])
 
-    def _bindings(self, name: str, imports_only: bool = False) -> Iterator[Binding]:
+    def bindings(self, name: str, imports_only: bool = False) -> Iterator[Binding]:
         for unit, expression in self._uses(name, imports_only):
             if not self._links.plain().bind(unit, expression).hits:
                 r = self._links.wide()
@@ -196,7 +196,7 @@ class LibraryLookup:
         own = filter(None, (relatives.declaration_of(r, it.id) for it in self._index.symbols_named(path[0])))
         starts = [
             *(v.TypeValue(it) for it in own if it.bases),
-            *(members.value_of(r, it) for it in self._bindings(path[0])),
+            *(members.value_of(r, it) for it in self.bindings(path[0])),
         ]
         holders = dict.fromkeys(it for each in starts for it in each.options)
         return [found for it in holders if (unit := self._unit_of(it)) for found in self._reached(unit, [it], path[1:])]

@@ -15,6 +15,7 @@ from code_context import limits
 from code_context.analysis import remote_calls
 from code_context.analysis.installed import Libraries
 from code_context.analysis.project_sources import ProjectSources
+from code_context.analysis.siblings import Siblings
 from code_context.analysis.templates import may_be_rendered, templates_called
 from code_context.binding import outgoing, relatives, types
 from code_context.binding.deadline import Deadline
@@ -33,6 +34,7 @@ from code_context.facts.listings import key_of, template_stem
 from code_context.facts.packed import places_in
 from code_context.facts.uses import NameSpan
 from code_context.frameworks.namings import customs_of
+from code_context.indexing.neighbours import neighbours_of
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import LANGUAGES
 from code_context.records import ROLE_ORDER
@@ -78,12 +80,14 @@ class _Edges(_KeptLinks[dict[int, dict[int, int]]]):
 class Links:
     """Cheap to make; what is worth keeping is cached with the index. Valid for as long as `index` is."""
 
-    def __init__(self, index: Index, seconds: float = math.inf, beyond: Sequence[Beyond] = ()) -> None:
+    def __init__(
+        self, index: Index, seconds: float = math.inf, beyond: Sequence[Beyond] = (), deadline: Deadline | None = None
+    ) -> None:
         """After `seconds` of processor time, files are left unexamined and lists stop short: see `deadline`.
 
-        A use that is left in doubt is followed through what lies `beyond` the project.
+        A use that is left in doubt is followed through what lies `beyond` the project. Several can share a `deadline`.
         """
-        self.index, self.deadline = index, Deadline(seconds)
+        self.index, self.deadline = index, deadline or Deadline(seconds)
         self._beyond = beyond
         self.libraries = next((each for each in beyond if isinstance(each, Libraries)), None)
         self._wide: WideResolver | None = None
@@ -96,7 +100,9 @@ class Links:
     @classmethod
     def of(cls, snapshot: Snapshot, seconds: float = math.inf) -> Self:
         """With all that lies beyond the project."""
-        return cls(snapshot.index, seconds, [Libraries(snapshot)])
+        neighbours = neighbours_of(snapshot)
+        siblings = [Siblings(snapshot, neighbours)] if neighbours else []
+        return cls(snapshot.index, seconds, [*siblings, Libraries(snapshot)])
 
     def uses_of(
         self,
@@ -107,7 +113,7 @@ class Links:
     ) -> References:
         """Uses of this very definition, in the files that `keeps` accepts. Production files are examined first."""
         if self._declaration(symbol) is None or symbol.kind in LABEL_KINDS:
-            return References([], [], 0, 0, [], [], [])
+            return References.none()
         own = UseSearch(self._resolver, symbol, keeps, most_files, partial(self._wide_for, symbol.file_id)).run()
         target = self._declaration(symbol)
         assert target
@@ -126,8 +132,14 @@ class Links:
         `other_names` are those that its own `Sources` export it under.
         """
         if relatives.declaration_of(self.wide(), symbol.id) is None or symbol.kind in LABEL_KINDS:
-            return References([], [], 0, 0, [], [], [])
+            return References.none()
         return UseSearch(self.wide, symbol, keeps, most_files, other_names=other_names).run()
+
+    def names_of(self, symbol: SymbolRow) -> list[str]:
+        """Its own, and the others that the project's source gives it, by which other projects may import it."""
+        if self._declaration(symbol) is None:
+            return [symbol.name]
+        return list(UseSearch(self._resolver, symbol, lambda _: False, limits.REFERENCE_FILES).run().names)
 
     def plain(self) -> Resolver:
         return self._resolver()
@@ -196,6 +208,12 @@ class Links:
         """Whether other programs call it, as an rpc."""
         declaration = self._declaration(symbol)
         return declaration is not None and bool(remote_calls.rpcs_behind(self._r, declaration))
+
+    def rpc_names(self, symbol: SymbolRow) -> list[remote_calls.RpcName]:
+        """Of the rpcs that it is, serves, or is a stub of."""
+        declaration, r = self._declaration(symbol), self._r
+        rpcs = remote_calls.rpcs_behind(r, declaration) if declaration else []
+        return list(dict.fromkeys(remote_calls.RpcName(it.name, r.parent(it).name, r.parent(it).path) for it in rpcs))
 
     def uses_in_file(self, file_id: int, lines: Container[int] | None = None) -> list[Link]:
         return self._outgoing.in_file(file_id, lines)

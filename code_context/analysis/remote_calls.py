@@ -1,6 +1,7 @@
 """Links across a network: an rpc, the definitions that serve it, and the calls that reach them."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from code_context import cancellation
 from code_context.binding import relatives
@@ -10,6 +11,14 @@ from code_context.binding.units import Decl
 from code_context.facts.packed import decode_uses
 from code_context.frameworks import grpc, grpc_servers
 from code_context.store.index import FileRow
+
+
+class RpcName(NamedTuple):
+    """As other projects know it."""
+
+    name: str
+    service: str
+    full_service: str  # With its package.
 
 
 def rpcs_behind(r: Resolver, declaration: Decl) -> list[Decl]:
@@ -37,7 +46,7 @@ def with_remote_uses(
         return own
     distinct = list({(r.parent(each).name, each.name): each for each in rpcs}.values())
     serving = [it for each in distinct for it in servers(r, each)]
-    remote = [_declaring(r, each) for each in (serving if target in rpcs else rpcs) if keeps(files[each.file_id])]
+    remote = [declaring(r, each) for each in (serving if target in rpcs else rpcs) if keeps(files[each.file_id])]
     # Which of several servers answers is settled when the client connects.
     has_rival = target in serving and any(it is not target and files[it.file_id].role != "test" for it in serving)
     examined, left_out = set[int](), set[int]()
@@ -50,7 +59,7 @@ def with_remote_uses(
                     left_out.add(file_id)
                     continue
                 examined.add(file_id)
-                for each in _clients(r, rpc, file_id, packed):
+                for each in clients(r, r.parent(rpc).name, file_id, packed):
                     certainty: Certainty = "possible" if has_rival else each.certainty
                     remote.append(each._replace(certainty=certainty, is_alias=name != target.name))
     found = {_place(it): it for it in (*remote, *own.found)}
@@ -74,13 +83,13 @@ def _place(reference: Reference) -> tuple[int, int, int]:
     return reference.file_id, reference.line, reference.column
 
 
-def _declaring(r: Resolver, declaration: Decl) -> Reference:
+def declaring(r: Resolver, declaration: Decl) -> Reference:
     line, column, length = r.unit(declaration.file_id).places.symbols[declaration.position]
     return Reference(declaration.file_id, line, column, "declaration", "resolved", declaration.symbol_id, length, True)
 
 
-def _clients(r: Resolver, rpc: Decl, file_id: int, packed: bytes) -> Iterator[Reference]:
-    unit, service = r.unit(file_id), r.parent(rpc).name
+def clients(r: Resolver, service: str, file_id: int, packed: bytes) -> Iterator[Reference]:
+    unit = r.unit(file_id)
     for use in decode_uses(packed):
         cancellation.check()
         if certainty := grpc.client_certainty(r, unit, use, service):
@@ -95,7 +104,7 @@ def remote_links(r: Resolver, file_id: int) -> list[Link]:
     here = r.unit(file_id).path
     for name, packed in r.sources.uses_in(file_id):
         for rpc in grpc.nearest_copies(r, grpc.rpcs_spelt(r, name), here):
-            for it in _clients(r, rpc, file_id, packed):
+            for it in clients(r, r.parent(rpc).name, file_id, packed):
                 if it.certainty == "resolved" or (it.line, it.column) not in found:
                     link = Link(it.line, it.column, name, it.kind, it.certainty, it.owner_id, (rpc.symbol_id,), 1)
                     found[it.line, it.column] = link

@@ -46,12 +46,13 @@ class HttpCall(NamedTuple):
     method: str = ""  # Empty if it is not known.
 
 
-class _Request(NamedTuple):
+class HttpRequest(NamedTuple):
     line: int
     method: str
     path: str  # With a hole for each part that is not known. It is relative if it does not start with a slash.
     has_base: bool  # Something unknown stands before the path, which may hold the start of the route.
     is_foreign: bool
+    has_origin: bool  # It starts with a host, or with something unknown that may hold one.
 
 
 def routes_named(snapshot: Snapshot, text: str) -> list[Route]:
@@ -99,7 +100,7 @@ class Requests:
     """Valid for as long as the snapshot is."""
 
     def __init__(self, snapshot: Snapshot, links: Links) -> None:
-        self._snapshot, self._index, self._links = snapshot, snapshot.index, links
+        self._snapshot, self._index, self.links = snapshot, snapshot.index, links
         self._constants = Constants(snapshot, links)
         self._by_file: dict[int, list[HttpCall]] = {}
         self.unexamined: set[int] = set()  # Files that may hold a caller, left out to stay within the limits.
@@ -122,10 +123,7 @@ class Requests:
         """A caller is found if its file holds the last fixed word of the path, or if it gives the route's name."""
         found = [HttpCall(route, *it) for it in named_uses(self._index, route, self.routes, keeps)]
         found += self._forms_beside(route, keeps) if route.method == "POST" else ()
-        for word in urls.telling_words(route.path, ignores_case(route)):
-            for file in candidates(self._index, [[word]], keeps):
-                if file.id in self._by_file or self._holds_as_path(file, word):
-                    found += (it for it in self._in_file(file) if it.route == route)
+        found += self._by_url(route, keeps)
         sure = {(it.file_id, it.line) for it in found if it.certainty == "resolved"}
         return [it for it in dict.fromkeys(found) if it.certainty == "resolved" or (it.file_id, it.line) not in sure]
 
@@ -142,6 +140,12 @@ class Requests:
             found += (HttpCall(route, *each) for each in uses)
         return [it for it in dict.fromkeys(found) if it.line in lines]
 
+    def _by_url(self, route: Route, keeps: FileFilter) -> Iterator[HttpCall]:
+        for word in urls.telling_words(route.path, ignores_case(route)):
+            for file in candidates(self._index, [[word]], keeps):
+                if file.id in self._by_file or self._holds_as_path(file, word):
+                    yield from (it for it in self._in_file(file) if it.route == route)
+
     def _forms_beside(self, route: Route, keeps: FileFilter) -> Iterator[HttpCall]:
         for file in filter(keeps, pages_beside(self._index, self._index.files[route.file_id].path)):
             # Another page may show a component too.
@@ -157,7 +161,7 @@ class Requests:
 
     def _in_file(self, file: FileRow) -> list[HttpCall]:
         if file.id not in self._by_file:
-            if len(self._by_file) >= limits.WALKED_FILES or self._links.deadline.is_past:
+            if len(self._by_file) >= limits.WALKED_FILES or self.links.deadline.is_past:
                 self.unexamined.add(file.id)
                 return []
             declared = {line for it in self.routes if it.file_id == file.id for line in it.lines[:1]}
@@ -165,7 +169,7 @@ class Requests:
             self._by_file[file.id] = [call for each in requests for call in self._matched(file, each)]
         return self._by_file[file.id]
 
-    def _requests_in(self, file: FileRow, declared: set[int]) -> Iterator[_Request]:
+    def _requests_in(self, file: FileRow, declared: set[int]) -> Iterator[HttpRequest]:
         sketch, lines = sketch_of(self._snapshot, file), set()
         for call in sketch.calls:
             cancellation.check()
@@ -178,7 +182,7 @@ class Requests:
                 if each.line not in lines and (request := _request(each.line, each.method, each.url)):
                     yield request
 
-    def _requests_of(self, file: FileRow, sketch: Sketch, call: CallTerm, sent: Sending) -> Iterator[_Request]:
+    def _requests_of(self, file: FileRow, sketch: Sketch, call: CallTerm, sent: Sending) -> Iterator[HttpRequest]:
         for url in map(_with_holes, self._constants.choices(file, sketch, sent.url)):
             if url.strip(urls.HOLE) and "//" not in url[:8] and (base := self._base_of(file, sketch, call)):
                 url = f"{base.rstrip('/')}/{url.lstrip('/')}"
@@ -192,34 +196,38 @@ class Requests:
         base = base_url(made[2]) if made else None
         return _with_holes(self._constants.pieces(made[0], made[1], base)) if made and base else ""
 
-    def _matched(self, file: FileRow, request: _Request) -> list[HttpCall]:
-        path = request.path.strip("/")
-        allowed = [it for it in self.routes if urls.allows(it.method, request.method)]
-        found, is_test = fitting(allowed, path), file.role == "test"
-        # A test's client starts at the application's root.
-        is_rooted = request.path.startswith("/") or (is_test and not request.path.startswith(urls.HOLE))
-        is_sure = len({it.handler or it for it in found}) == 1 and is_rooted
-        is_sure = is_sure and not request.is_foreign
-        if not found:
-            found = fitting_without_base(allowed, path)
-            is_sure = is_test and len(found) == 1 and not request.is_foreign
-        if not found and request.has_base:
-            found = best(it for it in allowed if _ends_in(it.path, path.lstrip(f"/{urls.HOLE}")))
-        return [
-            HttpCall(it, file.id, request.line, "resolved" if is_sure else "possible", request.method) for it in found
-        ]
+    def _matched(self, file: FileRow, request: HttpRequest) -> list[HttpCall]:
+        return calls_among(self.routes, file, request)
+
+
+def calls_among(known: list[Route], file: FileRow, request: HttpRequest) -> list[HttpCall]:
+    path = request.path.strip("/")
+    allowed = [it for it in known if urls.allows(it.method, request.method)]
+    found, is_test = fitting(allowed, path), file.role == "test"
+    # A test's client starts at the application's root.
+    is_rooted = request.path.startswith("/") or (is_test and not request.path.startswith(urls.HOLE))
+    is_sure = len({it.handler or it for it in found}) == 1 and is_rooted
+    is_sure = is_sure and not request.is_foreign
+    if not found:
+        found = fitting_without_base(allowed, path)
+        is_sure = is_test and len(found) == 1 and not request.is_foreign
+    if not found and request.has_base:
+        found = best(it for it in allowed if _ends_in(it.path, path.lstrip(f"/{urls.HOLE}")))
+    return [HttpCall(it, file.id, request.line, "resolved" if is_sure else "possible", request.method) for it in found]
 
 
 def _with_holes(pieces: Pieces) -> str:
     return "".join(piece if isinstance(piece, str) else urls.HOLE for piece in pieces)
 
 
-def _request(line: int, method: str, url: str) -> _Request | None:
+def _request(line: int, method: str, url: str) -> HttpRequest | None:
     """None if it does not look like a URL."""
     path = urls.url_path(url)
     if "/" not in url or re.search(r"\s", path) or not (path.strip(f"/{urls.HOLE}") or url == "/"):
         return None
-    return _Request(line, method, path, url[0] != "/" and "//" not in url[:8], urls.is_foreign(url))
+    has_host = "//" in url[:8]
+    has_origin = has_host or url.startswith(urls.HOLE)
+    return HttpRequest(line, method, path, url[0] != "/" and not has_host, urls.is_foreign(url), has_origin)
 
 
 def _ends_in(route: str, path: str) -> bool:

@@ -67,11 +67,12 @@ class UseSearch:
         for word in target.rules.constructor_words if is_constructor else ():
             self._search(word, {home, *self._examined})
         found = [*self._judged[Verdict.RESOLVED], *self._judged[Verdict.POSSIBLE], *self._announcements()]
-        found, *others = (
+        found, inherited, overriding, misfits = (
             sorted(each, key=lambda it: (self._sources.files[it.file_id].path, it.line, it.column))
             for each in (found, *(self._judged[it] for it in (Verdict.INHERITED, Verdict.OVERRIDING, Verdict.MISFIT)))
         )
-        return References(found, self._elsewhere, len(self._left_out), len(self._examined), *others)
+        counts = len(self._left_out), len(self._examined)
+        return References(found, self._elsewhere, *counts, inherited, overriding, misfits, self._names)
 
     def _seek(self, names: Iterable[str]) -> None:
         new = [each for each in dict.fromkeys(names) if each not in self._sought]

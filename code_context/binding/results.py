@@ -1,5 +1,6 @@
 """What binding gives to the rest of the program."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from code_context.facts.declarations import FILE
@@ -47,6 +48,11 @@ class References(NamedTuple):
     inherited: list[Reference]  # Bound to a member that it overrides, on a receiver that may be of its type.
     overriding: list[Reference]  # Bound to a member that overrides it.
     misfits: list[Reference]  # Calls on unknown receivers, with a number of arguments that it does not take.
+    names: Sequence[str] = ()  # All that were looked for: its own, and the aliases that were found on the way.
+
+    @classmethod
+    def none(cls) -> "References":
+        return cls([], [], 0, 0, [], [], [])
 
 
 class Link(NamedTuple):

@@ -91,12 +91,15 @@ def refs(
     path: Under = None,
     limit: Limit = None,
     cursor: Cursor = None,
+    across_projects: Annotated[
+        bool, typer.Option("--across-projects", help="List uses in other projects too.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Find where a definition is used, and what else holds its name."""
     project_id = chosen_project(project)
     question = {"symbol": name, "path": as_typed_here(path, project_id), "limit": limit, "cursor": cursor}
-    _ask("find_references", project_id, question, "references", as_json)
+    _ask("find_references", project_id, question | {"across_projects": across_projects}, "references", as_json)
 
 
 def call(

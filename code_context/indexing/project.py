@@ -14,6 +14,7 @@ from code_context import cancellation, limits
 from code_context.errors import Conflict, IndexFailed, NotReady
 from code_context.indexing.job import Job, JobRun, Progress
 from code_context.indexing.job_queue import JobQueue
+from code_context.indexing.manifest_watch import ManifestWatch
 from code_context.indexing.packages import PackageStore
 from code_context.languages.installs import InstalledPackage
 from code_context.languages.roles import role_of
@@ -66,6 +67,7 @@ class Project:
         self.id, self.root = registration.id, registration.root
         self.database = ProjectDatabase(settings.home / "projects" / registration.folder_name, self.root)
         self.parsers, self.packages, self.settings = jobs.parsers, packages, settings
+        self.manifests = ManifestWatch(self.root, self.database)
         self._vectors = vectors
         self._twin = twin
         self._tree = SourceTree(self.root, settings.home)

@@ -19,6 +19,7 @@ from code_context.indexing.packages import PackageStore
 from code_context.indexing.parsers import Parsers
 from code_context.indexing.project import Interrupted, Project
 from code_context.indexing.purge import purge_secrets
+from code_context.languages.dealings import PACKAGINGS
 from code_context.platform.resources import release_freed_memory
 from code_context.platform.spelling import folded, true_path
 from code_context.platform.watcher import WatchBudget
@@ -141,6 +142,19 @@ class Projects:
         if is_new and self.settings.watch:
             project.watch(self._watches)
 
+    def is_active(self, project: Project) -> bool:
+        return project in self._active
+
+    def activate_if_room(self, project: Project) -> bool:
+        """For one that is read for another's sake, which must not put any to rest. Return whether it is active."""
+        if not self.is_active(project) and len(self._active) < ACTIVE_PROJECTS:
+            self.activate(project)
+        return self.is_active(project)
+
+    def release_if_inactive(self, project: Project) -> None:
+        if not self.is_active(project) and not project.progress:
+            project.database.release()
+
     def release_inactive(self, *, all_were_asked: bool = False) -> None:
         """A question about all projects is mostly followed by another, so after one, small ones keep their caches."""
         room = _CACHED_FILES if all_were_asked else 0
@@ -185,6 +199,9 @@ class Projects:
                     self.vectors.wake(project.database)
                 elif project.started:
                     project.refresh(background=True)
+                # The first question that looks for siblings would otherwise read every project's manifests.
+                for family in PACKAGINGS:
+                    project.manifests.dealings(family, project.last_run)
             except CodeContextError as error:
                 log.warning("Cannot resume %s: %s", project.id, error)
         self.release_inactive()

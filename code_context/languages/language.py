@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from code_context.binding.interface import Rules
 from code_context.languages.conventions import Conventions
 from code_context.languages.installs import Installs
+from code_context.languages.packaging import Packaging
 from code_context.parsing.parse import Syntax
 from code_context.parsing.scanning import Scanning
 
@@ -29,6 +30,7 @@ class Language(Generic[Reading_co]):
     installs: type[Installs] | None  # Where its libraries are, if they come with source. One serves a whole family.
     syntax: Reading_co
     rules: type[Rules]
+    packaging: Packaging | None  # What its manifests provide and require. One serves a whole family.
     conventions: Conventions
 
     @property

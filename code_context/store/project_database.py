@@ -46,6 +46,10 @@ class ProjectDatabase(Database):
         with self.read() as connection:
             return not connection.execute("SELECT EXISTS (SELECT 1 FROM files)").get
 
+    def all_paths(self) -> list[str]:
+        with self.read() as connection:
+            return [path for (path,) in connection.execute("SELECT path FROM files")]
+
     def is_all_by(self, extractors: Sequence[str]) -> bool:
         with self.read() as connection:
             select = f"SELECT EXISTS (SELECT 1 FROM files WHERE NOT {_IS_CURRENT})"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from code_context import limits
 from code_context.errors import CodeContextError, NotReady
 from code_context.hints.untold import Untold
+from code_context.indexing.neighbours import Neighbours
 from code_context.indexing.project import Interrupted, Report, Snapshot
 from code_context.indexing.projects import Projects
 from code_context.settings import Settings
@@ -57,7 +58,7 @@ class Call:
         return self.services.projects
 
     @contextlib.contextmanager
-    def open(self, project_id: str, *, needs_uses: bool = True) -> Iterator[Snapshot]:
+    def open(self, project_id: str, *, needs_uses: bool = True, across_projects: bool = False) -> Iterator[Snapshot]:
         """The project's index, with every write that came before this call, or a count of those it lacks.
 
         Without `needs_uses` it does not wait for a second pass. Should the tool read uses after all, it is run again.
@@ -68,8 +69,11 @@ class Call:
         pending = project.catch_up(project.refresh(needs_uses=needs_uses), asked_at, self.report, needs_uses=needs_uses)
         if project.ready:
             self.projects.vectors.wake(project.database)
-        with project.snapshot(pending) as snapshot:
-            yield snapshot
+        with (
+            project.snapshot(pending) as snapshot,
+            Neighbours(self.projects, snapshot, self.report, is_thorough=across_projects) as neighbours,
+        ):
+            yield neighbours.asked
 
     @contextlib.contextmanager
     def open_many(self, project_id: str, *, needs_uses: bool = True) -> Iterator[Snapshots]:

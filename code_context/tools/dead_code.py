@@ -1,5 +1,6 @@
 """`find_dead_code`: definitions that nothing was found to use."""
 
+from collections import Counter
 from typing import Annotated
 
 from pydantic import Field
@@ -20,7 +21,8 @@ from code_context.tools.arguments import (
 )
 from code_context.tools.call import Call
 from code_context.tools.declare import tool
-from code_context.tools.replies import PagedAnswer, counted, paginate
+from code_context.tools.other_projects import unavailable_projects
+from code_context.tools.replies import PagedAnswer, counted, listing, paginate
 from code_context.tools.targets import Place
 from code_context.tools.unread import unread
 from code_context.tools.unsearched import not_searched, unsearched
@@ -42,6 +44,7 @@ class DeadCandidates(PagedAnswer):
     unchecked_files: int  # For lack of time.
     exported: int  # More definitions have no use here, but are exported.
     spared: int  # More have no use that was found, but may be reached in another way.
+    used_by_siblings: dict[str, int]  # More have no use here, but one in a sibling project. By its id.
     unread: list[str]  # Production code whose definitions are not known.
     unsearched: list[str]  # What may hold uses, and was not looked at.
 
@@ -64,6 +67,9 @@ class DeadCandidates(PagedAnswer):
         if self.spared:
             spared = counted(self.spared, "definition")
             lines.append(f"not listed: {spared} without a use in code, which a framework, template or string may reach")
+        if self.used_by_siblings:
+            shared = counted(sum(self.used_by_siblings.values()), "definition")
+            lines.append(f"not listed: {shared} used only in {listing(list(self.used_by_siblings), 5)}")
         if self.unsearched:
             lines.append(not_searched(self.unsearched))
         lines += super().closing()
@@ -92,7 +98,7 @@ def find_dead_code(
             raise NotFound(f"No production code matches {path}. Tests, examples and generated files are not checked.")
         found = dead_code.find(snapshot, files, with_exports=include_exported)
         # A use may stand anywhere, whatever the path.
-        gaps = unsearched(snapshot)
+        gaps = [*unavailable_projects(snapshot), *unsearched(snapshot)]
         page = paginate(
             sorted(found.unused, key=lambda it: _order(index.files[it.file_id], it)),
             lambda it: UnusedDefinition.of(snapshot, it, lines=it.end_line - it.start_line + 1),
@@ -109,6 +115,7 @@ def find_dead_code(
             unchecked_files=found.unchecked_files,
             exported=found.exported,
             spared=found.spared,
+            used_by_siblings=Counter(found.shared.values()),
             unread=unknown,
             unsearched=gaps,
             omitted=page.omitted,

@@ -1,7 +1,8 @@
 """`analyze_impact`: what must be edited with a symbol, a file or a change, what it reaches, and which tests to run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -10,8 +11,10 @@ from rapidfuzz.distance import Prefix
 from code_context import limits
 from code_context.analysis import impact
 from code_context.analysis.accounts import Inquiry
+from code_context.analysis.across import Across
 from code_context.analysis.calls import Walk, is_test
-from code_context.analysis.impact import REASONS, Cause, Change, EditSite, Impact
+from code_context.analysis.impact import REASONS, Cause, Change, EditSite, EnteringUse, Impact
+from code_context.analysis.impact_across import Crossing, EnteredProject
 from code_context.analysis.links import Certainty
 from code_context.analysis.loose_names import Gone
 from code_context.analysis.own_tests import Closeness
@@ -36,16 +39,19 @@ from code_context.tools.call import Call
 from code_context.tools.changes import changes_under
 from code_context.tools.declare import tool
 from code_context.tools.impact_report import Edit, EditCount, ImpactReport, Reached, ReachedRoute, TestsToRun
+from code_context.tools.joined import JoinedFiles
 from code_context.tools.library_targets import overridden_in_libraries
 from code_context.tools.mentions import (
     broken_manifests,
     doubtful_files,
     kind_counts,
     meanings,
+    meanings_in_other,
     page_with_mentions,
     unparsed_files,
 )
-from code_context.tools.replies import clip, counted, listing
+from code_context.tools.other_projects import AcrossProjects, UsesInProject, unsearched_across
+from code_context.tools.replies import AnyFromProject, clip, counted, listing
 from code_context.tools.sections import Section
 from code_context.tools.targets import Place, few_symbols, path_in
 from code_context.tools.unsearched import unsearched
@@ -67,6 +73,19 @@ class _Subject(NamedTuple):
     name: str | None = None  # If there is just one.
 
 
+class _Part(NamedTuple):
+    """The impact in one project."""
+
+    walk: Walk
+    found: Impact
+
+
+class _Site(NamedTuple):
+    project: int  # Its position among the parts.
+    walk: Walk
+    site: EditSite
+
+
 @tool()
 def analyze_impact(
     call: Call,
@@ -77,22 +96,33 @@ def analyze_impact(
     limit: Limit = 50,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
+    across_projects: AcrossProjects = False,
 ) -> ImpactReport:
     """Every line to edit with a symbol, a file or your changes (leftovers of a rename), and which tests to run."""
-    with call.open(project_id) as snapshot:
+    with call.open(project_id, across_projects=across_projects) as snapshot:
         index, subject = snapshot.index, _subject(call, snapshot, symbol, path, since)
         walk = Walk(snapshot, limits.WALKED_FILES)
         found = impact.analyze(walk, subject.change)
-        sites = sorted(found.sites.values(), key=lambda site: _site_order(walk, site))
-        mentions = found.account.ranked(index)
-        reached, routes, tests = _reached(snapshot, walk, found), _routes(snapshot, found), _tests(walk, found)
+        across = Across.of(snapshot, walk.links)
+        crossing = Crossing(across, subject.change, found)
+        entered = crossing.run()
+        parts = [_Part(walk, found), *(_within(across, entered) if across_projects else ())]
+        files = JoinedFiles([it.walk.snapshot for it in parts], names_projects=across_projects)
+        sites = sorted(
+            (_Site(project, it.walk, site) for project, it in enumerate(parts) for site in it.found.sites.values()),
+            key=_site_order,
+        )
+        ranked = [it.found.account.ranked(it.walk.index) for it in parts]
+        mentions = files.mentions(ranked)
+        reached, routes = _rows(files, parts, _reached), _rows(files, parts, _routes)
+        tests = _rows(files, parts, _tests)
         most = max(1, min(limit // 2, _MOST_SECTION_ROWS))
         page = page_with_mentions(
-            index,
+            files,
             sites,
             mentions,
-            lambda site: _edit(walk, site),
-            line_of=lambda site: (site.file_id, site.line),
+            lambda it: files.labelled(_edit(it.walk, it.site), it.project),
+            line_of=lambda it: (files.joined(it.project, it.site.file_id), it.site.line),
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
@@ -105,7 +135,7 @@ def analyze_impact(
             changed=list(subject.changed),
             overrides=[it for each in named for it in overridden_in_libraries(snapshot, walk.links, each)],
             not_analyzed=list(subject.not_analyzed),
-            edit_counts=_edit_counts(walk, sites),
+            edit_counts=_edit_counts(sites),
             edits=page.rows,
             reached=[] if cursor else reached[:most],
             routes=[] if cursor else routes[:most],
@@ -113,25 +143,30 @@ def analyze_impact(
             total_reached=len(reached),
             total_routes=len(routes),
             total_tests=len(tests),
-            unfollowed=found.unfollowed or (1 if walk.unexamined else 0),
+            unfollowed=crossing.unfollowed + sum(it.found.unfollowed for it in parts) or (1 if walk.unexamined else 0),
             mentions=page.mentions,
             likeliest_mentions=page.likeliest_mentions,
             mention_counts=kind_counts(mentions),
             omitted_mentions=page.omitted_mentions,
-            elsewhere=meanings(index, found.account, subject.change.interfaces),
+            elsewhere=[
+                *meanings(index, found.account, subject.change.interfaces),
+                *(it for each in parts[1:] for it in meanings_in_other(each.walk.snapshot, each.found.account)),
+            ],
             unsearched=[
                 *unsought,
                 *unsearched(snapshot, word=subject.name),
                 *broken_manifests(index, subject.change.interfaces),
+                *unsearched_across(across, [it.uses for it in entered], None, subject.name),
             ],
             omitted=page.omitted_rows,
             next_cursor=page.next_cursor,
-            pending_files=snapshot.pending_files,
+            pending_files=sum(it.pending_files for it in files.snapshots),
         )
+        report.count(across, map(_counted_entries, entered))
         report._nothing_more = subject.nothing_more
         # A syntax error in the subject itself may hide a definition, with all its uses.
         changed_files = {it.file_id for it in subject.change.bodies} | subject.change.file_ids
-        report._unparsed = unparsed_files(index, doubtful_files(mentions) | changed_files)
+        report._unparsed = unparsed_files(index, doubtful_files(ranked[0]) | changed_files)
         due = len(sites) + sum(it.likelihood.is_likely for it in mentions)
         if page.span.stop < due and (reached or routes):
             report._postponed = f"{counted(len(reached), 'symbol')} and {counted(len(routes), 'route')} that it reaches"
@@ -231,9 +266,32 @@ def _described(change: SymbolChange) -> str:
     return f"{change.change} from {old.symbol.name if change.change == 'renamed' else old.path}"
 
 
-def _site_order(walk: Walk, site: EditSite) -> tuple[object, ...]:
+def _within(across: Across, entered: list[EnteredProject]) -> Iterator[_Part]:
+    """The projects share the work that one may take."""
+    for each in entered:
+        with across.neighbours.noting(each.uses.snapshot.project):
+            files, seconds = limits.WALKED_FILES // len(entered), limits.ANALYSIS_SECONDS / len(entered)
+            walk = Walk(each.uses.snapshot, files, seconds)
+            yield _Part(walk, impact.analyze(walk, each.change))
+
+
+def _counted_entries(entered: EnteredProject) -> UsesInProject:
+    entries = sorted(entered.change.entries, key=lambda it: -it.doubt)
+    return UsesInProject.of(entered.uses, {(it.file_id, it.line): _certainty(it) for it in entries}.values())
+
+
+def _rows(
+    files: JoinedFiles, parts: list[_Part], build: Callable[[Walk, Impact], list[AnyFromProject]]
+) -> list[AnyFromProject]:
+    """The projects take turns, so that the first few rows show each of them."""
+    by_project = [[files.labelled(row, project) for row in build(*it)] for project, it in enumerate(parts)]
+    return [row for turn in zip_longest(*by_project) for row in turn if row is not None]
+
+
+def _site_order(placed: _Site) -> tuple[object, ...]:
+    project, walk, site = placed
     group = is_test(walk.index.files[site.file_id]), REASONS.index(site.reason)
-    return *group, site.doubt, *walk.place(site.file_id, site.line)
+    return *group, site.doubt, project, *walk.place(site.file_id, site.line)
 
 
 def _edit(walk: Walk, site: EditSite) -> Edit:
@@ -249,36 +307,36 @@ def _edit(walk: Walk, site: EditSite) -> Edit:
     )
 
 
-def _edit_counts(walk: Walk, sites: list[EditSite]) -> list[EditCount]:
-    groups = [(site.reason, is_test(walk.index.files[site.file_id])) for site in sites]
-    possible = Counter(group for group, site in zip(groups, sites, strict=True) if site.doubt)
+def _edit_counts(sites: list[_Site]) -> list[EditCount]:
+    groups = [(site.reason, is_test(walk.index.files[site.file_id])) for _, walk, site in sites]
+    possible = Counter(group for group, it in zip(groups, sites, strict=True) if it.site.doubt)
     return [
         EditCount(reason=group[0], is_test=group[1], lines=lines, possible=possible[group])
         for group, lines in Counter(groups).items()
     ]
 
 
-def _certainty(finding: Cause | EditSite) -> Certainty:
+def _certainty(finding: Cause | EditSite | EnteringUse) -> Certainty:
     return "possible" if finding.doubt else "resolved"
 
 
-def _reached(snapshot: Snapshot, walk: Walk, found: Impact) -> list[Reached]:
+def _reached(walk: Walk, found: Impact) -> list[Reached]:
     edited = {site.owner for site in found.sites.values()}
     order = sorted(found.reached.items(), key=lambda it: (it[1], walk.place(it[0].file_id, it[0].line)))
     return [
-        Reached.of(snapshot, symbol, distance=cause.distance, certainty=_certainty(cause), reason=cause.text)
+        Reached.of(walk.snapshot, symbol, distance=cause.distance, certainty=_certainty(cause), reason=cause.text)
         for symbol, cause in order
         if symbol not in edited
     ]
 
 
-def _routes(snapshot: Snapshot, found: Impact) -> list[ReachedRoute]:
+def _routes(walk: Walk, found: Impact) -> list[ReachedRoute]:
     order = sorted(found.routes.items(), key=lambda it: (it[1][:2], it[0].path, it[0].method))
     rows = []
     for route, cause in order:
-        pages = [f"{snapshot.index.files[file_id].path}:{line}" for file_id, line in sorted(found.pages.get(route, ()))]
+        pages = [f"{walk.index.files[file_id].path}:{line}" for file_id, line in sorted(found.pages.get(route, ()))]
         shown = {"pages": pages[:_PAGES_PER_ROUTE], "total_pages": len(pages)}
-        rows.append(ReachedRoute.of(snapshot, route, certainty=_certainty(cause), reason=cause.text, **shown))
+        rows.append(ReachedRoute.of(walk.snapshot, route, certainty=_certainty(cause), reason=cause.text, **shown))
     return rows
 
 

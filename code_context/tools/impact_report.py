@@ -9,7 +9,8 @@ from code_context.analysis.links import Certainty
 from code_context.tools.mentions import (
     Accounted,
 )
-from code_context.tools.replies import PagedAnswer, Record, counted, listing
+from code_context.tools.other_projects import CountsOtherProjects
+from code_context.tools.replies import FromProject, PagedAnswer, Record, counted, listing
 from code_context.tools.sections import Section, fitted
 from code_context.tools.targets import Place, ShownRoute
 
@@ -27,7 +28,7 @@ def _in_tests(is_test: bool) -> str:
     return " in tests" if is_test else ""
 
 
-class Edit(Record):
+class Edit(FromProject):
     path: str
     line: int
     reason: Reason
@@ -38,7 +39,8 @@ class Edit(Record):
 
     def render(self, above: "Edit | None" = None) -> str:
         """What the row above has said is not said again."""
-        path = "" if above and above.path == self.path else self.path
+        path = self.qualified(self.path)
+        path = "" if above and above.qualified(above.path) == path else path
         symbol = f" {self.symbol}" if self.symbol and (path or (above and above.symbol != self.symbol)) else ""
         return f"  {_mark(self.certainty)}{path}:{self.line}{symbol}: {self.text}"
 
@@ -75,7 +77,7 @@ class ReachedRoute(ShownRoute):
         return f"{_mark(self.certainty)}{super().render()}, {self.reason}{pages}"
 
 
-class TestsToRun(Record):
+class TestsToRun(FromProject):
     path: str
     tests: list[str]  # Empty if it is the whole file.
     distance: int
@@ -87,11 +89,12 @@ class TestsToRun(Record):
             name.partition(".")[0] if len(self.tests) > 1 and " " not in name else name for name in self.tests
         )
         names = [f"{name} ({count})" if count > 1 else name for name, count in by_class.items()]
-        place = f"{self.path} {listing(names, 3)}" if names else self.path
+        path = self.qualified(self.path)
+        place = f"{path} {listing(names, 3)}" if names else path
         return f"{_mark(self.certainty)}{place}: {self.reason}"
 
 
-class ImpactReport(Accounted, PagedAnswer):
+class ImpactReport(Accounted, CountsOtherProjects, PagedAnswer):
     """`omitted` counts edits alone. The cursor goes on through the mentions."""
 
     subject: str
@@ -146,5 +149,5 @@ class ImpactReport(Accounted, PagedAnswer):
             f"not analyzed: {listing(self.not_analyzed, 5)}": self.not_analyzed,
             f"not followed to the end: {counted(self.unfollowed, 'symbol')}, widely used or far away": self.unfollowed,
         }
-        lines = super().closing() + [note for note, applies in notes.items() if applies]
+        lines = super().closing() + self.other_project_lines() + [note for note, applies in notes.items() if applies]
         return lines + self.last_words("" if self.next_cursor else self._nothing_more)

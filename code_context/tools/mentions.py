@@ -12,12 +12,25 @@ from code_context.analysis.links import Reference
 from code_context.analysis.mentions import MentionKind
 from code_context.analysis.proofs import family_of
 from code_context.binding.results import Meaning
+from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.manifests import unreadable_manifests
 from code_context.search import lookup
 from code_context.store.index import FileRow, Index, SymbolRow
 from code_context.store.lines import LineReader
-from code_context.tools.replies import AnyRow, Item, Page, Record, Row, clip_line, counted, listing, paginate
+from code_context.tools.joined import JoinedFiles
+from code_context.tools.replies import (
+    AnyRow,
+    FromProject,
+    Item,
+    Page,
+    Record,
+    Row,
+    clip_line,
+    counted,
+    listing,
+    paginate,
+)
 from code_context.tools.unsearched import not_searched
 
 _CLOSING_CHARACTERS = 400  # Room for what is counted elsewhere, and what was not searched.
@@ -33,7 +46,7 @@ _LABELS: dict[MentionKind, str] = {
 }  # fmt: skip
 
 
-class ShownMention(Record):
+class ShownMention(FromProject):
     path: str
     line: int
     text: str
@@ -41,7 +54,8 @@ class ShownMention(Record):
     _has_text: bool = PrivateAttr(True)  # In the text form. The others are only a path and a line there.
 
     def render(self) -> str:
-        return f"  {self.path}\n    {self.line} {self.text}" if self._has_text else f" · {self.path} {self.line}"
+        path = self.qualified(self.path)
+        return f"  {path}\n    {self.line} {self.text}" if self._has_text else f" · {path} {self.line}"
 
 
 class Elsewhere(Record):
@@ -96,7 +110,7 @@ class MixedPage(Generic[AnyRow]):
 
 
 def page_with_mentions(
-    index: Index,
+    files: JoinedFiles,
     uses: Sequence[Item],
     mentions: Sequence[RankedMention],
     build: Callable[[Item], AnyRow],
@@ -109,12 +123,17 @@ def page_with_mentions(
     all_with_text: bool = False,
 ) -> MixedPage[AnyRow]:
     """One cursor goes through the uses and then the mentions."""
-    mention_row = mention_rows(index, all_with_text=all_with_text)
+    rows_of = [mention_rows(it.index, all_with_text=all_with_text) for it in files.snapshots]
     early = [] if cursor else _likeliest(mentions, token_budget)
+
+    def mention_row(ranked: RankedMention) -> ShownMention:
+        project, file_id = files.split(ranked.mention.file_id)
+        own = ranked._replace(mention=ranked.mention._replace(file_id=file_id))
+        return files.labelled(rows_of[project](own), project)
 
     def identity(position: int) -> object:
         file_id, line = line_of(uses[position]) if position < len(uses) else mentions[position - len(uses)].mention[:2]
-        return index.files[file_id].path, line
+        return files.file(file_id).path, line
 
     page: Page[Row] = paginate(
         range(len(uses) + len(mentions)),
@@ -164,11 +183,11 @@ def _likeliest(mentions: Sequence[RankedMention], token_budget: int) -> list[Ran
 def mention_lines(mentions: Sequence[ShownMention], heading: str) -> list[str]:
     """The likely ones under their files, then a line for each kind of the rest."""
     lines = [heading] if mentions and heading else []
-    for path, rows in _grouped((it for it in mentions if it._has_text), lambda it: it.path).items():
+    for path, rows in _grouped((it for it in mentions if it._has_text), _shown_path).items():
         alike = _grouped(sorted(rows, key=lambda it: it.line), lambda it: it.text)
         lines += [f"  {path}", *(f"    {_numbers(same)} {text}" for text, same in alike.items())]
     for label, rows in _grouped((it for it in mentions if not it._has_text), lambda it: _LABELS[it.kind]).items():
-        places = (f"{path} {_numbers(in_file)}" for path, in_file in _grouped(rows, lambda it: it.path).items())
+        places = (f"{path} {_numbers(in_file)}" for path, in_file in _grouped(rows, _shown_path).items())
         lines.append(f"  {label}: {' · '.join(places)}")
     return lines
 
@@ -196,6 +215,11 @@ def meanings(index: Index, account: Account, asked: Sequence[SymbolRow]) -> list
     if tail := rows[_LISTED_MEANINGS:]:
         found.append(Elsewhere(meaning=counted(len(tail), "other thing"), lines=sum(lines for _, lines in tail)))
     return found
+
+
+def meanings_in_other(snapshot: Snapshot, account: Account, asked: Sequence[SymbolRow] = ()) -> list[Elsewhere]:
+    found = meanings(snapshot.index, account, asked)
+    return [Elsewhere(meaning=f"{it.meaning} (in {snapshot.project.id})", lines=it.lines) for it in found]
 
 
 def broken_manifests(index: Index, symbols: Iterable[SymbolRow]) -> list[str]:
@@ -240,6 +264,10 @@ def _elsewhere_line(rows: list[Elsewhere]) -> str:
     if rest := sum(it.lines for it in rows[_SHOWN_MEANINGS:]):
         parts.append(f"{rest} something else")
     return f"elsewhere: {', '.join(parts)}"
+
+
+def _shown_path(row: ShownMention) -> str:
+    return row.qualified(row.path)
 
 
 def _numbers(rows: Iterable[ShownMention]) -> str:

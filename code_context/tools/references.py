@@ -1,18 +1,11 @@
 """`find_references`: the lines that use a definition, and an account of every other line that holds its name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
-from code_context import limits
-from code_context.analysis.accounts import Inquiry, account_for
-from code_context.analysis.links import Certainty, Links, Reference, References
-from code_context.analysis.requests import Requests, routes_named
+from code_context.analysis.links import Certainty
 from code_context.facts.uses import UseKind
 from code_context.indexing.project import Snapshot
-from code_context.records import ROLE_ORDER
-from code_context.search import lookup
-from code_context.store.index import Index
 from code_context.store.lines import LineReader
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
@@ -27,24 +20,25 @@ from code_context.tools.arguments import (
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
-from code_context.tools.library_targets import library_place, library_targets, library_uses
+from code_context.tools.found_uses import GROUP_ORDER, FoundUse, ProjectLines, find_uses, precedence
+from code_context.tools.joined import JoinedFiles
 from code_context.tools.mentions import (
     Accounted,
     broken_manifests,
     doubtful_files,
     kind_counts,
     meanings,
+    meanings_in_other,
     page_with_mentions,
     unparsed_files,
 )
-from code_context.tools.replies import PagedAnswer, Record, clip_line, counted
-from code_context.tools.route_references import callers_of, path_mentions
-from code_context.tools.targets import Place, ShownRoute, close_names, empty_filter, few_symbols, no_definition
+from code_context.tools.other_projects import AcrossProjects, CountsOtherProjects, UsesInProject, unsearched_across
+from code_context.tools.replies import FromProject, PagedAnswer, clip_line, counted
+from code_context.tools.targets import Place, ShownRoute, close_names, empty_filter, no_definition
 from code_context.tools.unsearched import unsearched
 
 _LINE_CHARACTERS = 120
 _SHORT_PATH = 20
-# In the order of a reply.
 _HEADINGS = {
     "resolved": "resolved",
     "possible": "possible",
@@ -52,10 +46,9 @@ _HEADINGS = {
     "override": "possible (bound to an override of it)",
     "misfit": "unlikely (the arguments do not fit; check them if you have changed its signature)",
 }
-_GROUP_ORDER = {group: position for position, group in enumerate(_HEADINGS)}
 
 
-class ShownUse(Record):
+class ShownUse(FromProject):
     path: str
     line: int
     certainty: Certainty
@@ -73,7 +66,7 @@ class ShownUse(Record):
         return self.through or (self.certainty if self.arguments_fit else "misfit")
 
     def render(self) -> str:
-        return f"  {self.path}\n{self.row()}"
+        return f"  {self.qualified(self.path)}\n{self.row()}"
 
     def row(self, known: str | None = None) -> str:
         """Name the definition around it as far as that adds to `known`, the last one named in this file.
@@ -88,7 +81,7 @@ class ShownUse(Record):
         return f"    {self.line} {name if is_evident else self.symbol}: {self.text}"
 
 
-class ReferenceList(Accounted, PagedAnswer):
+class ReferenceList(Accounted, CountsOtherProjects, PagedAnswer):
     """`omitted` counts references alone. The cursor goes on through the mentions."""
 
     name: str
@@ -116,10 +109,11 @@ class ReferenceList(Accounted, PagedAnswer):
             is_plain = use.group in ("resolved", "possible") and not (self.resolved and self.possible) and not previous
             if is_new_group and (use.target or not is_plain):
                 lines.append(f"resolved to {use.target}" if use.target else _HEADINGS[use.group])
-            if previous and previous.path == use.path and not is_new_group:
+            path = use.qualified(use.path)
+            if previous and previous.qualified(previous.path) == path and not is_new_group:
                 lines.append(use.row(previous.symbol))
-            elif [it.path for it in self.definitions] == [use.path]:
-                heading = "its own file" if len(use.path) > _SHORT_PATH else use.path
+            elif [it.qualified(it.path) for it in self.definitions] == [path]:
+                heading = "its own file" if len(path) > _SHORT_PATH else path
                 lines += [f"  {heading}", use.row(self.definitions[0].qualified_name.rpartition(".")[0])]
             else:
                 lines.append(use.render())
@@ -134,7 +128,7 @@ class ReferenceList(Accounted, PagedAnswer):
             counted(self.total_mentions, "mention"): self.total_mentions,
         }
         totals = f"({', '.join(text for text, is_shown in counts.items() if is_shown) or 'no use'})"
-        places = [f"{it.qualified_name}  {it.path}:{it.line}{it.where_from}" for it in self.definitions]
+        places = [f"{it.qualified_name}  {it.qualified(it.path)}:{it.line}{it.where_from}" for it in self.definitions]
         places += [each.render() for each in self.routes]
         if len(places) == 1:
             return [f"{places[0]}  {totals}"]
@@ -152,7 +146,7 @@ class ReferenceList(Accounted, PagedAnswer):
     def closing(self) -> list[str]:
         if self.empty_filter:
             return super().closing()
-        lines = super().closing()
+        lines = super().closing() + self.other_project_lines()
         if self.unexamined_files:
             past = counted(self.unexamined_files, "file")
             lines.append(f"not bound: {past} past the limit, whose uses are among the mentions; narrow with path")
@@ -160,13 +154,8 @@ class ReferenceList(Accounted, PagedAnswer):
             return lines + self.last_words("")
         if self.routes:
             return lines + self.last_words("No other line holds this path; one that is built from parts is not seen.")
-        return lines + self.last_words("No other line holds this name.")
-
-
-class _Found(NamedTuple):
-    reference: Reference
-    group: str
-    target: str | None  # Its address, in a reply for several definitions.
+        here = " of this project" if self.other_projects and not self._lists_them else ""
+        return lines + self.last_words(f"No other line{here} holds this name.")
 
 
 @tool()
@@ -178,120 +167,90 @@ def find_references(
     path: PathFilter = None,
     token_budget: TokenBudget = DEFAULT_TOKEN_BUDGET,
     cursor: Cursor = None,
+    across_projects: AcrossProjects = False,
 ) -> ReferenceList:
     """Every use of a definition, then its name in strings, templates, config and docs. No grep is needed after it."""
-    with call.open(project_id) as snapshot:
-        index, routes = snapshot.index, routes_named(snapshot, symbol)
-        links, keeps = Links.of(snapshot, limits.ANALYSIS_SECONDS), file_filter(snapshot.project.root, path)
-        foreign = [] if routes else library_targets(snapshot, links, symbol)
-        targets = [] if routes or foreign else few_symbols(snapshot, symbol)
-        if routes:
-            requests = Requests(snapshot, links)
-            searches = [callers_of(index, requests, routes, keeps)]
-            found, inquiry = _by_line(index, [None], searches), Inquiry(name=symbol.strip())
-            account = path_mentions(index, requests, routes, searches[0], keeps)
-        else:
-            if foreign:
-                searches, inquiry = library_uses(links, foreign, symbol, keeps)
-            else:
-                searches = [links.uses_of(target, keeps=keeps) for target in targets]
-                inquiry = Inquiry.of(links, targets, searches) if targets else Inquiry.undefined(index, symbol)
-            addresses = [*(lookup.address(index, it) for it in targets), *(it.address for it in foreign)]
-            found = _by_line(index, addresses if len(addresses) > 1 else [None] * len(addresses), searches)
-            account = account_for(links, inquiry, {(it.reference.file_id, it.reference.line) for it in found}, keeps)
-        mentions = account.ranked(index)
+    with call.open(project_id, across_projects=across_projects) as snapshot:
+        index, keeps = snapshot.index, file_filter(snapshot.project.root, path)
+        findings = find_uses(snapshot, symbol, keeps, across_projects)
+        (own, *others), places, routes, targets = (
+            findings.projects,
+            findings.places,
+            findings.routes,
+            findings.own_targets,
+        )
+        listed = findings.projects if across_projects else [own]
+        files = JoinedFiles([it.uses.snapshot for it in listed], names_projects=across_projects)
+        found = [(project, it) for project, lines in enumerate(listed) for it in lines.found]
+        if len(listed) > 1:
+            found.sort(key=lambda it: precedence(files.snapshots[it[0]].index, it[1]))
+        ranked = [it.account.ranked(it.uses.snapshot.index) for it in listed]
+        mentions, rows_of = files.mentions(ranked), list(map(_use_rows, files.snapshots))
         page = page_with_mentions(
-            index,
+            files,
             found,
             mentions,
-            _use_rows(snapshot),
-            line_of=lambda it: (it.reference.file_id, it.reference.line),
+            lambda it: files.labelled(rows_of[it[0]](it[1]), it[0]),
+            line_of=lambda it: (files.joined(it[0], it[1].reference.file_id), it[1].reference.line),
             limit=limit,
             token_budget=token_budget,
             cursor=cursor,
-            all_with_text=not (targets or routes or foreign),
+            all_with_text=not (places or routes),
         )
-        later = found[page.span.stop :]
-        resolved = sum(it.reference.certainty == "resolved" for it in found)
-        unparsed = unparsed_files(index, doubtful_files(mentions, (it.reference for it in found)))
-        places = [*(Place.of(snapshot, it) for it in targets), *(library_place(snapshot, it) for it in foreign)]
-        unread = links.libraries.unread() if links.libraries else []
+        later = [files.file(files.joined(project, it.reference.file_id)) for project, it in found[page.span.stop :]]
+        resolved = sum(it.reference.certainty == "resolved" for _, it in found)
+        unparsed = unparsed_files(index, doubtful_files(ranked[0], (it.reference for it in own.found)))
+        libraries = own.uses.links.libraries
         outside = [f"what is outside {path[:200]}"] if keeps and path else []
         answer = ReferenceList(
-            name=inquiry.name if places else symbol.strip(),
+            name=findings.name if places else symbol.strip(),
             definition=places[0] if places else None,
             definitions=places,
             routes=[ShownRoute.of(snapshot, route) for route in routes],
             suggestions=[] if places or routes else close_names(index, symbol),
-            references=sorted(
-                page.rows,
-                key=lambda it: (_GROUP_ORDER[it.group], it.target or ""),
-            ),
+            references=sorted(page.rows, key=lambda it: (GROUP_ORDER[it.group], it.target or "")),
             resolved=resolved,
             possible=len(found) - resolved,
-            omitted_in_tests=sum(index.files[it.reference.file_id].role == "test" for it in later),
-            namesakes=len(index.symbols_named(inquiry.name)) - len(targets),
-            bound_elsewhere=len(account.elsewhere),
-            unexamined_files=max((it.unexamined for it in searches), default=0),
+            omitted_in_tests=sum(it.role == "test" for it in later),
+            namesakes=len(index.symbols_named(findings.name)) - len(targets),
+            bound_elsewhere=sum(len(it.account.elsewhere) for it in listed),
+            unexamined_files=max((it.unexamined for it in own.uses.searches), default=0),
             unparsed_files=list(unparsed),
-            empty_filter=None if found or mentions else empty_filter([snapshot], path),
+            empty_filter=None if found or mentions else empty_filter(files.snapshots, path),
             mentions=page.mentions,
             likeliest_mentions=page.likeliest_mentions,
             mention_counts=kind_counts(mentions),
             omitted_mentions=page.omitted_mentions,
-            elsewhere=meanings(index, account, targets),
+            elsewhere=[
+                *meanings(index, own.account, targets),
+                *(it for each in others for it in meanings_in_other(each.uses.snapshot, each.account)),
+            ],
             unsearched=[
                 *outside,
-                *unread,
-                *unsearched(snapshot, path, inquiry.name),
+                *(libraries.unread() if libraries else []),
+                *unsearched(snapshot, path, findings.name),
                 *broken_manifests(index, targets),
+                *unsearched_across(findings.across, [it.uses for it in others], path, findings.name),
             ],
             omitted=len(later),
             next_cursor=page.next_cursor,
-            pending_files=snapshot.pending_files,
+            pending_files=sum(it.pending_files for it in files.snapshots),
         )
         answer._unparsed = unparsed
+        answer.count(findings.across, map(_counted_uses, others))
         return answer
 
 
-def _by_line(index: Index, targets: Sequence[str | None], searches: list[References]) -> list[_Found]:
-    """One row a line. Production code fills the first pages, so that hundreds of tests cannot bury it."""
-
-    def rank(it: _Found) -> tuple[object, ...]:
-        use, file = it.reference, index.files[it.reference.file_id]
-        is_secondary = ROLE_ORDER[file.role] >= ROLE_ORDER["test"]
-        return (
-            it.group == "misfit",
-            is_secondary,
-            _GROUP_ORDER[it.group],
-            ROLE_ORDER[file.role],
-            file.path,
-            use.line,
-            use.column,
-        )
-
-    rows = [
-        _Found(it, group or it.certainty, target)
-        for target, uses in zip(targets, searches, strict=True)
-        for group, references in (
-            (None, uses.found),
-            ("base", uses.inherited),
-            ("override", uses.overriding),
-            ("misfit", uses.misfits),
-        )
-        for it in references
-    ]
-    best: dict[tuple[int, int], _Found] = {}
-    for each in sorted(rows, key=rank):
-        best.setdefault((each.reference.file_id, each.reference.line), each)
-    return list(best.values())
+def _counted_uses(lines: ProjectLines) -> UsesInProject:
+    overrides = sum(map(len, lines.uses.overrides.values()))
+    return UsesInProject.of(lines.uses, (it.reference.certainty for it in lines.found), overrides)
 
 
-def _use_rows(snapshot: Snapshot) -> Callable[[_Found], ShownUse]:
+def _use_rows(snapshot: Snapshot) -> Callable[[FoundUse], ShownUse]:
     index = snapshot.index
     lines = LineReader(index)
 
-    def row(found: _Found) -> ShownUse:
+    def row(found: FoundUse) -> ShownUse:
         use, group, target = found
         file, owner = index.files[use.file_id], None if use.owner_id is None else index.symbol(use.owner_id)
         return ShownUse(

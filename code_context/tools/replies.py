@@ -35,6 +35,23 @@ class FromPackage(Record):
         return f" in {self.package} {self.version}" if self.package else ""
 
 
+class FromProject(Record):
+    """A row of a reply that may span projects."""
+
+    project_id: str | None = None
+    _prefix: str = PrivateAttr("")  # What stands before its path in the text form.
+
+    def place_in(self, project_id: str, *, is_asked: bool) -> Self:
+        self.project_id, self._prefix = project_id, "" if is_asked else f"{project_id}:"
+        return self
+
+    def qualified(self, path: str) -> str:
+        return self._prefix + path if self.project_id else path
+
+
+AnyFromProject = TypeVar("AnyFromProject", bound=FromProject)
+
+
 class Result(Record):
     _characters: int = PrivateAttr(DEFAULT_CHARACTERS)
 

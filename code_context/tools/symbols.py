@@ -7,6 +7,7 @@ from pydantic import PrivateAttr
 
 from code_context import limits
 from code_context.analysis.accounts import Inquiry, RankedMention, account_for
+from code_context.analysis.borrowed import borrowed_definitions
 from code_context.analysis.calls import Walk, is_test
 from code_context.analysis.library_symbols import LibrarySymbol
 from code_context.analysis.links import Links
@@ -84,16 +85,12 @@ class Details(Record):
         return f"{doc}{bases}  {callees}{uses}"
 
 
-class ProjectMention(ShownMention):
-    project_id: str
-
-
 class Definitions(ManyProjectsAnswer):
     symbols: list[ShownDefinition]
     details: Details | None
     suggestions: list[str]
     # With no exact match, the first lines that hold the name. With one, those where a syntax error may hide another.
-    mentions: list[ProjectMention]
+    mentions: list[ShownMention]
     omitted_mentions: int
     omitted_generated: int  # Among `omitted`.
     unsearched: list[str]  # If there is no exact match.
@@ -148,13 +145,16 @@ def find_symbol(
     """Where a class, function, method or constant is defined: exact matches, then near ones. Use it for known names."""
     with call.open_many(project_id) as snapshots:
         libraries = LibrarySearch(snapshots, symbol, package)
-        by_project = [_find(snapshot, symbol, libraries) for snapshot in snapshots.each]
+        by_project = [
+            _find(snapshot, symbol, libraries, is_alone=len(snapshots.each) == 1) for snapshot in snapshots.each
+        ]
         found = sorted((it for each in by_project for it in each[:limit_per_project]), key=lambda it: it.match)
         found, leading = _stubs_last(found)
         exact = [it for each in by_project for it in each if it.match == "exact"]
         own = [it for it in exact if not it.library]
         details = None if cursor else _details(own)
-        searched = [] if package or (exact and not own) else snapshots.each
+        is_borrowed = any(all(it.snapshot is not each for each in snapshots.each) for it in own)
+        searched = [] if package or is_borrowed or (exact and not own) else snapshots.each
         mentions, omitted_mentions = _mentions(searched, symbol, own, 0 if cursor else token_budget)
         page = paginate(
             found,
@@ -202,17 +202,17 @@ def _is_stub(found: _Found) -> bool:
 
 def _mentions(
     snapshots: list[Snapshot], text: str, exact: list[_Found], token_budget: int
-) -> tuple[list[ProjectMention], int]:
+) -> tuple[list[ShownMention], int]:
     """The first few, and how many others there are."""
     most = min(_SHOWN_MENTIONS, token_budget // _TOKENS_FOR_EACH_MENTION)
-    shown: list[ProjectMention] = []
+    shown: list[ShownMention] = []
     total = 0
     for snapshot in snapshots:
         index = snapshot.index
         mentions = _in_broken_syntax(index, exact[0].symbol.name) if exact else _anywhere(index, text)
         total += len(mentions)
         for row in map(mention_rows(index, all_with_text=True), mentions[: most - len(shown)]):
-            shown.append(ProjectMention(**row.model_dump(), project_id=snapshot.project.id))
+            shown.append(row.place_in(snapshot.project.id, is_asked=True))
     return shown, total - len(shown)
 
 
@@ -233,11 +233,13 @@ def _in_broken_syntax(index: Index, name: str) -> list[RankedMention]:
     return [it for it in account.ranked(index) if it.mention.kind == "unparsed"]
 
 
-def _find(snapshot: Snapshot, text: str, libraries: LibrarySearch) -> list[_Found]:
+def _find(snapshot: Snapshot, text: str, libraries: LibrarySearch, *, is_alone: bool) -> list[_Found]:
     exact = [] if libraries.is_confined else named_by(snapshot, text)
     installed = [_Found(snapshot, it.symbol, "exact", it) for it in libraries.find(snapshot, has_own=bool(exact))]
     if libraries.is_confined or (installed and not exact):
         return installed
+    if not exact and is_alone and (borrowed := borrowed_definitions(snapshot, text)):
+        return [_Found(provider, symbol, "exact") for provider, symbol in borrowed]
     # Whoever qualified a name, and was answered, has no use for its neighbours.
     is_settled = exact and lookup.parse_symbol(text) != lookup.SymbolQuery(exact[0].name)
     near = [] if is_settled else lookup.near_definitions(snapshot.index, text, anywhere=not exact)

@@ -20,7 +20,7 @@ from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index, SymbolRow
 from code_context.tools.arguments import file_filter, relative_path
 from code_context.tools.chunk_ids import chunk_id, parse_key, parse_lines
-from code_context.tools.replies import FromPackage, Record, counted, listing
+from code_context.tools.replies import FromPackage, FromProject, counted, listing
 from code_context.tools.unsearched import not_searched, unsearched
 
 _CHOICES = 12
@@ -29,7 +29,7 @@ _ANSWERED_TOGETHER = 3
 _MOST_COMPARED = 24
 
 
-class Place(FromPackage):
+class Place(FromPackage, FromProject):
     """A symbol, as a reply names it."""
 
     chunk_id: str
@@ -50,10 +50,10 @@ class Place(FromPackage):
         )
 
     def render(self) -> str:
-        return f"{self.qualified_name} {self.path}:{self.line}{self.where_from}"
+        return f"{self.qualified_name} {self.qualified(self.path)}:{self.line}{self.where_from}"
 
 
-class ShownRoute(Record):
+class ShownRoute(FromProject):
     method: str
     route: str
     framework: str
@@ -62,7 +62,7 @@ class ShownRoute(Record):
     line: int
 
     @classmethod
-    def of(cls, snapshot: Snapshot, route: Route, **more: object) -> Self:
+    def of(cls, snapshot: Snapshot, route: Route, **more: Any) -> Self:
         return cls(
             method=route.method,
             route=route.path,
@@ -74,7 +74,8 @@ class ShownRoute(Record):
         )
 
     def render(self) -> str:
-        return f"{self.method} {self.route}{f' {self.handler}' if self.handler else ''} {self.path}:{self.line}"
+        handler = f" {self.handler}" if self.handler else ""
+        return f"{self.method} {self.route}{handler} {self.qualified(self.path)}:{self.line}"
 
 
 def one_symbol(snapshot: Snapshot, text: str, under: str = "") -> SymbolRow:

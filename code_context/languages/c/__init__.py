@@ -31,5 +31,6 @@ C = Language(
         repair=repair,
     ),
     rules=CRules,
+    packaging=None,
     conventions=CONVENTIONS,
 )

@@ -44,5 +44,6 @@ CPP = Language(
         repair=repair,
     ),
     rules=CppRules,
+    packaging=None,
     conventions=CONVENTIONS,
 )

@@ -5,6 +5,7 @@ from pathlib import Path
 from code_context.languages.csharp.conventions import CONVENTIONS
 from code_context.languages.csharp.msbuild import MSBUILD_FILES, read_msbuild
 from code_context.languages.csharp.outline import CSharpOutline
+from code_context.languages.csharp.packaging import NuGetPackaging
 from code_context.languages.csharp.repairs import repair, respell
 from code_context.languages.csharp.rules import CSharpRules
 from code_context.languages.csharp.shapes import SHAPES
@@ -33,5 +34,6 @@ CSHARP = Language(
         respell=respell,
     ),
     rules=CSharpRules,
+    packaging=NuGetPackaging(),
     conventions=CONVENTIONS,
 )

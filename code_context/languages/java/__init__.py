@@ -4,6 +4,7 @@ from pathlib import Path
 
 from code_context.languages.java.conventions import CONVENTIONS
 from code_context.languages.java.installs import JarInstalls
+from code_context.languages.java.packaging import JvmPackaging
 from code_context.languages.java.respelling import respell
 from code_context.languages.java.rules import JavaRules
 from code_context.languages.java.shapes import SHAPES
@@ -33,5 +34,6 @@ JAVA = Language(
         respell=respell,
     ),
     rules=JavaRules,
+    packaging=JvmPackaging(),
     conventions=CONVENTIONS,
 )

@@ -6,6 +6,7 @@ from code_context.languages.javascript.conventions import CONVENTIONS
 from code_context.languages.javascript.installs import NodeInstalls
 from code_context.languages.javascript.manifests import MANIFESTS
 from code_context.languages.javascript.outline import JavaScriptOutline
+from code_context.languages.javascript.packaging import NodePackaging
 from code_context.languages.javascript.repairs import repair
 from code_context.languages.javascript.rules import JavaScriptRules
 from code_context.languages.javascript.shapes import SHAPES
@@ -33,5 +34,6 @@ JAVASCRIPT = Language(
         repair=repair,
     ),
     rules=JavaScriptRules,
+    packaging=NodePackaging(),
     conventions=CONVENTIONS,
 )

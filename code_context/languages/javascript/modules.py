@@ -95,6 +95,10 @@ class NodeModules:
             self._targets[importer, specifier] = self._resolve(importer, specifier.partition("?")[0])
         return self._targets[importer, specifier]
 
+    def exported(self, home: str, rest: str, importer: str, requires: bool) -> tuple[str, ...]:
+        """What a file of another project gets from the package in `home`, by the path `rest` inside it."""
+        return self._in_package(_Importer(home, (), is_typescript(importer), requires), home, rest)
+
     def nicknames(self, folder: str) -> Iterator[str]:
         """The specifiers that can mean a file in this folder without spelling any of its path."""
         for package in self._packages.around(folder):

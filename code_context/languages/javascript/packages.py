@@ -106,8 +106,8 @@ class Packages:
         declared = [(each.folder, each.overrides[name]) for each in reversed(around) if name in each.overrides]
         declared += [(each.folder, each.dependencies[name]) for each in around if name in each.dependencies]
         holder, version = declared[0] if declared else ("", "")
-        if path := _BY_PATH.fullmatch(version):
-            return joined(holder, path[1] or path[2] or "")
+        if (path := path_of(version)) is not None:
+            return joined(holder, path)
         if alias := _BY_ALIAS.fullmatch(version):
             name = alias[1]
 
@@ -132,6 +132,12 @@ class Packages:
             for name, version in (package.dependencies | package.overrides).items():
                 if _BY_PATH.fullmatch(version) or version.startswith("workspace:"):
                     yield name
+
+
+def path_of(version: str) -> str | None:
+    """The folder or archive that a dependency names in place of a version."""
+    match = _BY_PATH.fullmatch(version)
+    return (match[1] or match[2] or "") if match else None
 
 
 def split_specifier(specifier: str) -> tuple[str, str]:

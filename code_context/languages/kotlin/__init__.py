@@ -32,5 +32,6 @@ KOTLIN = Language(
         respell=respell,
     ),
     rules=KotlinRules,
+    packaging=None,
     conventions=CONVENTIONS,
 )

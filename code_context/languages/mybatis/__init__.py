@@ -35,5 +35,6 @@ MYBATIS = Language(
     installs=None,
     syntax=Scanning(MapperScanner),
     rules=MapperRules,
+    packaging=None,
     conventions=replace(plain.CONVENTIONS, builds=replace(plain.CONVENTIONS.builds, files=())),
 )

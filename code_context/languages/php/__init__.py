@@ -6,6 +6,7 @@ from code_context.languages.language import Language
 from code_context.languages.php.conventions import CONVENTIONS
 from code_context.languages.php.installs import ComposerInstalls
 from code_context.languages.php.outline import PhpOutline
+from code_context.languages.php.packaging import ComposerPackaging
 from code_context.languages.php.respelling import respell
 from code_context.languages.php.rules import PhpRules
 from code_context.languages.php.shapes import SHAPES
@@ -33,5 +34,6 @@ PHP = Language(
         respell=respell,
     ),
     rules=PhpRules,
+    packaging=ComposerPackaging(),
     conventions=CONVENTIONS,
 )

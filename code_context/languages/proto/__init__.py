@@ -47,6 +47,7 @@ PROTO = Language(
     installs=None,
     syntax=Scanning(ProtoScanner),
     rules=ProtoRules,
+    packaging=None,
     conventions=replace(
         _PLAIN,
         nicknames=("protobuf",),

@@ -8,6 +8,7 @@ from code_context.languages.python.conventions import CONVENTIONS
 from code_context.languages.python.installs import PythonInstalls
 from code_context.languages.python.modules import MANIFESTS, declared_roots
 from code_context.languages.python.outline import PythonOutline
+from code_context.languages.python.packaging import PythonPackaging
 from code_context.languages.python.repairs import repair
 from code_context.languages.python.rules import PythonRules
 from code_context.languages.python.shapes import SHAPES
@@ -34,5 +35,6 @@ PYTHON = Language(
         repair=repair,
     ),
     rules=PythonRules,
+    packaging=PythonPackaging(),
     conventions=CONVENTIONS,
 )

@@ -12,6 +12,7 @@ MANIFESTS = ("pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini")
 # A folder that holds one of these is installed, or run, from there.
 _MARKS_A_ROOT = (*MANIFESTS, "setup.py", "manage.py")
 _USUAL_ROOTS = ("", "src", "lib")
+MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
 # The settings that name folders to import from. A list on the way is searched through.
 _TOML_ROOTS = (

@@ -15,9 +15,8 @@ from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE
 from code_context.facts.expressions import Expr, Space
-from code_context.languages.python.modules import MANIFESTS, ImportRoots
+from code_context.languages.python.modules import MANIFESTS, MODULE_ENDINGS, ImportRoots
 
-_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "abstractmethod", "abc.abstractmethod", "override"})
 
 
@@ -121,7 +120,7 @@ class PythonRules(Rules):
         return UNKNOWN  # A plug-in provides it, and that may be one of our modules.
 
     def _at(self, r: Evaluator, path: str) -> v.ModuleValue | v.FolderValue | None:
-        for ending in _ENDINGS:
+        for ending in MODULE_ENDINGS:
             if found := module_at(r, (path + ending).lstrip("/")):
                 return found
         return v.FolderValue(path) if path in r.sources.cached(ImportRoots).folders else None

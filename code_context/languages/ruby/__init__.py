@@ -6,6 +6,7 @@ from code_context.languages.language import Language
 from code_context.languages.ruby.conventions import CONVENTIONS
 from code_context.languages.ruby.installs import GemInstalls
 from code_context.languages.ruby.outline import RubyOutline
+from code_context.languages.ruby.packaging import GemPackaging
 from code_context.languages.ruby.repairs import repair
 from code_context.languages.ruby.rules import RubyRules
 from code_context.languages.ruby.shapes import SHAPES
@@ -32,5 +33,6 @@ RUBY = Language(
         repair=repair,
     ),
     rules=RubyRules,
+    packaging=GemPackaging(),
     conventions=CONVENTIONS,
 )

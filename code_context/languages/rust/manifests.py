@@ -9,6 +9,9 @@ class CargoDependency(Struct, frozen=True):
     package: str | None = None  # Its own name, if the key is another.
     path: str | None = None
     workspace: bool = False  # The workspace's entry of this key says the rest.
+    version: str = ""
+    tag: str = ""
+    rev: str = ""
 
 
 # A string is a version.
@@ -22,6 +25,7 @@ class CargoTarget(Struct, frozen=True):
 
 class CargoPackage(Struct, frozen=True):
     name: str
+    version: str | dict[str, bool] = ""  # A table leaves it to the workspace.
     description: str | dict[str, bool] = ""
     workspace: str | None = None  # The workspace's folder, if that is not above this one.
     build: str | bool | list[str] = "build.rs"
@@ -39,12 +43,22 @@ class CargoRequirements(Struct, frozen=True, kw_only=True):
         tables = (
             self.build_dependencies | self.dev_dependencies | self.for_building | self.for_tests | self.dependencies
         )
-        return {key: CargoDependency() if isinstance(entry, str) else entry for key, entry in tables.items()}
+        return {
+            key: CargoDependency(version=entry) if isinstance(entry, str) else entry for key, entry in tables.items()
+        }
+
+
+class CargoDefaults(Struct, frozen=True):
+    version: str = ""
+
+
+class CargoWorkspace(CargoRequirements, frozen=True, kw_only=True):
+    package: CargoDefaults = CargoDefaults()
 
 
 class CargoManifest(CargoRequirements, frozen=True, kw_only=True):
     package: CargoPackage | None = None
-    workspace: CargoRequirements | None = None
+    workspace: CargoWorkspace | None = None
     target: dict[str, CargoRequirements] = {}  # By platform.
     patch: dict[str, Dependencies] = {}  # By registry.
     lib: CargoTarget = CargoTarget()

@@ -33,6 +33,7 @@ def _template(
         installs=None,
         syntax=Scanning(scanner),
         rules=rules,
+        packaging=None,
         conventions=replace(plain.CONVENTIONS, nicknames=nicknames, builds=builds),
     )
 

@@ -33,6 +33,7 @@ TYPESCRIPT = Language(
         repair=repair,
     ),
     rules=JavaScriptRules,
+    packaging=None,
     conventions=CONVENTIONS,
 )
 
