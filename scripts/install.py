@@ -157,6 +157,13 @@ def make_venv() -> None:
         sys.exit("code-context: that failed, for the reason above. On Debian and Ubuntu, install python3-venv.")
 
 
+def link_checkout() -> None:
+    # Spelt in ASCII, as Python reads such a file in the locale's encoding.
+    line = f"import sys; sys.path.append({str(CHECKOUT)!a})"
+    file = "pathlib.Path(sysconfig.get_path('purelib'), 'code_context_checkout.pth')"
+    subprocess.run([PYTHON, "-I", "-c", f"import pathlib, sysconfig; {file}.write_text({line!a})"], check=True)
+
+
 def wanted_stamp() -> bytes:
     """A checkout that has moved needs installing again too."""
     return os.fsencode(CHECKOUT) + b"\n" + MANIFEST.read_bytes()
@@ -194,7 +201,9 @@ def install(extras: set[str], report: Report, *options: str) -> None:
         say("installing the program's libraries")
         others = [each for extra in sorted(extras - {"embedding"}) for each in of_extra[extra]]
         install_available(report, project["dependencies"] + others, *options)
-        report("linking this checkout")
+        link_checkout()
+    if extras != FIRST_EXTRAS:
+        # For the commands in the environment's own folder. Building it takes seconds, which a first answer is spared.
         pip_install(report, "--no-deps", "--editable", ".")
     if "embedding" in extras:
         say("installing the model's libraries")

@@ -39,7 +39,6 @@ def build_editable(folder, *_, **__):
     shutil.copy("own-1-py3-none-any.whl", folder)
     return "own-1-py3-none-any.whl"
 """
-PROGRAM = "import sys\ndef main(): print(sys.argv[1:])\nif __name__ == '__main__': main()"
 
 
 def add_wheel(folder, name, version="1", files=None):
@@ -58,13 +57,8 @@ def checkout(tmp_path):
     shutil.copytree(PACKAGE / "platform", folder / "code_context/platform")
     for name in ("__init__.py", "installation.py"):
         shutil.copy(PACKAGE / name, folder / "code_context")
-    entry = "[console_scripts]\ncode-context = code_context.__main__:main\n"
-    own = {
-        "code_context/__init__.py": "",
-        "code_context/__main__.py": PROGRAM,
-        "own-1.dist-info/entry_points.txt": entry,
-    }
-    add_wheel(folder, "own", files=own)
+    write_files(folder, {"code_context/__main__.py": "import sys; print(sys.argv[1:])"})
+    add_wheel(folder, "own")
     (folder / "wheels").mkdir()
     add_wheel(folder / "wheels", "faiss-cpu", files={"faiss.py": ""})
     return folder
@@ -75,6 +69,8 @@ def run(checkout, *command):
     environment |= {
         "PIP_CONFIG_FILE": os.devnull,
         "PIP_NO_INDEX": "1",
+        "POWERSHELL_TELEMETRY_OPTOUT": "1",
+        "POWERSHELL_UPDATECHECK": "Off",
         "PIP_FIND_LINKS": (checkout / "wheels").as_uri(),
     }
     done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
