@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from typing import Literal, NamedTuple
 
 from code_context.analysis.calls import Walk, is_not_test, is_test
-from code_context.analysis.flow import Stop, call_order
+from code_context.analysis.flow import Stop, call_order, is_accessor
 from code_context.analysis.requests import handler_in_text
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
 from code_context.search.query import Query
@@ -15,10 +15,11 @@ from code_context.store.index import ChunkRow, Index, SymbolRow
 
 CONSIDERED_HITS = 60
 # A hit this far below the best is not worth its tokens, though there be room.
-WEAKEST_READ = 7.0
+WEAKEST_READ = 6.5
+WEAKEST_READ_BESIDES_SOURCE = 1.5
 WEAKEST_NAMED = 3.5
 MOST_NAMED = 10
-WITH_NEIGHBOURS = 4
+WITH_NEIGHBOURS = 3
 NEIGHBOURS_OF_A_KIND = 4
 MEMBERS = 12
 FILES_PER_SYMBOL = 20
@@ -50,9 +51,7 @@ class Neighbour(NamedTuple):
 def readings(walk: Walk, query: Query, ranking: Ranking) -> list[Reading]:
     """Best first; but a flow comes first, in call order."""
     index, hits = walk.index, ranking.hits[:CONSIDERED_HITS]
-    strong = [hit for hit in hits if hit.score >= hits[0].score - WEAKEST_READ]
-    # Tests have a list of their own.
-    found = [_reading(index, hit) for hit in strong if is_not_test(hit.file) or is_test(hits[0].file)]
+    found = [_reading(index, hit) for hit in hits if _is_worth_reading(query, hit, hits[0])]
     stops = []
     if query.asks_for_flow:
         handler = handler_in_text(walk.snapshot, query.text)
@@ -62,16 +61,18 @@ def readings(walk: Walk, query: Query, ranking: Ranking) -> list[Reading]:
 
 def neighbours(walk: Walk, shown: Sequence[SymbolRow], ranking: Ranking) -> list[Neighbour]:
     """The likeliest to matter first: those of the best definitions in turn with the hits that were not read."""
-    scores = _relevance(walk.index, ranking.hits[: 2 * CONSIDERED_HITS])
+    scores = _relevance(walk.index, ranking.hits)
     around = [_around(walk, symbol, scores) for symbol in shown[:WITH_NEIGHBOURS]]
+    # What surrounds the best definition bears on any change to it. Around the others, it must match the task as well.
+    around[1:] = [[it for it in group if it.symbol.id in scores] for group in around[1:]]
     matches = _matches(walk, scores, CALLABLE_KINDS | TYPE_KINDS)
     others = [it for it in matches if it.symbol not in shown and is_not_test(walk.file_of(it.symbol))]
     return _in_turn(*around, others[:MOST_NAMED])
 
 
-def tests(walk: Walk, shown: Sequence[SymbolRow], among_tests: Ranking) -> list[Neighbour]:
+def tests(walk: Walk, shown: Sequence[SymbolRow], ranking: Ranking) -> list[Neighbour]:
     """Tests that use the best definitions, and then those that match the task."""
-    scores = _relevance(walk.index, among_tests.hits[:CONSIDERED_HITS])
+    scores = _by_symbol(walk.index, ranking.tests)
     using = []
     for symbol in shown[:WITH_NEIGHBOURS]:
         owners = [
@@ -81,6 +82,14 @@ def tests(walk: Walk, shown: Sequence[SymbolRow], among_tests: Ranking) -> list[
         ]
         using.append(sorted(owners, key=lambda it: -scores.get(it.symbol.id, 0))[:NEIGHBOURS_OF_A_KIND])
     return _in_turn(*using, _matches(walk, scores, CALLABLE_KINDS | {"test"})[:NEIGHBOURS_OF_A_KIND])
+
+
+def _is_worth_reading(query: Query, hit: Hit, best: Hit) -> bool:
+    role = hit.file.role
+    if role in ("source", best.file.role) or role in query.roles:
+        return hit.score >= best.score - WEAKEST_READ
+    # Tests have a list of their own, and a page about the code is not what gets edited.
+    return role not in ("test", "docs") and hit.score >= best.score - WEAKEST_READ_BESIDES_SOURCE
 
 
 def _matches(walk: Walk, scores: dict[int, float], kinds: frozenset[str]) -> list[Neighbour]:
@@ -120,11 +129,15 @@ def _reading(index: Index, hit: Hit) -> Reading:
 
 def _relevance(index: Index, hits: Sequence[Hit]) -> dict[int, float]:
     """By symbol id, from 1 down, in that order. Here a file may have many."""
-    plain = sorted(((hit.score - hit.signals["same file"], hit.chunk_id) for hit in hits), key=lambda it: -it[0])
+    return _by_symbol(index, {hit.chunk_id: hit.score - hit.signals["same file"] for hit in hits})
+
+
+def _by_symbol(index: Index, scores: dict[int, float]) -> dict[int, float]:
+    best = max(scores.values(), default=0)
     found: dict[int, float] = {}
-    for score, chunk_id in plain:
+    for chunk_id, score in sorted(scores.items(), key=lambda it: -it[1]):
         if symbol_id := index.chunk(chunk_id).symbol_id:
-            found.setdefault(symbol_id, math.exp(score - plain[0][0]))
+            found.setdefault(symbol_id, math.exp(score - best))
     return found
 
 
@@ -140,10 +153,10 @@ def _around(walk: Walk, symbol: SymbolRow, scores: dict[int, float]) -> list[Nei
     groups = [sorted(callers, key=lambda it: -scores.get(it.symbol.id, 0))[:NEIGHBOURS_OF_A_KIND]]
     if symbol.kind in CALLABLE_KINDS:
         callees = [step.symbol for step in walk.callees(symbol)[0] if step.symbol and step.certainty == "resolved"]
-        callees = [it for it in callees if it.kind not in VARIABLE_KINDS]
+        callees = [it for it in callees if it.kind not in VARIABLE_KINDS and not is_accessor(walk.index, it)]
         groups += [best("called by", callees), best("overridden by", walk.links.overridden(symbol), 1)]
     else:
         members = [it for it in walk.index.symbols_in(symbol.file_id) if it.parent_id == symbol.id]
-        methods = [it for it in members if it.kind in CALLABLE_KINDS]
+        methods = [it for it in members if it.kind in CALLABLE_KINDS and not is_accessor(walk.index, it)]
         groups = [best("member of", methods, MEMBERS), best("base of", walk.links.bases(symbol)), *groups]
     return _in_turn(*groups)

@@ -1,13 +1,14 @@
 """Put the functions that answer "how does X flow" in the order in which they are called."""
 
 import math
+import re
 from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from code_context.analysis.calls import Step, Walk, is_not_test
 from code_context.facts.kinds import CALLABLE_KINDS
-from code_context.store.index import SymbolRow
+from code_context.store.index import Index, SymbolRow
 
 STARTS = 8
 DEEPEST = 5
@@ -20,6 +21,11 @@ PER_CALL = 0.9
 # What a function that the search did not find is worth: a flow passes through it, or is filled up with it.
 UNMATCHED = 0.01
 FEWEST_STOPS = 4
+LONGEST_ACCESSOR = 4
+
+_FIELD = r"[&*@$]*+(?:mut )?\w++(?:(?:\.|->)\$?\w++)*+"
+# What follows the signature: one statement that gives a field, or stores a value in one.
+_ACCESSOR_BODY = re.compile(rf"(?:[{{:\n]|=>)\s*+(?:return )?{_FIELD}(?: = {_FIELD})?[;\s]*+(?:}}|end)?[;,\s]*+\Z")
 
 
 class Stop(NamedTuple):
@@ -32,12 +38,22 @@ class Stop(NamedTuple):
         return [*(self.caller.trail if self.caller else []), self]
 
 
+def is_accessor(index: Index, symbol: SymbolRow) -> bool:
+    """Whether all that it does is to read or write a field."""
+    if symbol.kind not in CALLABLE_KINDS or (not symbol.parent_id and "." not in symbol.qualified_name):
+        return False
+    if symbol.end_line - symbol.line >= LONGEST_ACCESSOR:
+        return False
+    first, *rest = index.lines(symbol.file_id)[symbol.line - 1 : symbol.end_line]
+    return bool(_ACCESSOR_BODY.match("\n" + "\n".join(rest)) if rest else _ACCESSOR_BODY.search(first))
+
+
 def call_order(walk: Walk, relevance: Mapping[int, float], handler: SymbolRow | None = None) -> list[Stop]:
     """The tree of calls that joins the most relevant functions, in reading order; empty if none calls another.
 
     `relevance` is by symbol id, from 1 down. A flow that was asked for by its URL starts at that `handler`.
     """
-    functions = [handler] if handler else (it for it in map(walk.symbol, relevance) if it.kind in CALLABLE_KINDS)
+    functions = [handler] if handler else (it for it in map(walk.symbol, relevance) if _is_a_step(walk, it))
     callees: dict[int, list[Step]] = {}
 
     def worth(stop: Stop) -> float:
@@ -56,6 +72,10 @@ def call_order(walk: Walk, relevance: Mapping[int, float], handler: SymbolRow | 
     if len(stops) == 1 and not handler:
         return []
     return sorted(stops.values(), key=lambda stop: [(it.step.lines[0], it.symbol.line) for it in stop.trail if it.step])
+
+
+def _is_a_step(walk: Walk, symbol: SymbolRow) -> bool:
+    return symbol.kind in CALLABLE_KINDS and not is_accessor(walk.index, symbol)
 
 
 def _climbed(
@@ -92,7 +112,7 @@ def _reached(
         steps = callees[stop.symbol.id]
         for step in sorted(steps, key=lambda it: -relevance.get(it.symbol.id if it.symbol else 0, 0)):
             callee = step.symbol
-            if not callee or callee.kind not in CALLABLE_KINDS or callee.id in seen:
+            if not callee or callee.id in seen or not _is_a_step(walk, callee):
                 continue
             # A guess must be vouched for by the search.
             if step.certainty == "resolved" or callee.id in relevance:

@@ -34,7 +34,13 @@ _MENTIONS: dict[Role, re.Pattern[str]] = {
     "example": _pattern(r"(?<!for\ )\b(?:examples?|demos?|samples?|benchmarks?)\b"),
     "config": _pattern(r"\b(?:config|settings?\b|ya?ml|toml|manifest|workflow|dependenc|ci\b)"),
     "vendored": _pattern(r"\b(?:vendor|third.party)\b"),
+    "translation": _pattern(r"\b(?:locales?\b|locali[sz]|translations?\b|i18n|l10n)"),
 }
+# As a doc comment has it: "Returns the total", "check whether it is paid".
+_TELLS_WHAT_CODE_DOES = _pattern(
+    r"""(?!\W*how\b)(?:.*\b(?:an?|the|whether|if)\b
+        | (?:returns?|(?:check|create|get|set|add|remove|convert|generate|parse|find|make|call|run)s?)\ \w+\ \w)"""
+)
 _ASKS_FOR_FLOW = _pattern(
     r"""\bhow\b(?!\ to|\ do\ i|\ can\ i|\ many) | 流程
       | \b(?:flows?|life\ ?cycle|call\ (?:order|chain|path)|what\ happens|end.to.end)\b"""
@@ -51,6 +57,10 @@ def roles_asked_for(title: str) -> frozenset[Role]:
 
 def roles_mentioned(title: str) -> frozenset[Role]:
     return roles_asked_for(title).union(role for role, pattern in _MENTIONS.items() if pattern.search(title))
+
+
+def tells_what_code_does(title: str) -> bool:
+    return bool(_TELLS_WHAT_CODE_DOES.match(title))
 
 
 def asks_for_flow(title: str) -> bool:

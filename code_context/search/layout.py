@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from code_context.languages.catalogue import ALL_CONVENTIONS
 from code_context.records import POSITION_BITS, ROLE_ORDER, item_id
 from code_context.store import words
 from code_context.store.index import FileRow, Index
@@ -15,6 +16,11 @@ from code_context.store.words import Integers
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+
+AMALGAM_LINES = 3000
+AMALGAM_SHARE = 0.25
+AMALGAM_PARTS = 4
+_DECLARATION_SUFFIXES = tuple(suffix for each in ALL_CONVENTIONS for suffix in each.files.declaration_suffixes)
 
 
 class Layout:
@@ -32,6 +38,9 @@ class Layout:
         self.file_of: Integers = owners[order]
         # A file's chunks have the places from its entry here up to the next.
         self.firsts: Integers = np.searchsorted(self.file_of, np.arange(len(self.files) + 1))
+        self.chunk_counts: Integers = np.diff(self.firsts)
+        self.is_source: Flags = self.roles == ROLE_ORDER["source"]
+        self.share_of_source = self.chunk_counts[self.is_source].sum() / max(1, len(self.chunk_ids))
         self.file_lengths: Floats = self.sum_by_file(self.lengths)
         self.mean_length = max(1, self.lengths.sum() / max(1, len(self.lengths)))
         self.mean_file_length = max(1, self.lengths.sum() / max(1, len(self.files)))
@@ -67,8 +76,38 @@ class Layout:
     def depths(self) -> Integers:
         """How many folders deep each file lies, below most of the source."""
         depths = np.fromiter((file.path.count("/") for file in self.files), np.int64, len(self.files))
-        of_source = depths[self.roles == ROLE_ORDER["source"]]
+        of_source = depths[self.is_source]
         return np.maximum(0, depths - int(np.quantile(of_source, 0.05)) if len(of_source) else depths)
+
+    @cached_property
+    def folders(self) -> Integers:
+        """For each file, a number that those in its folder share."""
+        numbers: dict[str, int] = {}
+        return np.array([numbers.setdefault(it.path.rpartition("/")[0], len(numbers)) for it in self.files], np.int64)
+
+    @cached_property
+    def declarations(self) -> Flags:
+        """The files that only describe code that stands elsewhere."""
+        return np.array([file.path.endswith(_DECLARATION_SUFFIXES) for file in self.files], bool)
+
+    @cached_property
+    def amalgams(self) -> Flags:
+        """The files that were made by joining others, as a library's single header is.
+
+        Runs of their chunks have the same lengths as runs in several smaller files.
+        """
+        found, sizes = np.zeros(len(self.files), bool), self.chunk_counts
+        is_source = self.is_source
+        large = [it for it in np.flatnonzero(is_source & (sizes > 2)) if self.files[it].line_count >= AMALGAM_LINES]
+        if large:
+            run = [self.lengths[:-2], self.lengths[1:-1], self.lengths[2:], np.diff(self.start_lines)[:-1]]
+            marks, owners = np.array([1, 1 << 12, 1 << 24, 1 << 36]) @ run, self.file_of[:-2]
+            for place in large:
+                own = np.unique(marks[owners == place])
+                alike = np.isin(marks, own) & (is_source & (2 * sizes < sizes[place]))[owners]
+                is_mostly_shared = len(np.unique(marks[alike])) >= AMALGAM_SHARE * sizes[place]
+                found[place] = is_mostly_shared and len(np.unique(owners[alike])) >= AMALGAM_PARTS
+        return found
 
     @cached_property
     def by_stem(self) -> dict[str, list[FileRow]]:

@@ -16,7 +16,7 @@ MOST_NAMESAKES = 300
 MOST_FILES_OF_A_PATH = 8
 # A field, a variable or a declaration is less often what a name means than a class or function is.
 BRIEF_DEFINITION = 0.5
-OUTER_FRAME = 0.45
+OUTER_FRAME = 0.33
 # A fault often lies beside a frame, in the same file.
 FILE_OF_A_FRAME = 0.7
 _BRIEF_KINDS = VARIABLE_KINDS | {"prototype", "impl", "namespace"}

@@ -12,7 +12,7 @@ from typing import Literal
 
 from code_context.languages.conventions import StackFrame
 from code_context.records import Role
-from code_context.search import intent, words
+from code_context.search import intent, reports, words
 from code_context.search.frames import read_trace
 
 # A name is one identifier, perhaps qualified. A topic ("session handling", "how routing works") is spread over files.
@@ -20,6 +20,7 @@ from code_context.search.frames import read_trace
 Shape = Literal["name", "topic", "sentence", "report"]
 
 REPORT_TERMS = 24
+REPORT_WORDS_BELOW_THE_TITLE = 8
 WORDS_OF_AN_ERROR = 40
 MOST_TERMS = 200
 MOST_NAMES = 24
@@ -27,10 +28,13 @@ MOST_PATHS = 48
 MOST_FRAMES = 40
 
 TITLE_WEIGHT = 3.0
+PASTED_WEIGHT = 0.5
 PART_WEIGHT = 0.6
 JOINED_WEIGHT = 0.35
 VAGUE_WEIGHT = 0.4
 PLAIN_NAME_WEIGHT = 0.4
+# In a report: for a word of the title, for what is written as code, and for the words that every report has.
+IN_TITLE, AS_CODE, AS_TALK = 1.25, 1.25, 0.3
 
 # These speak of code in general, and not of what this code does.
 _VAGUE = frozenset(
@@ -45,7 +49,8 @@ _NAME_IN_TEXT = re.compile(rf"(?<![\w$/])(`?)({_NAME})(\(?)", re.ASCII)
 _CODE_SHAPED = re.compile(r"[_.:>#\\$]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _PATH_IN_TEXT = re.compile(r"(?<![\w./\\-])[\w./\\-]++")
 _FILE_SHAPED = re.compile(r"\w\.[A-Za-z]\w*$|\w/\w.*/\w")
-_SENTENCE = re.compile(r"(?!\W*how\b).*\b(?:an?|the)\b", re.IGNORECASE)
+_FLAG = re.compile(r"(?<![\w-])--[a-z]++(?:-[a-z]++)++")
+_MARKED_AS_CODE = re.compile(r"`([^`\n]++)`|\b(\w++)\(|--(\w++)")
 _PUNCTUATION = re.compile(r"[^\w\s]")
 _CJK_RUN = re.compile(f"([{words.CJK}]+)")
 
@@ -53,8 +58,10 @@ _CJK_RUN = re.compile(f"([{words.CJK}]+)")
 @dataclass(frozen=True, slots=True)
 class Query:
     text: str
+    title: str  # The start of its first line.
     shape: Shape
     terms: dict[str, float]  # Each with its weight, the heaviest first.
+    identifiers: frozenset[str]  # The terms that are written as code.
     joined: dict[str, float]  # Neighbouring words as one term: "url map" may be spelt urlmap.
     names: dict[str, float]  # What may be symbols or modules, as typed.
     paths: list[str]
@@ -77,17 +84,25 @@ def parse_query(text: str) -> Query:
     title, _, body = _CJK_RUN.sub(r" \1 ", trace.prose).strip().partition("\n")
     functions = " ".join(frame.function or "" for frame in trace.frames[:3])
     bare = _BARE_NAME.fullmatch(text)
-    weighed = [(title, TITLE_WEIGHT), (f"{body}\n{functions}", 1.0)]
-    terms = _terms(weighed, words.STOP_WORDS) or _terms(weighed, frozenset())
+    evidence = reports.read_evidence(body)
+    sections = [(title, TITLE_WEIGHT), (f"{evidence.prose}\n{functions}", 1.0), (evidence.pasted, PASTED_WEIGHT)]
+    # Code spells the flag --dry-run as dry_run or dryRun.
+    weighed = [(_FLAG.sub(lambda flag: "--" + flag[0][2:].replace("-", "_"), it), weight) for it, weight in sections]
+    terms = _terms(weighed, words.STOP_WORDS) or _terms([(text, TITLE_WEIGHT)], frozenset())
+    identifiers = _identifiers("\n".join(section for section, _ in weighed))
     opening = title[:300].strip()
-    shape = "name" if bare else _shape(opening, terms)
+    shape = "name" if bare else _shape(opening, evidence.prose, terms)
+    if shape == "report":
+        terms = _as_evidence(terms, opening, identifiers)
     return Query(
         text=text,
+        title=opening,
         shape=shape,
         terms=terms,
+        identifiers=identifiers,
         joined=_joined(opening),
         names={bare[1]: 1} if bare else _names(weighed),
-        paths=_paths(trace.prose),
+        paths=_paths(reports.without_hidden(trace.prose)),
         frames=list(dict.fromkeys(trace.frames))[:MOST_FRAMES],
         trace_weight=min(1, WORDS_OF_AN_ERROR / max(1, len(trace.prose.split()))) ** 2,
         roles=intent.roles_asked_for(opening) if shape != "report" else frozenset(),
@@ -96,10 +111,26 @@ def parse_query(text: str) -> Query:
     )
 
 
-def _shape(title: str, terms: dict[str, float]) -> Shape:
-    if len(terms) >= REPORT_TERMS:
+def _shape(title: str, prose: str, terms: dict[str, float]) -> Shape:
+    if len(terms) >= REPORT_TERMS or len(prose.split()) >= REPORT_WORDS_BELOW_THE_TITLE:
         return "report"
-    return "sentence" if _SENTENCE.match(title) else "topic"
+    return "sentence" if intent.tells_what_code_does(title) else "topic"
+
+
+def _identifiers(text: str) -> frozenset[str]:
+    marked = " ".join(map("".join, _MARKED_AS_CODE.findall(text)))
+    tokens = {*_TOKEN.findall(marked), *filter(_CODE_SHAPED.search, set(_TOKEN.findall(text)))}
+    return frozenset(words.split(token).whole or words.stem(token) for token in tokens)
+
+
+def _as_evidence(terms: dict[str, float], title: str, identifiers: frozenset[str]) -> dict[str, float]:
+    in_title = set(words.terms(title))
+
+    def factor(term: str) -> float:
+        kind = AS_CODE if term in identifiers else AS_TALK if term in reports.TALK else 1
+        return kind if term in in_title else kind / IN_TITLE
+
+    return _heaviest({term: weight * factor(term) for term, weight in terms.items()}, MOST_TERMS)
 
 
 def _terms(weighed: list[tuple[str, float]], ignored: frozenset[str]) -> dict[str, float]:

@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.records import ROLE_ORDER, Role
 from code_context.search import nearness, text, weights
+from code_context.search.close_look import close_signals
 from code_context.search.layout import Flags, Floats, Layout, earlier_alike, highest
-from code_context.search.lexical import score_words
+from code_context.search.lexical import WordScores, score_words
 from code_context.search.pointers import Pointers, find_pointers
+from code_context.search.precedents import Precedents
 from code_context.search.query import Query
 from code_context.search.quotes import Quoter
 from code_context.search.text import FileFilter
@@ -28,10 +29,10 @@ from code_context.store.words import Integers
 from code_context.vectors.semantic import Similarity
 
 CANDIDATES = 200
+BEST_TESTS = 30
 READ_CLOSELY = 8
 HITS_OF_A_FILE = 3
 DEEPEST = 4
-FULL_SIZE_TERMS = 150
 LITERAL_SECONDS = 0.25
 LITERAL_USE = 0.6  # Against 1 where the text is part of a name that is being defined.
 FAINTEST_TRACE = 0.03
@@ -65,6 +66,7 @@ class Ranking:
     # Unlike scores, these two compare between projects.
     coverage: float
     best_cosine: float | None
+    tests: dict[int, float]  # The best chunks of tests, by id, as the cheap signals score them.
 
 
 class Candidates(NamedTuple):
@@ -73,9 +75,25 @@ class Candidates(NamedTuple):
     signals: Signals
     role_points: Floats
     lines: dict[int, int]
+    word_scores: WordScores
+    similarity: Similarity
+    best_cosine: float | None
+    tests: dict[int, float]
 
 
-def rank(index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Similarity]) -> Ranking:
+def rank(
+    index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Similarity], history: Precedents | None = None
+) -> Ranking:
+    found = find_candidates(index, query, keeps, similar, history)
+    scores = found.word_scores
+    return Ranking(
+        _hits(query, found), found.similarity, scores.weights, scores.coverage, found.best_cosine, found.tests
+    )
+
+
+def find_candidates(
+    index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Similarity], history: Precedents | None
+) -> Candidates:
     """`similar` is called as late as can be, so that the model works while the words are scored."""
     layout = index.cached(Layout)
     allowed = np.fromiter(map(keeps, layout.files), bool) if keeps else np.ones(len(layout.files), bool)
@@ -90,10 +108,13 @@ def rank(index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Si
         signals["literal"] = _literal(index, layout, query, keeps, pointers)
     own = _sum(query, signals, weights.OF_CHUNKS)
     matches = _matching(layout, own, _sum(query, signals, weights.OF_FILES)) & allowed[layout.file_of]
-    signals |= _of_files(layout, own * wanted[layout.file_of])
+    signals |= _of_files(layout, own * wanted[layout.file_of], pointers)
+    if history and query.shape != "name":
+        signals["similar commits"] = _dense(history.strengths(index, layout, query.terms), len(layout.files))
     scores = own + (_sum(query, signals, weights.OF_FILES) + role_points)[layout.file_of]
     standing = np.where(matches, scores - scores.min(initial=0) + 1, 0)
-    quotations = _quotations(index, layout, query, standing, signals["coverage"] * wanted[layout.file_of], pointers)
+    lines_of, coverage = functools.cache(index.lines), signals["coverage"] * wanted[layout.file_of]
+    quotations = _quotations(index, layout, query, standing, coverage, pointers, lines_of)
     nominees = [_leaders(layout, query, standing), *(np.fromiter(found, np.int64) for found in quotations.values())]
 
     similarity = similar()
@@ -102,13 +123,18 @@ def rank(index: Index, query: Query, keeps: FileFilter, similar: Callable[[], Si
     owners = layout.file_of[places]
     signals = {name: values[owners if name in weights.OF_FILES else places] for name, values in signals.items()}
     signals |= {name: np.array([found.get(it, 0.0) for it in places.tolist()]) for name, found in quotations.items()}
-    signals |= _substance(index, layout, places)
+    signals |= close_signals(index, layout, query, places, scores[places], lines_of)
+    signals["full name"] = word_scores.full_names(layout, places)
+    signals["best of its file"] = _lead_in_file(owners, signals)
     for near in nearest:
         signals |= nearness.vector_signals(similarity, near, layout, places, scores[places], role_points[owners])
 
-    hits = _hits(query, Candidates(layout, places, signals, role_points[owners], pointers.lines))
     best_cosine = float(nearest[0].cosines[0]) if nearest else None
-    return Ranking(hits, similarity, word_scores.weights, word_scores.coverage, best_cosine)
+    tests = highest(standing * (layout.roles == ROLE_ORDER["test"])[layout.file_of], BEST_TESTS)
+    best_tests = dict(zip(layout.chunk_ids[tests].tolist(), scores[tests].tolist(), strict=True))
+    return Candidates(
+        layout, places, signals, role_points[owners], pointers.lines, word_scores, similarity, best_cosine, best_tests
+    )
 
 
 def on_common_scale(rankings: list[Ranking]) -> list[Ranking]:
@@ -130,6 +156,8 @@ def _role_points(layout: Layout, query: Query, pointers: Pointers) -> Floats:
         return -weights.ROLE_COSTS[role] * (weights.MENTIONED_ROLE if role in query.mentioned_roles else 1)
 
     by_file: Floats = np.array(list(map(points, ROLE_ORDER)), np.float64)[layout.roles]
+    by_file[layout.amalgams] = points("generated")
+    by_file[layout.declarations & layout.is_source] = -weights.DECLARATIONS_COST
     # A file that is asked for by path, or by a trace, is wanted whatever its kind. A report names many in passing.
     if query.shape != "report" or (query.frames and query.trace_weight == 1):
         named = list(pointers.files)
@@ -161,15 +189,30 @@ def _literal(index: Index, layout: Layout, query: Query, keeps: FileFilter, poin
 def _matching(layout: Layout, of_chunks: Floats, of_files: Floats) -> Flags:
     """A file that matches by its path alone is shown by its first chunk."""
     matches = of_chunks > 0
-    by_path = (of_files > 0) & (layout.sum_by_file(of_chunks) == 0) & (np.diff(layout.firsts) > 0)
+    by_path = (of_files > 0) & (layout.sum_by_file(of_chunks) == 0) & (layout.chunk_counts > 0)
     matches[layout.firsts[:-1][by_path]] = True
     return matches
 
 
-def _of_files(layout: Layout, of_chunks: Floats) -> Signals:
+def _of_files(layout: Layout, of_chunks: Floats, pointers: Pointers) -> Signals:
     best = highest(of_chunks, 2 * CANDIDATES)
     hits = layout.mean_of_best(best, of_chunks[best], HITS_OF_A_FILE)
-    return {"file's hits": hits / (hits.max(initial=0) or 1), "depth": 1 - np.minimum(1, layout.depths / DEEPEST)}
+    strengths = _dense(pointers.definitions, len(layout.chunk_ids))
+    named = highest(strengths, CANDIDATES)
+    definitions = layout.mean_of_best(named, strengths[named], HITS_OF_A_FILE)
+    return {
+        "file's hits": hits / (hits.max(initial=0) or 1),
+        "file's definitions": definitions / (definitions.max(initial=0) or 1),
+        "depth": 1 - np.minimum(1, layout.depths / DEEPEST),
+    }
+
+
+def _lead_in_file(files: Integers, signals: Signals) -> Floats:
+    """Words tell one file's chunks apart more surely than they tell apart those of different files."""
+    own = (signals["text"] + signals["coverage"] + signals["name"]) / 3
+    best = np.zeros(files.max(initial=0) + 1)
+    np.maximum.at(best, files, own)
+    return 1 - (best[files] - own)
 
 
 def _leaders(layout: Layout, query: Query, scores: Floats) -> Integers:
@@ -180,10 +223,16 @@ def _leaders(layout: Layout, query: Query, scores: Floats) -> Integers:
 
 
 def _quotations(
-    index: Index, layout: Layout, query: Query, scores: Floats, coverage: Floats, pointers: Pointers
+    index: Index,
+    layout: Layout,
+    query: Query,
+    scores: Floats,
+    coverage: Floats,
+    pointers: Pointers,
+    lines_of: Callable[[int], list[str]],
 ) -> dict[str, dict[int, float]]:
     """Read the chunks that have most of the query's words, or the key of a message in it."""
-    quoter, lines_of = Quoter(query.text), functools.cache(index.lines)
+    quoter = Quoter(query.text)
     found: dict[str, dict[int, float]] = {"quote": {}, "message": {}}
     if not quoter.has_enough_words:
         return found
@@ -200,14 +249,6 @@ def _quotations(
                 if quote.strength > _SHOWN_QUOTE and place not in pointers.frames:
                     pointers.lines[place] = chunk.start_line + quote.line
     return found
-
-
-def _substance(index: Index, layout: Layout, places: Integers) -> Signals:
-    kinds = words.symbol_kinds(index, layout.chunk_ids[places])
-    return {
-        "function": np.array([kind in CALLABLE_KINDS or kind == "property" for kind in kinds], np.float64),
-        "size": np.minimum(1, np.log1p(layout.lengths[places]) / np.log1p(FULL_SIZE_TERMS)),
-    }
 
 
 def _hits(query: Query, candidates: Candidates) -> list[Hit]:

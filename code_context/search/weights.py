@@ -11,32 +11,44 @@ COLUMNS: dict[Shape, int] = {"name": 0, "topic": 0, "sentence": 1, "report": 2}
 Row = tuple[float, float, float]
 
 OF_CHUNKS: dict[str, Row] = {
-    "text": (1.3, 2.4, 1.9),
-    "coverage": (0.8, 1.3, 1.0),
-    "name": (2.1, 2.9, 2.2),
-    "whole name": (0.0, 0.4, 0.3),
-    "class name": (1.5, 1.0, 1.3),
-    "doc": (0.5, 0.5, 0.5),
-    "definition": (0.7, 0.3, 0.3),
-    "exact name": (6, 0, 0),
-    "stack frame": (12, 12, 12),
-    "literal": (6, 6, 6),
+    "text": (1.2, 1.5, 1.9),
+    "coverage": (0.4, 0.4, 0.9),
+    "name": (0.8, 1.6, 0.8),
+    "whole name": (0.1, 1.3, 0.3),
+    "class name": (1.2, 0.9, 0.9),
+    "full name": (1.6, 2.3, 1.6),
+    "doc": (0.5, 0.3, 0.4),
+    "identifiers": (0.7, 1.1, 1.1),
+    "rare in its file": (0.2, 1.0, 1.3),
+    "best of its file": (0.2, 0.0, 1.0),
+    "rare name": (0.9, 1.2, 0.4),
+    "named class": (0.0, 0.0, 0.7),
+    "body": (1.0, 2.0, 1.0),
+    "long function": (0.0, 0.0, 0.9),
+    "called by a hit": (0.8, 1.2, 0.4),
+    "neighbouring files": (1.5, 0.9, 1.1),
+    "definition": (0.5, 0.0, 0.4),
+    "exact name": (6.0, 0.0, 0.0),
+    "stack frame": (16.0, 16.0, 16.0),
+    "literal": (6.0, 6.0, 6.0),
     "quote": (1.5, 1.5, 1.5),
-    "message": (6, 6, 6),
-    "function": (0.5, 1.2, 0.5),
-    "size": (1.5, 1.2, 0.8),
+    "message": (6.0, 6.0, 6.0),
+    "function": (0.3, 1.4, 0.0),
+    "size": (0.4, 0.0, 0.6),
     "symbols vector": (1.0, 2.4, 1.8),
     "bodies vector": (2.3, 2.6, 2.1),
 }
 OF_FILES: dict[str, Row] = {
-    "file text": (2.0, 2.3, 2.5),
-    "file coverage": (1.7, 2.7, 3.5),
-    "file name": (1.4, 0.4, 1.3),
-    "whole file name": (1.2, 0.0, 0.5),
-    "folder": (2.4, 2.0, 2.2),
-    "named file": (1.4, 1.3, 1.8),
-    "file's hits": (1.6, 0.4, 1.5),
-    "depth": (1.7, 1.2, 1.0),
+    "file text": (1.6, 2.2, 1.5),
+    "file coverage": (1.3, 1.8, 2.1),
+    "file name": (1.0, 0.8, 1.1),
+    "whole file name": (1.2, 0.1, 0.8),
+    "folder": (1.8, 1.5, 1.5),
+    "named file": (1.1, 1.1, 1.3),
+    "file's hits": (1.1, 1.0, 0.0),
+    "file's definitions": (0.0, 0.1, 1.1),
+    "similar commits": (1.6, 1.6, 2.2),
+    "depth": (0.9, 0.6, 0.6),
     "files vector": (1.8, 1.6, 1.9),
     "file's symbols vectors": (2.0, 0.1, 0.3),
     "file's bodies vectors": (1.0, 0.8, 0.8),
@@ -44,7 +56,7 @@ OF_FILES: dict[str, Row] = {
 WEIGHTS = OF_CHUNKS | OF_FILES
 
 # What a file's second hit loses. Its fifth loses twice that.
-SAME_FILE: Row = (5, 1.5, 3)
+SAME_FILE: Row = (5, 0.7, 0.7)
 
 # Tests and docs repeat the words of what they describe, so they give way unless the query asks for their kind.
 ROLE_COSTS: dict[Role, float] = {
@@ -57,6 +69,9 @@ ROLE_COSTS: dict[Role, float] = {
     "vendored": 6,
     "translation": 8,
 }
+DECLARATIONS_COST = (
+    2.0  # Of a file that only describes code. One that joins other files costs what generated code does.
+)
 ASKED_FOR_ROLE = 7.0
 MENTIONED_ROLE = 0.4  # What is left of the cost.
 

@@ -2,17 +2,30 @@
 
 import json
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from code_context.records import item_id
+from code_context.records import POSITION_BITS, item_id
 from code_context.store.index import Index
 
 Integers = NDArray[np.int64]
 
 # A term's tokens are the term, "_" and a tag; "`" is the character after "_".
 _TOKENS_OF_TERM = "term > ?1 || '_' AND term < ?1 || '`'"
+
+
+class ChunkOutline(NamedTuple):
+    file_id: int
+    start_line: int
+    end_line: int
+    # The rest are its symbol's, and empty or 0 if it has none.
+    kind: str
+    name: str
+    qualified_name: str
+    line: int
+    last_line: int
 
 
 def postings(index: Index, term: str) -> Iterator[tuple[str, Integers]]:
@@ -41,13 +54,15 @@ def chunk_columns(index: Index, after_file_id: int) -> Integers:
     )
 
 
-def symbol_kinds(index: Index, chunk_ids: Integers) -> list[str | None]:
-    """In order, the kind of each chunk's symbol."""
-    select = (
-        "SELECT kind FROM json_each(?) AS wanted JOIN chunks ON chunks.id = wanted.value "
-        "LEFT JOIN symbols ON symbols.id = symbol_id ORDER BY wanted.key"
-    )
-    return [kind for (kind,) in index.connection.execute(select, (json.dumps(chunk_ids.tolist()),))]
+def chunk_outlines(index: Index, chunk_ids: Integers) -> list[ChunkOutline]:
+    """In the order of the ids."""
+    select = f"""
+        SELECT chunks.id >> {POSITION_BITS}, chunks.start_line, chunks.end_line,
+            coalesce(kind, ''), coalesce(name, ''), coalesce(qualified_name, ''),
+            coalesce(line, 0), coalesce(symbols.end_line, 0)
+        FROM json_each(?) AS wanted JOIN chunks ON chunks.id = wanted.value
+        LEFT JOIN symbols ON symbols.id = symbol_id ORDER BY wanted.key"""
+    return list(map(ChunkOutline._make, index.connection.execute(select, (json.dumps(chunk_ids.tolist()),))))
 
 
 def _integers(listed: str | None) -> Integers:

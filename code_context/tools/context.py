@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from code_context.analysis import context
-from code_context.analysis.calls import Walk, is_test
+from code_context.analysis.calls import Walk
 from code_context.analysis.context import Neighbour, Reading, Relation
 from code_context.errors import CodeContextError
 from code_context.facts.kinds import CALLABLE_KINDS
@@ -28,9 +28,9 @@ from code_context.tools.targets import Place
 from code_context.workspace.notes import notes_bearing_on
 
 # Shares of the budget. What one part leaves goes to the next.
-_SOURCE, _NOTES, _TESTS = 0.78, 0.1, 0.08
+_SOURCE, _NOTES, _TESTS = 0.88, 0.1, 0.05
 # The most that the first definition may take, and the second, and each after them.
-_LARGEST = (0.3, 0.16, 0.1)
+_LARGEST = (0.25, 0.16, 0.1)
 _SHORTEST_EXCERPT = 400
 _LINE_CHARACTERS = 200
 _SIGNATURE_CHARACTERS = 110
@@ -112,7 +112,7 @@ def get_context(
             notes, notes_unavailable = pack.notes(call), None
         except CodeContextError as error:
             notes, notes_unavailable = [], str(error)
-        tests = pack.name(context.tests(walk, pack.symbols, rank(snapshot, is_test)), _TESTS)
+        tests = pack.name(context.tests(walk, pack.symbols, ranking), _TESTS)
         related = pack.name(context.neighbours(walk, pack.symbols, ranking), 1)
         return Context(
             code=pack.code,
@@ -137,6 +137,7 @@ class _Pack:
         self._whole = self._left = characters
         self._shown: set[tuple[int, int]] = set()  # File ids and lines.
         self._named: set[int] = set()
+        self._whole_symbols: set[int] = set()  # Those of which no more is to be shown.
         self._left_out: set[int] = set()
 
     @property
@@ -160,9 +161,11 @@ class _Pack:
             if code := self._code(reading, most):
                 self._left -= len(code.render()) + 1
                 self.code.append(code)
-                if reading.symbol:
+                if reading.symbol and reading.symbol.id not in self._named:
                     self.symbols.append(reading.symbol)
                     self._named.add(reading.symbol.id)
+                if reading.symbol and (reading.step or reading.chunk.key == reading.symbol.key):
+                    self._whole_symbols.add(reading.symbol.id)
 
     def notes(self, call: Call) -> list[ShownNote]:
         paths, room = {it.path for it in self.code}, min(self._left, _NOTES * self._whole)
@@ -199,7 +202,9 @@ class _Pack:
 
     def _code(self, reading: Reading, characters: int) -> Code | None:
         chunk, symbol, file_id = reading.chunk, reading.symbol, reading.chunk.file_id
-        if (file_id, chunk.start_line) in self._shown or (symbol and symbol.id in self._named):
+        # Another part of a long definition may follow the first.
+        unseen = sum((file_id, number) not in self._shown for number in range(chunk.start_line, chunk.end_line + 1))
+        if 2 * unseen <= chunk.end_line - chunk.start_line or (symbol and symbol.id in self._whole_symbols):
             return None
         whole = symbol or chunk
         code = Code(
@@ -227,12 +232,15 @@ class _Pack:
         """The numbered lines to show: all if they fit, else the code around the definition's name and its matches."""
         chunk, symbol = reading.chunk, reading.symbol
         lines = {number: SourceLine(number, clip(line, _LINE_CHARACTERS)).render() for number, line in source.items()}
-        if sum(len(line) + 1 for line in lines.values()) <= characters:
+        # Only the best definition is worth its long doc comment.
+        if not self.code and sum(len(line) + 1 for line in lines.values()) <= characters:
             return lines
         quotes = conventions_of(self._index.files[chunk.file_id].language).code.docstring_quotes
         for number in long_doc(source, symbol.line, quotes) if symbol else ():
             if number != reading.line:
                 lines.pop(number, None)
+        if sum(len(line) + 1 for line in lines.values()) + len("…\n") <= characters:
+            return lines
         matched = {number: source[number] for number in lines if chunk.start_line <= number <= chunk.end_line}
         heading = [symbol.line] if symbol and symbol.line in lines else []
         wanted = [*heading, *matching_lines(matched, self._term_weights, reading.line)] or [chunk.start_line]

@@ -10,6 +10,7 @@ from pydantic import Field
 from code_context.indexing.project import Snapshot
 from code_context.records import VECTOR_LEVELS, VectorLevel
 from code_context.search import ranking
+from code_context.search.precedents import Precedents
 from code_context.search.previews import matching_lines
 from code_context.search.query import Query as ParsedQuery
 from code_context.search.query import parse_query
@@ -156,11 +157,13 @@ def ranker(
         return question.over_files(index) if across else question.over(index)
 
     def rank(snapshot: Snapshot, keeps: FileFilter) -> Ranking:
+        # A search of all projects would have to read the history of each.
+        history = None if across else Precedents.of(snapshot.index)
         try:
-            return ranking.rank(snapshot.index, query, keeps, lambda: similar(snapshot.index))
+            return ranking.rank(snapshot.index, query, keeps, lambda: similar(snapshot.index), history)
         except VectorsFailed as failure:
             instead = failure.instead
-        return ranking.rank(snapshot.index, query, keeps, lambda: instead)
+        return ranking.rank(snapshot.index, query, keeps, lambda: instead, history)
 
     return rank
 

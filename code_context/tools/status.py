@@ -13,6 +13,7 @@ from code_context.errors import CodeContextError
 from code_context.indexing.project import Interrupted, Project, State
 from code_context.indexing.roots import is_path
 from code_context.records import VectorLevel
+from code_context.search.precedents import Precedents
 from code_context.sources import reasons
 from code_context.store.database import DamagedDatabase
 from code_context.store.index import FileRow
@@ -132,6 +133,9 @@ def index_project(call: Call, project_id: ProjectId, force: bool = False) -> Ind
     pending = project.wait(None, deadline, call.report)
     if project.ready:
         call.projects.vectors.wake(project.database, retry=True)
+        with project.snapshot(pending) as snapshot:
+            history = Precedents.of(snapshot.index)
+        history.update(deadline - time.monotonic())
     return _status(call, project, pending)
 
 

@@ -125,3 +125,39 @@ def test_with_vectors_and_no_tests(new_engine, root):
     context = engine.get_context(project, "mail the receipt")
 
     assert (context.code[0].symbol, context.tests, context.vector_level) == ("send_receipt", [], "bodies")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (
+            "a.py",
+            "class Till:\n    def get_ticket(self):\n        return self.ticket\n\n"
+            "    def punch_ticket(self):\n        self.log.add(1)\n\n"
+            "    def sell_ticket(self):\n        self.get_ticket()\n        self.punch_ticket()\n",
+        ),
+        (
+            "Till.java",
+            "class Till {\n  int get_ticket() { return this.ticket; }\n"
+            "  void set_ticket(int it) {\n    ticket = it;\n  }\n  void punch_ticket() { log.add(1); }\n"
+            "  void sell_ticket() {\n    set_ticket(get_ticket());\n    punch_ticket();\n  }\n}\n",
+        ),
+    ],
+)
+def test_an_accessor_is_no_step_of_a_flow(engine, root, path, text):
+    context = engine.get_context(engine.add(root, {path: text}), "how is a ticket sold, end to end: sell ticket")
+
+    assert [it.symbol for it in context.code if it.step] == ["Till.sell_ticket", "Till.punch_ticket"]
+
+
+def test_docs_come_only_when_asked_for(engine, shop):
+    assert {it.path for it in engine.get_context(shop, "expired sessions").code} == {"shop/sessions.py"}
+    assert engine.get_context(shop, "docs on expired sessions").code[0].path == "docs/sessions.md"
+
+
+def test_two_distant_parts_of_one_function_are_both_shown(engine, root):
+    text = f"def close_year(row):\n    row.depreciate_assets()\n{STEPS}    row.depreciate_assets(again)\n"
+
+    code = engine.get_context(engine.add(root, {"a.py": text}), "depreciate assets", 1000).code
+
+    assert "".join(it.text for it in code).count("depreciate_assets") == 2
