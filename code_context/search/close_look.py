@@ -58,7 +58,7 @@ def close_signals(
 
 
 def _scaled(counts: Sequence[int] | Integers, full: int) -> Floats:
-    return np.minimum(1, np.log1p(np.asarray(counts, np.float64)) / np.log1p(full))
+    return np.asarray(np.minimum(1, np.log1p(counts) / np.log1p(full)), np.float64)
 
 
 def _share_spelt(query: Query) -> Callable[[str], float]:

@@ -34,12 +34,12 @@ _LABELLED = re.compile(r"[\s*-]*([^:]{2,30}):")
 _LINK = re.compile(r"https?://[^\s/]*+(?:(?:/[^\s/]++){2}/(?:blob|blame|tree)/[^\s/]++/|[^\s)>\]]*+)")
 
 
-class Evidence(NamedTuple):
+class ReportBody(NamedTuple):
     prose: str
     pasted: str  # Code, commands and their output.
 
 
-def read_evidence(body: str) -> Evidence:
+def read_evidence(body: str) -> ReportBody:
     """`body` is all but the first line."""
     prose: list[str] = []
     pasted: list[str] = []
@@ -57,7 +57,7 @@ def read_evidence(body: str) -> Evidence:
                 pasted.append(line)
         elif not _tells_of_the_machine(line, is_about_the_machine):
             (pasted if line.startswith(("\t", "    ")) else prose).append(line)
-    return Evidence("\n".join(prose), "\n".join(pasted))
+    return ReportBody("\n".join(prose), "\n".join(pasted))
 
 
 def without_hidden(text: str) -> str:

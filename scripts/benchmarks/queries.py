@@ -3,6 +3,7 @@
 import argparse
 import ast
 import random
+import re
 import shutil
 import time
 from collections.abc import Callable
@@ -51,6 +52,23 @@ class Cases:
         return [next(self._questions) for _ in range(SAMPLES)]
 
 
+def bug_reports(tree: Path) -> list[str]:
+    """As long and as wordy as real ones: three fixes from the release notes, told as one, with a test pasted below."""
+    notes = "\n".join(file.read_text(encoding="utf-8") for file in sorted(tree.glob("docs/releases/[34].*.*.txt")))
+    fixes = [" ".join(it.split()) for it in re.findall(r"^\* Fixed (.+?)\n\n", notes, re.MULTILINE | re.DOTALL)]
+    tests = [
+        ast.unparse(node)
+        for file in sorted(tree.glob("tests/[a-m]*/tests.py"))[:SAMPLES]
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.FunctionDef) and 10 < (node.end_lineno or 0) - node.lineno < 30
+    ]
+    choose = random.Random(0).sample
+    return [
+        f"{title[:100]}\n### Description\n{title} {' '.join(choose(fixes, 2))}\n### To reproduce\n```\n{test}\n```"
+        for title, test in zip(choose(fixes, SAMPLES), choose(tests, SAMPLES), strict=True)
+    ]
+
+
 class Table:
     def __init__(self, tree: Path, cases: Cases, baseline: dict[str, float]) -> None:
         self._ripgrep, self._baseline = ripgrep_ms(tree, cases.names), baseline
@@ -85,6 +103,9 @@ def without_the_model(daemon: Daemon, tree: Path, cases: Cases, add: Callable[[s
         add(f"`{tool}` of `Model.save`", once(tool, symbol="Model.save"))
     add("`search_code`, median", typical("search_code", "query", cases.questions()))
     add("`get_context`, median", typical("get_context", "task", cases.questions()))
+    reports = bug_reports(tree)
+    add("`search_code` of a whole bug report, median", typical("search_code", "query", reports))
+    add("`get_context` of one, median", typical("get_context", "task", reports))
 
     def edit_and_find(number: int) -> None:
         with (tree / EDITED).open("a") as file:
