@@ -135,6 +135,7 @@ class Rules:
     implicit_this: ClassVar[bool] = False
     overloads: ClassVar[bool] = False
     inherits_overloads: ClassVar[bool] = False  # A method does not hide its bases' other overloads.
+    colon_gives_default: ClassVar[bool] = False  # In a parameter, what follows a colon is a default, not a type.
     counts_arguments: ClassVar[bool] = False  # The walker records arguments, and a call must give the right number.
     methods_apart: ClassVar[bool] = False  # A field and a method can share a name.
     statics_apart: ClassVar[bool] = False  # So can a member of the type and one of its instances.

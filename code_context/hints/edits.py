@@ -26,7 +26,7 @@ from code_context.workspace import symbol_diff
 from code_context.workspace.symbol_diff import NO_OUTLINE, SymbolChange
 
 _MOST_FILES = 30  # More is a switch of branch, or a generator's work.
-_MOST_DEFINITIONS = 12
+_MOST_DEFINITIONS = 40
 _ASYNC = re.compile(r"\basync\b")
 _HANDLES_A_PROMISE = re.compile(r"\b(?:await|then|return|run|create_task|gather)\b")
 
@@ -40,6 +40,7 @@ class FormerUse(NamedTuple):
     column: int
     length: int
     is_certain: bool
+    is_alias: bool
 
 
 class Casualty(NamedTuple):
@@ -146,7 +147,7 @@ def _casualty(links: Links, change: SymbolChange) -> Casualty | None:
     def remembered(use: Reference) -> FormerUse:
         owner = index.symbol(use.owner_id).qualified_name if use.owner_id else None
         path, text = index.files[use.file_id].path, lines_of(use.file_id)[use.line - 1]
-        return FormerUse(path, owner, text, use.column, use.length, use.certainty == "resolved")
+        return FormerUse(path, owner, text, use.column, use.length, use.certainty == "resolved", use.is_alias)
 
     words = {word for each in parameters.positional for word in each.words} if parameters else set()
     names = {word for word in words if links.locals_named(symbol.file_id, word)}
@@ -157,13 +158,15 @@ def _casualty(links: Links, change: SymbolChange) -> Casualty | None:
         parameter_names=names,
         is_still_assigned=is_gone and change.new is not None,
         has_library_base=links.traits(symbol).has_library_base,
-        uses=list(map(remembered, uses)),
+        uses=list(dict.fromkeys(map(remembered, uses))),
     )
 
 
 def _parameters(links: Links, symbol: SymbolRow) -> Parameters | None:
     line, column, length = links.span_of(symbol)
-    return signatures.parameters_after(_text_from(links.index.utf8(symbol.file_id).split(b"\n"), line, column + length))
+    text = _text_from(links.index.utf8(symbol.file_id).split(b"\n"), line, column + length)
+    rules = LANGUAGES[links.index.files[symbol.file_id].language].rules
+    return signatures.parameters_after(text, colon_gives_default=rules.colon_gives_default)
 
 
 def _text_from(lines: list[bytes], line: int, column: int) -> str:
@@ -190,7 +193,9 @@ class _Present:
             return
         has_namesakes = bool(self._index.symbols_named(casualty.symbol.name))
         for use, file, line in self._surviving(casualty):
-            if has_namesakes and (not use.is_certain or self._is_resolved(file, line, use.column)):
+            if has_namesakes and not use.is_certain:
+                continue
+            if (has_namesakes or use.is_alias) and self._is_resolved(file, line, use.column):
                 continue
             name = use.text[use.column : use.column + use.length].decode(errors="replace")
             proven = [it for it in self._meanings(name, file.id) if (it.line, it.column) == (line, use.column)]

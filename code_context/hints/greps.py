@@ -74,6 +74,8 @@ def _namesakes(links: Links, name: str, hits: set[LineKey]) -> Fact | None:
     if len(definitions) < 2 and not (is_crowded and len(counts) > 1):
         return None
     shown = counts.most_common(_MOST_MEANINGS)
+    if shown[0][1] == 1:
+        return None  # Only the definitions are told apart, which the hits do as well.
     labels = [_label(links.index, each, definitions) for each, _ in shown]
     parts = [f"{count} {label}" for (_, count), label in zip(shown[1:], labels[1:], strict=True)]
     if others := counts.total() - sum(count for _, count in shown):
@@ -103,7 +105,7 @@ def _label(index: Index, thing: SymbolRow | str, definitions: list[SymbolRow]) -
 
 def _hits(index: Index, grep: Grep, name: str, output: str) -> Iterator[LineKey]:
     """The lines with the name that the agent saw, which a `head` or a filter may have thinned."""
-    holds_name, lines_of = re.compile(rf"\b{re.escape(name)}\b").search, functools.lru_cache(4)(index.lines)
+    holds_name, lines_of = re.compile(rf"\b{re.escape(name)}(?!\w)").search, functools.lru_cache(4)(index.lines)
     file_at = functools.cache(lambda path: index.paths.get(_inside(index, grep.folder / path) or ""))
     only_file = file_at(grep.places[0]) if len(grep.places) == 1 else None
     for row in filter(holds_name, output.splitlines()[:_MOST_ROWS]):

@@ -25,7 +25,9 @@ _EDITS = re.compile(
     r"|\b(?:python[\d.]*|node) +-[ce]\b"
 )
 # Around a name, these only say that it is a whole word, a member, or called.
-_NAME = re.compile(r"(?:\\[b<]|\\?\.|\[\.\]|->|::)*([A-Za-z_][\w$]{2,})(?:\\[b>]|\\s\*|\\?\(|\[\(\]|\\?\))*")
+_NAME = re.compile(
+    r"(?:\\[b<]|\\?\.|\[\.\]|->|::)*([A-Za-z_][\w$]{2,}(?:\\?[?!])?)(?:\\[b>]|\\s\*|\\?\(|\[\(\]|\\?\))*"
+)
 _QUALIFIER = re.compile(r"^(?:\\b)?\w+(?=\\?\.)")
 _GROUP = re.compile(r"(?:\\b)?\\?\((?:\?:)?(.*?)\\?\)(?:\\b|\\\()?")
 _DEFINITION = re.compile(r"\^?(?:\\s\*)?(?:def|class|function|func|fn|fun|interface|struct|type|const)\b[ \\]")
@@ -73,7 +75,7 @@ def names_in(pattern: str) -> list[str]:
     whole = _GROUP.fullmatch(pattern)
     options = [it for it in re.split(r"\\?\|", whole[1] if whole else pattern) if not _DEFINITION.match(it)]
     found = [_NAME.fullmatch(_QUALIFIER.sub("", each)) for each in options]
-    return list(dict.fromkeys(each[1] for each in found if each))
+    return list(dict.fromkeys(each[1].replace("\\", "") for each in found if each))
 
 
 def _grep(words: list[str], folder: Path) -> Grep | None:

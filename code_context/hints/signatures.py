@@ -17,7 +17,7 @@ _NO_LIST = re.compile(r"[?!]?[ \t]*(?:[\r\n.,)]|$)")
 _LABEL = re.compile(r"(\w+)\s*(?:=(?![=>])|:(?![:=]))")
 _RECEIVER = re.compile(r"(?:&\s*(?:'\w+\s+)?)?(?:mut\s+)?(?:self|cls)\b|this\b|void$")
 _GATHERS = re.compile(r"^\*|\.\.\.|^(?:params|vararg)\s")
-_OPTIONAL = re.compile(r"=(?!>)|^\w+\?(?:\s*:|$)|^&\w+$|^\w+:\s*(?:nil\b|true\b|false\b|[\d:\"'])")
+_OPTIONAL = re.compile(r"=(?!>)|^\w+\?(?:\s*:|$)|^&\w+$")
 _DEFAULT = re.compile(r"\s*=(?!>)[\s\S]*")
 
 
@@ -38,7 +38,7 @@ class GivenArguments(NamedTuple):
     labels: list[str]
 
 
-def parameters_after(text: str) -> Parameters | None:
+def parameters_after(text: str, *, colon_gives_default: bool) -> Parameters | None:
     """`text` starts where a function's name ends."""
     if (items := _list_in(text, openers="([{<", closers=")]}>")) is None:
         return None
@@ -50,6 +50,8 @@ def parameters_after(text: str) -> Parameters | None:
     for item in items:
         if item in stars:
             filling = by_label
+        elif colon_gives_default and (labelled := re.match(r"(\w+):(.*)", item, re.DOTALL)):
+            by_label.append(Parameter((labelled[1],), is_optional=bool(labelled[2])))
         elif item != "/":
             words = tuple(re.findall(r"\w+", _DEFAULT.sub("", item)))
             filling.append(Parameter(words, is_optional=bool(_OPTIONAL.search(item))))

@@ -8,7 +8,7 @@ from code_context.hints.edits import Casualty
 
 _KEPT_SECONDS = 120
 _MOST_AGENTS = 32
-_MOST_CASUALTIES = 24
+_MOST_CASUALTIES = 80
 
 Listener = tuple[str, str]  # A project's id, and an agent's.
 

@@ -131,6 +131,14 @@ def test_only_the_uses_that_an_edit_broke_are_told(agent, old, new, told):
             "def rate(day)",
             "Calls that no longer fit Tax.rate: tax.rb:5.",
         ),
+        ({"tax.rb": "def rate(a)\nend\nrate(1)"}, "(a)", "(a, day: Date.today, &block)", ""),
+        ({"tax.rb": "def rate(a)\nend\nrate(1)"}, "(a)", "(a, day:)", "Calls that no longer fit rate: tax.rb:3."),
+        (
+            {"tax.ts": "export default function rate() {}", "shop.ts": "import rate from './tax';\nrate();"},
+            "rate",
+            "levy",
+            "",
+        ),
         (
             {"tax.php": "<?php\nfunction rate($a, $b) {}\nrate(1, 2);"},
             "$a, $b",
@@ -203,3 +211,9 @@ def test_an_odd_event_is_answered_with_silence(agent, odd):
     agent.opens(SHOP)
     assert agent.told("Edit", {"file_path": odd}, odd) == agent.told("Bash", odd, odd, cwd=odd) == ""
     assert agent.told("Bash", {"command": f"cd {odd}; grep -rn sales_tax {odd}"}, f"{odd}:1:sales_tax") == ""
+
+
+def test_a_use_under_another_name_breaks_with_its_import(agent):
+    agent.opens({"tax.py": "def rate(a): ...\n", "shop.py": "from tax import rate as vat\nvat(1)\n"})
+    assert agent.edits("tax.py", "(a)", "(a, b)") == "Calls that no longer fit rate: shop.py:2."
+    assert agent.edits("tax.py", "rate", "levy") == "rate is gone, but still used: shop.py:1,2."

@@ -82,6 +82,7 @@ def test_the_output_is_found_in_each_clients_event(agent):
         ("find . -name '*.py' -print0 | xargs -0 grep -n rate", "rate", "."),
         (r"find . -name '*.py' -exec grep -Hn rate {} \;", "rate", "."),
         ("ls\ncd src; LC_ALL=C /usr/bin/grep -r -m 5 rate \\\n  deep > out.txt", "rate", "src/deep"),
+        (r"rg 'is_paid\?' app", "is_paid?", "app"),
         ("rg --files | rg rate", "", ""),
         ("grep -rn 'could not connect' .", "", ""),
         ("grep -v rate tax.py", "", ""),

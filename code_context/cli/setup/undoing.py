@@ -21,7 +21,9 @@ def undo(settings: Settings, *, yes: bool) -> None:
     steps = Steps("Correct that, and run `code-context setup --undo` again.")
     own_files = [path for name in (SAVED_NAME, login.HOOK_LINK_NAME) if os.path.exists(path := home / name)]
     is_recorded = bool(journal.files or own_files)
-    for name, change in (journal.files.copy() if is_recorded else user_files.unrecorded()).items():
+    changes = journal.files if is_recorded else user_files.unrecorded()
+    # The trust in a hook goes while the hook can still be found.
+    for name, change in sorted(changes.items(), key=lambda it: (it[1].client, "hooks" in it[1].parts)):
         try:
             _plan_file(steps, journal, Path(name), change)
         except InvalidArgument as error:

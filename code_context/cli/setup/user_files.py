@@ -66,7 +66,6 @@ class FileEdit:
 
 
 def edits_for(name: ClientName, connection: Json, hook_command: str) -> list[FileEdit]:
-    """In the order in which they are undone too: the trust in a hook goes while the hook can still be found."""
     client = CLIENTS[name]
     edits = [FileEdit(name, first_existing(client.user_files()), {"entry": EntryPart(client, connection)})]
     if files := client.instruction_files():

@@ -207,7 +207,8 @@ class _SetUp:
         if not self._clients:
             show(f"Found no client. Install one, and run this again: {', '.join(it.title for it in CLIENTS.values())}.")
         for client in self._clients.values() if has_changed else ():
-            show(f"{client.title}: {client.next_step}")
+            by_hand = "" if client.instruction_files() else " Add a user rule: use code-context's tools before grep."
+            show(f"{client.title}: {client.next_step}{by_hand}")
 
 
 def _present_profile(client: Client) -> Profile:

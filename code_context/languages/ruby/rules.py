@@ -39,6 +39,7 @@ def _by_feature(sources: Sources, _other: object) -> dict[str, list[str]]:
 
 class RubyRules(Rules):
     family = "ruby"
+    colon_gives_default = True
     constructor = "initialize"
     constructor_words = ("new",)
     builtins = _CORE_TYPES | words(
