@@ -57,8 +57,8 @@ def page() -> str:
         *map(tool_section, ALL),
         API,
         table(("Status", "Code"), sorted((status, f"`{code}`") for code, status in statuses.items())),
-        "## Settings\n\nThese are environment variables of the daemon, which `setup` [saves](clients.md#saved-settings). "
-        "No file in a repository can set them.\n",
+        "## Settings\n\nThese are environment variables of the daemon, which `setup` "
+        "[saves](clients.md#saved-settings). No file in a repository can set them.\n",
         table(("Name", "Default", "Meaning"), setting_rows()),
         "## Limits\n",
         table(("Limit", "Value"), limit_rows()),

@@ -64,6 +64,8 @@ def run(model, *command):
         "ANTHROPIC_BASE_URL": model.url,
         "ANTHROPIC_API_KEY": secrets.token_hex(),
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        # On a busy machine the daemon may start after the first turn, and no test may rest on time.
+        "MCP_CONNECT_TIMEOUT_MS": "120000",
         "HTTPS_PROXY": model.url,
         "NO_PROXY": "127.0.0.1",
     }
