@@ -44,13 +44,15 @@ def as_service(settings: Settings) -> Iterator[None]:
 
 def await_upgrade(package: Path, seconds: float = _LOOK_SECONDS) -> None:
     """Return once other code is installed, has stopped changing, and loads."""
-    tried = latest = _stamps(package)
+    running = latest = _stamps(package)
+    tried = None
     while True:
         time.sleep(seconds)
         previous, latest = latest, _stamps(package)
-        if latest == previous and latest != tried:
-            tried = latest
-            # After `git pull` the libraries may still be missing, and the old daemon is better than none.
+        # After `git pull` the libraries may still be missing, and the old daemon is better than none.
+        attempt = latest, _stamps_of([sysconfig.get_path("purelib")])
+        if latest == previous and latest != running and attempt != tried:
+            tried = attempt
             if _loads(package):
                 return
 
@@ -62,11 +64,14 @@ def _stop_on_upgrade(is_upgraded: threading.Event) -> None:
 
 
 def _stamps(package: Path) -> dict[str, int]:
-    """The folder of libraries changes whenever one is installed or removed."""
-    paths = [sysconfig.get_path("purelib")]
+    paths: list[str] = []
     for folder, folders, names in os.walk(package):
         folders[:] = [each for each in folders if each != "__pycache__"]
         paths += (f"{folder}/{name}" for name in names)
+    return _stamps_of(paths)
+
+
+def _stamps_of(paths: list[str]) -> dict[str, int]:
     with contextlib.suppress(OSError):
         return {path: os.stat(path).st_mtime_ns for path in paths}  # noqa: PTH116
     return {}
