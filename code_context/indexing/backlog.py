@@ -13,6 +13,8 @@ from typing import NamedTuple
 MOST_EDITS = 200
 BATCH_FILES = 64
 BATCH_BYTES = 512 * 1024
+# An answer waits for all of its edits, so they are dealt out more evenly.
+EDIT_BATCH_BYTES = 128 * 1024
 
 
 class Task(NamedTuple):
@@ -83,8 +85,8 @@ class Backlog:
     def take(self, size_of: Callable[[str], int]) -> list[Task]:
         queue = self._edits or self._bulk or self._redo
         tasks: list[Task] = []
-        size = 0
-        while queue and len(tasks) < BATCH_FILES and size < BATCH_BYTES:
+        size, most_bytes = 0, EDIT_BATCH_BYTES if self._edits else BATCH_BYTES
+        while queue and len(tasks) < BATCH_FILES and size < most_bytes:
             path, ticket = queue.popitem(last=False)
             tasks.append(Task(path, ticket, path not in self._unwanted))
             size += size_of(path)

@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = 5
 # A second pass parses each file again. With fewer files left than this, a search gains too little by it.
 FEWEST_FILES_FOR_TWO_PASSES = 500
+# Reading this many files takes about as long as starting a parser.
+_FILES_FOR_EACH_START = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,7 +174,7 @@ class Job:
         sent: deque[tuple[list[Task], Future[list[FileOutcome]]]] = deque()
 
         def send_ahead() -> None:
-            while len(sent) < self._parsers.batches_ahead(urgent=self.complete) and (tasks := self._take()):
+            while len(sent) < self._batches_ahead() and (tasks := self._take()):
                 sent.append((tasks, self._send(tasks)))
 
         while not self._stopping:
@@ -225,6 +227,11 @@ class Job:
         self.backlog.clear()
         self._in_flight.clear()
         self.state.notify_all()
+
+    def _batches_ahead(self) -> int:
+        """A few edits are read sooner by the parsers that are running than by further ones."""
+        most = self._parsers.batches_ahead(urgent=self.complete)
+        return min(most, 2 + len(self.backlog) // _FILES_FOR_EACH_START) if self.complete else most
 
     def _take(self) -> list[Task]:
         with self.state:
