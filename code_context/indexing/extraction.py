@@ -3,6 +3,7 @@
 import gc
 import hashlib
 import logging
+import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -20,6 +21,9 @@ from code_context.search.words import file_words
 from code_context.sources import reasons
 from code_context.sources.secrets.masking import masked
 from code_context.sources.text import UNSETTLED, Decoded, Skipped, decode_named, is_binary, read_bytes, stamp_of
+
+# Each reply wakes two of the daemon's threads, which for a small file takes longer than storing it.
+_REPLY_SECONDS = 0.2
 
 
 def extract(root: Path, order: Order) -> FileOutcome:
@@ -156,17 +160,24 @@ def _keys(path: str, identities: list[str]) -> list[int]:
     return keys
 
 
-def _serve(message: tuple[Path, list[AnyOrder]], reply: Callable[[object], None]) -> None:
-    root, orders = message
+def _outcome(root: Path, order: AnyOrder) -> object:
+    if isinstance(order, SketchOrder):
+        return _sketch(order)
+    if isinstance(order, UsesOrder):
+        return _uses(order)
+    if isinstance(order, ContentOrder):
+        return _extracted(order, UNSETTLED, digest_of(order.data), order.data)
+    return extract(root, order) if isinstance(order, Order) else _outline(order)
+
+
+def _serve(message: tuple[Path, list[AnyOrder], bool], reply: Callable[[object], None]) -> None:
+    root, orders, singly = message
+    outcomes, due = [], time.monotonic() + _REPLY_SECONDS
     for order in orders:
-        if isinstance(order, SketchOrder):
-            reply(_sketch(order))
-        elif isinstance(order, UsesOrder):
-            reply(_uses(order))
-        elif isinstance(order, ContentOrder):
-            reply(_extracted(order, UNSETTLED, digest_of(order.data), order.data))
-        else:
-            reply(extract(root, order) if isinstance(order, Order) else _outline(order))
+        outcomes.append(_outcome(root, order))
+        if singly or order is orders[-1] or time.monotonic() > due:
+            reply(outcomes)
+            outcomes, due = [], time.monotonic() + _REPLY_SECONDS
         gc.collect(0)
 
 

@@ -38,7 +38,7 @@ EXTRACTORS = tuple(map(extractor_of, (*LANGUAGES, "text")))
 # How the problem of a file begins if its parser broke. One that ran out of time is too dear to try again.
 PARSER_FAULTS = ("the parser failed", "the parser ended")
 
-# The daemon's own part of a first index is about a tenth, so further processes would only wait for it.
+# The daemon's own part of a first index is about an eighth, so further processes would only wait for it.
 MOST_PARSERS = 12
 _KEPT_IDLE = 2
 _TEXTS_PER_BATCH = 32
@@ -175,23 +175,24 @@ class Parsers:
     def _run(self, root: Path | None, orders: Sequence[AnyOrder]) -> list[Any]:
         outcomes: list[Any] = []
         waiting: deque[AnyOrder] = deque(orders)
-        failures = 0
+        # Outcomes come several at a time, until a failure makes it matter which file is being read.
+        singly = False
         while waiting:
             cancellation.check()
             child = self._borrow()
             try:
-                child.send((root, list(waiting)))
+                child.send((root, list(waiting), singly))
                 while waiting:
-                    outcomes.append(child.receive(self._patience))
-                    waiting.popleft()
-                    failures = 0
+                    for outcome in child.receive(self._patience):
+                        outcomes.append(outcome)
+                        waiting.popleft()
             except ChildFailed as error:
-                # The first failure may be no fault of the file's: the system ends processes too.
-                failures += 1
-                if failures == 2:
-                    waiting[0] = waiting[0]._replace(syntax_problem=f"the parser {error}")
-                elif failures > 2:
+                if singly and waiting[0].syntax_problem:
                     raise IndexFailed(f"A parser process {error} on {waiting[0].path}. See the daemon's log.") from None
+                # The first failure may be no fault of a file's: the system ends processes too.
+                if singly:
+                    waiting[0] = waiting[0]._replace(syntax_problem=f"the parser {error}")
+                singly = True
             finally:
                 self._give_back(child)
         return outcomes

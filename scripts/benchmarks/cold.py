@@ -33,8 +33,9 @@ class Milestone(NamedTuple):
     peak_mb: float
     disk_mb: float
     cpu_seconds: float
-    # The share of that CPU time which is the daemon's own, launch included. More cores only spread the parsers' share.
+    # Of the CPU time since the daemon first answered, its own share. More cores spread only the parsers' share.
     serial_share: float | None = None
+    launch_seconds: float | None = None  # The part of `seconds` that a daemon pays only once.
 
 
 def ours(version: Version, tree: Path, *, searches_first: bool) -> dict[str, Milestone]:
@@ -42,11 +43,13 @@ def ours(version: Version, tree: Path, *, searches_first: bool) -> dict[str, Mil
     with scratch() as home:
         start = time.perf_counter()
         with version.daemon_in(home, embedder="none") as daemon, Memory(daemon.process.pid) as memory:
+            launch, (launch_cpu, _) = time.perf_counter() - start, cpu_seconds(daemon.process.pid)
 
             def note(name: str) -> None:
                 elapsed, (own, children) = time.perf_counter() - start, cpu_seconds(daemon.process.pid)
                 disk, cpu = size_of(home / "projects") / MB, own + children
-                found[f"{version.name}, {name}"] = Milestone(elapsed, memory.peak, disk, cpu, own / cpu)
+                serial_share = (own - launch_cpu) / (cpu - launch_cpu)
+                found[f"{version.name}, {name}"] = Milestone(elapsed, memory.peak, disk, cpu, serial_share, launch)
 
             if searches_first:
                 project = daemon.call("register_project", path=str(tree))["project_id"]
@@ -85,11 +88,20 @@ def main(arguments: list[str]) -> None:
     results = {name: _median(each) for name, each in runs.items()}
     searched, ready = (results[f"{compared[0].name}, {name}"].seconds for name in (SEARCHED, READY))
     shares = ("Our first search, as a share", "Our ready, as a share")
-    heading(f"From launch, median of {options.rounds}", "Wall", *shares, "CPU", "Serial", "Peak memory", "On disk")
+    heading(
+        f"From launch, median of {options.rounds}",
+        "Wall",
+        *shares,
+        "CPU",
+        "Launch",
+        "Serial share",
+        "Peak memory",
+        "On disk",
+    )
     for name, it in results.items():
         times = f"{it.seconds:.1f} s", f"{searched / it.seconds:.2f}", f"{ready / it.seconds:.2f}"
-        serial = "" if it.serial_share is None else f"{it.serial_share:.0%}"
-        row(name, *times, f"{it.cpu_seconds:.1f} s", serial, f"{it.peak_mb:.0f} MB", f"{it.disk_mb:.0f} MB")
+        own = ("", "") if it.serial_share is None else (f"{it.launch_seconds:.1f} s", f"{it.serial_share:.1%}")
+        row(name, *times, f"{it.cpu_seconds:.1f} s", *own, f"{it.peak_mb:.0f} MB", f"{it.disk_mb:.0f} MB")
 
 
 def _median(runs: list[Milestone]) -> Milestone:
