@@ -53,34 +53,30 @@ def consumers_of(provider: Snapshot, neighbours: Neighbours, family: str) -> lis
     if not neighbours.others:
         return []
     found, layer = dict[Project, Consumer](), [Consumer(provider, [], "")]
-    while layer := [it for it in layer if indexed_dealings(it.snapshot.index, family).provided]:
-        candidates = _candidates(provider.project, layer, neighbours, family)
+    while offers := [own for it in layer if (own := indexed_dealings(it.snapshot.index, family)).provided]:
+        candidates = [
+            project
+            for project, dealings in neighbours.dealings(family).items()
+            if dealings.may_depend_on(offers) and not neighbours.are_copies(project, provider.project)
+        ]
         following = []
-        for snapshot in neighbours.open([it for it in candidates if it not in found]):
-            through = [(it, given) for it in layer if (given := supplies(snapshot, it.snapshot, family))]
-            doubts = [
-                it.inherited_mismatch or (mismatch_at(it.supplies, "") if it.supplies else "") for it, _ in through
-            ]
-            if through:
-                inherited = (
-                    f"gets it through {through[0][0].snapshot.project.id}, which {doubts[0]}" if all(doubts) else ""
-                )
-                following.append(Consumer(snapshot, [each for _, given in through for each in given], inherited))
+        for snapshot in neighbours.open([it for it in without_worktrees(candidates, neighbours) if it not in found]):
+            if consumer := _as_consumer(snapshot, layer, family):
+                following.append(consumer)
+            elif broken := indexed_dealings(snapshot.index, family).broken_manifest_naming(offers):
+                neighbours.unavailable[snapshot.project.id] = f"its {broken} cannot be read"
         found |= {it.snapshot.project: it for it in following}
         layer = following
     return list(found.values())
 
 
-def _candidates(provider: Project, layer: Sequence[Consumer], neighbours: Neighbours, family: str) -> list[Project]:
-    offers, found = [indexed_dealings(it.snapshot.index, family) for it in layer], []
-    for project, dealings in neighbours.dealings(family).items():
-        is_dependent = any(map(dealings.depends_on, offers))
-        broken = next(filter(None, map(dealings.broken_manifest_naming, offers)), None) if dealings.unreadable else None
-        if (is_dependent or broken) and not neighbours.are_copies(project, provider):
-            found.append(project)
-            if broken and not is_dependent:
-                neighbours.unavailable[project.id] = "a manifest there cannot be read; get_index_status says why"
-    return without_worktrees(found, neighbours)
+def _as_consumer(snapshot: Snapshot, layer: Sequence[Consumer], family: str) -> Consumer | None:
+    through = [(it, given) for it in layer if (given := supplies(snapshot, it.snapshot, family))]
+    if not through:
+        return None
+    doubts = [it.inherited_mismatch or (mismatch_at(it.supplies, "") if it.supplies else "") for it, _ in through]
+    inherited = f"gets it through {through[0][0].snapshot.project.id}, which {doubts[0]}" if all(doubts) else ""
+    return Consumer(snapshot, [each for _, given in through for each in given], inherited)
 
 
 def without_worktrees(projects: Sequence[Project], neighbours: Neighbours) -> list[Project]:

@@ -102,10 +102,11 @@ def _used_by_siblings(snapshot: Snapshot, symbols: list[SymbolRow]) -> dict[Symb
             if is_used or position in uses.overrides or _is_named_in_text(uses.snapshot.index, symbol):
                 found[symbol] = uses.snapshot.project.id
     # A class whose member is used is needed too, though nothing may name it.
+    asked = set(symbols)
     for symbol, project_id in list(found.items()):
         while symbol.parent_id:
             symbol = snapshot.index.symbol(symbol.parent_id)
-            if symbol in symbols:
+            if symbol in asked:
                 found.setdefault(symbol, project_id)
     return found
 

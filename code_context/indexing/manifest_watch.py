@@ -1,4 +1,4 @@
-"""Tell what a project may provide and require without opening it, for a few system calls.
+"""Tell what a project may provide and require without opening it, for a few system calls or none.
 
 Every registered project is asked this, so it cannot wait for an index or walk a tree. It only picks the projects that
 are worth opening: what it reads is never served, and their indexes have the last word.
@@ -6,13 +6,17 @@ are worth opening: what it reads is never served, and their indexes have the las
 
 import contextlib
 import os
+import time
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from code_context.errors import CodeContextError
 from code_context.languages.dealings import Dealings, manifests_among, read_dealings
 from code_context.platform.files import is_folder_entry
+from code_context.platform.tripwires import Tripwires, Wire
+from code_context.platform.watcher import reports_changes
 from code_context.sources import reasons
 from code_context.sources.text import UNSETTLED, decode, read_if_present, stamp_of
 from code_context.store.index import Index
@@ -21,6 +25,8 @@ from code_context.store.project_database import ProjectDatabase
 # Manifests that the index lacks are looked for this deep, which reaches `packages/name/`, and in this many folders.
 _DEPTH = 2
 _MOST_FOLDERS = 100
+# A wire misses a folder above being replaced, so the files are looked at this often in any case.
+_QUIET_SECONDS = 60
 _NOTHING = Dealings()
 
 
@@ -35,6 +41,15 @@ class _Reading(NamedTuple):
     dealings: Dealings
 
 
+class _Quiet(NamedTuple):
+    """While all of this holds, nothing needs to be looked at."""
+
+    wire: Wire
+    last_run: object
+    until: float
+    dealings: Dealings
+
+
 class _Indexed(NamedTuple):
     file_ids: list[int]
     dealings: Dealings
@@ -43,18 +58,40 @@ class _Indexed(NamedTuple):
 class ManifestWatch:
     """Threads may race in it, since each only replaces whole values that are checked before use."""
 
-    def __init__(self, root: Path, database: ProjectDatabase) -> None:
+    def __init__(self, root: Path, database: ProjectDatabase, tripwires: Tripwires) -> None:
         self._root, self._folder, self._database = root, str(root), database
+        self._tripwires = tripwires
+        self._quiet: dict[str, _Quiet] = {}
         self._listing: _Listing | None = None
         self._readings: dict[str, _Reading] = {}
 
     def dealings(self, family: str, last_run: object, *, looks_again: bool = False) -> Dealings:
-        """A new manifest is noticed at the top, in the index after another `last_run`, or if it `looks_again`."""
+        """A new manifest is noticed at the top, in the index after another `last_run`, or if it `looks_again`.
+
+        The tripwires must have been polled.
+        """
+        quiet, now = self._quiet.get(family), time.monotonic()
+        if not quiet or looks_again or quiet.wire.is_tripped or quiet.last_run is not last_run or now > quiet.until:
+            wire = Wire()
+            wire.is_tripped = not self._reports_changes
+            dealings = self._look(family, last_run, wire, looks_again)
+            quiet = self._quiet[family] = _Quiet(wire, last_run, now + _QUIET_SECONDS, dealings)
+        return quiet.dealings
+
+    @cached_property
+    def _reports_changes(self) -> bool:
+        return reports_changes(self._root)
+
+    def _look(self, family: str, last_run: object, wire: Wire, looks_again: bool) -> Dealings:
+        """The wire is laid on each thing before that is looked at."""
+        self._tripwires.lay(wire, self._root, is_folder=True)
         listing, stamp = self._listing, stamp_of(self._folder)
         if looks_again or not listing or stamp == UNSETTLED or listing[:2] != (stamp, last_run):
             listing = self._listing = _Listing(stamp, last_run, manifests_among(self._paths()))
         if not (paths := listing.manifests.get(family)):
             return _NOTHING
+        for path in paths:
+            self._tripwires.lay(wire, self._root / path)
         stamps = {path: stamp_of(f"{self._folder}/{path}") for path in paths}
         reading = self._readings.get(family)
         if not reading or reading.stamps != stamps or UNSETTLED in stamps.values():

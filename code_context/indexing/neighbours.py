@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import math
+import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -46,11 +47,13 @@ class Neighbours(contextlib.ExitStack):
         """One that was registered before `PROJECTS_ROOT` was narrowed is no longer looked at."""
         allowed = self._projects.settings.projects_root
         others = (it for it in self._projects.all() if it is not self.asked.project)
-        return [it for it in others if not allowed or it.root.is_relative_to(allowed)]
+        start = os.path.join(allowed, "") if allowed else ""  # noqa: PTH118 - text is far quicker to compare.
+        return [it for it in others if f"{it.root}{os.sep}".startswith(start)] if start else list(others)
 
     def dealings(self, family: str) -> dict[Project, Dealings]:
         """What each project's manifests seem to say. Only an opened one's index is to be believed."""
         if family not in self._dealings:
+            self._projects.tripwires.poll()
             self._dealings[family] = {
                 it: it.manifests.dealings(family, it.last_run, looks_again=self.is_thorough)
                 for it in (self.asked.project, *self.others)

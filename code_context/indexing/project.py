@@ -19,6 +19,7 @@ from code_context.indexing.packages import PackageStore
 from code_context.languages.installs import InstalledPackage
 from code_context.languages.roles import role_of
 from code_context.platform.files import device_of
+from code_context.platform.tripwires import Tripwires
 from code_context.platform.watcher import WatchBudget
 from code_context.records import ROLE_ORDER
 from code_context.settings import Settings
@@ -62,12 +63,13 @@ class Project:
         vectors: VectorScheduler,
         twin: Callable[["Project"], ProjectDatabase | None],
         packages: PackageStore,
+        tripwires: Tripwires,
     ) -> None:
         self.registration = registration
         self.id, self.root = registration.id, registration.root
         self.database = ProjectDatabase(settings.home / "projects" / registration.folder_name, self.root)
         self.parsers, self.packages, self.settings = jobs.parsers, packages, settings
-        self.manifests = ManifestWatch(self.root, self.database)
+        self.manifests = ManifestWatch(self.root, self.database, tripwires)
         self._vectors = vectors
         self._twin = twin
         self._tree = SourceTree(self.root, settings.home)

@@ -22,6 +22,7 @@ from code_context.indexing.purge import purge_secrets
 from code_context.languages.dealings import PACKAGINGS
 from code_context.platform.resources import release_freed_memory
 from code_context.platform.spelling import folded, true_path
+from code_context.platform.tripwires import Tripwires
 from code_context.platform.watcher import WatchBudget
 from code_context.settings import Settings
 from code_context.sources.git import repository_of
@@ -52,6 +53,7 @@ class Projects:
         self.packages = PackageStore(settings.home, self.parsers)
         self._jobs = JobQueue(self.parsers)
         self._watches = watches or WatchBudget()
+        self.tripwires = Tripwires(is_on=settings.watch)
         self._lock = threading.RLock()
         self._healing = threading.Lock()
         self._absences = Absences()
@@ -227,6 +229,7 @@ class Projects:
             project.close()
         self._jobs.close()
         self.packages.close()
+        self.tripwires.close()
         self._registry.close()
 
     def _respell(self, project: Project) -> None:
@@ -239,7 +242,9 @@ class Projects:
                 self.register(root, project.id, automatic=project.registration.automatic)
 
     def _project(self, registration: Registration) -> Project:
-        return Project(registration, self.settings, self._jobs, self.vectors, self._twin_of, self.packages)
+        return Project(
+            registration, self.settings, self._jobs, self.vectors, self._twin_of, self.packages, self.tripwires
+        )
 
     def _by_root(self) -> dict[Path, Project]:
         return {project.root: project for project in self.all()}

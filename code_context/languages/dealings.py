@@ -1,6 +1,7 @@
 """All that one project provides to others and requires of them, in one family of languages."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,14 +22,21 @@ class Dealings:
 
     provided: dict[str, ProvidedPackage] = field(default_factory=dict)
     required: dict[str, list[RequiredPackage]] = field(default_factory=dict)  # Without those that are its own.
-    unreadable: dict[str, str] = field(default_factory=dict)  # By path, the text of each manifest that is broken.
+    unreadable: dict[str, set[str]] = field(default_factory=dict)  # By path, the words of each manifest that is broken.
 
     def depends_on(self, other: "Dealings") -> bool:
         return not self.required.keys().isdisjoint(other.provided.keys())
 
-    def broken_manifest_naming(self, other: "Dealings") -> str | None:
-        texts = self.unreadable.items()
-        return next((path for path, text in texts if any(it.name in text for it in other.provided.values())), None)
+    def may_depend_on(self, others: "list[Dealings]") -> bool:
+        return any(map(self.depends_on, others)) or bool(self.unreadable and self.broken_manifest_naming(others))
+
+    def broken_manifest_naming(self, others: "list[Dealings]") -> str | None:
+        names = [_words(it.name) for other in others for it in other.provided.values()]
+        return next((path for path, words in self.unreadable.items() if any(it <= words for it in names)), None)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z0-9]+(?:-[a-z0-9]+)*", text.lower().replace("_", "-")))
 
 
 def manifests_among(paths: Iterable[str]) -> dict[str, list[str]]:
@@ -49,7 +57,8 @@ def read_dealings(root: Path, family: str, texts: Mapping[str, str]) -> Dealings
         try:
             packages = list(packaging.read(path, texts))
         except _UNREADABLE:
-            dealings.unreadable[path] = text
+            if role_of(path) != "test":  # Fixtures are broken on purpose.
+                dealings.unreadable[path] = _words(text)
             continue
         for each in packages:
             if isinstance(each, RequiredPackage):

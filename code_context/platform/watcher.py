@@ -129,6 +129,15 @@ class Watcher:
             raise CannotWatch(_MAY_NOT_REPORT)
 
 
+def reports_changes(root: Path) -> bool:
+    """Whether inotify learns of the writes in a tree."""
+    if sys.platform != "linux":
+        return False
+    with contextlib.suppress(OSError), contextlib.closing(Mounts(root)) as mounts:
+        return mounts.file_systems() <= _LOCAL_FILE_SYSTEMS
+    return False
+
+
 def _system_watch_limit() -> int:
     try:
         return int(WATCH_LIMIT_FILE.read_text())

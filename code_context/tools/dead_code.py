@@ -69,7 +69,8 @@ class DeadCandidates(PagedAnswer):
             lines.append(f"not listed: {spared} without a use in code, which a framework, template or string may reach")
         if self.used_by_siblings:
             shared = counted(sum(self.used_by_siblings.values()), "definition")
-            lines.append(f"not listed: {shared} used only in {listing(list(self.used_by_siblings), 5)}")
+            users = listing(list(self.used_by_siblings), 5)
+            lines.append(f"not listed: {shared} without a use here, which {users} may use")
         if self.unsearched:
             lines.append(not_searched(self.unsearched))
         lines += super().closing()

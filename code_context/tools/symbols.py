@@ -22,6 +22,7 @@ from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
 from code_context.tools.library_targets import LibrarySearch, overridden_in_libraries
 from code_context.tools.mentions import ShownMention, mention_lines, mention_rows, with_problems
+from code_context.tools.other_projects import unavailable_projects
 from code_context.tools.packages import Package, ShownPackage, library_chunk_id, origin
 from code_context.tools.replies import FromPackage, ManyProjectsAnswer, Record, clip, counted, paginate
 from code_context.tools.targets import Place, distinct, is_derived, named_by
@@ -174,7 +175,7 @@ def find_symbol(
             mentions=mentions,
             omitted_mentions=0 if cursor else omitted_mentions,
             omitted_generated=sum(map(_is_stub, found[len(found) - page.omitted :])),
-            unsearched=libraries.unread() + ([] if exact else unsearched_in_each(searched, word=name)),
+            unsearched=libraries.unread() + ([] if exact else _unsearched(searched, name)),
             packages=libraries.shown(),
             not_installed=[] if exact else libraries.missing(),
             omitted=page.omitted + sum(map(len, by_project)) - len(found),
@@ -185,6 +186,10 @@ def find_symbol(
         # A later page goes on with the list, and says none of this again.
         answer._has_exact, answer._spans_projects = bool(exact or cursor), len(snapshots.each) > 1
         return answer
+
+
+def _unsearched(snapshots: list[Snapshot], name: str) -> list[str]:
+    return [*unsearched_in_each(snapshots, word=name), *(it for each in snapshots for it in unavailable_projects(each))]
 
 
 def _stubs_last(found: list[_Found]) -> tuple[list[_Found], int]:

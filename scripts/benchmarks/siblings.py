@@ -25,6 +25,7 @@ def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--provider", choices=("werkzeug", "jinja2"), default="werkzeug")
     parser.add_argument("--projects", type=int, default=100, help="unrelated ones")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="compare only each Nth symbol")
     parser.add_argument("--only", choices=("uses", "cost"))
     parser.add_argument("--differences", action="store_true", help="list them")
     options = parser.parse_args(arguments)
@@ -32,7 +33,7 @@ def main(arguments: list[str]) -> None:
         for name, version in RELEASES.items():
             shutil.copytree(source_archive(name, version), folder / "all" / name)
         if options.only != "cost":
-            compare_uses(folder, options.provider, options.differences)
+            compare_uses(folder, options.provider, options.every, options.differences)
         if options.only != "uses":
             compare_cost(folder, options.projects)
 
@@ -69,12 +70,12 @@ def shared_symbols(engine: Any, provider: str) -> list[str]:
     return [f"{path}:{it.line}:{it.name}" for (path, _), it in symbols.items() if it.name in used]
 
 
-def compare_uses(folder: Path, provider: str, lists_differences: bool) -> None:
+def compare_uses(folder: Path, provider: str, every: int, lists_differences: bool) -> None:
     with contextlib.closing(Engine(folder / "one")) as one, contextlib.closing(Engine(folder / "three")) as three:
         whole = indexed(one, folder / "all")
         for name in RELEASES:
             indexed(three, folder / "all" / name)
-        symbols, counts = shared_symbols(three, provider), Counter[tuple[str, str, str]]()
+        symbols, counts = shared_symbols(three, provider)[::every], Counter[tuple[str, str, str]]()
         for symbol in symbols:
             together = uses(one, whole, f"{provider}/{symbol}", across_projects=False)
             apart = uses(three, provider, symbol, across_projects=True)

@@ -85,12 +85,17 @@ def test_types_flow_through_a_sibling_to_the_consumers_consumers(engine, library
     assert engine.find_references(app, "Own.lookup_rate").references == []
 
 
-def test_each_answer_sees_the_siblings_as_they_are(engine, library, root, tmp_path):
+@pytest.mark.parametrize("watch", [True, False])
+def test_each_answer_sees_the_siblings_as_they_are(new_engine, root, tmp_path, watch):
+    engine = new_engine(watch=watch)
+    library, _ = add(engine, tmp_path / "tax", LIBRARY)
     consumer, _ = add(engine, root, shop("requests"))
 
     def counted():
         return counts(engine.find_references(library, "rate"))
 
+    assert counted() == {}
+    write_files(root, {"requirements.txt": "requests"})
     assert counted() == {}
     write_files(root, {"requirements.txt": "tax-kit==2.1.0\r\n".encode("utf-16")})
     assert counted() == {consumer: (2, 0)}
@@ -141,7 +146,7 @@ def test_a_project_that_cannot_answer_is_named(engine, library, tmp_path, fault)
         shutil.rmtree(tmp_path / "bad")
     else:
         name = ".code-context.toml" if fault == "configuration" else "pyproject.toml"
-        write_files(tmp_path / "bad", {name: "<<<<<<< tax-kit Tax_Kit"})
+        write_files(tmp_path / "bad", {name: "<<<<<<< tax-kit"})
     replies = engine.find_references(library, "rate"), engine.analyze_impact(library, "rate", across_projects=True)
     for reply in replies:
         assert counts(reply) == {good: (2, 0)}
