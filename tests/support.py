@@ -12,6 +12,7 @@ from pathlib import Path
 
 import httpx2
 import psutil
+import pytest
 
 from code_context.platform.programs import own_python
 from code_context.platform.socket_owners import owners_can_be_learnt
@@ -21,6 +22,7 @@ from code_context.settings import Settings
 from code_context.tools.call import Call, Services
 from code_context.tools.catalogue import ALL
 from code_context.tools.declare import named
+from tests.systems import IS_WINE
 
 
 def split_files(text):
@@ -39,6 +41,8 @@ def write_files(root, files):
 
 
 def git(root, *arguments):
+    if IS_WINE and not {"submodule", "clone", "fetch", "pull", "push"}.isdisjoint(arguments):
+        pytest.skip("that needs a shell, which the git that runs under Wine lacks")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "protocol.file.allow=always"]
     isolated = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     command = ["git", *identity, *map(str, arguments)]

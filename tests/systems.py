@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from code_context.platform.births import birth_of
+
 IS_WINDOWS = sys.platform == "win32"
 IS_WINE = IS_WINDOWS and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
 
@@ -21,6 +23,7 @@ with tempfile.TemporaryDirectory() as _folder:
     _probe = Path(_folder, "probe")
     _probe.touch()
     needs_folded_case = pytest.mark.skipif(not Path(_folder, "PROBE").exists(), reason="this disk minds case")
+    needs_births = pytest.mark.skipif(birth_of(_probe) is None, reason="this disk does not say when a file was made")
     with contextlib.suppress(OSError):
         Path(_folder, "link").symlink_to(_probe)
     # Wine reports success, and makes nothing.

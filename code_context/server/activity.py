@@ -51,7 +51,7 @@ def jobs(projects: Projects) -> list[JobRow]:
 def processes() -> list[Process]:
     daemon, found = psutil.Process(), []
     for process in (daemon, *daemon.children(recursive=True)):
-        with contextlib.suppress(psutil.Error):  # It has ended meanwhile.
+        with contextlib.suppress(psutil.Error, OSError):  # It has ended meanwhile, or has not quite started.
             role = "daemon" if process is daemon else _role(process)
             found.append(Process(process.pid, role, process.memory_info().rss))
     return found

@@ -35,7 +35,7 @@ def question(daemon, root):
 def workers(daemon):
     found = []
     for child in psutil.Process(daemon.process.pid).children():
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(psutil.Error, OSError):
             if any("query_worker" in word for word in child.cmdline()):
                 found.append(child)
     return len(found)

@@ -10,6 +10,7 @@ from code_context import limits
 from code_context.errors import Conflict, InvalidArgument, LimitExceeded, NotFound, Untrusted
 from code_context.workspace import project_files
 from tests.support import commit, write_files
+from tests.systems import IS_WINDOWS, posix_only
 
 FILES = {
     "run.sh": b"#!/bin/sh\necho hi",
@@ -30,7 +31,8 @@ def shop(engine, root, trust):
     trust()
     shop = engine.add(root, FILES)
     (root / "run.sh").chmod(0o750)
-    (root / "src/wide.py").chmod(0o444)
+    # Windows would keep the tests from deleting it.
+    (root / "src/wide.py").chmod(0o644 if IS_WINDOWS else 0o444)
     engine.create_checkpoint(shop, "start")
     return shop
 
@@ -130,6 +132,7 @@ def test_a_hard_link_is_not_written_through(engine, root, shop, tmp_path):
     assert ((root / "run.sh").read_bytes(), (tmp_path / "theirs").read_text()) == (FILES["run.sh"], "theirs")
 
 
+@posix_only
 def test_a_read_only_mount_is_named(engine, root, shop, monkeypatch):
     write_files(root, {"run.sh": "edited"})
     monkeypatch.setattr(os, "statvfs", lambda _: SimpleNamespace(f_flag=os.ST_RDONLY))

@@ -11,6 +11,7 @@ from code_context import limits
 from code_context.errors import InvalidArgument, NotFound, NotReady
 from code_context.indexing.project import Project
 from tests.support import commit, git, write_files
+from tests.systems import needs_births
 
 CONFIG = ".code-context.toml"
 FILES = {"tax.py": "RATE = 1\n", ".gitignore": "local/\nmine.py\n"}
@@ -68,6 +69,7 @@ def test_a_file_that_existed_unsaved_is_not_deleted(engine, root, start, path, c
     assert f"may be older, so kept: {path}" in done.render()
 
 
+@needs_births
 def test_an_older_file_that_was_moved_in_is_not_deleted_but_a_renamed_saved_one_is(engine, root, start, tmp_path):
     write_files(tmp_path, {"outside.py": "OUTSIDE = 1\n"})
     shop = start({"local/a.py": "A = 1\n", "mine.py": "MINE = 1\n", "cart.py": "CART = 1\n"})
@@ -121,8 +123,8 @@ def test_the_undo_that_holds_a_deleted_file_outlasts_the_pruning(engine, root, s
 
 
 def test_a_restore_waits_for_the_index_or_does_nothing(engine, root, start, monkeypatch):
-    def behind(project, *arguments):
-        return catch_up(project, *arguments) + (0 if caught_up.is_set() else 1)
+    def behind(project, *arguments, **options):
+        return catch_up(project, *arguments, **options) + (0 if caught_up.is_set() else 1)
 
     shop, catch_up, caught_up = start(), Project.catch_up, threading.Event()
     write_files(root, {"tax.py": "RATE = 2\n", "new.py": "NEW = 1\n"})
