@@ -173,7 +173,7 @@ class Requests:
         sketch, lines = sketch_of(self._snapshot, file), set()
         for call in sketch.calls:
             cancellation.check()
-            if (sent := sending(call)) and sent.url.extent.first_line not in declared:
+            if (sent := sending(call)) and declared.isdisjoint((call.extent.first_line, sent.url.extent.first_line)):
                 lines.add(sent.url.extent.first_line)
                 yield from self._requests_of(file, sketch, call, sent)
         text = self._index.text(file.id)

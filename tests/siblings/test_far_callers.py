@@ -65,3 +65,16 @@ def test_an_rpcs_client_is_resolved_if_its_project_has_the_same_service(engine, 
         ]
         assert (places(calls, "resolved"), places(calls, "possible")) == (sure, doubtful)
     assert counts(engine.analyze_impact(server, "Server.GetItem")) == {with_copy: (2, 0), by_name: (0, 1)}
+
+
+def test_a_declaration_over_several_lines_is_no_caller(engine, root):
+    routes = """
+        #- app.js
+        import { Router } from "express";
+        const router = Router();
+        router.post(
+          "/carts/:id/empty",
+          async (request, response) => {},
+        );
+    """
+    assert engine.find_references(add(engine, root, routes)[0], "POST /carts/7/empty").references == []

@@ -8,6 +8,7 @@ from code_context import limits
 from code_context.cancellation import Cancelled
 from code_context.indexing.neighbours import Neighbours
 from code_context.tools.call import Call
+from tests.packages.installed import SITE, defined, pip
 from tests.siblings.pairs import LIBRARY, add, counts, places, shop
 from tests.support import commit, git, write_files
 
@@ -49,6 +50,16 @@ def test_a_consumer_is_asked_about_what_it_imports(engine, library, root):
     assert (here.definition.project_id, here.resolved, counts(here)) == (library, 2, {library: (1, 0)})
     everywhere = engine.find_references(consumer, "taxes.rates.rate", across_projects=True)
     assert places(everywhere.references, "resolved") == {(library, "src/taxes/__init__.py", 1), *marked}
+
+
+def test_an_installed_copy_comes_first_only_in_the_consumers_own_questions(engine, library, root):
+    consumer, marked = add(engine, root, shop())
+    pip(root / SITE, "tax-kit", "2.1.0", {"taxes/__init__.py": "def rate(region): ...\n"})
+    assert defined(engine, consumer, "rate") == ["tax-kit@2.1.0 taxes/__init__.py:1"]
+    assert engine.find_references(consumer, "rate").definition.package == "tax-kit"
+    assert engine.find_references(consumer, "rate", across_projects=True).definition.project_id == library
+    reply = engine.find_references(library, "rate", across_projects=True)
+    assert places(reply.references, "resolved", besides=library) == marked
 
 
 def test_types_flow_through_a_sibling_to_the_consumers_consumers(engine, library, tmp_path):
