@@ -176,7 +176,7 @@ class Parsers:
         outcomes: list[Any] = []
         waiting: deque[AnyOrder] = deque(orders)
         # Outcomes come several at a time, until a failure makes it matter which file is being read.
-        singly = False
+        singly, failures = False, 0
         while waiting:
             cancellation.check()
             child = self._borrow()
@@ -186,13 +186,16 @@ class Parsers:
                     for outcome in child.receive(self._patience):
                         outcomes.append(outcome)
                         waiting.popleft()
+                    failures = 0
             except ChildFailed as error:
-                if singly and waiting[0].syntax_problem:
-                    raise IndexFailed(f"A parser process {error} on {waiting[0].path}. See the daemon's log.") from None
-                # The first failure may be no fault of a file's: the system ends processes too.
+                # A file's first failure may be no fault of its own: the system ends processes too.
                 if singly:
-                    waiting[0] = waiting[0]._replace(syntax_problem=f"the parser {error}")
+                    failures += 1
                 singly = True
+                if failures == 2:
+                    waiting[0] = waiting[0]._replace(syntax_problem=f"the parser {error}")
+                elif failures > 2:
+                    raise IndexFailed(f"A parser process {error} on {waiting[0].path}. See the daemon's log.") from None
             finally:
                 self._give_back(child)
         return outcomes
