@@ -20,6 +20,7 @@ from code_context.indexing import roots
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.installs import InstalledPackage, Installs, PackageFile, real
+from code_context.settings import Settings
 from code_context.sources import reasons
 from code_context.sources.exclusions import Exclusions
 
@@ -38,6 +39,7 @@ class Libraries:
         self._project = snapshot.project
         self._installs: dict[str, Installs] = {}
         self._entered: dict[InstalledPackage, PackageSources | None] = {}
+        self._linked: dict[Path, _IsAllowed] = {}
         self._mounted: dict[int, PackageSources] = {}
 
     def installs(self, family: str) -> Installs | None:
@@ -88,9 +90,8 @@ class Libraries:
 
     def enter(self, package: InstalledPackage) -> PackageSources | None:
         if package not in self._entered:
-            self._entered[package] = sources = self._open(package)
-            if sources:
-                self._entered[package] = self._mounted.setdefault(sources.mount, sources)
+            sources = self._open(package)
+            self._entered[package] = sources and self._mounted.setdefault(sources.mount, sources)
         return self._entered[package]
 
     def package_of(self, file_id: int) -> InstalledPackage | None:
@@ -158,17 +159,19 @@ class Libraries:
             raise Forbidden("installed outside CODE_CONTEXT_PROJECTS_ROOT")
         if package.is_in_store:
             return lambda _: True
-        return _as_a_project(folder, lambda: roots.check_root(folder, settings))
+        if folder not in self._linked:
+            self._linked[folder] = _as_a_project(folder, settings)
+        return self._linked[folder]
 
     @cached_property
     def _exclusions(self) -> Exclusions:
         return Exclusions(self.root)
 
 
-def _as_a_project(folder: Path, check: Callable[[], None]) -> _IsAllowed:
+def _as_a_project(folder: Path, settings: Settings) -> _IsAllowed:
     """A package that a link leads to is read only as far as it could be if it were registered."""
     try:
-        check()
+        roots.check_root(folder, settings)
         exclusions = Exclusions(folder)
     except CodeContextError:
         raise Forbidden("installed in a folder that cannot be a project") from None

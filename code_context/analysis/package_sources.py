@@ -39,12 +39,17 @@ class PackageSources:
         self.late = 0  # Files that were wanted after the time was up.
         self._store, self._until = store, until
         self._rows: dict[str, FileRow | None] = {}
+        self._symbols: dict[int, SymbolRow] = {}
         self._cached: dict[object, Any] = {}
 
     def load(self, paths: Iterable[str]) -> list[FileRow]:
         """The rows of those that are sources of this package."""
         paths = list(paths)
-        new = [it for it in paths if it not in self._rows]
+        if new := [it for it in paths if it not in self._rows]:
+            self._load(new)
+        return [row for path in paths if (row := self._rows[path])]
+
+    def _load(self, new: list[str]) -> None:
         self._rows |= dict.fromkeys(new)
         new = [it for it in new if self.package.owns(it) and self.is_allowed(it)]
         rows = {path: row for path in new if (row := self.index.current(self.package, path))}
@@ -55,12 +60,11 @@ class PackageSources:
             self.late += loaded.late
         for path, row in rows.items():
             self._rows[path] = self.files[self.mount + row.id] = row._replace(id=self.mount + row.id)
-        return [row for path in paths if (row := self._rows[path])]
 
     def listed_in(self, paths: Iterable[str], key: str) -> dict[int, bytes]:
         if not (wanted := {file.id for file in self.load(paths)}):
             return {}
-        with self.index.database.snapshot() as index:
+        with self.index.read() as index:
             rows = stored.listed_under(index, key)
         return {self.mount + local: data for local, data in rows.items() if self.mount + local in wanted}
 
@@ -77,12 +81,15 @@ class PackageSources:
         return self._read(file_id, stored.uses_in)
 
     def symbol(self, symbol_id: int) -> SymbolRow:
-        local = symbol_id - (self.mount << POSITION_BITS)
-        return mounted_symbol(self._read(symbol_id >> POSITION_BITS, lambda index, _: index.symbol(local)), self.mount)
+        if symbol_id not in self._symbols:
+            local = symbol_id - (self.mount << POSITION_BITS)
+            found = self._read(symbol_id >> POSITION_BITS, lambda index, _: index.symbol(local))
+            self._symbols[symbol_id] = mounted_symbol(found, self.mount)
+        return self._symbols[symbol_id]
 
     def symbols_named(self, name: str) -> list[SymbolRow]:
         """In the files that this question has read."""
-        with self.index.database.snapshot() as index:
+        with self.index.read() as index:
             found = (mounted_symbol(it, self.mount) for it in index.symbols_named(name))
         return [it for it in found if it.file_id in self.files]
 
@@ -106,7 +113,7 @@ class PackageSources:
         return cast(T, kept[build])
 
     def _read(self, file_id: int, read: Callable[[Index, int], T]) -> T:
-        with self.index.database.snapshot() as index:
+        with self.index.read() as index:
             if file_id - self.mount not in index.files:
                 self.index.forget()
                 raise Interrupted(f"A file of {self.package.label} changed while it was being read. Ask again.")
@@ -120,7 +127,7 @@ class _Paths(Mapping[str, FileRow]):
         self._sources = sources
 
     def __getitem__(self, path: str) -> FileRow:
-        for row in self._sources.load([path]):
+        for row in self._sources.load((path,)):
             return row
         raise KeyError(path)
 

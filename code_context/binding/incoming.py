@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from code_context import cancellation
-from code_context.binding import relatives
+from code_context.binding import outside, relatives
 from code_context.binding.resolver import Resolver
 from code_context.binding.results import Certainty, Meaning, Reference, References, RuledOut, owner_id
 from code_context.binding.units import Unit
@@ -129,7 +129,11 @@ class UseSearch:
 
     def _looked_further(self, file_id: int, use: Use, name: str) -> tuple[Verdict, Meaning | None] | None:
         """What is proven by following a use through libraries. A library's mere name proves nothing new."""
-        if not use.expression or (r := self._wide()) is None:
+        plain = self.target.r
+        # One that is bound to something of ours is in doubt for a reason that no library settles.
+        if not use.expression or plain.bind(plain.unit(file_id), use.expression).hits or (r := self._wide()) is None:
+            return None
+        if use.kind == "key" and outside.is_option(plain, plain.unit(file_id), use.expression):
             return None
         if self._wide_target is None or self._wide_target.r is not r:
             self._wide_target = self._aim(r)

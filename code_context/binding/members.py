@@ -1,6 +1,6 @@
 """Find a member of a value, and the value that a binding stands for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
@@ -181,8 +181,7 @@ def declared(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Spa
 
 def _inherited(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Space) -> Binding:
     rules, hits = r.rules(unit), list[Namesakes]()
-    ancestors = types.general_lineage(r, receiver.declaration).types
-    for ancestor in ancestors[1:] if isinstance(receiver, v.Super) else ancestors:
+    for ancestor in _searched_types(r, receiver):
         found = _choose(r, unit, _own(r, unit, ancestor.declaration, name), receiver, space)
         if not found:
             continue
@@ -201,6 +200,14 @@ def _inherited(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: S
     if isinstance(dispatching, v.InstanceValue | v.This | v.ThisType):
         return Binding(tuple(hits), receivers=(dispatching,))
     return Binding(tuple(hits))
+
+
+def _searched_types(r: Evaluator, receiver: v.OfType) -> Iterator[v.InstanceValue]:
+    """Its ancestors are worked out only if the type itself does not settle the question."""
+    declaration = receiver.declaration
+    if not isinstance(receiver, v.Super):
+        yield types.own_instance(r.unit(declaration.file_id), declaration, v.InstanceValue)
+    yield from types.general_lineage(r, declaration).types[1:]
 
 
 def own_members(r: Evaluator, holder: Decl, name: str) -> Sequence[Decl]:

@@ -6,7 +6,7 @@ from code_context.binding.interface import Evaluator
 from code_context.binding.units import Decl, Unit
 from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
-from code_context.facts.expressions import Space
+from code_context.facts.expressions import Expr, Space
 
 
 def is_installed(r: Evaluator, declaration: Decl) -> bool:
@@ -28,6 +28,23 @@ def name_of(r: Evaluator, callee: Value) -> v.LibraryName | None:
     if not is_installed(r, declaration):
         return None
     return v.LibraryName(declaration.name, (), qualifier_of(declaration), source, is_standard=False)
+
+
+def is_option(r: Evaluator, unit: Unit, key: Expr) -> bool:
+    """Whether a key's object goes straight to a library that was told no type of ours. `r` is a plain resolver.
+
+    Such a key cannot become a use of ours, so reading the library for it would only cost time.
+    """
+    row = unit.rows[key]
+    while isinstance(row, e.Member | e.InstanceOf | e.ElementOf):
+        row = unit.rows[row.receiver if isinstance(row, e.Member) else row.operand]
+    if isinstance(row, e.ArgumentOf) and not (row.result or row.earlier):
+        callee = r.evaluate(unit, row.callee)
+    else:
+        callee = r.imported(unit, row) if isinstance(row, e.Imported) else UNKNOWN
+    while isinstance(callee, v.LibraryName) and not callee.arguments and not callee.is_module:
+        callee = callee.source
+    return isinstance(callee, v.LibraryName) and callee.is_module
 
 
 def defined_member(

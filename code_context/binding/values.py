@@ -208,7 +208,16 @@ def _inner(value: Value) -> tuple[Value, ...]:
 
 
 def _weight(value: Value) -> int:
-    return 1 + sum(map(_weight, _inner(value)))
+    """Counted only until it is too much. This runs for every generic value, so the commonest kind is spelt out."""
+    values = [value]
+    for each in values:  # It grows.
+        if type(each) is InstanceValue and not each.bound:
+            values += each.arguments
+        elif each is not UNKNOWN:
+            values += _inner(each)
+        if len(values) > _HEAVIEST:
+            break
+    return len(values)
 
 
 def union(values: Iterable[Value]) -> Value:

@@ -6,6 +6,7 @@ customs are written for, so this one is asked only where that leaves a doubt.
 """
 
 import contextlib
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
@@ -50,6 +51,7 @@ class WideResolver(Resolver):
         super().__init__(home, book, deadline)
         self._beyond = beyond
         self._home, self._here = home, home.mount
+        self._listed_at_home = functools.cache(home.listed_under)
         self._mounted = {home.mount: home}
         self._customs_at: dict[tuple[int, str], Sequence[Customs]] = {}
 
@@ -142,7 +144,7 @@ class WideResolver(Resolver):
         key = key_of(register, name)
         rows = dict(self.sources.listed_under(key))
         if self.sources is not self._home and not self._names_by_folder(family):
-            rows |= self._home.listed_under(key)
+            rows |= self._listed_at_home(key)
         for each in self._beyond:
             rows |= each.listed_under(self, self._here, register, name, family)
         return {file_id: data for file_id, data in rows.items() if self.family(file_id) == family}

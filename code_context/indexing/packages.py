@@ -21,6 +21,7 @@ from code_context.indexing.parsers import EXTRACTORS, ContentOrder, Parsers
 from code_context.languages.installs import InstalledPackage
 from code_context.records import digest_of
 from code_context.sources.text import Skipped
+from code_context.store.database import DamagedDatabase
 from code_context.store.index import FileRow, Index
 from code_context.store.project_database import ProjectDatabase
 
@@ -50,6 +51,7 @@ class PackageIndex:
         self._seen: dict[tuple[Path, str], _Seen] = {}  # By the folder of a copy, and the path in it.
         self._stored: dict[str, tuple[bytes, FileRow]] = {}  # Mirrors a part of the database.
         self._mounts: dict[Path, int] = {}
+        self._epoch: str | None = None
 
     def mount_of(self, package: InstalledPackage) -> int:
         """Each copy has its own, since its imports are resolved from where it lies."""
@@ -92,22 +94,31 @@ class PackageIndex:
         """An index that has these files, and whichever others were parsed before, all as this copy has them now."""
         with contextlib.ExitStack() as stack:
             with cancellation.holding(self._lock):
-                with self.database.snapshot() as index:
+                with self.read() as index:
                     earlier = list(index.paths)
                 wanted = [it for it in dict.fromkeys([*paths, *earlier]) if package.holds(it) and is_allowed(it)]
                 loaded = self.load(package, wanted, deadline)
                 if gone := [path for path in earlier if path not in loaded.rows]:
                     self.forget()
                     self.database.drop(gone)
-                index = stack.enter_context(self.database.snapshot())
+                index = stack.enter_context(self.read())
             index.root = package.folder
             yield index, loaded
 
     def paths_with_key(self, key: int) -> list[str]:
         """Where a symbol or a chunk was when it was last read."""
-        with self.database.snapshot() as index:
+        with self.read() as index:
             found = index.symbols_with_key(key) or index.chunks_with_key(key)
             return [index.files[it.file_id].path for it in found]
+
+    @contextlib.contextmanager
+    def read(self) -> Iterator[Index]:
+        """Ids start afresh in a database that was deleted meanwhile, so nothing that is known by them can be kept."""
+        with self.database.snapshot() as index:
+            if self._epoch not in (None, index.epoch):
+                raise DamagedDatabase(self.database.path, "it was deleted or replaced")
+            self._epoch = index.epoch
+            yield index
 
     def forget(self) -> None:
         """What is kept in memory. The next question compares each file's content again."""
@@ -132,7 +143,7 @@ class PackageIndex:
                 self._stored.pop(path, None)
             self.database.apply(outcomes)
             skipped |= {each.path: each.skip_reason for each in outcomes if each.skip_reason}
-        with self.database.snapshot() as index:
+        with self.read() as index:
             for path in contents.keys() & index.paths.keys():
                 rows[path] = index.paths[path]
                 self._stored[path] = digests[path], rows[path]

@@ -55,10 +55,7 @@ class InstalledPackage:
 
     def owns(self, path: str) -> bool:
         """Whether a file at this path would be one of its sources."""
-        if not (self.is_source(path) and is_plain(path) and self._is_in_a_part(path)):
-            return False
-        *folders, name = path.split("/")
-        return all(map(_is_its_folder, folders)) and reasons.for_file_name(name) is None
+        return self.is_source(path) and self._is_in_a_part(path) and _is_harmless(path)
 
     def holds(self, path: str) -> bool:
         return self.owns(path) and self.files.is_file(path)
@@ -87,6 +84,12 @@ class InstalledPackage:
 
 def _is_under(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+@lru_cache(4096)
+def _is_harmless(path: str) -> bool:
+    *folders, name = path.split("/")
+    return is_plain(path) and all(map(_is_its_folder, folders)) and reasons.for_file_name(name) is None
 
 
 def _is_its_folder(name: str) -> bool:

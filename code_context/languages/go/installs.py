@@ -60,9 +60,10 @@ class GoInstalls(Installs):
         self._packages: dict[tuple[Path, str], InstalledPackage | None] = {}
         self._required_by: dict[InstalledPackage, _Module] = {}
 
-    @property
+    @cached_property
     def exists(self) -> bool:
-        return bool(self._modules)
+        has_own = (it.manifest.replacing_folders or os.path.isdir(it.folder / "vendor") for it in self._modules)
+        return bool(self._modules and (self._caches or any(has_own)))
 
     def named(self, name: str, version: str | None) -> Iterable[InstalledPackage]:
         """A module's path, that of a package in it, or its last word."""

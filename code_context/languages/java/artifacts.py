@@ -4,13 +4,15 @@ import re
 import tomllib
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from code_context import cancellation
-from code_context.languages.installs import folder_from
+from code_context.languages.installs import folder_from, real
 from code_context.sources.package_files import names_in, read_record
+from code_context.sources.text import UNSETTLED, stamp_of
 
 _PART = r"\w[\w.+-]*"
 _COORDINATES = re.compile(rf"""(?:^|["'])({_PART}):({_PART})(?::([\w.+${{}}-]+))?(?=["'=:@])""", re.MULTILINE)
@@ -18,6 +20,7 @@ _ASSIGNED = re.compile(rf"""\b([\w.]+) *= *["']?({_PART})["']? *$""", re.MULTILI
 _PROPERTY = re.compile(r"\$\{([^}]+)\}|\$(\w+)")
 _MOST_ARTIFACTS = 600
 _MOST_ANCESTORS = 12
+_PROPERTIES, _CATALOGUE = "gradle.properties", "gradle/libs.versions.toml"
 GRADLE_FILES = ("gradle.lockfile", "build.gradle", "build.gradle.kts")
 
 
@@ -36,8 +39,12 @@ class _Pom(NamedTuple):
     required: list[Artifact]
 
 
+def _xml(text: str) -> ElementTree.Element:
+    return ElementTree.fromstring(text.encode(), ElementTree.XMLParser(encoding="utf-8"))
+
+
 def _read_pom(text: str) -> _Pom:
-    root = ElementTree.fromstring(text.encode(), ElementTree.XMLParser(encoding="utf-8"))
+    root = _xml(text)
 
     def artifact(node: ElementTree.Element) -> Artifact:
         found = [(node.findtext(f"{{*}}{it}") or "").strip() for it in ("groupId", "artifactId", "version", "scope")]
@@ -70,30 +77,77 @@ class _Effective(NamedTuple):
     required: list[Artifact]
 
 
-class Repositories:
-    """Maven's local repository and Gradle's cache, for one question."""
+class _Build(NamedTuple):
+    """A project's files, and where Maven and Gradle keep what they download."""
 
-    def __init__(self) -> None:
-        self._maven = folder_from("MAVEN_REPO_LOCAL", Path.home() / ".m2/repository")
-        self._gradle = [
-            it / "caches/modules-2/files-2.1" for it in folder_from("GRADLE_USER_HOME", Path.home() / ".gradle")
-        ]
+    poms: tuple[Path, ...]
+    gradle_folders: tuple[Path, ...]
+    maven: tuple[Path, ...]
+    gradle: tuple[Path, ...]
+
+
+def source_jars(poms: Iterable[Path], gradle_folders: Iterable[Path]) -> dict[Artifact, Path]:
+    """Of what a build depends on, those whose sources are there."""
+    home = Path.home()
+    maven = list(
+        filter(
+            Path.is_dir, [read_record(real(home / ".m2/settings.xml"), _local_repository) or home / ".m2/repository"]
+        )
+    )
+    gradle = [it / "caches/modules-2/files-2.1" for it in folder_from("GRADLE_USER_HOME", home / ".gradle")]
+    if not (maven or gradle):
+        return {}
+    build = _Build(tuple(poms), tuple(gradle_folders), tuple(maven), tuple(gradle))
+    kept = _kept_for(build)
+    found = kept[0] if kept else None
+    if found is None or not found.is_current():
+        kept[:] = [found := _Resolution(build)]
+    return found.jars
+
+
+def _local_repository(settings: str) -> Path | None:
+    named = (_xml(settings).findtext("{*}localRepository") or "").strip()
+    return Path(named.replace("${user.home}", str(Path.home()))) if named else None
+
+
+@lru_cache(16)
+def _kept_for(_build: _Build) -> "list[_Resolution]":
+    """A place for the latest."""
+    return []
+
+
+class _Resolution:
+    """It reads hundreds of POMs, so it is kept until any file or folder that it looked at changes."""
+
+    def __init__(self, build: _Build) -> None:
+        self._maven, self._gradle = build.maven, build.gradle
+        self._stamps: dict[str, int | None] = {}
         self._own: dict[tuple[str, str], _Pom] = {}
         self._effective: dict[Artifact, _Effective] = {}
+        for folder in build.gradle_folders:
+            for name in (*GRADLE_FILES, _PROPERTIES, _CATALOGUE):
+                self._seen(folder / name)
+        artifacts = self._used_by(map(self._seen, build.poms), build.gradle_folders)
+        self.jars = {it: real(jar) for it in artifacts if (jar := self._file(it, "-sources.jar"))}
+        self._effective.clear()
 
-    def __bool__(self) -> bool:
-        return bool(self._maven or self._gradle)
+    def is_current(self) -> bool:
+        return all(stamp != UNSETTLED and stamp == stamp_of(path) for path, stamp in self._stamps.items())
 
-    def file(self, artifact: Artifact, ending: str) -> Path | None:
+    def _seen(self, path: Path) -> Path:
+        self._stamps.setdefault(str(path), stamp_of(path))
+        return path
+
+    def _file(self, artifact: Artifact, ending: str) -> Path | None:
         if not all(re.fullmatch(_PART, it) and ".." not in it for it in artifact[:3]):
             return None
         group, name, version, _ = artifact
         folders = [it / group.replace(".", "/") / name / version for it in self._maven]
-        for cache in self._gradle:
-            folders += (cache / group / name / version / it for it in names_in(cache / group / name / version))
-        return next(filter(Path.is_file, (it / f"{name}-{version}{ending}" for it in folders)), None)
+        for cached in (self._seen(it / group / name / version) for it in self._gradle):
+            folders += (cached / it for it in names_in(cached))
+        return next(filter(Path.is_file, (self._seen(it / f"{name}-{version}{ending}") for it in folders)), None)
 
-    def used_by(self, poms: Iterable[Path], gradle_folders: Iterable[Path]) -> list[Artifact]:
+    def _used_by(self, poms: Iterable[Path], gradle_folders: Iterable[Path]) -> list[Artifact]:
         """With what they bring along. As in Maven, the nearest mention of an artifact settles its version."""
         own = list(filter(None, (read_record(it, _read_pom) for it in poms)))
         self._own = {(it.itself.group or (it.parent.group if it.parent else ""), it.itself.name): it for it in own}
@@ -112,12 +166,12 @@ class Repositories:
 
     def _only_version(self, artifact: Artifact) -> str:
         """A Gradle plug-in may choose it, and that is code."""
-        caches = self._gradle if all(re.fullmatch(_PART, it) for it in artifact[:2]) else []
-        versions = [it for cache in caches for it in names_in(cache / artifact.group / artifact.name)]
+        caches = self._gradle if all(re.fullmatch(_PART, it) for it in artifact[:2]) else ()
+        versions = [it for cache in caches for it in names_in(self._seen(cache / artifact.group / artifact.name))]
         return versions[0] if len(versions) == 1 else ""
 
     def _pom(self, artifact: Artifact) -> _Pom | None:
-        path = None if artifact[:2] in self._own else self.file(artifact, ".pom")
+        path = None if artifact[:2] in self._own else self._file(artifact, ".pom")
         return read_record(path, _read_pom) if path else self._own.get(artifact[:2])
 
     def _of(self, artifact: Artifact) -> _Effective:
@@ -144,11 +198,11 @@ class Repositories:
 
 def _in_gradle_files(folders: list[Path]) -> Iterator[Artifact]:
     """A lock file has the last word. A build file is a program, so only what it spells out is seen."""
-    texts = [read_record(it / name, str) or "" for name in (*GRADLE_FILES, "gradle.properties") for it in folders]
+    texts = [read_record(it / name, str) or "" for name in (*GRADLE_FILES, _PROPERTIES) for it in folders]
     properties = dict(it for text in texts for it in _ASSIGNED.findall(text))
     yield from (_filled(Artifact(*it), properties) for text in texts for it in _COORDINATES.findall(text))
     for folder in folders:
-        yield from read_record(folder / "gradle/libs.versions.toml", _read_catalogue) or ()
+        yield from read_record(folder / _CATALOGUE, _read_catalogue) or ()
 
 
 def _read_catalogue(text: str) -> list[Artifact]:

@@ -8,8 +8,8 @@ from code_context.binding import values as v
 from code_context.binding.interface import Evaluator
 from code_context.binding.values import Value
 from code_context.facts.listings import Register
-from code_context.languages.installs import InstalledPackage, Installs, PackageFile, real
-from code_context.languages.java.artifacts import GRADLE_FILES, Repositories
+from code_context.languages.installs import InstalledPackage, Installs, PackageFile
+from code_context.languages.java.artifacts import GRADLE_FILES, source_jars
 
 _SUFFIXES = (".java", ".kt")
 # Where a jar's packages start. One for several of Kotlin's platforms has a folder for each.
@@ -65,13 +65,9 @@ class JarInstalls(Installs):
     @cached_property
     def _jars(self) -> list[InstalledPackage]:
         poms, builds = self.folders_with("pom.xml"), self.folders_with(*GRADLE_FILES)
-        if not (poms or builds) or not (repositories := Repositories()):
-            return []
-        artifacts = repositories.used_by(
-            (it / "pom.xml" for it in poms), builds and dict.fromkeys([self.site.root, *builds])
-        )
+        gradle_folders = dict.fromkeys([self.site.root, *builds] if builds else ())
+        jars = source_jars((it / "pom.xml" for it in poms), gradle_folders) if poms or builds else {}
         return [
-            InstalledPackage(self.family, f"{it.group}/{it.name}", it.version, real(jar), _is_source, is_in_store=True)
-            for it in artifacts
-            if (jar := repositories.file(it, "-sources.jar"))
+            InstalledPackage(self.family, f"{it.group}/{it.name}", it.version, jar, _is_source, is_in_store=True)
+            for it, jar in jars.items()
         ]

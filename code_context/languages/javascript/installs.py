@@ -17,7 +17,7 @@ from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE
 from code_context.facts.listings import Register
 from code_context.languages.installs import InstalledPackage, Installs, PackageFile, Site, folder_from, real
-from code_context.languages.javascript.files import is_typescript
+from code_context.languages.javascript.files import is_declaration, is_typescript
 from code_context.languages.javascript.manifests import Document, Patterns, best_match, read_json, strings, table
 from code_context.languages.javascript.modules import is_part_of_node
 from code_context.languages.javascript.packages import split_specifier
@@ -110,7 +110,10 @@ class NodeInstalls(Installs):
         """What a module attaches to its types stands in the same file."""
         holder = self.site.package_of(here)
         file = r.sources.files.get(here)
-        return [PackageFile(holder, file.path)] if holder and file and register in ("attached", "published") else []
+        if not (holder and file):
+            return []
+        may_list = register == "published" or (register == "attached" and not is_declaration(file.path))
+        return [PackageFile(holder, file.path)] if may_list else []
 
     def module_named(self, r: Evaluator, names: Sequence[str]) -> Value | None:
         specifier = "/".join(names)

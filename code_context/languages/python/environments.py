@@ -18,6 +18,7 @@ from code_context.sources.text import stamp_of
 _USUAL_NAMES = (".venv", "venv", "env")
 _RECORDED_SOURCE = re.compile(r'^"?([^",\n]+\.(?:pyi?|pth))"?,', re.MULTILINE)
 _FINDER_ENTRY = re.compile(r"""["']([\w.]+)["']\s*[:,]\s*["']((?:/|[A-Za-z]:)[^"'\n]*)["']""")
+_POETRYS_NAME = re.compile(r"-([\w-]{8})-py[\d.]+t?$")
 _PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 # How far above an editable package's import root its manifest may be.
 _FOLDERS_TO_A_MANIFEST = 3
@@ -36,35 +37,44 @@ def canonical(name: str) -> str:
 
 def environment_in(folder: Path) -> Path | None:
     """Its `site-packages`. An environment may have any name, and may be a link."""
-    for name in _names_of_environments(folder):
-        if found := _site_packages(real(folder / name)):
-            return found
-    return None
+    stamp = stamp_of(folder)
+    names = (_names_of_environments if stamp else _names_of_environments.__wrapped__)(folder, stamp)
+    return next(filter(None, (_site_packages(real(folder / name)) for name in names)), None)
 
 
-def _names_of_environments(folder: Path) -> Iterator[str]:
-    yield from (name for name in _USUAL_NAMES if os.path.isdir(f"{folder}/{name}"))
-    for name in names_in(folder):
-        if any(os.path.exists(f"{folder}/{name}/{marker}") for marker in reasons.ENVIRONMENT_MARKERS):
-            yield name
+@lru_cache(4096)
+def _names_of_environments(folder: Path, _stamp: int | None) -> list[str]:
+    names = names_in(folder)
+    markers = reasons.ENVIRONMENT_MARKERS
+    marked = (name for name in names if any(os.path.exists(f"{folder}/{name}/{it}") for it in markers))
+    return list(dict.fromkeys([*(name for name in _USUAL_NAMES if name in names), *marked]))
 
 
-def stored_environment(folder: Path, kept_in: list[Path]) -> Path | None:
-    """The one that Poetry, Pipenv or virtualenvwrapper keeps for a project, outside it."""
-    digest = base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(os.path.normcase(folder))).digest()).decode()[:8]
-    for store in kept_in:
-        names = names_in(store)
-        poetrys = [name for name in names if f"-{digest}-py" in name]
-        active = read_record(store / "envs.toml", tomllib.loads) or {}
-        chosen = [f"{name}-py{it.get('minor')}" for name, it in active.items() if isinstance(it, dict)]
-        poetrys.sort(key=lambda name: (name in chosen, len(name), name), reverse=True)
-        others = (it for it in names if read_record(store / it / ".project", str.strip) == str(folder))
-        if name := next(iter(poetrys or others), None):
-            return _site_packages(real(store / name))
-    return None
+class StoredEnvironments:
+    """Those that Poetry, Pipenv and virtualenvwrapper keep outside their projects. It lasts for one question."""
+
+    def __init__(self) -> None:
+        self.stores = _stores()
+        self._by_digest: dict[str, Path] = {}
+        self._by_project: dict[str, Path] = {}
+        for store in self.stores:
+            active = read_record(store / "envs.toml", tomllib.loads) or {}
+            chosen = [f"{name}-py{it.get('minor')}" for name, it in active.items() if isinstance(it, dict)]
+            # The last wins: the one that `poetry env use` chose, or else that of the newest Python.
+            for name in sorted(names_in(store), key=lambda name: (name in chosen, len(name), name)):
+                if match := _POETRYS_NAME.search(name):
+                    self._by_digest[match[1]] = store / name
+                elif project := read_record(store / name / ".project", str.strip):
+                    self._by_project[project] = store / name
+
+    def of(self, project: Path) -> Path | None:
+        """Its `site-packages`."""
+        digest = base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(os.path.normcase(project))).digest())
+        found = self._by_digest.get(digest.decode()[:8]) or self._by_project.get(str(project))
+        return _site_packages(real(found)) if found else None
 
 
-def stores() -> list[Path]:
+def _stores() -> list[Path]:
     home = Path.home()
     configs = folder_from("POETRY_CONFIG_DIR", home / ".config/pypoetry", home / "Library/Application Support/pypoetry")
     configured = filter(None, (read_record(each / "config.toml", _configured_store) for each in configs))

@@ -148,20 +148,20 @@ class PythonInstalls(Installs):
     def _search(self, folder: Path) -> _Search:
         if folder not in self._by_environment:
             is_outside = not folder.is_relative_to(self.site.root)
-            is_in_store = is_outside and any(map(folder.is_relative_to, self._stores))
+            is_in_store = is_outside and any(map(folder.is_relative_to, self._stored.stores))
             self._by_environment[folder] = _Search(environments.environment_at(folder), self.site.root, is_in_store)
         return self._by_environment[folder]
 
     @cached_property
-    def _stores(self) -> list[Path]:
-        return environments.stores()
+    def _stored(self) -> environments.StoredEnvironments:
+        return environments.StoredEnvironments()
 
     @cached_property
     def _folders(self) -> dict[str, Path]:
         """The `site-packages` of each folder that has one, the outermost first. A key ends in a slash."""
         root, found = self.site.root, dict[str, Path]()
         for folder in dict.fromkeys([root, *self.folders_with(*_MARKS_A_PROJECT)]):
-            if packages := environments.environment_in(folder) or environments.stored_environment(folder, self._stores):
+            if packages := environments.environment_in(folder) or self._stored.of(folder):
                 found[f"{folder.as_posix()}/"] = packages
         for inner in [root, *root.parents][:_FOLDERS_ABOVE]:
             if found or os.path.exists(inner / ".git"):

@@ -69,9 +69,10 @@ class CargoInstalls(Installs):
         self._origins: dict[InstalledPackage, tuple[Path, _Locked]] = {}
         self._imported: dict[InstalledPackage, None] = {}
 
-    @property
+    @cached_property
     def exists(self) -> bool:
-        return bool(self._locks)
+        stores = [home / name for home in self._homes for name in ("registry", "git")]
+        return any(map(Path.is_dir, [*stores, *(it / "vendor" for it in self._crate_folders)])) and bool(self._locks)
 
     def named(self, name: str, version: str | None) -> Iterable[InstalledPackage]:
         """The versions that the project's own crates use come first."""
@@ -157,13 +158,17 @@ class CargoInstalls(Installs):
                 yield InstalledPackage(self.family, locked.name, locked.version, folder, _is_source, ("",), is_in_store)
 
     def _stored(self, locked: _Locked) -> Iterator[Path]:
-        for home in folder_from("CARGO_HOME", Path.home() / ".cargo"):
+        for home in self._homes:
             if revision := re.fullmatch(r"git\+.*#([0-9a-f]{7})[0-9a-f]*", locked.source):
                 for checkout in home.glob(f"git/checkouts/*/{revision[1]}*"):
                     yield from (it.parent for pattern in _CHECKOUT_PATTERNS for it in sorted(checkout.glob(pattern)))
             else:
                 sources = home / "registry/src"
                 yield from (sources / each / f"{locked.name}-{locked.version}" for each in names_in(sources))
+
+    @cached_property
+    def _homes(self) -> list[Path]:
+        return folder_from("CARGO_HOME", Path.home() / ".cargo")
 
     @cached_property
     def _crate_folders(self) -> list[Path]:
