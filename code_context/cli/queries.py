@@ -26,6 +26,7 @@ Limit = Annotated[int | None, typer.Option("--limit", "-n", min=1, max=limits.PA
 Cursor = Annotated[str | None, typer.Option("--cursor", help="Go on from where a reply ended.")]
 Under = Annotated[str | None, typer.Option("--path", help="Only this folder, file or glob.")]
 Language = Annotated[str | None, typer.Option("--language", "-l", help="Only this language.")]
+Package = Annotated[str | None, typer.Option("--package", help="Look in this installed dependency.")]
 
 
 def search(
@@ -34,6 +35,7 @@ def search(
     everywhere: Everywhere = False,
     path: Under = None,
     language: Language = None,
+    package: Package = None,
     explain: Annotated[bool, typer.Option("--explain", help="Itemise each score.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show each hit's whole source.")] = False,
     limit: Limit = None,
@@ -42,7 +44,7 @@ def search(
 ) -> None:
     """Find code by what it does, by a name or by a traceback."""
     project_id = chosen_project(project, everywhere)
-    question = {"query": _query(words), "path": as_typed_here(path, project_id), "language": language}
+    question = {"query": _query(words), "language": language, **_where(project_id, path, package)}
     shown = {"explain": explain, "verbose": verbose, "limit": limit, "cursor": cursor}
     _ask("search_code", project_id, question | shown, "hits", as_json)
 
@@ -61,13 +63,14 @@ def grep(
     ] = 0,
     path: Under = None,
     language: Language = None,
+    package: Package = None,
     limit: Limit = None,
     cursor: Cursor = None,
     as_json: AsJson = False,
 ) -> None:
     """Find the lines that hold a text or match a regular expression."""
     project_id = chosen_project(project, everywhere)
-    question = {"query": text, "mode": mode, "path": as_typed_here(path, project_id), "language": language}
+    question = {"query": text, "mode": mode, "language": language, **_where(project_id, path, package)}
     shown = {"ignore_case": ignore_case, "context": context or None, "limit": limit, "cursor": cursor}
     _ask("search_text", project_id, question | shown, "hits", as_json)
 
@@ -76,12 +79,13 @@ def symbol(
     name: Symbol,
     project: Project = None,
     everywhere: Everywhere = False,
+    package: Package = None,
     limit: Limit = None,
     cursor: Cursor = None,
     as_json: AsJson = False,
 ) -> None:
     """Find where a name is defined."""
-    question = {"symbol": name, "limit": limit, "cursor": cursor}
+    question = {"symbol": name, "package": package, "limit": limit, "cursor": cursor}
     _ask("find_symbol", chosen_project(project, everywhere), question, "symbols", as_json)
 
 
@@ -116,6 +120,11 @@ def call(
     elif tool not in WITHOUT_PROJECT and "project_id" not in given:
         given["project_id"] = chosen_project()
     show_answer(*_answer(tool, given), as_json)
+
+
+def _where(project_id: str, path: str | None, package: str | None) -> Json:
+    """A path in a package has nothing to do with the working folder."""
+    return {"package": package, "path": path if package else as_typed_here(path, project_id)}
 
 
 def _ask(tool: str, project_id: str, question: Json, listed: str, as_json: bool) -> None:

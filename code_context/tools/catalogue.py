@@ -77,7 +77,8 @@ _OPENING = (
     "Pass your repository's absolute path as project_id; no set-up call is needed. "
 )
 _CHOOSING = (
-    "Behaviour, a bug report or a traceback: search_code. A known name: find_symbol. Exact text: search_text. "
+    "Behaviour, a bug report or a traceback: search_code. A known name, a library's too: find_symbol. "
+    "Exact text: search_text. "
     "Starting a task: get_context. Before changing shared code: find_references or analyze_impact. "
     "Read source with get_chunk before editing it."
 )

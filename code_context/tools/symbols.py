@@ -143,7 +143,7 @@ def find_symbol(
     cursor: Cursor = None,
     package: Package = None,
 ) -> Definitions:
-    """Where a class, function, method or constant is defined: exact matches, then near ones. Use it for known names."""
+    """Where a class, function, method or constant is defined, here or in an installed library. For known names."""
     with call.open_many(project_id) as snapshots:
         libraries = LibrarySearch(snapshots, symbol, package)
         by_project = [

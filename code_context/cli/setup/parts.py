@@ -28,7 +28,8 @@ INSTRUCTIONS = f"""\
 {_BEGIN}
 ## Finding code
 Use the `code-context` MCP tools before grep or reading whole files. Pass the repository's full path as `project_id`.
-- A behaviour, a bug report or a traceback: `search_code`. A known name: `find_symbol`. Starting a task: `get_context`.
+- A behaviour, a bug report or a traceback: `search_code`. A known name, a library's too: `find_symbol`.
+  Starting a task: `get_context`.
 - Before renaming, removing or changing a signature: `find_references`. It accounts for every line that grep would show.
 - After editing: `analyze_impact` with `since="HEAD"` lists what is left to change, and the tests to run.
 {_END}"""

@@ -89,11 +89,8 @@ class _Build(NamedTuple):
 def source_jars(poms: Iterable[Path], gradle_folders: Iterable[Path]) -> dict[Artifact, Path]:
     """Of what a build depends on, those whose sources are there."""
     home = Path.home()
-    maven = list(
-        filter(
-            Path.is_dir, [read_record(real(home / ".m2/settings.xml"), _local_repository) or home / ".m2/repository"]
-        )
-    )
+    configured = read_record(real(home / ".m2/settings.xml"), _local_repository)
+    maven = [it for it in [configured or home / ".m2/repository"] if it.is_dir()]
     gradle = [it / "caches/modules-2/files-2.1" for it in folder_from("GRADLE_USER_HOME", home / ".gradle")]
     if not (maven or gradle):
         return {}
