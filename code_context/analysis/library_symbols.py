@@ -71,7 +71,7 @@ class LibraryLookup:
     def used(self, text: str, *, imports_only: bool = False) -> list[LibrarySymbol]:
         """What the project means by a name, or what stands under a qualified one."""
         query = lookup.parse_symbol(text)
-        if query.path or not any(self.libraries.all_installs()):
+        if query.path or (imports_only and query.qualifiers) or not any(self.libraries.all_installs()):
             return []
         if query.qualifiers and (found := self._symbols(self._under_qualifiers(query), query.name)):
             return found
@@ -223,7 +223,8 @@ class LibraryLookup:
 
     def _symbols(self, bindings: Iterable[Binding], name: str) -> list[LibrarySymbol]:
         bindings = list(bindings)
-        if found := self._of(it for each in bindings for it in each.declarations):
+        sure = self._of(it for each in bindings for it in each.declarations)
+        if found := sure or self._of(it for each in bindings for hit in each.doubtful for it in hit.declarations):
             return found
         modules = (
             it.scope

@@ -131,3 +131,17 @@ def test_a_damaged_index_of_a_package_is_built_again(new_engine, root):
     for file in engine.settings.home.glob("packages/*/*"):
         file.write_bytes(b"damaged" * 1000)
     assert defined(new_engine(), shop, "hidden") == ["post@1.0.0 index.js:1"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"\xff\xfe\x00junk", b"[]", b'{"packages": [7, {"name": 1}], "exports": [[{"a": null}]], "main": "\\u0000"}'],
+)
+def test_records_that_cannot_be_read_fail_no_question(engine, root, content):
+    records = """node_modules/post/package.json go.mod Cargo.toml Cargo.lock vendor/composer/installed.json composer.json
+        Gemfile Gemfile.lock .bundle/config pom.xml build.gradle gradle/libs.versions.toml""".split()  # noqa: SIM905
+    records += [f"{SITE}/post-1.dist-info/{name}" for name in ("METADATA", "RECORD", "top_level.txt")]
+    sources = {f"code.{suffix}": "\n" for suffix in ("go", "rs", "php", "rb", "java")}
+    shop = engine.add(root, APP | sources | dict.fromkeys(records, content))
+    assert [it.line for it in engine.find_references(shop, "hidden").mentions] == [1, 1]
+    assert_unreachable(engine, shop, "post")

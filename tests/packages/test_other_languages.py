@@ -104,6 +104,8 @@ def test_cargo_crates(engine, root, home):
         #- post-office-1.2.0/src/lib.rs
         mod client;
         pub use crate::client::Client;
+        #[macro_export]
+        macro_rules! stamp { () => {} }
         #- post-office-1.2.0/src/client.rs
         pub struct Client;
         impl Client {
@@ -138,10 +140,14 @@ def test_cargo_crates(engine, root, home):
         "Cargo.toml": '[package]\nname = "shop"\n[dependencies]\npost = { package = "post-office", version = "1" }\n',
         "Cargo.lock": lock,
         "src/main.rs": "use post::Client;\nfn main() { Client::open().send().json(); }\n",
+        "src/named.rs": "fn a() { post_office::stamp!(); }\n",
+        "src/other.rs": "fn b() { elsewhere::stamp!(); }\n",
     }
+    shop = engine.add(root, files)
+    assert listed(engine, shop, "stamp") == {"src/named.rs:1": "resolved", "src/other.rs:1": "possible"}
     check(
         engine,
-        engine.add(root, files),
+        shop,
         symbol="Reply.json",
         definition="wire@0.2.0 src/format.rs:2",
         use="src/main.rs:2",

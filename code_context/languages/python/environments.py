@@ -29,6 +29,12 @@ class Distribution(NamedTuple):
     version: str
     folder: Path  # What it is imported from.
     parts: tuple[str, ...]  # Its packages and modules there.
+    record: Path  # Its `.dist-info`.
+
+    def as_it_is_now(self) -> "Distribution":
+        """An edit inside its record leaves no trace on the environment's folder."""
+        described = read_record(self.record / "METADATA", _identity)
+        return self._replace(name=described[0], version=described[1]) if described else self
 
 
 def canonical(name: str) -> str:
@@ -105,7 +111,7 @@ class Environment:
         self.folder = folder
         self.by_name: dict[str, list[Distribution]] = {}
         self.by_first_name: dict[str, list[Distribution]] = {}  # By what an import of it starts with.
-        self._editable: list[tuple[str, str, list[str]]] = []
+        self._editable: list[tuple[Distribution, list[str]]] = []
         for entry in names_in(folder):
             if entry.endswith((".dist-info", ".egg-info")):
                 self._add(entry)
@@ -120,9 +126,9 @@ class Environment:
             tops = read_record(record / "top_level.txt", str.split) or [canonical(name).replace("-", "_")]
             parts = [it for top in tops for it in (top, f"{top}.py") if is_plain(it) and (self.folder / it).exists()]
         pointers = [it for it in parts if it.endswith(".pth") or it.startswith(("__editable__", "_editable_impl"))]
+        found = Distribution(name, version, self.folder, tuple(it for it in parts if it not in pointers), record)
         if pointers:
-            self._editable.append((name, version, pointers))
-        found = Distribution(name, version, self.folder, tuple(it for it in parts if it not in pointers))
+            self._editable.append((found, pointers))
         if found.parts:
             self.by_name.setdefault(canonical(name), []).append(found)
             for first in {first_name(it) for it in found.parts}:
@@ -130,13 +136,13 @@ class Environment:
 
     def editable(self) -> Iterator[Distribution]:
         """Their folders change without a trace in the environment, so they are looked at for each question."""
-        for name, version, pointers in self._editable:
+        for found, pointers in self._editable:
             by_root: dict[Path, list[str]] = {}
             for root, part in (it for pointer in pointers for it in _pointed_to(self.folder / pointer)):
                 by_root.setdefault(root, []).append(part)
             for root, parts in by_root.items():
-                if _is_source_of(root, name):
-                    yield Distribution(name, version, root, tuple(parts))
+                if _is_source_of(root, found.name):
+                    yield found._replace(folder=root, parts=tuple(parts))
 
 
 def environment_at(folder: Path) -> Environment:

@@ -64,9 +64,8 @@ class _Search:
     def _package(self, found: Distribution) -> InstalledPackage:
         if found not in self._packages:
             is_in_store = self._is_in_store and found.folder == self._environment.folder
-            self._packages[found] = InstalledPackage(
-                "python", found.name, found.version, found.folder, _is_source, found.parts, is_in_store
-            )
+            name, version, folder, parts, _ = found.as_it_is_now()
+            self._packages[found] = InstalledPackage("python", name, version, folder, _is_source, parts, is_in_store)
         return self._packages[found]
 
     def has(self, package: InstalledPackage) -> bool:

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from code_context.binding.interface import Evaluator
+from code_context.binding.library import words
 from code_context.binding.paths import joined
 from code_context.binding.units import Unit
 from code_context.binding.values import Value
@@ -23,6 +24,10 @@ from code_context.sources.package_files import is_plain, names_in, read_record
 _IN_A_STORE = re.compile(r".*(?:/registry/src/[^/]+|(?:^|/)vendor)/(?P<name>[\w-]+?)(?:-(?P<version>\d+\.[^/]+))?/")
 _IMPLEMENTED = re.compile(r"^[ \t]*(?:unsafe )?impl\b([^{;]{0,400})", re.MULTILINE)
 _MACRO = re.compile(r"\bmacro_rules! *(\w+)")
+_STANDARD_MACROS = words(
+    """assert assert_eq assert_ne cfg concat dbg debug_assert env eprint eprintln format include_str matches panic print
+    println todo unimplemented unreachable vec write writeln"""
+)
 # How far below the top of a git checkout a crate is looked for.
 _CHECKOUT_PATTERNS = ("Cargo.toml", "*/Cargo.toml", "*/*/Cargo.toml")
 
@@ -67,7 +72,6 @@ class CargoInstalls(Installs):
         super().__init__(site)
         self._packages: dict[tuple[Path, _Locked], InstalledPackage | None] = {}
         self._origins: dict[InstalledPackage, tuple[Path, _Locked]] = {}
-        self._imported: dict[InstalledPackage, None] = {}
 
     @cached_property
     def exists(self) -> bool:
@@ -77,8 +81,7 @@ class CargoInstalls(Installs):
     def named(self, name: str, version: str | None) -> Iterable[InstalledPackage]:
         """The versions that the project's own crates use come first."""
         for folder, lock in self._locks.items():
-            own = [it for each in lock.values() for it in each if not it.source]
-            direct = {it for each in own for it in _dependencies(lock, each)}
+            direct = _used_by_the_workspace(lock)
             found = [it for key, each in lock.items() if _in_code(key) == _in_code(name) for it in each]
             chosen = found if version else [it for it in found if it in direct] or found
             yield from filter(None, (self._package(folder, it) for it in chosen))
@@ -101,14 +104,14 @@ class CargoInstalls(Installs):
         return next((entry for each in packages for entry in self.entries(r, each)), None)
 
     def entries(self, r: Evaluator, package: InstalledPackage) -> Sequence[Value]:
-        self._imported[package] = None
         return list(filter(None, [self.module_of(r, package, _root_of(package))]))
 
     def listing(self, r: Evaluator, here: int, register: Register, name: str) -> Iterable[PackageFile]:
         holder = self.site.package_of(here)
         if register == "published" and name.startswith(f"{MACROS}."):
-            crates = [holder] if holder else list(self._imported)
-            return [it for each in crates for it in self.files_noting(each, _macros).get(name.partition(".")[2], ())]
+            macro = name.partition(".")[2]
+            crates = () if macro in _STANDARD_MACROS else [holder] if holder else self._direct
+            return [it for each in crates for it in self.files_noting(each, _macros).get(macro, ())]
         if holder and register == "attached":
             return self.files_noting(holder, _implemented_types).get(name, ())
         if holder and register == "module":
@@ -167,6 +170,11 @@ class CargoInstalls(Installs):
                 yield from (sources / each / f"{locked.name}-{locked.version}" for each in names_in(sources))
 
     @cached_property
+    def _direct(self) -> list[InstalledPackage]:
+        found = (self._package(at, it) for at, lock in self._locks.items() for it in _used_by_the_workspace(lock))
+        return list(dict.fromkeys(filter(None, found)))
+
+    @cached_property
     def _homes(self) -> list[Path]:
         return folder_from("CARGO_HOME", Path.home() / ".cargo")
 
@@ -178,6 +186,11 @@ class CargoInstalls(Installs):
     def _locks(self) -> dict[Path, _Lock]:
         found = ((it, read_record(it / "Cargo.lock", _read_lock)) for it in self._crate_folders)
         return {folder: lock for folder, lock in found if lock}
+
+
+def _used_by_the_workspace(lock: _Lock) -> list[_Locked]:
+    own = (it for each in lock.values() for it in each if not it.source)
+    return [it for each in own for it in _dependencies(lock, each)]
 
 
 def _dependencies(lock: _Lock, locked: _Locked) -> Iterator[_Locked]:

@@ -1,10 +1,15 @@
 """Rust: the module tree that `mod` builds from files, and the crates of a workspace."""
 
+import re
+from collections.abc import Sequence
+
 from code_context.binding import bindings as b
+from code_context.binding import outside
 from code_context.binding import values as v
 from code_context.binding.bindings import Binding
 from code_context.binding.interface import AnyModule, Evaluator, Rules, module_at
 from code_context.binding.paths import folders_up, joined
+from code_context.binding.sources import mount_of
 from code_context.binding.units import Decl, Unit
 from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
@@ -74,7 +79,8 @@ class RustRules(Rules):
             return super().global_name(r, unit, name, space)
         if (root := crates.library_named(unit.path, name)) and (crate := module_at(r, root)):
             return b.to_value(crate)
-        if r.is_wide and isinstance(installed := r.imported(unit, e.Imported(name, "provider")), v.ModuleValue):
+        may_be_beyond = r.is_wide and not name[:1].isupper()
+        if may_be_beyond and isinstance(installed := r.imported(unit, e.Imported(name, "provider")), v.ModuleValue):
             return b.to_value(installed)
         if crates.is_foreign(unit.path, name) and not name[:1].isupper():
             return b.to_value(v.LibraryName(name))
@@ -89,8 +95,17 @@ class RustRules(Rules):
             return b.to_value(v.LibraryName(f"{name}!")) if is_macro else self.global_name(r, unit, name, Space.TYPE)
         if name == "super" and isinstance(holder, v.ModuleValue):
             return b.to_value(self._parent(r, holder.scope))
-        macros = r.listed("published", macro_path(name), self.family)
+        home = holder.scope.file_id if isinstance(holder, v.ModuleValue) else unit.id
+        with r.within(home):
+            macros = r.listed("published", macro_path(name), self.family)
+        macros = [each for each in macros if mount_of(each.file_id) == mount_of(home)]
         return b.to_declarations(macros) if macros else b.ANY_TOP_LEVEL
+
+    def visible(self, r: Evaluator, unit: Unit, declarations: Sequence[Decl]) -> tuple[list[Decl], list[Decl]]:
+        """Macros are found by name alone, so another crate's is certain only where the file names that crate."""
+        sure, unsure = super().visible(r, unit, declarations)
+        unsure += [each for each in sure if outside.is_installed(r, each) and not _names_its_crate(r, unit, each)]
+        return [each for each in sure if each not in unsure], unsure
 
     def is_for_tests(self, r: Evaluator, unit: Unit) -> bool:
         mounts = self._mounts(r, unit)
@@ -110,6 +125,14 @@ class RustRules(Rules):
             around += {r.unit(mount.file_id) for mount in self._mounts(r, each)}.difference(around)
         below = home.folder if self._owns_folder(r, home) else home.path.removesuffix(".rs")
         return home in around or not below or unit.path.startswith(f"{below}/")
+
+
+def _names_its_crate(r: Evaluator, unit: Unit, macro: Decl) -> bool:
+    crate = r.sources_of(macro.file_id)
+    if crate.mount == mount_of(unit.id):
+        return True
+    path = rf"\b{re.escape(crate.name.replace('-', '_'))}::(?:\{{[^;]{{0,2000}}?\b)?{re.escape(macro.name)}\b"
+    return re.search(path, r.sources_of(unit.id).text(unit.id)) is not None
 
 
 def _first_module(r: Evaluator, paths: list[str]) -> Value:
