@@ -44,7 +44,8 @@ class _Seen(NamedTuple):
 
 
 class PackageIndex:
-    def __init__(self, folder: Path, parsers: Parsers) -> None:
+    def __init__(self, folder: Path, parsers: Parsers, on_open: Callable[["PackageIndex"], None]) -> None:
+        self._on_open = on_open
         self.database = ProjectDatabase(folder, Path())
         self._parsers = parsers
         self._lock = threading.RLock()
@@ -114,6 +115,7 @@ class PackageIndex:
     @contextlib.contextmanager
     def read(self) -> Iterator[Index]:
         """Ids start afresh in a database that was deleted meanwhile, so nothing that is known by them can be kept."""
+        self._on_open(self)
         with self.database.snapshot() as index:
             if self._epoch not in (None, index.epoch):
                 raise DamagedDatabase(self.database.path, "it was deleted or replaced")
@@ -164,17 +166,20 @@ class PackageStore:
         with self._lock:
             if key not in self._indexes:
                 name = hashlib.blake2b(repr(key).encode(), digest_size=10).hexdigest()
-                self._indexes[key] = PackageIndex(self._folder / name, self._parsers)
+                self._indexes[key] = PackageIndex(self._folder / name, self._parsers, self._note_open)
             index = self._indexes[key]
             if index not in self._used:
                 self._used.add(index)
                 with contextlib.suppress(OSError):
                     os.utime(index.database.folder)
+        return index
+
+    def _note_open(self, index: PackageIndex) -> None:
+        with self._lock:
             self._open[index] = None
             self._open.move_to_end(index)
             if len(self._open) > _OPEN_PACKAGES:
                 self._open.popitem(last=False)[0].database.release()
-        return index
 
     def discard(self, database: Path) -> bool:
         """Delete a damaged index, and say whether it was one of these. Call outside any snapshot."""

@@ -138,8 +138,8 @@ def test_a_damaged_index_of_a_package_is_built_again(new_engine, root):
     [b"", b"\xff\xfe\x00junk", b"[]", b'{"packages": [7, {"name": 1}], "exports": [[{"a": null}]], "main": "\\u0000"}'],
 )
 def test_records_that_cannot_be_read_fail_no_question(engine, root, content):
-    records = """node_modules/post/package.json go.mod Cargo.toml Cargo.lock vendor/composer/installed.json composer.json
-        Gemfile Gemfile.lock .bundle/config pom.xml build.gradle gradle/libs.versions.toml""".split()  # noqa: SIM905
+    records = """node_modules/post/package.json go.mod Cargo.toml Cargo.lock vendor/composer/installed.json
+        composer.json Gemfile Gemfile.lock .bundle/config pom.xml build.gradle gradle/libs.versions.toml""".split()  # noqa: SIM905
     records += [f"{SITE}/post-1.dist-info/{name}" for name in ("METADATA", "RECORD", "top_level.txt")]
     sources = {f"code.{suffix}": "\n" for suffix in ("go", "rs", "php", "rb", "java")}
     shop = engine.add(root, APP | sources | dict.fromkeys(records, content))

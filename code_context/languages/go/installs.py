@@ -29,7 +29,7 @@ from code_context.sources.package_files import is_plain, read_record
 _MAJOR_VERSION = re.compile(r"[./]v\d+$")
 _IN_A_STORE = re.compile(r".*(?:^|/)(?:pkg/mod|vendor)/")
 # The names in a declaration at the top of a file, or in a group of them; and a method's receiver.
-_DECLARED = re.compile(r"^(?:(?:func|type|var|const) +|\t| {2,4})(\w[\w, ]*)|^func *\(([^)]*)\)", re.MULTILINE)
+_DECLARED = re.compile(r"^(?:(?:func|type|var|const) +|\t| {2,4})(\w[\w, ]*)|^func *\(([^)]{0,200})\)", re.MULTILINE)
 
 
 def _is_source(path: str) -> bool:

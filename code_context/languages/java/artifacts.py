@@ -16,7 +16,7 @@ from code_context.sources.text import UNSETTLED, stamp_of
 
 _PART = r"\w[\w.+-]*"
 _COORDINATES = re.compile(rf"""(?:^|["'])({_PART}):({_PART})(?::([\w.+${{}}-]+))?(?=["'=:@])""", re.MULTILINE)
-_ASSIGNED = re.compile(rf"""\b([\w.]+) *= *["']?({_PART})["']? *$""", re.MULTILINE)
+_ASSIGNED = re.compile(rf"""\b([\w.]{{1,100}}) *= *["']?({_PART})["']? *$""", re.MULTILINE)
 _PROPERTY = re.compile(r"\$\{([^}]+)\}|\$(\w+)")
 _MOST_ARTIFACTS = 600
 _MOST_ANCESTORS = 12

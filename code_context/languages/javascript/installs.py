@@ -32,6 +32,7 @@ _UNTYPED = (".js", ".mjs", ".cjs", ".jsx")
 # Where pnpm and Bun keep every version, each in a folder that is named after it.
 _ISOLATED_STORES = (".pnpm", ".bun")
 _FILES_OF_GLOBALS = ("globals.d.ts", "index.d.ts")
+_DEEPEST_CONDITION = 10
 _KEPT_FIELDS = ("name", "version", "exports", "imports", "types", "typings", "typesVersions", "module", "main")
 
 
@@ -278,12 +279,12 @@ def _exported(patterns: Patterns, specifier: str, wanted: _Wanted) -> list[str]:
     return [each.replace("*", match[1]) for each in dict.fromkeys(targets)]
 
 
-def _targets(entry: object, conditions: set[str]) -> Iterator[str]:
+def _targets(entry: object, conditions: set[str], depth: int = _DEEPEST_CONDITION) -> Iterator[str]:
     if isinstance(entry, str):
         yield entry
     inner = entry if isinstance(entry, list) else [it for key, it in table(entry).items() if key in conditions]
-    for each in inner:
-        yield from _targets(each, conditions)
+    for each in inner if depth else ():
+        yield from _targets(each, conditions, depth - 1)
 
 
 def _declared_module(r: Evaluator, module: v.ModuleValue, specifier: str) -> v.ModuleValue:

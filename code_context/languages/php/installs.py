@@ -19,7 +19,7 @@ from code_context.sources.package_files import read_record
 
 _NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _IN_VENDOR = re.compile(r".*(?:^|/)vendor/(?P<name>[^/]+/[^/]+)/")
-_MAPPED_CLASS = re.compile(r"^\s*'([\w\\]+)' => \$vendorDir \. '/([^/']+/[^/']+)/([^']+)'", re.MULTILINE)
+_MAPPED_CLASS = re.compile(r"^[ \t]*'([\w\\]+)' => \$vendorDir \. '/([^/']+/[^/']+)/([^']+)'", re.MULTILINE)
 _DECLARED = re.compile(r"\b(?:function|const) +&?(\w+)")
 
 

@@ -15,7 +15,7 @@ from code_context.sources.package_files import names_in, read_record
 
 _SECTION = re.compile(r"^(?:GEM|GIT)\n((?: .*\n)*)", re.MULTILINE)
 _SPECIFICATION = re.compile(r"^ {4}(\w[\w.-]*) \((\w[\w.-]*)\)$", re.MULTILINE)
-_REVISION = re.compile(r"remote: .*?(\w[\w.-]*?)(?:\.git)?/?\n +revision: ([0-9a-f]{12})")
+_REVISION = re.compile(r"remote: .{0,300}?(\w[\w.-]{0,100}?)(?:\.git)?/?\n +revision: ([0-9a-f]{12})")
 _BUNDLE_PATH = re.compile(r"""^BUNDLE_PATH: *["']?([^"'\n\0]+)""", re.MULTILINE)
 _IN_A_GEM = re.compile(r".*(?:^|/)gems/(?P<name>[\w.-]+?)-(?:\d[^/]*|[0-9a-f]{12})/")
 # Where RubyGems, the version managers and the systems put them.
