@@ -29,6 +29,7 @@ class Pointers:
     definitions: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     frames: dict[int, float] = field(default_factory=dict)
     files: dict[int, float] = field(default_factory=dict)
+    given_files: dict[int, float] = field(default_factory=dict)
     lines: dict[int, int] = field(default_factory=dict)  # In a chunk, the line that is pointed to.
 
 
@@ -41,6 +42,8 @@ def find_pointers(index: Index, layout: Layout, query: Query) -> Pointers:
         for file in files if len(files) <= MOST_FILES_OF_A_PATH else []:
             place = layout.file_place(file.id)
             found.files[place] = max(found.files.get(place, 0), 1 / len(files))
+    given = {it.id for path in query.given_paths for it in _files_at(layout, path) if _is_given(it, path)}
+    found.given_files = {layout.file_place(file_id): 1 / len(given) for file_id in given}
     for frame in query.frames:
         spot = _locate(index, layout, frame)
         if spot and (chunk := layout.chunk_at(*spot)) is not None and chunk not in found.frames:
@@ -79,6 +82,10 @@ def _files_at(layout: Layout, path: str) -> list[FileRow]:
     }
     most = max(shared.values(), default=0)
     return [file for file, count in shared.items() if count == most > 0]
+
+
+def _is_given(file: FileRow, path: str) -> bool:
+    return file.role == "source" and _shared_end(file.path.split("/"), path.split("/")) > 1
 
 
 def _modules(layout: Layout, name: str) -> list[FileRow]:

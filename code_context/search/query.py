@@ -65,6 +65,7 @@ class Query:
     joined: dict[str, float]  # Neighbouring words as one term: "url map" may be spelt urlmap.
     names: dict[str, float]  # What may be symbols or modules, as typed.
     paths: list[str]
+    given_paths: list[str]  # Those with a folder that were typed into its prose, and not pasted with some output.
     frames: list[StackFrame]  # The innermost first.
     trace_weight: float  # 1 for a stack trace by itself, and less the more is said beside it.
     roles: frozenset[Role]  # The kinds of file that it asks for.
@@ -103,6 +104,7 @@ def parse_query(text: str) -> Query:
         joined=_joined(opening),
         names={bare[1]: 1} if bare else _names(weighed),
         paths=_paths(reports.without_hidden(trace.prose)),
+        given_paths=[path for path in _paths(f"{title}\n{evidence.prose}") if "/" in path],
         frames=list(dict.fromkeys(trace.frames))[:MOST_FRAMES],
         trace_weight=min(1, WORDS_OF_AN_ERROR / max(1, len(trace.prose.split()))) ** 2,
         roles=intent.roles_asked_for(opening) if shape != "report" else frozenset(),

@@ -173,6 +173,7 @@ def _pointed_to(layout: Layout, query: Query, pointers: Pointers) -> Signals:
         # A trace in a long report often shows only where the fault came to light.
         "stack frame": _dense(pointers.frames, chunks) * max(FAINTEST_TRACE, query.trace_weight),
         "named file": _dense(pointers.files, len(layout.files)),
+        "given path": _dense(pointers.given_files, len(layout.files)),
     }
 
 

@@ -30,6 +30,8 @@ _ABOUT_THE_MACHINE = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_HEADING = 90
+_WORDS_OF_A_SENTENCE = 11
+_LISTED_RELEASE = re.compile(r"\w(?: v|@|==)\d++\.\d++\.\d++\W*+$")  # As in a list of installed packages.
 _LABELLED = re.compile(r"[\s*-]*([^:]{2,30}):")
 _LINK = re.compile(r"https?://[^\s/]*+(?:(?:/[^\s/]++){2}/(?:blob|blame|tree)/[^\s/]++/|[^\s)>\]]*+)")
 
@@ -43,17 +45,23 @@ def read_evidence(body: str) -> ReportBody:
     """`body` is all but the first line."""
     prose: list[str] = []
     pasted: list[str] = []
-    is_fenced = is_about_the_machine = False
+    is_fenced = is_about_the_machine = is_answered = False
     for line in _LINK.sub(" ", without_hidden(body)).split("\n"):
+        if not line.strip():
+            # People often go on with their story under the form's last heading, after a first paragraph.
+            if is_answered and not is_fenced:
+                is_about_the_machine = False
+            continue
+        is_answered = True
         if _FENCE.match(line) and line.count("```") < 2:
             is_fenced = not is_fenced
         elif not is_fenced and len(line) <= _LONGEST_HEADING and _FORM.match(line):
-            is_about_the_machine = bool(_ABOUT_THE_MACHINE.search(line))
+            is_about_the_machine, is_answered = bool(_ABOUT_THE_MACHINE.search(line)), False
             # A heading that quotes code is the reporter's own.
             if "`" in line and not is_about_the_machine:
                 prose.append(line)
         elif is_fenced:
-            if not is_about_the_machine:
+            if not is_about_the_machine and not _LISTED_RELEASE.search(line):
                 pasted.append(line)
         elif not _tells_of_the_machine(line, is_about_the_machine):
             (pasted if line.startswith(("\t", "    ")) else prose).append(line)
@@ -66,8 +74,7 @@ def without_hidden(text: str) -> str:
 
 
 def _tells_of_the_machine(line: str, is_under_such_a_heading: bool) -> bool:
-    """People often go on with their story under the form's last heading, so a sentence is always kept."""
-    if len(line.split()) > 10:
+    if len(line.split()) >= _WORDS_OF_A_SENTENCE:
         return False
     label = _LABELLED.match(line)
     return is_under_such_a_heading or bool(label and _ABOUT_THE_MACHINE.search(label[1]))

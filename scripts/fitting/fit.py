@@ -15,8 +15,8 @@ LONGEST_STEP = 2.0
 WORTH = {"fixes": 1, "issues": 1, "search": 1, "functions": 0.5, "commits": 0.15, "summaries": 0.25}
 # How hard each weight is pulled toward 1, and toward the same signal's weights in the other columns.
 TOWARD_ONE, TOWARD_EACH_OTHER = 1.0, 2.5
-# The cases say too little about the first five. `doc` would turn negative, as their answers' docs were removed.
-BY_JUDGEMENT = ("exact name", "stack frame", "literal", "quote", "message", "doc")
+# The cases say too little about the first six. `doc` would turn negative, as their answers' docs were removed.
+BY_JUDGEMENT = ("exact name", "stack frame", "literal", "quote", "message", "given path", "doc")
 # `full name` would take the place of these, but only candidates get it, and these choose the candidates.
 FLOORS = {"name": 0.8, "coverage": 0.4}
 

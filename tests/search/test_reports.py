@@ -22,9 +22,10 @@ Afterwards I also saw that the invoice for that very same order had the full pri
 ```
 kernel 6.1
 ```
-## Steps
+
 - Browser: Firefox
 ```
+leftpad v1.2.3
 apply_voucher(cart)
 ```
 """
@@ -36,11 +37,18 @@ COMPLAINT = "round the price in yen"
 def test_a_form_and_the_reporters_machine_are_no_evidence(line_end):
     query = parse_query(REPORT.replace("\n", line_end))
 
-    boilerplate = "diagnostics describe gallery tracker environment fedora kernel firefox"
+    boilerplate = "diagnostics describe gallery tracker environment fedora kernel firefox leftpad"
     assert query.shape == "report"
     assert query.terms.keys() >= set(map(stem, ["coupon", "discount", "invoice", "voucher"]))
     assert not query.terms.keys() & set(map(stem, boilerplate.split()))
     assert query.identifiers == {stem("skipaudit"), stem("applyvoucher")}
+
+
+def test_a_path_in_the_prose_outweighs_a_better_match_of_words(engine, root):
+    files = {"log/stats.py": "def note(call):\n    print(call)\n", "rpc.py": "def send(it):\n    it.large_file()\n"}
+    report = "Large files flood the screen\nCould there be a switch in log/stats.py to turn that off for one route?"
+
+    assert engine.search_code(engine.add(root, files), report).hits[0].path == "log/stats.py"
 
 
 def test_a_link_to_a_file_still_points_to_it(engine, root):
