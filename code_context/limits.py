@@ -34,6 +34,8 @@ ANALYSIS_SECONDS = 10
 COUNTED_PROJECTS = 12
 # Processor time for counting those uses. The reply says when it was cut short.
 COUNTING_SECONDS = 2
+# Processor time for binding names in one rename. One that needs more is refused.
+RENAME_SECONDS = 60
 # Processor time for one file's part in the ranking of key symbols. Its later uses do not count.
 FILE_GRAPH_SECONDS = 2
 

@@ -41,6 +41,14 @@ class BuiltNames:
         )
 
 
+def building_places(data: bytes, name: str) -> list[int]:
+    """The offsets in a file of the strings that may be made into `name`."""
+    text = data.decode("latin-1")  # So that offsets are in bytes.
+    prefixes = [it for it in _PREFIX.finditer(text) if name.startswith(it[1]) and name != it[1]]
+    suffixes = [it for it in _SUFFIX.finditer(text) if name.endswith(it[1])]
+    return [it.start(1) for it in (*prefixes, *suffixes)]
+
+
 def _affixes(index: Index, file: FileRow) -> _Affixes:
     cancellation.check()
     text = index.text(file.id)

@@ -88,3 +88,8 @@ def _is_settled(file: FileRow) -> bool:
 def _folded(text: bytes) -> bytes:
     """So that `OrderItem` is found in `order_item.total`."""
     return text.lower().replace(b"_", b"")
+
+
+def is_history(path: str) -> bool:
+    """Whether it is a migration or a changelog."""
+    return _HISTORY.search(path) is not None

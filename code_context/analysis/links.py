@@ -144,6 +144,10 @@ class Links:
     def plain(self) -> Resolver:
         return self._resolver()
 
+    def resolver_over(self, sources: Sources) -> Resolver:
+        """For other text than the index has, under the same deadline."""
+        return Resolver(sources, sources.cached(_RuleBook), self.deadline)
+
     def wide(self) -> WideResolver:
         """The resolver that follows imports out of the project. It is replaced when it is full."""
         if self._wide is None or self._wide.is_full:
@@ -265,6 +269,12 @@ class Links:
         """The full names of a type's ancestors outside the project. An unknown one's is empty."""
         declaration = self._declaration(symbol)
         others = types.general_lineage(self._r, declaration).others if declaration else ()
+        return [each.full_name if isinstance(each, LibraryObject) else "" for each in others]
+
+    def unread_bases(self, symbol: SymbolRow) -> list[str]:
+        """As `library_bases`, but without those whose source is installed."""
+        declaration = relatives.declaration_of(self.wide(), symbol.id) if self.library_bases(symbol) else None
+        others = types.general_lineage(self.wide(), declaration).others if declaration else ()
         return [each.full_name if isinstance(each, LibraryObject) else "" for each in others]
 
     def traits(self, symbol: SymbolRow) -> Traits:

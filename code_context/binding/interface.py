@@ -113,6 +113,14 @@ class Customs:
         """The names that the framework makes from a declaration's. On an unknown receiver they are `possible` uses."""
         return ()
 
+    def echoes(self, r: Evaluator, declaration: Decl) -> Sequence[str]:
+        """Names that the framework ties to a declaration's, but that nothing binds. A rename has them reviewed."""
+        return ()
+
+    def is_stored(self, r: Evaluator, declaration: Decl) -> bool:
+        """Whether a table or a column takes its name from a declaration."""
+        return False
+
 
 class Rules:
     """The answers that most languages give.

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from code_context import __version__
-from code_context.cli import backup, daemon, doctor, projects, queries, stdio, trust
+from code_context.cli import backup, daemon, doctor, projects, queries, rename, stdio, trust
 from code_context.cli.launch import ERROR_PREFIX
 from code_context.cli.output import exit_code, show_json, tell
 from code_context.cli.setup.commands import install, uninstall
@@ -22,6 +22,7 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "grep": queries.grep,
         "symbol": queries.symbol,
         "refs": queries.refs,
+        "rename": rename.rename,
         "call": queries.call,
     },
     "Projects": {

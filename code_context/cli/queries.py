@@ -119,7 +119,7 @@ def call(
         given["project_id"] = chosen_project(project, everywhere)
     elif tool not in WITHOUT_PROJECT and "project_id" not in given:
         given["project_id"] = chosen_project()
-    show_answer(*_answer(tool, given), as_json)
+    show_answer(*answer_to(tool, given), as_json)
 
 
 def _where(project_id: str, path: str | None, package: str | None) -> Json:
@@ -131,10 +131,10 @@ def _ask(tool: str, project_id: str, question: Json, listed: str, as_json: bool)
     # A terminal has no context window to spare: only --limit bounds the reply.
     arguments = {"project_id": project_id, "token_budget": limits.TOKEN_BUDGET, **question}
     deadline = time.monotonic() + limits.FIRST_INDEX_WAIT_SECONDS
-    result, text = _answer(tool, arguments)
+    result, text = answer_to(tool, arguments)
     # After a large change the daemon gives agents what it has. A person would rather wait, and watch the bar.
     while time.monotonic() < deadline and _is_behind(result):
-        result, text = _answer(tool, arguments)
+        result, text = answer_to(tool, arguments)
     show_answer(result, text, as_json)
     if not result[listed]:
         # "No match" is a claim about all of the code.
@@ -150,7 +150,7 @@ def _is_behind(result: Json) -> bool:
     )
 
 
-def _answer(tool: str, arguments: Json) -> ToolReply:
+def answer_to(tool: str, arguments: Json) -> ToolReply:
     api, project_id = connect(), str(arguments.get("project_id", ""))
     try:
         with showing_indexing(api, project_id):

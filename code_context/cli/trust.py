@@ -68,6 +68,7 @@ def _consents(root: Path, commands: dict[str, list[str]], timeout: float) -> boo
     if not sys.stdin.isatty():
         raise Forbidden("Trust is given by a person at a terminal. Run `code-context trust` in one, without a pipe.")
     tell(f"Agents will be able to overwrite and delete files in {_literal(str(root))} by restoring checkpoints.")
+    tell("They will be able to rename symbols there.")
     if commands:
         tell(f"They will also be able to run these there, as you, for up to {timeout:g} s each:\n")
         for name, arguments in commands.items():

@@ -134,6 +134,28 @@ class DjangoCustoms(Customs):
         is_key = any(_models_in(r, each) for each in r.evaluate_at(declaration, declaration.value).options)
         return (f"{declaration.name}_id",) if is_key else (f"get_{declaration.name}_display",)
 
+    def echoes(self, r: Evaluator, declaration: Decl) -> Sequence[str]:
+        name = declaration.name
+        if not self.is_stored(r, declaration):
+            return ()
+        if declaration.kind == "class":
+            return f"{name.lower()}_set", f"{name.lower()}__"
+        return f"{name}__", f"__{name}", f"clean_{name}", f"validate_{name}", f"get_next_by_{name}"
+
+    def is_stored(self, r: Evaluator, declaration: Decl) -> bool:
+        if declaration.kind == "class":
+            return _is_model(r, v.InstanceValue(declaration))
+        is_column = declaration.kind == "field" and "static" in declaration.flags and declaration.name not in _MANAGERS
+        return is_column and self.is_stored(r, r.parent(declaration)) and _is_made_by_a_call(r, declaration)
+
+
+def _is_made_by_a_call(r: Evaluator, field: Decl) -> bool:
+    rows = r.unit(field.file_id).rows
+    row = rows[field.value]
+    while isinstance(row, e.Inferred | e.Held):
+        row = rows[row.operand]
+    return isinstance(row, e.CallOf)
+
 
 def _is_model(r: Evaluator, value: v.OfType) -> bool:
     names = {each.name for each in library_bases(r, value) if not each.is_standard} - _OTHER_MODELS

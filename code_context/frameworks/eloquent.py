@@ -100,6 +100,9 @@ class EloquentCustoms(Customs):
             return name, snake_case(name)
         return (name,) if _relation(r, b.to_declarations([declaration])) else ()
 
+    def is_stored(self, r: Evaluator, declaration: Decl) -> bool:
+        return declaration.kind == "class" and bool(_models_in(r, v.InstanceValue(declaration)))
+
 
 def _query(model: Value, is_single: bool = False) -> v.LibraryObject:
     """A relation is a builder too. One that leads to a single model is told apart, as its property is no list."""

@@ -91,6 +91,11 @@ class RailsCustoms(Customs):
         row = r.unit(declaration.file_id).rows[declaration.value]
         return (f"{declaration.name}_id",) if isinstance(row, e.Customary) and row.rule == "one" else ()
 
+    def is_stored(self, r: Evaluator, declaration: Decl) -> bool:
+        if declaration.kind == "class":
+            return bool(_models_in(r, v.InstanceValue(declaration)))
+        return bool(self.other_names(r, declaration))
+
 
 def _relation(model: Value) -> v.LibraryObject:
     return v.LibraryObject("Relation", (model,), "ActiveRecord.", is_standard=False)

@@ -12,7 +12,7 @@ from code_context.binding.bindings import Binding
 from code_context.binding.containers import element
 from code_context.binding.interface import Customs, Evaluator
 from code_context.binding.library import words
-from code_context.binding.units import Unit
+from code_context.binding.units import Decl, Unit
 from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE
@@ -89,6 +89,14 @@ class SqlAlchemyCustoms(Customs):
         models = [each for each in v.argument(callee.source, 0).options if isinstance(each, v.OfType)]
         found = b.merged(r.declared(unit, model, row.name, Space.VALUE) for model in models)
         return found._replace(receivers=()) if found.hits else None
+
+    def is_stored(self, r: Evaluator, declaration: Decl) -> bool:
+        model = r.parent(declaration) if declaration.kind == "field" else declaration
+        if model.kind != "class":
+            return False
+        if r.unit(model.file_id).children(model, "__tablename__"):
+            return model is not declaration
+        return any(base.name in ("Model", "SQLModel") for base in library_bases(r, v.InstanceValue(model)))
 
 
 def _rows_of(model: Value) -> v.LibraryObject:

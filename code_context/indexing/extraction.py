@@ -11,8 +11,17 @@ from pathlib import Path
 from code_context import limits
 from code_context.facts.sketch import Sketch
 from code_context.frameworks.namings import ADDITIONS
-from code_context.indexing.parsers import AnyOrder, ContentOrder, Order, SketchOrder, TextOrder, UsesOrder, extractor_of
-from code_context.languages.reading import kept_of, most_bytes, parse_as_text, parse_file, sketch_file
+from code_context.indexing.parsers import (
+    AnyOrder,
+    ContentOrder,
+    Order,
+    PairsOrder,
+    SketchOrder,
+    TextOrder,
+    UsesOrder,
+    extractor_of,
+)
+from code_context.languages.reading import kept_of, most_bytes, pairs_in, parse_as_text, parse_file, sketch_file
 from code_context.languages.roles import role_of
 from code_context.processes import serve_parent
 from code_context.records import KEY_SPACE, Depth, FileEntry, FileOutcome, FileUses, ParsedFile, digest_of, item_id
@@ -163,6 +172,8 @@ def _keys(path: str, identities: list[str]) -> list[int]:
 def _outcome(root: Path, order: AnyOrder) -> object:
     if isinstance(order, SketchOrder):
         return _sketch(order)
+    if isinstance(order, PairsOrder):
+        return [] if order.syntax_problem else pairs_in(order.language, order.text.replace("\0", " "))
     if isinstance(order, UsesOrder):
         return _uses(order)
     if isinstance(order, ContentOrder):

@@ -14,6 +14,7 @@ import psutil
 
 from code_context import cancellation, limits
 from code_context.errors import IndexFailed
+from code_context.facts.pairs import Pair
 from code_context.facts.sketch import Sketch
 from code_context.frameworks.namings import naming_version
 from code_context.indexing.outlines import RecentOutlines
@@ -89,7 +90,14 @@ class SketchOrder(NamedTuple):
     syntax_problem: str | None
 
 
-AnyOrder = Order | UsesOrder | ContentOrder | TextOrder | SketchOrder
+class PairsOrder(NamedTuple):
+    path: str
+    language: str
+    text: str
+    syntax_problem: str | None
+
+
+AnyOrder = PairsOrder | Order | UsesOrder | ContentOrder | TextOrder | SketchOrder
 
 
 class Parsers:
@@ -134,10 +142,13 @@ class Parsers:
     def sketch(self, texts: list[SketchOrder]) -> list[Sketch]:
         return self._read_texts(texts)
 
+    def pairs(self, texts: list[PairsOrder]) -> list[list[Pair]]:
+        return self._read_texts(texts)
+
     def read_contents(self, contents: list[ContentOrder]) -> list[FileOutcome]:
         return self._read_texts(contents)
 
-    def _read_texts(self, texts: list[TextOrder] | list[SketchOrder] | list[ContentOrder]) -> list[Any]:
+    def _read_texts(self, texts: Sequence[AnyOrder]) -> list[Any]:
         parsed: list[Any] = []
         sent: deque[Future[list[Any]]] = deque()
         for start in range(0, len(texts), _TEXTS_PER_BATCH):

@@ -8,6 +8,7 @@ from code_context.binding.interface import Rules
 from code_context.languages.conventions import Conventions
 from code_context.languages.installs import Installs
 from code_context.languages.packaging import Packaging
+from code_context.languages.renaming import Renaming
 from code_context.parsing.parse import Syntax
 from code_context.parsing.scanning import Scanning
 
@@ -32,6 +33,7 @@ class Language(Generic[Reading_co]):
     rules: type[Rules]
     packaging: Packaging | None  # What its manifests provide and require. One serves a whole family.
     conventions: Conventions
+    renaming: Renaming
 
     @property
     def is_embedded(self) -> bool:

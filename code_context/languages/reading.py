@@ -1,21 +1,22 @@
 """Read a file in whichever language it is written."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from code_context import limits
+from code_context.facts.pairs import Pair
 from code_context.facts.sketch import Sketch
 from code_context.languages.catalogue import LANGUAGES, language_of
 from code_context.languages.manifests import manifest_problem
 from code_context.languages.notebook import NOTEBOOK
-from code_context.languages.notebook.layout import without_outputs
+from code_context.languages.notebook.layout import offsets_with_outputs, without_outputs
 from code_context.languages.plain import OPTIONAL_GRAMMARS
 from code_context.parsing.additions import Addition
 from code_context.parsing.chunks import text_chunks
 from code_context.parsing.docs import DOC_CHARACTERS, first_paragraph
 from code_context.parsing.headings import markdown_headings, rst_headings
-from code_context.parsing.parse import parse_code, sketch_code
+from code_context.parsing.parse import parse_code, sketch_code, whole_tree
 from code_context.parsing.scanning import Scanning, scan_code
 from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_tree
 from code_context.records import Depth, ParsedFile
@@ -44,6 +45,11 @@ def has_outputs(language: str) -> bool:
 def kept_of(path: str, data: bytes) -> bytes:
     """The part of a file that is indexed and shown, on the same lines: all of it, but for a notebook's outputs."""
     return without_outputs(data) if path.lower().endswith(NOTEBOOK.file_names) else data
+
+
+def whole_offsets(path: str, data: bytes) -> Callable[[int], int]:
+    """Gives the offset in a file's bytes of each one in what `kept_of` leaves."""
+    return offsets_with_outputs(data) if path.lower().endswith(NOTEBOOK.file_names) else lambda offset: offset
 
 
 def parse_file(
@@ -83,6 +89,18 @@ def sketch_file(language: str, text: str) -> Sketch:
         return sketch_code(syntax, text, time.thread_time() + limits.PARSE_SECONDS)
     except Unreadable:
         return Sketch()
+
+
+def pairs_in(language: str, text: str) -> list[Pair]:
+    """The places that have a shorthand, or could have."""
+    syntax, find, data = LANGUAGES[language].syntax, LANGUAGES[language].renaming.pairs, text.encode(errors="replace")
+    if find is None or isinstance(syntax, Scanning):
+        return []
+    try:
+        pairs = find(whole_tree(syntax, data, time.thread_time() + limits.PARSE_SECONDS), data)
+        return [each for each in pairs if data.find(b"\n", each.start, each.end) < 0]
+    except Unreadable:
+        return []
 
 
 def parse_as_text(path: str, text: str, problem: str) -> ParsedFile:

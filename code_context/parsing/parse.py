@@ -117,6 +117,10 @@ def sketch_code(syntax: Syntax, text: str, deadline: float) -> Sketch:
     return Sketcher(syntax.shapes, source).read(root)
 
 
+def whole_tree(syntax: Syntax, data: bytes, deadline: float) -> Node:
+    return repaired_tree(syntax, data, deadline, _regions_in(syntax, data))[0]
+
+
 def _regions_in(syntax: Syntax, source: bytes) -> Regions | None:
     try:
         return syntax.regions(source) if syntax.regions else None

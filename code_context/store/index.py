@@ -197,6 +197,9 @@ class Index:
         ).get
         return files, chunks, symbols
 
+    def digest(self, file_id: int) -> bytes:
+        return bytes(self.connection.execute("SELECT digest FROM files WHERE id = ?", (file_id,)).get)
+
     def digests(self) -> dict[str, bytes]:
         """`records.digest_of` each file's bytes."""
         return dict(self.connection.execute("SELECT path, digest FROM files"))

@@ -17,6 +17,7 @@ from code_context.tools import (
     projects,
     query,
     references,
+    rename,
     search,
     source,
     status,
@@ -43,6 +44,7 @@ _EVERYDAY: tuple[Tool, ...] = (
     context.get_context,
     trace.trace_calls,
     impact.analyze_impact,
+    rename.plan_rename,
 )
 FULL: tuple[Tool, ...] = (
     *_EVERYDAY,
@@ -60,6 +62,7 @@ FULL: tuple[Tool, ...] = (
     checkpoints.list_checkpoints,
     checkpoints.restore_checkpoint,
     checkpoints.delete_checkpoint,
+    rename.apply_rename,
     validation.run_validation,
 )
 _DISCOVERY = discovery_tools(FULL)
@@ -78,15 +81,14 @@ _OPENING = (
 )
 _CHOOSING = (
     "Behaviour, a bug report or a traceback: search_code. A known name, a library's too: find_symbol. "
-    "Exact text: search_text. "
-    "Starting a task: get_context. Before changing shared code: find_references or analyze_impact. "
-    "Read source with get_chunk before editing it."
+    "Exact text: search_text. Starting a task: get_context. Changing shared code: find_references or analyze_impact. "
+    "Renaming: plan_rename. Read before editing: get_chunk."
 )
 _BEYOND_CORE = " Overview, imports, dead code, history: discover_tools."
 _READING = (
     "\n`resolved` uses are bound by the language's rules; check `possible` ones, and the mentions in strings, "
     "templates and docs. Every line that grep -w would show is listed or counted, so do not grep afterwards. "
-    'After a rename, analyze_impact with since="HEAD" finds what is left. '
+    'After an edit, analyze_impact with since="HEAD" finds what is left. '
     "A reply ends with what it left out or did not search: pass its cursor for more."
 )
 _DISCOVERING = (

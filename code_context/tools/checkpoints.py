@@ -38,7 +38,7 @@ class ListedCheckpoint(Record):
     automatic: bool
 
     def render(self) -> str:
-        origin = ", as they were before a restore" if self.automatic else ""
+        origin = ", as they were before a restore or a rename" if self.automatic else ""
         return f"{self.name}  {self.created_at}  {counted(self.files, 'file')}{origin}"
 
 
@@ -115,7 +115,7 @@ class Restored(Result):
 @tool("adds")
 def create_checkpoint(call: Call, project_id: ProjectId, name: Name) -> CreatedCheckpoint:
     """Save the indexed files' contents before a risky edit, outside the repository and git."""
-    with _caught_up(call, project_id, "so the checkpoint would lack them") as snapshot:
+    with caught_up(call, project_id, "so the checkpoint would lack them") as snapshot:
         checkpoint = checkpoints.create(call.services.workspace, snapshot, name.strip())
     return CreatedCheckpoint(**dict(_listed(checkpoint)))
 
@@ -151,7 +151,7 @@ def restore_checkpoint(
     scope = [relative_path(root, path) for path in paths or ["."]]
     with workspace.occupying(root, "A restore"), contextlib.ExitStack() as stack:
         try:
-            view: Snapshot | BrokenConfig = stack.enter_context(_caught_up(call, project_id, "so nothing was restored"))
+            view: Snapshot | BrokenConfig = stack.enter_context(caught_up(call, project_id, "so nothing was restored"))
         except BrokenConfig as broken:
             view = broken
         done = Restore(workspace, root, view, name.strip(), scope).run(delete_added=delete_added)
@@ -171,7 +171,7 @@ def delete_checkpoint(call: Call, project_id: ProjectId, name: Name) -> DeletedC
 
 
 @contextlib.contextmanager
-def _caught_up(call: Call, project_id: str, consequence: str) -> Iterator[Snapshot]:
+def caught_up(call: Call, project_id: str, consequence: str) -> Iterator[Snapshot]:
     deadline = time.monotonic() + limits.FIRST_INDEX_WAIT_SECONDS
     while True:
         # Each turn waits a while for the index.

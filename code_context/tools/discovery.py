@@ -40,8 +40,10 @@ PHRASES = {
     "find_symbol": "where defined, definition, declar, jump, go to, by name, named, which file defines, signature of, "
     "locate, where live, look up name, file has class",
     "find_references": "refer, every place, implement interface, usage, uses, used, who uses, where used, use of, "
-    "call sites, instantiat, rename, subclass, inherit, implementations, implements, overrid, everywhere, anywhere, "
+    "call sites, instantiat, subclass, inherit, implementations, implements, overrid, everywhere, anywhere, "
     "appears, consumer, extend",
+    "plan_rename": "rename, change name, new name, better name",
+    "apply_rename": "apply rename, write rename",
     "get_chunk": "read, source, body of, print, snippet, full code",
     "get_outline": "what files, outline, tree, structure, layout, folder, director, files in, methods, members, "
     "signatures, skeleton, table of contents, file define, functions in, classes in, api surface, symbols in file, "

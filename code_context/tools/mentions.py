@@ -91,7 +91,7 @@ class Accounted(Record):
 
     def last_words(self, nothing_more: str) -> list[str]:
         """`nothing_more` is the claim that the reply is whole, or "" while there are further pages."""
-        lines = [_elsewhere_line(self.elsewhere)] if self.elsewhere else []
+        lines = [elsewhere_line(self.elsewhere)] if self.elsewhere else []
         if self._unparsed:
             lines.append(unparsed_line(self._unparsed))
         ending = " ".join(filter(None, (nothing_more, not_searched(self.unsearched))))
@@ -257,7 +257,7 @@ def unparsed_line(causes: Mapping[str, str]) -> str:
     return f"not wholly parsed, so definitions and uses there may be missed: {files}"
 
 
-def _elsewhere_line(rows: list[Elsewhere]) -> str:
+def elsewhere_line(rows: list[Elsewhere]) -> str:
     first, *others = rows[:_SHOWN_MEANINGS]
     parts = [f"{counted(first.lines, 'line')} {'means' if first.lines == 1 else 'mean'} {first.meaning}"]
     parts += [f"{it.lines} {it.meaning}" for it in others]

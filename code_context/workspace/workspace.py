@@ -29,7 +29,7 @@ class Workspace:
 
     @contextlib.contextmanager
     def occupying(self, root: Path, activity: str) -> Iterator[None]:
-        """One restore or command at a time in a folder: two would spoil each other's files."""
+        """One restore, rename or command at a time in a folder: two would spoil each other's files."""
         with self._lock:
             if root in self._busy:
                 raise Conflict(f"{self._busy[root]} is still running in {root}. Ask again when it has ended.")

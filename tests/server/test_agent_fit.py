@@ -35,8 +35,8 @@ TASKS = {
     "find_references": [
         "who uses parse_config",
         "all the places where Cart.total is used",
-        "I want to rename a method",
     ],
+    "plan_rename": ["I want to rename a method"],
     "search_text": ["grep for TODO", "lines matching a regular expression", "where does the string 'bad token' occur"],
     "search_code": ["where is rate limiting implemented", "what causes this traceback"],
     "get_chunk": ["read the source of that hit"],
@@ -84,7 +84,7 @@ def offered(profile):
     return {tool.name for tool in PROFILES[profile].tools}
 
 
-@pytest.mark.parametrize(("profile", "count", "most"), [("core", 16, 10_000), ("minimal", 4, 3_000)])
+@pytest.mark.parametrize(("profile", "count", "most"), [("core", 17, 10_000), ("minimal", 4, 3_000)])
 def test_a_tool_list_is_small(daemon, profile, count, most):
     listed = over_mcp(daemon, lambda client: client.list_tools(), profile)
     assert len(listed.tools) == count

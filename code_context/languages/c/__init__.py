@@ -4,6 +4,7 @@ from pathlib import Path
 
 from code_context.languages.c.conventions import CONVENTIONS
 from code_context.languages.c.outline import COutline
+from code_context.languages.c.renaming import RENAMING
 from code_context.languages.c.repairs import repair
 from code_context.languages.c.rules import CRules
 from code_context.languages.c.shapes import SHAPES
@@ -33,4 +34,5 @@ C = Language(
     rules=CRules,
     packaging=None,
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from code_context.languages.components.astro import AstroMarkup
 from code_context.languages.components.markup import ComponentMarkup
 from code_context.languages.components.outline import ComponentOutline, VueOutline, component_in
+from code_context.languages.components.renaming import renaming_with
 from code_context.languages.components.svelte import SvelteMarkup, SvelteWalker
 from code_context.languages.components.vue import VueMarkup
 from code_context.languages.components.vue_walker import VueWalker
@@ -25,6 +26,7 @@ def _component(
         interpreters=(),
         syntax=replace(TYPESCRIPT.syntax, regions=markup, whole=component_in, outline=outline, walker=walker),
         conventions=replace(TYPESCRIPT.conventions, nicknames=()),
+        renaming=renaming_with(markup),
     )
 
 

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from typing import ClassVar, Literal, NamedTuple
 
+from code_context.facts.pairs import PairForm
 from code_context.parsing.regions import Regions
 from code_context.parsing.repairs import Span
 
@@ -43,10 +44,12 @@ def markup_or(opening: bytes) -> re.Pattern[bytes]:
 
 class ComponentMarkup(Regions, ABC):
     NEXT: ClassVar[re.Pattern[bytes]] = markup_or(rb"\{")
+    SHORTHANDS: ClassVar[tuple[PairForm, ...]] = (PairForm("%(key)s={%(value)s}", "{%(key)s}"),)
 
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self.steps: list[MarkupStep] = []
+        self.attribute_spans: list[Span] = []  # With their values.
         self.has_setup = False
         self.open_tags: list[bytes] = []
         self._open_counts = Counter[bytes]()
@@ -112,6 +115,7 @@ class ComponentMarkup(Regions, ABC):
             position, value = part.end(), None
             if part["equals"] or (not part["name"] and self.source.startswith(b"{", position)):
                 value, position = self.value(position)
+            self.attribute_spans.append((part.start("name") if part["name"] else part.end(), position))
             if part["name"]:
                 attributes.append(MarkupAttribute(part["name"], part.span("name"), value))
         position = part.end() if part else position

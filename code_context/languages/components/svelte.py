@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from code_context.facts.declarations import Declaration
 from code_context.facts.expressions import UNKNOWN, Expr, Space
+from code_context.facts.pairs import PairForm
 from code_context.languages.components.markup import ComponentMarkup, MarkupAttribute
 from code_context.languages.components.walker import ComponentWalker
 from code_context.parsing.repairs import Span
@@ -23,6 +24,11 @@ _PASSING_RUNES = (b"$state", b"$state.raw", b"$derived", b"$bindable")
 
 
 class SvelteMarkup(ComponentMarkup):
+    SHORTHANDS = (
+        *ComponentMarkup.SHORTHANDS,
+        *(PairForm(f"{it}:%(key)s={{%(value)s}}", f"{it}:%(key)s") for it in ("bind", "class", "style")),
+    )
+
     def value(self, start: int) -> tuple[Span, int]:
         """Quoted text may hold expressions, and those may hold the same quotes."""
         special = _IN_QUOTES.get(self.source[start : start + 1])

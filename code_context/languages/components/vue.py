@@ -2,6 +2,7 @@
 
 import re
 
+from code_context.facts.pairs import PairForm
 from code_context.languages.components.markup import ComponentMarkup, MarkupAttribute, markup_or
 
 _INTERPOLATION = re.compile(rb"((?:(?!\}\}(?!\})|\{\{).)*+)(\}\})?", re.DOTALL)
@@ -23,6 +24,7 @@ _HTML = frozenset(
 
 class VueMarkup(ComponentMarkup):
     NEXT = markup_or(rb"\{\{")
+    SHORTHANDS = tuple(PairForm(f'{it}%(key)s="%(value)s"', f"{it}%(key)s", is_recent=True) for it in (":", "v-bind:"))
 
     def is_component(self, tag: bytes) -> bool:
         return bool(tag) and tag not in _HTML and len(self.open_tags) > 1

@@ -6,6 +6,7 @@ from pathlib import Path
 from code_context.languages.c.outline import COutline
 from code_context.languages.c.shapes import SHAPES
 from code_context.languages.cpp.conventions import CONVENTIONS
+from code_context.languages.cpp.renaming import RENAMING
 from code_context.languages.cpp.repairs import repair
 from code_context.languages.cpp.rules import CppRules
 from code_context.languages.cpp.walker import CppWalker
@@ -46,4 +47,5 @@ CPP = Language(
     rules=CppRules,
     packaging=None,
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )

@@ -6,6 +6,7 @@ from code_context.languages.csharp.conventions import CONVENTIONS
 from code_context.languages.csharp.msbuild import MSBUILD_FILES, read_msbuild
 from code_context.languages.csharp.outline import CSharpOutline
 from code_context.languages.csharp.packaging import NuGetPackaging
+from code_context.languages.csharp.renaming import RENAMING
 from code_context.languages.csharp.repairs import repair, respell
 from code_context.languages.csharp.rules import CSharpRules
 from code_context.languages.csharp.shapes import SHAPES
@@ -36,4 +37,5 @@ CSHARP = Language(
     rules=CSharpRules,
     packaging=NuGetPackaging(),
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )

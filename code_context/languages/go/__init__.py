@@ -7,6 +7,7 @@ from code_context.languages.go.installs import GoInstalls
 from code_context.languages.go.manifests import read_go_manifest
 from code_context.languages.go.outline import GoOutline
 from code_context.languages.go.packaging import GoPackaging
+from code_context.languages.go.renaming import RENAMING
 from code_context.languages.go.repairs import repair
 from code_context.languages.go.rules import GoRules
 from code_context.languages.go.shapes import SHAPES
@@ -36,4 +37,5 @@ GO = Language(
     rules=GoRules,
     packaging=GoPackaging(),
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )

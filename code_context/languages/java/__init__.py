@@ -5,6 +5,7 @@ from pathlib import Path
 from code_context.languages.java.conventions import CONVENTIONS
 from code_context.languages.java.installs import JarInstalls
 from code_context.languages.java.packaging import JvmPackaging
+from code_context.languages.java.renaming import RENAMING
 from code_context.languages.java.respelling import respell
 from code_context.languages.java.rules import JavaRules
 from code_context.languages.java.shapes import SHAPES
@@ -36,4 +37,5 @@ JAVA = Language(
     rules=JavaRules,
     packaging=JvmPackaging(),
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )

@@ -7,6 +7,7 @@ from code_context.languages.javascript.installs import NodeInstalls
 from code_context.languages.javascript.manifests import MANIFESTS
 from code_context.languages.javascript.outline import JavaScriptOutline
 from code_context.languages.javascript.packaging import NodePackaging
+from code_context.languages.javascript.renaming import RENAMING
 from code_context.languages.javascript.repairs import repair
 from code_context.languages.javascript.rules import JavaScriptRules
 from code_context.languages.javascript.shapes import SHAPES
@@ -36,4 +37,5 @@ JAVASCRIPT = Language(
     rules=JavaScriptRules,
     packaging=NodePackaging(),
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )

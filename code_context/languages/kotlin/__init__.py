@@ -4,6 +4,7 @@ from pathlib import Path
 
 from code_context.languages.kotlin.conventions import CONVENTIONS
 from code_context.languages.kotlin.outline import KotlinOutline
+from code_context.languages.kotlin.renaming import RENAMING
 from code_context.languages.kotlin.respelling import respell
 from code_context.languages.kotlin.rules import KotlinRules
 from code_context.languages.kotlin.shapes import SHAPES
@@ -34,4 +35,5 @@ KOTLIN = Language(
     rules=KotlinRules,
     packaging=None,
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )

@@ -9,6 +9,7 @@ from code_context.languages import plain
 from code_context.languages.java.rules import JavaRules
 from code_context.languages.language import Language
 from code_context.languages.mybatis.scanner import MapperScanner
+from code_context.languages.renaming import Renaming
 from code_context.parsing.scanning import Scanning
 
 _ROOT = re.compile(r"(?:[^<]++|<!--.*?-->|<[?!][^<>]*+>)*+<mapper\s[^<>]*?\bnamespace\s*=", re.DOTALL)
@@ -35,6 +36,7 @@ MYBATIS = Language(
     installs=None,
     syntax=Scanning(MapperScanner),
     rules=MapperRules,
+    renaming=Renaming(),
     packaging=None,
     conventions=replace(plain.CONVENTIONS, builds=replace(plain.CONVENTIONS.builds, files=())),
 )

@@ -1,9 +1,11 @@
 """Where things stand in a notebook's JSON, which a JSON parser does not tell."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 
 from code_context.parsing.repairs import Span
+from code_context.sources.splices import Splice, spliced
 
 _TOKEN = re.compile(rb"""(?P<string>"(?:[^"\\\n]++|\\.)*+"?)(?P<colon>\s*+:)?|[\[\]{}]""")
 
@@ -36,14 +38,27 @@ def _values(data: bytes) -> Iterator[tuple[JsonPath, Span]]:
 
 def without_outputs(data: bytes) -> bytes:
     """Empty each cell's outputs and attachments, and the state of widgets. Every line keeps its number."""
-    pieces, copied_to = [], 0
+    return spliced(data, _emptied(data))
+
+
+def offsets_with_outputs(data: bytes) -> Callable[[int], int]:
+    """Gives the offset in `data` of each one in `without_outputs(data)`."""
+    ends, shifts = [0], [0]
+    for start, end, filler in _emptied(data):
+        shifts.append(shifts[-1] + end - start - len(filler))
+        ends.append(end - shifts[-1])
+    return lambda offset: offset + shifts[bisect_right(ends, offset) - 1]
+
+
+def _emptied(data: bytes) -> list[Splice]:
+    splices, copied_to = [], 0
     for path, (start, end) in _values(data):
         if path in _RESULTS and start >= copied_to:
             last_line = data[max(start, data.rfind(b"\n", start, end) + 1) : end]
             indentation = last_line if last_line.isspace() else b""
-            pieces += [data[copied_to:start], b"\n" * data.count(b"\n", start, end), indentation]
+            splices.append(Splice(start, end, b"\n" * data.count(b"\n", start, end) + indentation))
             copied_to = end
-    return b"".join([*pieces, data[copied_to:]])
+    return splices
 
 
 def cells(data: bytes) -> Iterator[tuple[bytes, list[Span]]]:

@@ -7,6 +7,7 @@ from code_context.languages.php.conventions import CONVENTIONS
 from code_context.languages.php.installs import ComposerInstalls
 from code_context.languages.php.outline import PhpOutline
 from code_context.languages.php.packaging import ComposerPackaging
+from code_context.languages.php.renaming import RENAMING
 from code_context.languages.php.respelling import respell
 from code_context.languages.php.rules import PhpRules
 from code_context.languages.php.shapes import SHAPES
@@ -36,4 +37,5 @@ PHP = Language(
     rules=PhpRules,
     packaging=ComposerPackaging(),
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )

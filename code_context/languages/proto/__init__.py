@@ -10,6 +10,7 @@ from code_context.facts.expressions import Expr
 from code_context.languages import plain
 from code_context.languages.language import Language
 from code_context.languages.proto.scanner import ProtoScanner
+from code_context.languages.renaming import Renaming
 from code_context.parsing.scanning import Scanning
 
 
@@ -47,6 +48,7 @@ PROTO = Language(
     installs=None,
     syntax=Scanning(ProtoScanner),
     rules=ProtoRules,
+    renaming=Renaming(),
     packaging=None,
     conventions=replace(
         _PLAIN,

@@ -9,6 +9,7 @@ from code_context.languages.python.installs import PythonInstalls
 from code_context.languages.python.modules import MANIFESTS, declared_roots
 from code_context.languages.python.outline import PythonOutline
 from code_context.languages.python.packaging import PythonPackaging
+from code_context.languages.python.renaming import RENAMING
 from code_context.languages.python.repairs import repair
 from code_context.languages.python.rules import PythonRules
 from code_context.languages.python.shapes import SHAPES
@@ -37,4 +38,5 @@ PYTHON = Language(
     rules=PythonRules,
     packaging=PythonPackaging(),
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )

@@ -7,6 +7,7 @@ from code_context.languages.ruby.conventions import CONVENTIONS
 from code_context.languages.ruby.installs import GemInstalls
 from code_context.languages.ruby.outline import RubyOutline
 from code_context.languages.ruby.packaging import GemPackaging
+from code_context.languages.ruby.renaming import RENAMING
 from code_context.languages.ruby.repairs import repair
 from code_context.languages.ruby.rules import RubyRules
 from code_context.languages.ruby.shapes import SHAPES
@@ -35,4 +36,5 @@ RUBY = Language(
     rules=RubyRules,
     packaging=GemPackaging(),
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )

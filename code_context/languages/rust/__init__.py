@@ -8,6 +8,7 @@ from code_context.languages.rust.installs import CargoInstalls
 from code_context.languages.rust.manifests import read_cargo_manifest
 from code_context.languages.rust.outline import RustOutline
 from code_context.languages.rust.packaging import CargoPackaging
+from code_context.languages.rust.renaming import RENAMING
 from code_context.languages.rust.repairs import repair
 from code_context.languages.rust.rules import RustRules
 from code_context.languages.rust.shapes import SHAPES
@@ -36,4 +37,5 @@ RUST = Language(
     rules=RustRules,
     packaging=CargoPackaging(),
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )

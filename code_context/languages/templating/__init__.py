@@ -7,6 +7,7 @@ from code_context.binding.interface import Rules
 from code_context.languages import plain
 from code_context.languages.java.rules import JavaRules
 from code_context.languages.language import Language
+from code_context.languages.renaming import Renaming
 from code_context.languages.templating.jinja import JinjaScanner, TwigScanner, is_jinja
 from code_context.languages.templating.rules import JinjaRules, TwigRules
 from code_context.languages.templating.thymeleaf import ThymeleafScanner, is_thymeleaf
@@ -33,6 +34,7 @@ def _template(
         installs=None,
         syntax=Scanning(scanner),
         rules=rules,
+        renaming=Renaming(),
         packaging=None,
         conventions=replace(plain.CONVENTIONS, nicknames=nicknames, builds=builds),
     )

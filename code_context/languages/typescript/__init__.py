@@ -5,6 +5,7 @@ from pathlib import Path
 
 from code_context.languages.javascript.manifests import MANIFESTS
 from code_context.languages.javascript.outline import JavaScriptOutline
+from code_context.languages.javascript.renaming import RENAMING
 from code_context.languages.javascript.rules import JavaScriptRules
 from code_context.languages.javascript.shapes import SHAPES
 from code_context.languages.language import Language
@@ -35,6 +36,7 @@ TYPESCRIPT = Language(
     rules=JavaScriptRules,
     packaging=None,
     conventions=CONVENTIONS,
+    renaming=RENAMING,
 )
 
 # JSX and casts in angle brackets rule each other out, so there are two grammars.

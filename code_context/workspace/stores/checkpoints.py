@@ -72,7 +72,7 @@ class Head(NamedTuple):
 class Checkpoint(NamedTuple):
     id: int
     name: str
-    automatic: bool  # Made by a restore, and holding only the paths that it touched.
+    automatic: bool  # Made by a restore or a rename, and holding only the paths that it touched.
     created_at: float  # Before its first file was read.
     file_count: int
     is_surveyed: bool

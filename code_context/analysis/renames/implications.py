@@ -1,0 +1,89 @@
+"""What else a rename means, which its patch does not do."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from code_context.analysis.consumers import ProjectUses
+from code_context.analysis.links import Links
+from code_context.analysis.renames.kindred import Kindred, declaration_of, holder_of
+from code_context.analysis.renames.records import Implication, renaming_of
+from code_context.facts.kinds import TYPE_KINDS
+from code_context.frameworks.entities import is_marked_as_stored
+from code_context.languages.catalogue import conventions_of
+from code_context.store.index import SymbolRow
+
+
+def implications_of(links: Links, kindred: Kindred, new: str) -> Iterator[Implication]:
+    symbol = kindred.symbol
+    for member in kindred.members:
+        yield from _file(links, member, new)
+    if stored := next((it for it in kindred.members if _is_stored(links, it)), None):
+        message = f"The database knows {stored.qualified_name} by its name: add a migration, or pin the old name."
+        yield Implication("migration", message, links.index.files[stored.file_id].path)
+    if links.is_remote(symbol):
+        yield Implication("stubs", "It is an rpc: generate its stubs again, and release servers and clients together.")
+    elif _is_public(links, symbol):
+        yield Implication("export", f"{symbol.qualified_name} is public, so code outside this project may use it.")
+    yield from _callers_by_name(links, kindred)
+
+
+def in_other_projects(found: Sequence[ProjectUses]) -> Iterator[Implication]:
+    for each in found:
+        places = {it[:2] for uses in each.searches for it in (*uses.found, *uses.inherited, *uses.overriding)}
+        places.update((it.file_id, it.line) for symbols in each.overrides.values() for it in symbols)
+        if places:
+            path, line = min((each.snapshot.index.files[file_id].path, line) for file_id, line in places)
+            more = f" and {len(places) - 1} more" if len(places) > 1 else ""
+            message = f"Project {each.snapshot.project.id} uses it, and is not in the patch: {path}:{line}{more}."
+            yield Implication("project", f"{message} find_references with across_projects=true lists its uses.")
+
+
+def _file(links: Links, symbol: SymbolRow, new: str) -> Iterator[Implication]:
+    file = links.index.files[symbol.file_id]
+    renaming, path = renaming_of(file), PurePosixPath(file.path)
+    stem, dot, suffixes = path.name.partition(".")
+    is_outermost = symbol.parent_id is None or links.index.symbol(symbol.parent_id).kind in ("namespace", "module")
+    if symbol.kind not in TYPE_KINDS or not is_outermost or stem != renaming.file_stem(symbol.name):
+        return
+    moved = path.with_name(renaming.file_stem(new) + dot + suffixes)
+    r, declaration = links.plain(), declaration_of(links, symbol)
+    if declaration and r.rules(declaration).publishes and not r.rules(declaration).has_tags:
+        verb = "must" if renaming.needs_file.search(symbol.signature) else "should"
+        yield Implication("file", f"{path} {verb} become {moved.name}.", file.path, str(moved))
+    else:  # Moving it would break the imports that name it.
+        message = f"{path} is named after it. If you make it {moved.name}, mend the imports of that path."
+        yield Implication("file", message, file.path)
+
+
+def _is_stored(links: Links, symbol: SymbolRow) -> bool:
+    r, declaration = links.plain(), declaration_of(links, symbol)
+    if declaration is None:
+        return False
+    customs = r.customs(r.unit(symbol.file_id))
+    return is_marked_as_stored(r, declaration) or any(each.is_stored(r, declaration) for each in customs)
+
+
+def _is_public(links: Links, symbol: SymbolRow) -> bool:
+    file, traits, holder = links.index.files[symbol.file_id], links.traits(symbol), holder_of(links, symbol)
+    code = conventions_of(file.language).code
+    if file.role == "test" or traits.is_private or (holder and not _is_public(links, holder)):
+        return False
+    is_open = code.exports_unmarked == ("members" if holder else "functions")
+    return traits.is_exported or (is_open and not symbol.name.startswith(code.private_prefixes))
+
+
+def _callers_by_name(links: Links, kindred: Kindred) -> Iterator[Implication]:
+    """Where a library cannot be read, nothing shows whether it calls a member."""
+    for member in kindred.members:
+        holder = holder_of(links, member)
+        if holder is None or member.kind == "field":
+            continue
+        if conventions_of(links.index.files[member.file_id].language).code.called_by_name.fullmatch(member.name):
+            yield Implication("library", f"The standard library calls methods named {member.name}, and may call this.")
+            return
+        if not links.traits(member).is_private and (bases := links.unread_bases(holder)):
+            message = (
+                f"{holder.name} extends {bases[0] or 'a type'}, whose source was not read. It may use either name."
+            )
+            yield Implication("library", message)
+            return

@@ -1,0 +1,26 @@
+"""Renaming in Go, where a capital exports a name."""
+
+import re
+
+from code_context.binding.library import words
+from code_context.languages.renaming import Renaming
+
+
+def _examples(name: str, holder: str) -> list[str]:
+    """`go test` refuses an example that is named after nothing."""
+    example = f"Example{holder}_{name}" if holder else f"Example{name}"
+    return [example, f"{example}_"]
+
+
+RENAMING = Renaming(
+    reserved=words(
+        """_ break case chan const continue default defer else fallthrough for func go goto if import interface map
+        package range return select struct switch type var"""
+    ),
+    fixed_members=re.compile(
+        r"(?:Unm|M)arshal(?:JSON|Text|Binary|XML|YAML)|(?:Go)?String|Error|Unwrap|ServeHTTP|RoundTrip|WriteHeader"
+    ),
+    fixed_names=re.compile(r"init|main|TestMain"),
+    folder_private=re.compile(r"[^A-ZÀ-ÖØ-ÞΑ-ΩА-Я]"),
+    echoes=_examples,
+)
