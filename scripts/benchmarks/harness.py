@@ -51,6 +51,30 @@ def source_archive(package: str, version: str) -> Path:
     return tree
 
 
+def checkout(repository: str, commit: str) -> Path:
+    """The files of one commit, unpacked once.
+
+    EVAL_MIRRORS may name a folder of git directories, each at `owner+name/repo`, to use in place of GitHub.
+    """
+    tree = CACHE / "syntax" / commit[:12] / repository.partition("/")[2]
+    if tree.exists():
+        return tree
+    with scratch() as folder:
+        run("git", "init", "--quiet", folder / "tree")
+        git = ("git", "-C", folder / "tree")
+        if mirrors := os.environ.get("EVAL_MIRRORS"):
+            objects = Path(mirrors, repository.replace("/", "+"), "repo", "objects").resolve()
+            (folder / "tree/.git/objects/info/alternates").write_text(f"{objects}\n")
+        else:
+            run(*git, "fetch", "--quiet", "--depth=1", f"https://github.com/{repository}", commit)
+        run(*git, "read-tree", commit)
+        # A mirror may lack its largest files, which fails the command after all the others are written.
+        subprocess.run([*git, "checkout-index", "--all"], capture_output=True)
+        shutil.rmtree(folder / "tree/.git")
+        tree.parent.mkdir(parents=True, exist_ok=True)
+        return (folder / "tree").rename(tree)
+
+
 def django() -> Path:
     return source_archive("django", "5.2")
 

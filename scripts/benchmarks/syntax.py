@@ -18,7 +18,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -34,7 +33,7 @@ from code_context.languages.reading import parse_file
 from code_context.parsing.parse import repaired_tree
 from code_context.parsing.trees import Unreadable
 from code_context.sources.text import decode
-from scripts.benchmarks.harness import CACHE, heading, row, run, scratch
+from scripts.benchmarks.harness import checkout, heading, row, run
 
 # Each language's repositories on GitHub, and their commits.
 PROJECTS = {
@@ -180,30 +179,6 @@ def main(arguments: list[str]) -> None:
 
 def share(part: int, whole: int) -> str:
     return f"{part / whole:.2%} ({part:,})" if whole else "none counted"
-
-
-def checkout(repository: str, commit: str) -> Path:
-    """The files of one commit, unpacked once.
-
-    EVAL_MIRRORS may name a folder of git directories, each at `owner+name/repo`, to use in place of GitHub.
-    """
-    tree = CACHE / "syntax" / commit[:12] / repository.partition("/")[2]
-    if tree.exists():
-        return tree
-    with scratch() as folder:
-        run("git", "init", "--quiet", folder / "tree")
-        git = ("git", "-C", folder / "tree")
-        if mirrors := os.environ.get("EVAL_MIRRORS"):
-            objects = Path(mirrors, repository.replace("/", "+"), "repo", "objects").resolve()
-            (folder / "tree/.git/objects/info/alternates").write_text(f"{objects}\n")
-        else:
-            run(*git, "fetch", "--quiet", "--depth=1", f"https://github.com/{repository}", commit)
-        run(*git, "read-tree", commit)
-        # A mirror may lack its largest files, which fails the command after all the others are written.
-        subprocess.run([*git, "checkout-index", "--all"], capture_output=True)
-        shutil.rmtree(folder / "tree/.git")
-        tree.parent.mkdir(parents=True, exist_ok=True)
-        return (folder / "tree").rename(tree)
 
 
 def measure(root: Path, language: str, tally: Tally) -> Iterator[str]:

@@ -1,0 +1,234 @@
+"""Rename random symbols of real projects one at a time, then compile each project and run its own tests.
+
+It needs git, Node.js with npm, a JDK with Debian's junit4, go and cargo. Results are kept, so a run can be stopped and
+taken up again. With `--speed` it times plans in Django instead.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+from code_context.errors import CodeContextError
+from code_context.facts.kinds import LABEL_KINDS
+from code_context.workspace.trust import declared_in
+from scripts.benchmarks.harness import CACHE, checkout, cpu_seconds, django, heading, row, run, scratch, source_archive
+from tests.support import Engine
+
+FOLDER = CACHE / "renames"
+_PROSE = ("comment", "docs")
+_CHECK_SECONDS = 600
+_JUNIT = "/usr/share/java/junit4.jar"
+# Of the commonest names in Django, some with about 500 uses.
+_IN_DJANGO = ("django/core/exceptions.py:ImproperlyConfigured", "django/utils/functional.py:cached_property")
+
+
+class Subject(NamedTuple):
+    name: str
+    tree: Callable[[], Path]
+    sources: str  # Symbols are drawn from the production files whose paths start so.
+    check: str  # It compiles and tests, and writes only under $BUILD.
+    prepare: str = "true"
+
+
+SUBJECTS = {
+    "python": Subject(
+        "sqlparse 0.5.3",
+        lambda: source_archive("sqlparse", "0.5.3"),
+        "sqlparse/",
+        f'PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "{sys.executable}" -B -m pytest -qx --assert=plain -p no:cacheprovider',
+    ),
+    "typescript": Subject(
+        "jsonc-parser 4.0.0-next.1",
+        lambda: checkout("microsoft/node-jsonc-parser", "5f6bd18a519ef031ee101ade48ea6e52c368955a"),
+        "src/",
+        """"$BUILD/node_modules/.bin/tsc" -p src --rootDir src --outDir "$BUILD/lib" --skipLibCheck \\
+           --typeRoots "$BUILD/node_modules/@types" --types node && node --test "$BUILD"/lib/test/*.test.js""",
+        'cd "$BUILD" && echo \'{"type": "module"}\' > package.json && npm install typescript@7.1.2 @types/node@22',
+    ),
+    "java": Subject(
+        "Commons CLI 1.5.0",
+        lambda: checkout("apache/commons-cli", "e81a871025cd2dd5bc1d3b473c3c495533e7b8f4"),
+        "src/main/java/",
+        f"""rm -rf "$BUILD/classes" && quick="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC" &&
+           javac $(printf -- '-J%s ' $quick) -nowarn -proc:none -encoding ISO-8859-1 -cp {_JUNIT} \\
+             -d "$BUILD/classes" $(find src -name '*.java') &&
+           java $quick -cp "{_JUNIT}:$BUILD/classes:src/test/resources" org.junit.runner.JUnitCore \\
+             $(cd src/test/java && find * -name '*Test.java' | sed 's/.java$//; s#/#.#g')""",
+    ),
+    "go": Subject(
+        "gorilla/mux 1.8.1",
+        lambda: checkout("gorilla/mux", "b4617d0b9670ad14039b2739167fd35a60f557c5"),
+        "",
+        'GOCACHE="$BUILD" GOTOOLCHAIN=local go test ./...',
+    ),
+    "rust": Subject(
+        "xmlparser 0.13.6",
+        lambda: checkout("RazrFalcon/xmlparser", "2de73009f06177880515ad017ac1f5c1bece1281"),
+        "src/",
+        'CARGO_TARGET_DIR="$BUILD" CARGO_PROFILE_DEV_DEBUG=0 cargo test --offline --quiet',
+    ),
+}
+
+
+class Trial(NamedTuple):
+    symbol: str
+    outcome: str  # "passed" or "failed" if no code was left to review; else "review", or "refused" for a conflict.
+    came_back: bool | None  # Whether renaming it back gave the same bytes. None if it was refused.
+    detail: str
+
+
+class Workbench:
+    """A copy of one project."""
+
+    def __init__(self, engine: Engine, subject: Subject, folder: Path) -> None:
+        self._engine, self._subject, self._root, self._build = engine, subject, folder / "tree", folder / "build"
+        shutil.rmtree(self._root, ignore_errors=True)
+        shutil.copytree(subject.tree(), self._root)
+        if not self._build.exists():
+            self._build.mkdir()
+            run("bash", "-c", subject.prepare, env={**os.environ, "BUILD": str(self._build)})
+        if failure := self._failure():
+            sys.exit(f"{subject.name} fails before any rename:\n{failure}")
+        self._original = self._contents()
+        self._project = engine.add(self._root)
+        engine.services.workspace.trust.pin(self._root, declared_in(self._root))
+
+    def draw(self, count: int, seed: int) -> list[tuple[str, int, str]]:
+        with self._engine.call.open(self._project) as snapshot:
+            files = [it for it in snapshot.index.paths.values() if it.path.startswith(self._subject.sources)]
+            symbols = [
+                (file.path, symbol.line, symbol.name)
+                for file in files
+                for symbol in snapshot.index.symbols_in(file.id)
+                if file.role == "source" and symbol.kind not in LABEL_KINDS
+            ]
+        random.Random(seed).shuffle(symbols)
+        return symbols[:count]
+
+    def attempt(self, path: str, line: int, name: str) -> Trial:
+        """A file that is named after the symbol is moved, as the plan says that it must be."""
+        symbol, new_name = f"{path}:{line}:{name}", _new_name(name)
+        plan = self._engine.plan_rename(self._project, symbol, new_name, ["file"])
+        if plan.conflicts:
+            return Trial(symbol, "refused", None, plan.conflicts[0].render())
+        self._engine.apply_rename(self._project, symbol, new_name, ["file"], plan.plan_id)
+        code = [f"{it.kind} {it.path}:{it.line} {it.text}" for it in plan.review if it.kind not in _PROSE]
+        failure = "" if code else self._failure()
+        home = plan.moved.get(plan.definition.path, plan.definition.path)
+        with contextlib.suppress(CodeContextError):
+            self._engine.apply_rename(self._project, f"{home}:{plan.definition.line}:{new_name}", name, ["file"])
+        came_back = self._contents() == self._original
+        self._put_back()
+        return Trial(
+            symbol, "review" if code else "failed" if failure else "passed", came_back, failure or "\n".join(code)
+        )
+
+    def _failure(self) -> str:
+        environment = {**os.environ, "BUILD": str(self._build)}
+        command = ("bash", "-c", f"({self._subject.check}) 2>&1")
+        done = subprocess.run(command, cwd=self._root, env=environment, capture_output=True, timeout=_CHECK_SECONDS)
+        return done.stdout.decode(errors="replace")[-1500:] or "no output" if done.returncode else ""
+
+    def _contents(self) -> dict[Path, bytes]:
+        return {it: it.read_bytes() for it in self._root.rglob("*") if it.is_file()}
+
+    def _put_back(self) -> None:
+        present = self._contents()
+        for file in present.keys() - self._original.keys():
+            file.unlink()
+        for file, data in self._original.items() - present.items():
+            file.write_bytes(data)
+
+
+def _new_name(name: str) -> str:
+    """Another name in the same style. The new word comes inside, so that no prefix or suffix goes on matching."""
+    cut = max(1, len(name.rstrip("_")) // 2, len(name) - len(name.lstrip("_")))
+    return name[:cut] + ("ZQ" if name.isupper() else "zq") + name[cut:]
+
+
+def trials(engine: Engine, language: str, count: int, seed: int, folder: Path) -> Iterator[Trial]:
+    """Those that `folder` has a record of are not run again."""
+    folder.mkdir(parents=True, exist_ok=True)
+    record = folder / f"seed-{seed}.jsonl"
+    known = {it[0]: Trial(*it) for it in map(json.loads, record.read_text().splitlines())} if record.exists() else {}
+    workbench = Workbench(engine, SUBJECTS[language], folder)
+    for path, line, name in workbench.draw(count, seed):
+        trial = known.get(f"{path}:{line}:{name}")
+        if trial is None:
+            trial = workbench.attempt(path, line, name)
+            with record.open("a") as file:
+                print(json.dumps(trial), file=file)
+        yield trial
+
+
+def _report(engine: Engine, languages: list[str], count: int, seed: int) -> None:
+    faults = []
+    heading("Project", "Symbols", "Refused", "Code to review", "None to review", "Of those, pass", "Same bytes back")
+    for language in languages:
+        done = list(trials(engine, language, count, seed, FOLDER / language))
+        outcomes = Counter(it.outcome for it in done)
+        clean, back = outcomes["passed"] + outcomes["failed"], Counter(it.came_back for it in done)
+        shares = f"{clean} ({clean / len(done):.0%})", f"{outcomes['passed']} of {clean}"
+        returned = f"{back[True]} of {back[True] + back[False]}"
+        row(SUBJECTS[language].name, len(done), outcomes["refused"], outcomes["review"], *shares, returned)
+        faults += [it for it in done if it.outcome == "failed" or it.came_back is False]
+    for each in faults:
+        print(f"\n{each.symbol}", each.detail if each.outcome == "failed" else "did not come back", sep="\n")
+
+
+def _time_plans(engine: Engine) -> None:
+    def all_references(symbol: str) -> None:
+        cursor = None
+        while cursor := engine.find_references(project, symbol, 200, None, 100_000, cursor).next_cursor:
+            pass
+
+    def milliseconds(work: Callable[..., Any], *arguments: str) -> float:
+        """Of processor time, this process's and its parsers'."""
+        samples = []
+        for _ in range(5):
+            start = time.process_time() + cpu_seconds(os.getpid())[1]
+            work(*arguments)
+            samples.append(time.process_time() + cpu_seconds(os.getpid())[1] - start)
+        return 1000 * median(samples)
+
+    project = engine.add(django())
+    while engine.index_project(project).state == "indexing":
+        pass
+    heading("Symbol", "Lines edited", "All references, ms", "Plan, ms", "Ratio", "To a name in use, ms")
+    for symbol in _IN_DJANGO:
+        name = _new_name(symbol.partition(":")[2])
+        edits = len(engine.plan_rename(project, symbol, name).edits)
+        listing, plan = milliseconds(all_references, symbol), milliseconds(engine.plan_rename, project, symbol, name)
+        rebound = milliseconds(engine.plan_rename, project, symbol, "Engine")
+        row(symbol, edits, f"{listing:.0f}", f"{plan:.0f}", f"{plan / listing:.2f}", f"{rebound:.0f}")
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark renames", description=__doc__)
+    parser.add_argument("languages", nargs="*", metavar="LANGUAGE", help=f"of {', '.join(SUBJECTS)}; all by default")
+    parser.add_argument("--symbols", type=int, default=100, help="how many in each project")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--afresh", action="store_true", help="forget the results of earlier runs")
+    parser.add_argument("--speed", action="store_true", help="time plans in Django")
+    options = parser.parse_args(arguments)
+    languages = options.languages or list(SUBJECTS)
+    if unknown := set(languages) - SUBJECTS.keys():
+        parser.error(f"there is no project in {min(unknown)}")
+    for language in languages if options.afresh else ():
+        (FOLDER / language / f"seed-{options.seed}.jsonl").unlink(missing_ok=True)
+    with scratch() as folder, contextlib.closing(Engine(FOLDER / "home" if options.speed else folder)) as engine:
+        if options.speed:
+            _time_plans(engine)
+        else:
+            _report(engine, languages, options.symbols, options.seed)
