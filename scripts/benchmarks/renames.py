@@ -1,11 +1,13 @@
 """Rename random symbols of real projects one at a time, then compile each project and run its own tests.
 
 It needs git, Node.js with npm, a JDK with Debian's junit4, go and cargo. Results are kept, so a run can be stopped and
-taken up again. With `--speed` it times plans in Django instead.
+taken up again, and each project's `trials.json` in the cache folder has the details.
+With `--speed` it times plans in Django instead.
 """
 
 import argparse
 import contextlib
+import hashlib
 import json
 import os
 import random
@@ -14,7 +16,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -93,6 +95,8 @@ class Workbench:
 
     def __init__(self, engine: Engine, subject: Subject, folder: Path) -> None:
         self._engine, self._subject, self._root, self._build = engine, subject, folder / "tree", folder / "build"
+        self._verdicts = folder / "verdicts"
+        self._verdicts.mkdir(parents=True, exist_ok=True)
         shutil.rmtree(self._root, ignore_errors=True)
         shutil.copytree(subject.tree(), self._root)
         if not self._build.exists():
@@ -135,6 +139,14 @@ class Workbench:
         )
 
     def _failure(self) -> str:
+        """The verdict on each state of the files is kept, so only a patch that is new is compiled and tested."""
+        state = sorted((str(file.relative_to(self._root)), data) for file, data in self._contents().items())
+        verdict = self._verdicts / hashlib.sha256(repr((self._subject.check, state)).encode()).hexdigest()
+        if not verdict.exists():
+            verdict.write_text(self._check())
+        return verdict.read_text()
+
+    def _check(self) -> str:
         environment = {**os.environ, "BUILD": str(self._build)}
         command = ("bash", "-c", f"({self._subject.check}) 2>&1")
         done = subprocess.run(command, cwd=self._root, env=environment, capture_output=True, timeout=_CHECK_SECONDS)
@@ -157,31 +169,22 @@ def _new_name(name: str) -> str:
     return name[:cut] + ("ZQ" if name.isupper() else "zq") + name[cut:]
 
 
-def trials(engine: Engine, language: str, count: int, seed: int, folder: Path) -> Iterator[Trial]:
-    """Those that `folder` has a record of are not run again."""
-    folder.mkdir(parents=True, exist_ok=True)
-    record = folder / f"seed-{seed}.jsonl"
-    known = {it[0]: Trial(*it) for it in map(json.loads, record.read_text().splitlines())} if record.exists() else {}
-    workbench = Workbench(engine, SUBJECTS[language], folder)
-    for path, line, name in workbench.draw(count, seed):
-        trial = known.get(f"{path}:{line}:{name}")
-        if trial is None:
-            trial = workbench.attempt(path, line, name)
-            with record.open("a") as file:
-                print(json.dumps(trial), file=file)
-        yield trial
+def trials(engine: Engine, subject: Subject, count: int, seed: int, folder: Path) -> list[Trial]:
+    workbench = Workbench(engine, subject, folder)
+    return [workbench.attempt(*each) for each in workbench.draw(count, seed)]
 
 
 def _report(engine: Engine, languages: list[str], count: int, seed: int) -> None:
     faults = []
     heading("Project", "Symbols", "Refused", "Code to review", "None to review", "Of those, pass", "Same bytes back")
     for language in languages:
-        done = list(trials(engine, language, count, seed, FOLDER / language))
+        done = trials(engine, SUBJECTS[language], count, seed, FOLDER / language)
         outcomes = Counter(it.outcome for it in done)
         clean, back = outcomes["passed"] + outcomes["failed"], Counter(it.came_back for it in done)
         shares = f"{clean} ({clean / len(done):.0%})", f"{outcomes['passed']} of {clean}"
         returned = f"{back[True]} of {back[True] + back[False]}"
         row(SUBJECTS[language].name, len(done), outcomes["refused"], outcomes["review"], *shares, returned)
+        (FOLDER / language / "trials.json").write_text(json.dumps(done, indent=1))
         faults += [it for it in done if it.outcome == "failed" or it.came_back is False]
     for each in faults:
         print(f"\n{each.symbol}", each.detail if each.outcome == "failed" else "did not come back", sep="\n")
@@ -226,7 +229,7 @@ def main(arguments: list[str]) -> None:
     if unknown := set(languages) - SUBJECTS.keys():
         parser.error(f"there is no project in {min(unknown)}")
     for language in languages if options.afresh else ():
-        (FOLDER / language / f"seed-{options.seed}.jsonl").unlink(missing_ok=True)
+        shutil.rmtree(FOLDER / language / "verdicts", ignore_errors=True)
     with scratch() as folder, contextlib.closing(Engine(FOLDER / "home" if options.speed else folder)) as engine:
         if options.speed:
             _time_plans(engine)
