@@ -6,16 +6,18 @@ from itertools import chain, zip_longest
 from typing import Literal, NamedTuple
 
 from code_context.analysis.calls import Walk, is_not_test, is_test
-from code_context.analysis.flow import Stop, call_order, is_accessor
+from code_context.analysis.flow import Stop, call_order, is_accessor, is_credible
 from code_context.analysis.requests import handler_in_text
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
-from code_context.search.query import Query
+from code_context.search.query import Query, Shape
 from code_context.search.ranking import Hit, Ranking
 from code_context.store.index import ChunkRow, Index, SymbolRow
 
 CONSIDERED_HITS = 60
 # A hit this far below the best is not worth its tokens, though there be room.
-WEAKEST_READ = 6.5
+# A report leaves the most in doubt.
+WEAKEST_READ: dict[Shape, float] = {"name": 5.5, "topic": 3.0, "sentence": 3.5, "report": 5.5}
+WEAKEST_READ_BESIDE_A_FLOW = 2.0
 WEAKEST_READ_BESIDES_SOURCE = 1.5
 WEAKEST_NAMED = 3.5
 MOST_NAMED = 10
@@ -51,12 +53,14 @@ class Neighbour(NamedTuple):
 def readings(walk: Walk, query: Query, ranking: Ranking) -> list[Reading]:
     """Best first; but a flow comes first, in call order."""
     index, hits = walk.index, ranking.hits[:CONSIDERED_HITS]
-    found = [_reading(index, hit) for hit in hits if _is_worth_reading(query, hit, hits[0])]
+    strong = [hit for hit in hits if _is_worth_reading(query, hit, hits[0])]
     stops = []
     if query.asks_for_flow:
         handler = handler_in_text(walk.snapshot, query.text)
         stops = call_order(walk, _relevance(index, ranking.hits), handler)
-    return [*_flow(index, stops), *found]
+    if stops:
+        strong = [hit for hit in strong if hit.score >= hits[0].score - WEAKEST_READ_BESIDE_A_FLOW]
+    return [*_flow(index, stops), *(_reading(index, hit) for hit in strong)]
 
 
 def neighbours(walk: Walk, shown: Sequence[SymbolRow], ranking: Ranking) -> list[Neighbour]:
@@ -81,13 +85,14 @@ def tests(walk: Walk, shown: Sequence[SymbolRow], ranking: Ranking) -> list[Neig
             if step.symbol and (step.certainty == "resolved" or step.symbol.id in scores)
         ]
         using.append(sorted(owners, key=lambda it: -scores.get(it.symbol.id, 0))[:NEIGHBOURS_OF_A_KIND])
+    using[1:] = [[it for it in group if it.symbol.id in scores] for group in using[1:]]
     return _in_turn(*using, _matches(walk, scores, CALLABLE_KINDS | {"test"})[:NEIGHBOURS_OF_A_KIND])
 
 
 def _is_worth_reading(query: Query, hit: Hit, best: Hit) -> bool:
     role = hit.file.role
     if role in ("source", best.file.role) or role in query.roles:
-        return hit.score >= best.score - WEAKEST_READ
+        return _own_score(hit) >= best.score - WEAKEST_READ[query.shape]
     # Tests have a list of their own, and a page about the code is not what gets edited.
     return role not in ("test", "docs") and hit.score >= best.score - WEAKEST_READ_BESIDES_SOURCE
 
@@ -129,7 +134,12 @@ def _reading(index: Index, hit: Hit) -> Reading:
 
 def _relevance(index: Index, hits: Sequence[Hit]) -> dict[int, float]:
     """By symbol id, from 1 down, in that order. Here a file may have many."""
-    return _by_symbol(index, {hit.chunk_id: hit.score - hit.signals["same file"] for hit in hits})
+    return _by_symbol(index, {hit.chunk_id: _own_score(hit) for hit in hits})
+
+
+def _own_score(hit: Hit) -> float:
+    """Without what it lost for sharing its file with better hits."""
+    return hit.score - hit.signals["same file"]
 
 
 def _by_symbol(index: Index, scores: dict[int, float]) -> dict[int, float]:
@@ -149,6 +159,7 @@ def _around(walk: Walk, symbol: SymbolRow, scores: dict[int, float]) -> list[Nei
         Neighbour(step.symbol, "calls", symbol, step.certainty == "resolved")
         for step in walk.callers(symbol, is_not_test, FILES_PER_SYMBOL)
         if step.symbol and (step.certainty == "resolved" or step.through or step.symbol.id in scores)
+        if is_credible(walk, step, symbol)
     ]
     groups = [sorted(callers, key=lambda it: -scores.get(it.symbol.id, 0))[:NEIGHBOURS_OF_A_KIND]]
     if symbol.kind in CALLABLE_KINDS:

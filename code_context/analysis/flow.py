@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from code_context.analysis.calls import Step, Walk, is_not_test
+from code_context.analysis.calls import LIKELY, Step, Walk, is_not_test
 from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.store.index import Index, SymbolRow
 
@@ -22,6 +22,7 @@ PER_CALL = 0.9
 UNMATCHED = 0.01
 FEWEST_STOPS = 4
 LONGEST_ACCESSOR = 4
+MANY_NAMESAKES = 8
 
 _FIELD = r"[&*@$]*+(?:mut )?\w++(?:(?:\.|->)\$?\w++)*+"
 # What follows the signature: one statement that gives a field, or stores a value in one.
@@ -46,6 +47,16 @@ def is_accessor(index: Index, symbol: SymbolRow) -> bool:
         return False
     first, *rest = index.lines(symbol.file_id)[symbol.line - 1 : symbol.end_line]
     return bool(_ACCESSOR_BODY.match("\n" + "\n".join(rest)) if rest else _ACCESSOR_BODY.search(first))
+
+
+def is_credible(walk: Walk, step: Step, callee: SymbolRow) -> bool:
+    """A guess that `form.save()` means one of many such methods needs more: the calling file must name its class."""
+    holder = walk.holder(callee)
+    if step.certainty == "resolved" or step.through or step.how == "request" or not holder:
+        return True
+    if step.doubt <= LIKELY and len(walk.index.symbols_named(callee.name)) < MANY_NAMESAKES:
+        return True
+    return holder.name in walk.index.text(step.file_id)
 
 
 def call_order(walk: Walk, relevance: Mapping[int, float], handler: SymbolRow | None = None) -> list[Stop]:
@@ -86,6 +97,7 @@ def _climbed(
         (step.symbol, step)
         for step in (walk.callers(symbol, is_not_test, FILES_PER_CALLER) if levels else ())
         if step.symbol and step.symbol.kind in CALLABLE_KINDS and step.symbol.id not in below | {symbol.id}
+        if is_credible(walk, step, symbol)
     ]
     matching = sorted((it for it in callers if it[0].id in relevance), key=lambda it: -relevance[it[0].id])
     certain = [it for it in callers if it[1].certainty == "resolved"] or callers
@@ -115,6 +127,6 @@ def _reached(
             if not callee or callee.id in seen or not _is_a_step(walk, callee):
                 continue
             # A guess must be vouched for by the search.
-            if step.certainty == "resolved" or callee.id in relevance:
+            if step.certainty == "resolved" or (callee.id in relevance and is_credible(walk, step, callee)):
                 seen.add(callee.id)
                 waiting.append(Stop(callee, stop, step))

@@ -9,6 +9,7 @@ import math
 import os
 import sys
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -92,14 +93,19 @@ class Precedents:
         best = max(credits.values(), default=0)
         return {layout.file_place(index.paths[path].id): math.sqrt(it / best) for path, it in credits.items()}
 
-    def update(self, seconds: float = 0) -> None:
-        """If HEAD has moved, start reading what is new. Wait for that so long."""
+    def update(self) -> None:
+        """If HEAD has moved, start reading what is new."""
         with self._lock:
             if not (self._reader and self._reader.is_alive()) and self._is_behind():
                 self._reader = threading.Thread(target=self._read_head, name="precedents", daemon=True)
                 self._reader.start()
-        if self._reader and seconds > 0:
-            self._reader.join(seconds)
+
+    def catch_up(self, deadline: float) -> None:
+        # Twice, as a reading that is under way may be of an earlier HEAD.
+        for _ in range(2):
+            self.update()
+            if self._reader:
+                self._reader.join(max(0, deadline - time.monotonic()))
 
     def read(self, revision: str) -> None:
         ordinary = ("--min-parents=1", "--max-parents=1", f"--max-count={NEWEST_COMMITS}")

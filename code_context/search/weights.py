@@ -35,8 +35,8 @@ OF_CHUNKS: dict[str, Row] = {
     "message": (6.0, 6.0, 6.0),
     "function": (0.2, 1.4, 0.0),
     "size": (0.5, 0.0, 0.6),
-    "symbols vector": (1.0, 2.4, 1.8),
-    "bodies vector": (2.3, 2.6, 2.1),
+    "symbols vector": (1.0, 3.5, 1.8),
+    "bodies vector": (2.3, 3.5, 2.1),
 }
 OF_FILES: dict[str, Row] = {
     "file text": (1.5, 2.2, 1.5),

@@ -31,6 +31,7 @@ from code_context.workspace.notes import notes_bearing_on
 _SOURCE, _NOTES, _TESTS = 0.88, 0.1, 0.05
 # The most that the first definition may take, and the second, and each after them.
 _LARGEST = (0.25, 0.16, 0.1)
+_FEW_READINGS = 3
 _SHORTEST_EXCERPT = 400
 _LINE_CHARACTERS = 200
 _SIGNATURE_CHARACTERS = 110
@@ -158,7 +159,9 @@ class _Pack:
                 most = min(
                     room, max(int(share * self._whole), room // (len(readings) - position), 2 * _SHORTEST_EXCERPT)
                 )
-            if code := self._code(reading, most):
+            # Long doc comments are worth their room only on the best definition, or on a few.
+            with_doc = not self.code or len(readings) <= _FEW_READINGS
+            if code := self._code(reading, most, with_doc):
                 self._left -= len(code.render()) + 1
                 self.code.append(code)
                 if reading.symbol and reading.symbol.id not in self._named:
@@ -200,13 +203,13 @@ class _Pack:
             by_path.setdefault(row.path, []).append(row)
         return [row for rows in by_path.values() for row in sorted(rows, key=lambda row: row.line)]
 
-    def _code(self, reading: Reading, characters: int) -> Code | None:
+    def _code(self, reading: Reading, characters: int, with_doc: bool) -> Code | None:
         chunk, symbol, file_id = reading.chunk, reading.symbol, reading.chunk.file_id
         # Another part of a long definition may follow the first.
         unseen = sum((file_id, number) not in self._shown for number in range(chunk.start_line, chunk.end_line + 1))
         if 2 * unseen <= chunk.end_line - chunk.start_line or (symbol and symbol.id in self._whole_symbols):
             return None
-        whole = symbol or chunk
+        whole = symbol if symbol and symbol.id not in self._named else chunk
         code = Code(
             chunk_id=chunk_id(self._snapshot.project.id, whole.key),
             path=self._index.files[file_id].path,
@@ -220,7 +223,7 @@ class _Pack:
         )
         source = dict(enumerate(self._index.lines(file_id)[whole.start_line - 1 : whole.end_line], whole.start_line))
         fresh = {number: line for number, line in source.items() if (file_id, number) not in self._shown}
-        if not (lines := self._fitting(reading, fresh, characters - len(code.render()))):
+        if not (lines := self._fitting(reading, fresh, characters - len(code.render()), with_doc)):
             return None
         self._shown.update((file_id, number) for number in lines)
         runs = groupby(source, lines.__contains__)
@@ -228,15 +231,14 @@ class _Pack:
         code.is_whole = len(lines) == len(source) and max(map(len, source.values())) <= _LINE_CHARACTERS
         return code
 
-    def _fitting(self, reading: Reading, source: dict[int, str], characters: int) -> dict[int, str]:
+    def _fitting(self, reading: Reading, source: dict[int, str], characters: int, with_doc: bool) -> dict[int, str]:
         """The numbered lines to show: all if they fit, else the code around the definition's name and its matches."""
         chunk, symbol = reading.chunk, reading.symbol
         lines = {number: SourceLine(number, clip(line, _LINE_CHARACTERS)).render() for number, line in source.items()}
-        # Only the best definition is worth its long doc comment.
-        if not self.code and sum(len(line) + 1 for line in lines.values()) <= characters:
+        if with_doc and sum(len(line) + 1 for line in lines.values()) <= characters:
             return lines
         quotes = conventions_of(self._index.files[chunk.file_id].language).code.docstring_quotes
-        for number in long_doc(source, symbol.line, quotes) if symbol else ():
+        for number in long_doc(source, symbol.line, quotes) if symbol and symbol.line in source else ():
             if number != reading.line:
                 lines.pop(number, None)
         if sum(len(line) + 1 for line in lines.values()) + len("…\n") <= characters:

@@ -135,7 +135,7 @@ def index_project(call: Call, project_id: ProjectId, force: bool = False) -> Ind
         call.projects.vectors.wake(project.database, retry=True)
         with project.snapshot(pending) as snapshot:
             history = Precedents.of(snapshot.index)
-        history.update(deadline - time.monotonic())
+        history.catch_up(deadline)
     return _status(call, project, pending)
 
 

@@ -92,5 +92,5 @@ def _gain(ranks: list[int]) -> float:
 class _FixedPrecedents(Precedents):
     """History up to a case's commit, wherever the checkout stands now."""
 
-    def update(self, seconds: float = 0) -> None:
+    def update(self) -> None:
         pass

@@ -161,3 +161,18 @@ def test_two_distant_parts_of_one_function_are_both_shown(engine, root):
     code = engine.get_context(engine.add(root, {"a.py": text}), "depreciate assets", 1000).code
 
     assert "".join(it.text for it in code).count("depreciate_assets") == 2
+
+
+def test_a_flow_does_not_start_from_a_guess_among_many_namesakes(engine, root):
+    forms = "".join(f"class Other{number}Form:\n    def save(self):\n        print(1)\n" for number in range(9))
+    files = {
+        "others.py": forms,
+        "forms.py": "class ResetForm:\n    def save(self):\n        self.mail_reset_token()\n\n"
+        "    def mail_reset_token(self):\n        print(1)\n",
+        "admin.py": "def reset_token_by_admin(form):\n    form.save()\n",
+        "views.py": "from forms import ResetForm\n\nFORMS = [ResetForm]\n\ndef submit(form):\n    form.save()\n",
+    }
+
+    context = engine.get_context(engine.add(root, files), "how does mailing a reset token flow")
+
+    assert [it.symbol for it in context.code if it.step] == ["submit", "ResetForm.save", "ResetForm.mail_reset_token"]
