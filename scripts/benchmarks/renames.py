@@ -28,7 +28,8 @@ from scripts.benchmarks.harness import CACHE, checkout, cpu_seconds, django, hea
 from tests.support import Engine
 
 FOLDER = CACHE / "renames"
-_PROSE = ("comment", "docs")
+# The kinds of line to review that are code. A project must pass with the others left as they are, strings included.
+_CODE = ("possible", "code", "template", "unparsed")
 _CHECK_SECONDS = 600
 _JUNIT = "/usr/share/java/junit4.jar"
 # Of the commonest names in Django, some with about 500 uses.
@@ -48,7 +49,8 @@ SUBJECTS = {
         "sqlparse 0.5.3",
         lambda: source_archive("sqlparse", "0.5.3"),
         "sqlparse/",
-        f'PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "{sys.executable}" -B -m pytest -qx --assert=plain -p no:cacheprovider',
+        "export PYTHONDONTWRITEBYTECODE=1 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1; "
+        f'"{sys.executable}" -m pytest -qx --assert=plain -p no:cacheprovider',
     ),
     "typescript": Subject(
         "jsonc-parser 4.0.0-next.1",
@@ -127,7 +129,7 @@ class Workbench:
         if plan.conflicts:
             return Trial(symbol, "refused", None, plan.conflicts[0].render())
         self._engine.apply_rename(self._project, symbol, new_name, ["file"], plan.plan_id)
-        code = [f"{it.kind} {it.path}:{it.line} {it.text}" for it in plan.review if it.kind not in _PROSE]
+        code = [f"{it.kind} {it.path}:{it.line} {it.text}" for it in plan.review if it.kind in _CODE]
         failure = "" if code else self._failure()
         home = plan.moved.get(plan.definition.path, plan.definition.path)
         with contextlib.suppress(CodeContextError):
