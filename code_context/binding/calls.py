@@ -198,6 +198,8 @@ def parameter(r: Evaluator, unit: Unit, function: Value, position: int, is_call:
         return v.union([parameter(r, unit, each, position, is_call) for each in function.values])
     rules = r.rules(unit)
     if isinstance(function, v.LibraryName):
+        if function.name in rules.library.adders and isinstance(function.source, v.LibraryObject):
+            return containers.element(r, unit, function.source)
         visits = function.name in rules.library.visitors or rules.library.methods.get(function.name) is Gives.MAPPED
         if visits and isinstance(function.source, v.LibraryObject):
             return v.holding("callback", containers.element(r, unit, function.source))

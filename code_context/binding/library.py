@@ -43,6 +43,7 @@ class Library:
     methods: Mapping[str, Gives | str] = field(default_factory=dict)
     functions: Mapping[str, Gives | str] = field(default_factory=dict)  # By name, or as `Type.name`.
     visitors: frozenset[str] = frozenset()  # Methods that pass each element to a callback.
+    adders: frozenset[str] = frozenset()  # Methods that take new elements.
     field_setters: frozenset[str] = frozenset()  # Functions whose named arguments may be fields of ours.
     field_macros: tuple[str, ...] = ()  # The endings of the macros that take the name of a field.
 

@@ -27,7 +27,7 @@ from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Name, ProjectId, 
 from code_context.tools.call import Call
 from code_context.tools.checkpoints import caught_up
 from code_context.tools.declare import tool
-from code_context.tools.mentions import broken_manifests, meanings
+from code_context.tools.mentions import Elsewhere, broken_manifests, meanings
 from code_context.tools.other_projects import unsearched_across
 from code_context.tools.rename_report import AppliedRename, EditedLine, Implied, RenameConflict, RenamePlan, ReviewLine
 from code_context.tools.replies import clip_line, listing
@@ -107,6 +107,7 @@ def _planned(snapshot: Snapshot, symbol: str, new_name: str, include: list[str])
     plan.implications += in_other_projects(far_uses)
     prefix = _way_from_top(index.root) if rewrites else ""
     others = [it for it in kindred.members if it != kindred.symbol]
+    unseeing = [Elsewhere(meaning="something outside its scope", lines=plan.out_of_scope)] if plan.out_of_scope else []
     answer = RenamePlan(
         definition=Place.of(snapshot, kindred.symbol),
         new_name=new_name,
@@ -120,7 +121,7 @@ def _planned(snapshot: Snapshot, symbol: str, new_name: str, include: list[str])
             for kind, message, file_id, line in dict.fromkeys(obstacles)
         ],
         implies=[Implied(**it._asdict()) for it in plan.implications if not (it.new_path and it.path in moves)],
-        elsewhere=meanings(index, plan.account, kindred.members),
+        elsewhere=[*meanings(index, plan.account, kindred.members), *unseeing],
         unsearched=[
             *(links.libraries.unread() if links.libraries else []),
             *unsearched(snapshot, None, kindred.symbol.name),

@@ -254,3 +254,18 @@ def test_a_thread_local_without_a_semicolon(check):
         fn $1depth() -> u8 { «DEPTH».with(|it| *it) }
         fn a() { «1|depth»(); }
     """)
+
+
+def test_a_crate_that_the_root_renames_is_known_in_every_module(check):
+    check("""
+        #- Cargo.toml
+        [package]
+        name = "shop"
+        #- src/lib.rs
+        pub enum Token { $0Word }
+        #- tests/all/main.rs
+        extern crate shop as store;
+        mod words;
+        #- tests/all/words.rs
+        fn f() { store::Token::«Word»; }
+    """)

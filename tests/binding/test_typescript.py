@@ -239,3 +239,12 @@ def test_a_hole_in_a_pattern_keeps_the_positions(check):
           card.«1|flip»();
         }
     """)
+
+
+def test_what_is_pushed_has_the_type_of_the_elements(check):
+    check("""
+        #- a.ts
+        interface Edit { $0offset: number }
+        interface Span { offset: number }
+        function f(edits: Edit[], spans: Span[]) { edits.push({ «offset»: 1 }); spans.push({ offset: 2 }); }
+    """)

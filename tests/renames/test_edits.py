@@ -11,6 +11,7 @@ from tests.renames.checking import check_rename, contents, git_apply, reviewed
 CASES = {
     "an alias keeps its name, and a namesake is left": ("tax.py:rate", "levy", """
         #- tax.py
+        __all__ = ["«rate|levy»"]
         def «rate|levy»(region): ...
         #- invoice.py
         import tax
@@ -353,3 +354,9 @@ def test_it_says_which_other_projects_use_it(engine, root):
     plan = engine.plan_rename(engine.add(root, library), "rate", "levy")
     assert [it.path for it in plan.edits] == ["tax/__init__.py"]
     assert "Project till uses it, and is not in the patch: a.py:1." in plan.render()
+
+
+def test_code_outside_an_inner_function_is_only_counted(engine, root):
+    files = {"a.py": "def outer():\n    def match(): ...\n    return match()\ndef other(it):\n    it.match()\n"}
+    plan = engine.plan_rename(engine.add(root, files), "match", "fits")
+    assert (plan.review, [it.lines for it in plan.elsewhere]) == ([], [1])

@@ -26,6 +26,7 @@ class Plan:
     obstacles: list[Obstacle] = field(default_factory=list)
     implications: list[Implication] = field(default_factory=list)
     account: Account = field(default_factory=Account)
+    out_of_scope: int = 0  # Lines of code that hold the name, but cannot see the definition.
 
 
 def plan_of(
@@ -42,6 +43,7 @@ def plan_of(
     doubts = review.doubts(certain.sites)
     chosen = choose(doubts)
     plan.review, plan.account = [it for it in doubts if it not in chosen], review.account
+    plan.out_of_scope = len(review.out_of_scope)
     plan.edits = shorthands.replacements({*certain.sites, *(site for it in chosen for site in it.sites)})
     plan.implications = list(implications_of(links, kindred, new))
     plan.obstacles += [*certain.obstacles, *obstacles.of_libraries(links, kindred, new)]

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection
 from typing import get_args
 
-from code_context.analysis.accounts import Account
+from code_context.analysis.accounts import Account, LineKey
 from code_context.analysis.built_names import building_places
 from code_context.analysis.links import Links
 from code_context.analysis.mentions import Holder, MentionKind, holders
 from code_context.analysis.proofs import Proofs
-from code_context.analysis.renames.kindred import Kindred, holder_of
+from code_context.analysis.renames.kindred import Kindred, declaration_of, holder_of
 from code_context.analysis.renames.records import Doubt, NameSite, ReviewKind, TextPlace, Texts, renaming_of
 from code_context.analysis.renames.shorthands import Shorthands
 from code_context.analysis.renames.spellings import NewSpellings
@@ -31,6 +31,10 @@ class Review:
         self._doubts: dict[tuple[int, int], Doubt] = {}
         self._taken: dict[tuple[int, int], list[range]] = {}
         self.account = Account()  # Only its `elsewhere` is filled.
+        self.out_of_scope: set[LineKey] = set()
+        declaration, parent_id = declaration_of(links, kindred.symbol), kindred.symbol.parent_id
+        is_inner = declaration is not None and "local" in declaration.flags and len(kindred.members) == 1
+        self._scope = links.index.symbol(parent_id) if is_inner and parent_id and not self._is_member else None
 
     def doubts(self, certain: Collection[NameSite]) -> list[Doubt]:
         for site in certain:
@@ -41,6 +45,7 @@ class Review:
         self._add_echoes()
         self._add_built_names()
         self.account.drop(self._doubts)
+        self.out_of_scope -= {*self._doubts, *self.account.elsewhere}
         files = self._links.index.files
 
         def order(it: Doubt) -> tuple[object, ...]:
@@ -83,7 +88,9 @@ class Review:
                 left = [it for it in offsets if not self._is_taken(spots[it], length)]
                 meanings = proofs.on_line(holder, line, start, offsets) if left else {}
                 for offset in left:
-                    if offset not in meanings:
+                    if offset not in meanings and self._is_out_of_scope(holder, line, offset):
+                        self.out_of_scope.add((holder.file.id, line))
+                    elif offset not in meanings:
                         self._add_place(holder, spots[offset], offset, length, new)
                     elif name == kindred.symbol.name:
                         self.account.elsewhere.setdefault((holder.file.id, line), meanings[offset])
@@ -93,6 +100,12 @@ class Review:
         for holder, spot, offset in as_variables:
             if (pair := self._shorthands.at(spot.file_id, offset)) and pair.is_short:
                 self._add_place(holder, spot, offset, length, new)
+
+    def _is_out_of_scope(self, holder: Holder, line: int, offset: int) -> bool:
+        """No code outside a function can name what is defined inside it."""
+        if self._scope is None or holder.kind_at(offset) != "code":
+            return False
+        return holder.file.id != self._scope.file_id or not self._scope.start_line <= line <= self._scope.end_line
 
     def _may_hide_a_key(self, holder: Holder, offset: int, length: int, meaning: Meaning) -> bool:
         """That the value in `{ total }` is some variable proves nothing about the key."""

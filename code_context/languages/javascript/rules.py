@@ -59,6 +59,7 @@ class JavaScriptRules(Rules):
                 "string": "String stringify",
             }
         ),
+        adders=words("push unshift"),
         visitors=words("forEach filter find findLast findIndex some every flatMap"),
         transparent=words("Partial Required Readonly NonNullable Omit Pick Awaited Exclude Extract NoInfer"),
         any_types=words("ReturnType Parameters InstanceType Function Object"),

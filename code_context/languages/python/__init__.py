@@ -21,7 +21,7 @@ _HERE = Path(__file__).parent
 
 PYTHON = Language(
     name="python",
-    version=3,
+    version=4,
     file_names=(".py", ".pyi", ".pyw"),
     interpreters=("python",),
     claims=None,

@@ -79,6 +79,8 @@ class RustRules(Rules):
             return super().global_name(r, unit, name, space)
         if (root := crates.library_named(unit.path, name)) and (crate := module_at(r, root)):
             return b.to_value(crate)
+        if not name[:1].isupper() and (aliased := self._aliased_crate(r, unit, name)).values:
+            return aliased
         may_be_beyond = r.is_wide and not name[:1].isupper()
         if may_be_beyond and isinstance(installed := r.imported(unit, e.Imported(name, "provider")), v.ModuleValue):
             return b.to_value(installed)
@@ -88,6 +90,18 @@ class RustRules(Rules):
         if name[:1].isupper() and not r.files_listing("attached", name, self.family):
             return super().global_name(r, unit, name, space)
         return b.ANY_TOP_LEVEL
+
+    def _aliased_crate(self, r: Evaluator, unit: Unit, name: str) -> Binding:
+        """`extern crate a as b` in a crate's root makes `b` known in all its modules."""
+        root = self.module(r, unit, e.Imported("", "root"))
+        if not isinstance(root, v.ModuleValue):
+            return b.UNBOUND
+        home = r.unit(root.scope.file_id)
+        for each in home.children(root.scope, name):
+            row = home.rows[each.value]
+            if each.kind == "import" and isinstance(row, e.Member) and home.rows[row.receiver] == e.Namespace(""):
+                return r.bind(home, each.value) if row.name != name else b.UNBOUND
+        return b.UNBOUND
 
     def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
         if isinstance(holder, v.NamespaceValue):
