@@ -1,7 +1,6 @@
 """Where a name is written as a whole word, as `git grep -w` sees it, and in what kind of text."""
 
 import re
-import string
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -10,13 +9,12 @@ from code_context import cancellation
 from code_context.languages.templates import is_template
 from code_context.parsing.zones import Zones
 from code_context.search.text import FileFilter, candidates
+from code_context.search.trigrams import WORD_BYTES
 from code_context.store.index import FileRow, Index
 
 # "unparsed" is a file or a stretch that no grammar read; "code" was read, but says nothing of what the name means.
 MentionKind = Literal["code", "template", "string", "config", "unparsed", "comment", "docs"]
 
-# Other letters end a word, as for git: Chinese prose puts no space around a name.
-_WORD_BYTES = frozenset(f"{string.ascii_letters}{string.digits}_".encode())
 _DOCS_FOLDER = re.compile(r"(^|/)docs/")
 
 
@@ -76,7 +74,7 @@ class Holder:
 def holders(index: Index, name: str, keeps: FileFilter = None) -> Iterator[Holder]:
     """Production code first."""
     word = name.encode(errors="replace")
-    for file in candidates(index, [[name]], keeps) if word else ():
+    for file in candidates(index, [[name]], keeps, whole_words=True) if word else ():
         cancellation.check()
         data = index.utf8(file.id)
         if offsets := whole_words(data, word):
@@ -95,7 +93,7 @@ def whole_words(data: bytes, word: bytes) -> list[int]:
     start = data.find(word)
     while start >= 0:
         end = start + len(word)
-        is_joined = (start and data[start - 1] in _WORD_BYTES) or (end < len(data) and data[end] in _WORD_BYTES)
+        is_joined = (start and data[start - 1] in WORD_BYTES) or (end < len(data) and data[end] in WORD_BYTES)
         if not is_joined:
             offsets.append(start)
         start = data.find(word, start + 1)

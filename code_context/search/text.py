@@ -120,10 +120,14 @@ def _definition_lines(index: Index, required: list[list[str]]) -> dict[int, dict
     return lines
 
 
-def candidates(index: Index, required: list[list[str]], keeps: FileFilter) -> list[FileRow]:
+def candidates(
+    index: Index, required: list[list[str]], keeps: FileFilter, *, whole_words: bool = False
+) -> list[FileRow]:
     """The files that may hold all the strings of one of the lists, in the order in which matches are shown."""
     files, filters = index.cached(_filters)
-    positions = sorted({position for strings in required for position in filters.may_hold(strings)})
+    positions = sorted(
+        {position for strings in required for position in filters.may_hold(strings, whole_words=whole_words)}
+    )
     return list(filter(keeps, (files[position] for position in positions)))
 
 

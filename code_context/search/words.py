@@ -23,8 +23,8 @@ from code_context.search.quotes import message_keys
 K = TypeVar("K")
 V = TypeVar("V")
 
-# Stored words depend on this module: raise this when it changes them, and every file is indexed again.
-WORDS_VERSION = 4
+# Raise this when this module or `trigrams` changes what is stored, and every file is indexed again.
+WORDS_VERSION = 5
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 STOP_WORDS = frozenset(

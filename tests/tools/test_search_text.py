@@ -9,6 +9,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from code_context import limits
+from code_context.analysis.mentions import whole_words
 from code_context.errors import InvalidArgument
 from code_context.search import text_patterns, trigrams
 
@@ -142,6 +143,18 @@ def test_the_trigram_filter_never_hides_a_match(source, text, ignore_case):
         bits = trigrams.signature(subject)
         passes = any(trigrams.Filters([bits]).may_hold(each) for each in pattern.required)
         assert passes or not pattern.find(subject.encode(), 0)
+
+
+@given(*[st.text("aB_1$é.函 \n", max_size=6)] * 3)
+def test_the_filter_never_hides_a_whole_word(before, name, after):
+    text = before + name + after
+    if name and whole_words(text.encode(), name.encode()):
+        assert trigrams.Filters([trigrams.signature(text)]).may_hold([name], whole_words=True)
+
+
+def test_the_filter_tells_a_word_from_a_part_of_one():
+    filters = trigrams.Filters([trigrams.signature(text) for text in ("total_price = 1", "subtotal_prices = 1")])
+    assert (filters.may_hold(["total_price"]), filters.may_hold(["total_price"], whole_words=True)) == ([0, 1], [0])
 
 
 @pytest.mark.external
