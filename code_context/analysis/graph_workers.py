@@ -32,7 +32,8 @@ def binding_ahead(index: Index, keeps: Callable[[FileRow], bool]) -> Iterator[No
 
     def collect(child: Child) -> None:
         with contextlib.suppress(ChildFailed):
-            while bound := child.receive():
+            # Once it meets the daemon, the rest is done.
+            while (bound := child.receive()) and bound[0] not in graph:
                 graph.adopt(*bound)
         child.kill()
 
