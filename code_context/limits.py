@@ -12,7 +12,7 @@ GLOB_CHOICES = 64
 PAGE_ITEMS = 200
 # The largest `token_budget`.
 TOKEN_BUDGET = 100_000
-# Lines that `search_text` can page through. The rest are counted.
+# Lines that `search_text` can page through, or that a rename lists for review. The rest are counted.
 LISTED_MATCHES = 20_000
 # The largest `context` of `search_text`.
 CONTEXT_LINES = 50

@@ -78,7 +78,9 @@ def overridden(r: Evaluator, member: Decl) -> list[Decl]:
         return [each for each in namesakes(r, member.name, r.rules(member).family) if overrides(r, member, each)]
     else:
         bases = types.ancestry(r, holder)[1:]
-    found = [each for base in bases for each in members.own_members(r, base, member.name) if _replaces(r, member, each)]
+    found = [
+        each for base in bases for each in members.own_members(r, base, member.name) if would_replace(r, member, each)
+    ]
     rules = r.rules(member)
     implied = r.listed("implicit", member.name, rules.family) if rules.has_protocols else []
     return found + [each for each in implied if each not in found and overrides(r, member, each)]
@@ -86,7 +88,7 @@ def overridden(r: Evaluator, member: Decl) -> list[Decl]:
 
 def overrides(r: Evaluator, member: Decl, other: Decl) -> bool:
     base = types.holder_of(r, other)
-    if base is None or member is other or not _replaces(r, member, other):
+    if base is None or member is other or not would_replace(r, member, other):
         return False
     block = r.parent(member)
     if block.kind == "impl":
@@ -97,7 +99,7 @@ def overrides(r: Evaluator, member: Decl, other: Decl) -> bool:
     return is_kind_of(r, holder, base)
 
 
-def _replaces(r: Evaluator, member: Decl, other: Decl) -> bool:
+def would_replace(r: Evaluator, member: Decl, other: Decl) -> bool:
     """Whether a member would override another, if its type were derived from the other's."""
     rules = r.rules(member)
     if other.kind in ("import", "constructor") or (

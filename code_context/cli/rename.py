@@ -33,9 +33,7 @@ def rename(
         show_answer(plan, text, as_json)
         raise typer.Exit(ExitCode.BAD_INPUT)
     if apply:
-        home = load_settings().home
-        home.mkdir(parents=True, exist_ok=True)
-        with consenting(home, plan["plan_id"]):
+        with consenting(load_settings().home, plan["plan_id"]):
             show_answer(*answer_to("apply_rename", {**question, "plan_id": plan["plan_id"]}), as_json)
     elif as_json:
         show_json(plan)

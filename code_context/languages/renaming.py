@@ -25,6 +25,8 @@ class Renaming:
     fixed_members: Pattern = NOTHING
     fixed_names: Pattern = NOTHING
     override_mark: Pattern = NOTHING  # Found in the signature, or a decorator, of a member that overrides another.
+    # Given a method's name and signature, and its type's library bases, the standard interface that it serves.
+    standard_interface: Callable[[str, str, Sequence[str]], str | None] | None = None
     folder_private: Pattern = NOTHING  # Matches the start of a name that other folders cannot use.
     type_private: Pattern = NOTHING  # Likewise of a member's name that only its own type can.
     shares_parameters: Pattern = NOTHING  # Found in the signature of a type whose constructors must name its fields.

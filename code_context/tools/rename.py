@@ -115,7 +115,8 @@ def _planned(snapshot: Snapshot, symbol: str, new_name: str, include: list[str])
         patch="".join(patch_of(it, prefix) for it in rewrites),
         edits=_edited_lines(index, plan),
         moved=moves,
-        review=[_review_line(index, plan, it) for it in plan.review],
+        review=[_review_line(index, plan, it) for it in plan.review[: limits.LISTED_MATCHES]],
+        omitted_review=max(0, len(plan.review) - limits.LISTED_MATCHES),
         conflicts=[
             RenameConflict(kind=kind, message=message, path=index.files[file_id].path, line=line)
             for kind, message, file_id, line in dict.fromkeys(obstacles)

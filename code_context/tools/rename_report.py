@@ -57,6 +57,7 @@ class RenamePlan(IndexAnswer):
     edits: list[EditedLine]
     moved: dict[str, str]
     review: list[ReviewLine]
+    omitted_review: int  # Past the limit on listed lines.
     conflicts: list[RenameConflict]
     implies: list[Implied]
     elsewhere: list[Elsewhere]
@@ -108,6 +109,8 @@ class RenamePlan(IndexAnswer):
             return super().closing()
         lines = [elsewhere_line(self.elsewhere)] if self.elsewhere else []
         ending = "No other line holds this name." if self.review else "Nothing is left to review."
+        if self.omitted_review:
+            ending = f"{counted(self.omitted_review, 'more line')} to review cannot be listed."
         return [*lines, f"{ending} {not_searched(self.unsearched)}".strip(), self.next_step(), *super().closing()]
 
 

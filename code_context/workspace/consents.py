@@ -11,7 +11,8 @@ from pathlib import Path
 @contextlib.contextmanager
 def consenting(home: Path, plan_id: str) -> Iterator[None]:
     file = _file(home, plan_id)
-    file.touch()
+    with contextlib.suppress(FileNotFoundError):  # The daemon's data folder is elsewhere, and it will ask for trust.
+        file.touch()
     try:
         yield
     finally:

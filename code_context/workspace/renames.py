@@ -37,7 +37,7 @@ def rewrites_of(index: Index, plan: Plan, moves: Mapping[str, str]) -> tuple[lis
             found = project_files.read(index.root, path)
         if found is None or digest_of(found.data) != index.digest(file_id):
             raise FileChanged(path)
-        if path in moves and _is_occupied(index.root, path, moves[path]):
+        if path in moves and os.path.lexists(index.root / moves[path]):
             obstacles.append(Obstacle("clash", f"{moves[path]} exists already.", file_id, edits[0].spot.line))
         try:
             text = SavedText(kept_of(path, found.data), index.legacy_encoding(file_id))
@@ -52,11 +52,6 @@ def rewrites_of(index: Index, plan: Plan, moves: Mapping[str, str]) -> tuple[lis
         after = spliced(found.data, splices)
         rewrites.append(Rewrite(path, moves.get(path, path), found.data, after, found.mode, splices, indexed))
     return sorted(rewrites), obstacles
-
-
-def _is_occupied(root: Path, path: str, new_path: str) -> bool:
-    """Where the file system ignores case, `Url.java` is in the way of `URL.java`, and could not be undone."""
-    return os.path.lexists(root / new_path) and new_path != path
 
 
 def _masked_lines(text: SavedText, indexed: list[bytes], edits: list[Replacement]) -> Iterator[Obstacle]:

@@ -63,6 +63,13 @@ CASES = {
         "run", "go", {"A.java": "class A implements Runnable {\n@Override public void run() {} }"},
         [("library", "A.java:2")],
     ),
+    "an unmarked override": (
+        "run", "go", {"A.java": "class A implements Runnable {\npublic void run() {} }"}, [("library", "A.java:2")],
+    ),
+    "an implicit interface of the standard library": (
+        "Write", "Put", {"a.go": "package a\ntype A int\nfunc (A) Write(p []byte) (int, error) { return 0, nil }"},
+        [("library", "a.go:3")],
+    ),
     "it calls its base": (
         "save", "keep", {"a.py": "from orm import Model\nclass A(Model):\n def save(self): super().save()"},
         [("library", "a.py:3")],

@@ -43,6 +43,46 @@ CASES = {
             def area(self): ...
         print(Disc().«area|surface», Town().area())
     """),
+    "a stub": ("tax.py:rate", "levy", """
+        #- tax.py
+        def «rate|levy»(): ...
+        #- tax.pyi
+        def «rate|levy»() -> int: ...
+    """),
+    "each platform's version": ("a_linux.go:open", "start", """
+        #- a_linux.go
+        package a
+        func «open|start»() {}
+        #- a_windows.go
+        package a
+        func «open|start»() {}
+    """),
+    "a mixin and the base beside it": ("Audited.save", "keep", """
+        #- a.py
+        class Audited:
+            def «save|keep»(self): ...
+        class Record:
+            def «save|keep»(self): ...
+        class Other:
+            def save(self): ...
+        class Order(Audited, Record): ...
+    """),
+    "a base's method that serves an interface": ("Job.go", "start", """
+        #- A.java
+        interface Job { void «go|start»(); }
+        class Base { public void «go|start»() {}
+            void go(int times) {} }
+        class Task extends Base implements Job {}
+    """),
+    "an embedded method that serves an interface": ("Base.Go", "Start", """
+        #- a.go
+        package a
+        type Job interface { «Go|Start»(); Stop() }
+        type Base struct{}
+        func (Base) «Go|Start»() {}
+        type Task struct{ Base }
+        func (Task) Stop() {}
+    """),
     "a use that means two definitions": ("Cat.speak", "talk", """
         #- pets.py
         class Cat:

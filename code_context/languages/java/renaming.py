@@ -1,9 +1,23 @@
 """Renaming in Java."""
 
 import re
+from collections.abc import Sequence
 
 from code_context.binding.library import words
 from code_context.languages.renaming import WITH_DOLLARS, Renaming
+
+_INTERFACES = {
+    "Runnable": "run", "Thread": "run", "Callable": "call", "Comparable": "compareTo", "Comparator": "compare",
+    "Iterable": "iterator", "Iterator": "hasNext next remove", "Closeable": "close", "AutoCloseable": "close",
+    "Supplier": "get", "Consumer": "accept", "Function": "apply", "Predicate": "test",
+    "Exception": "getMessage getCause", "RuntimeException": "getMessage getCause",
+}  # fmt: skip
+
+
+def _standard_interface(name: str, _signature: str, bases: Sequence[str]) -> str | None:
+    """`@Override` is optional."""
+    return next((it for it in bases if name in _INTERFACES.get(it.rpartition(".")[2], "").split()), None)
+
 
 RENAMING = Renaming(
     name=WITH_DOLLARS,
@@ -18,6 +32,7 @@ RENAMING = Renaming(
         r"|(?:read|write)(?:Object|Resolve|Replace)"
     ),
     override_mark=re.compile(r"^Override$"),
+    standard_interface=_standard_interface,
     shares_parameters=re.compile(r"\brecord\b"),
     needs_file=re.compile(r"\bpublic\b"),
 )
