@@ -47,7 +47,7 @@ WARM_SECONDS = 30
 UNUSED_GRACE_SECONDS = 14 * 24 * 3600
 
 WISHED = "embedding what was asked about or edited"
-PAUSED = f"paused on battery; {PREFIX}EMBED_ON_BATTERY=1 goes on"
+PAUSED = f"paused on battery; set {PREFIX}EMBED_ON_BATTERY=1 to go on"
 
 
 @dataclass(frozen=True, slots=True)
