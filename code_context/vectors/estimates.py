@@ -1,6 +1,6 @@
 """Stand in for the body vectors that a project lacks, so that having one is neither an advantage nor a handicap.
 
-A chunk without one gets the cosine that chunks with the same `symbols` cosine have for this query, on average.
+A chunk without one gets its `symbols` cosine, moved and stretched to the mean and spread of the measured bodies.
 """
 
 import numpy as np
@@ -39,7 +39,10 @@ class EstimatedBodies:
 
 
 def _fitted_line(bodies: StoredVectors, symbols: StoredVectors, query: Rows) -> tuple[float, float] | None:
-    """The slope and intercept that predict a body's cosine best, by least squares."""
+    """The slope and intercept that take `symbols` cosines to the scale of bodies.
+
+    Not least squares, which draws every estimate towards the mean: the best hits with a body would lead those without.
+    """
     places = places_of(symbols.links.ids, bodies.links.ids)
     paired = places[places >= 0]
     # Keys are hashes of the text, so the lowest are a fair sample, and the same in any index of these files.
@@ -47,7 +50,7 @@ def _fitted_line(bodies: StoredVectors, symbols: StoredVectors, query: Rows) -> 
     x, y = symbols.cosines(query, sample), bodies.cosines(query, sample)
     sound = np.isfinite(x + y)
     x, y = x[sound], y[sound]
-    if len(x) < FEWEST_PAIRS or (covariance := float(np.mean((x - x.mean()) * (y - y.mean())))) <= 0:
+    if len(x) < FEWEST_PAIRS or not (x.std() and y.std()):
         return None
-    slope = covariance / float(x.var())
+    slope = float(y.std() / x.std())
     return slope, float(y.mean() - slope * x.mean())

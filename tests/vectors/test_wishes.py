@@ -145,10 +145,10 @@ def test_later_pages_follow_the_first_though_its_hits_have_gained_vectors(new_en
     assert [hit.score for hit in later] != [hit.score for hit in anew[5:]]
 
 
-def test_chunks_without_a_body_vector_stand_on_average_where_they_would_with_one(tmp_path):
+def test_chunks_without_a_body_vector_are_among_the_nearest_as_often_as_those_with_one(tmp_path):
     random, ids = np.random.default_rng(1), np.arange(2000)
     of_symbols = random.normal(0.5, 0.08, len(ids))
-    of_bodies = 0.4 + 0.6 * of_symbols + random.normal(0, 0.02, len(ids))
+    of_bodies = 0.3 + 0.6 * of_symbols + random.normal(0, 0.04, len(ids))
     cosines = np.concatenate([of_symbols, of_bodies])
     store = VectorStore(tmp_path, 2)
     store.add(list(range(len(cosines))), np.stack([cosines, np.sqrt(1 - cosines**2)], axis=1))
@@ -160,8 +160,8 @@ def test_chunks_without_a_body_vector_stand_on_average_where_they_would_with_one
     )
     errors = estimated.cosines(query, ids) - of_bodies
     assert errors[has_body] == pytest.approx(0, abs=1e-6)
-    assert errors[~has_body & (of_symbols > 0.58)].mean() == pytest.approx(0, abs=0.005)
-    assert has_body[estimated.nearest(query, 200)].mean() == pytest.approx(0.3, abs=0.1)
+    assert errors[~has_body].mean() == pytest.approx(0, abs=0.01)
+    assert has_body[estimated.nearest(query, 200)].mean() == pytest.approx(0.3, abs=0.06)
     store.close()
 
 
