@@ -116,3 +116,9 @@ RECENT_LOG_LINES = 200
 CONSOLE_LINK_SECONDS = 120
 # How long a browser stays signed in.
 CONSOLE_SIGN_IN_HOURS = 24
+# How long the console may spend on colouring what it shows. The rest stays plain.
+COLOURING_SECONDS = 20
+# Clients that follow events at once.
+EVENT_READERS = 100
+# How long a client may leave events unread, once its connection's buffers are full, before it is dropped.
+SLOW_READER_SECONDS = 10

@@ -46,6 +46,7 @@ API = """\
 `POST /api/v1/tools/<name>` takes any tool's arguments as a JSON object, with `Content-Type: application/json`, and
 returns its fields. With `Accept: text/plain` it returns the text that an agent would read. `GET /health` needs no token
 and reveals no project. An error is `{"error": {"code": ..., "message": ...}}`. Finding nothing is not an error.
+`GET /api/v1/events` streams [changes to projects, jobs and vectors](console.md#events).
 """
 
 

@@ -50,7 +50,14 @@ class JobRun:
 class Job:
     """`state` guards the backlog, the stamps and every public attribute, and is notified after each commit."""
 
-    def __init__(self, root: Path, database: ProjectDatabase, queue: JobQueue, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        database: ProjectDatabase,
+        queue: JobQueue,
+        on_change: Callable[[], None],
+        on_progress: Callable[[], None],
+    ) -> None:
         self.state = threading.Condition()
         self.backlog = Backlog()
         self.stamps: dict[str, int] = {}  # Mirrors the database.
@@ -69,6 +76,7 @@ class Job:
         self._parsers = queue.parsers
         self._queued: Future[None] | None = None
         self._on_change = on_change
+        self._on_progress = on_progress
         self._last_file_id = 0
         self._lane: Lane = "first"
         self._in_flight: dict[str, tuple[Task, int | None]] = {}  # Each with its file's stamp as it was sent.
@@ -126,6 +134,7 @@ class Job:
             self._lane = "update" if self.complete else "background" if background else "first"
             self._queued = self._queue.submit(self._run, self._lane)
             self.running, self._started = True, time.monotonic()
+            self._on_progress()
         if not self.running:
             self.standing_failure = None
 
@@ -185,6 +194,7 @@ class Job:
             outcomes = reading.result()
             send_ahead()
             self._store(tasks, outcomes)
+            self._on_progress()
         if not self._stopping and not self.complete:
             self._database.mark_searchable()
             if not self.lacks_uses:
@@ -194,6 +204,7 @@ class Job:
                 self.state.notify_all()
         while self.lacks_uses and not (self._stopping or self.backlog):
             self._record_uses()
+            self._on_progress()
         with self.state:
             if self._stopping or not (self.backlog or self.lacks_uses):
                 self._end()
@@ -227,6 +238,7 @@ class Job:
         self.backlog.clear()
         self._in_flight.clear()
         self.state.notify_all()
+        self._on_progress()
 
     def _batches_ahead(self) -> int:
         """A few edits are read sooner by the parsers that are running than by further ones."""

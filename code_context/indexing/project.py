@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from code_context import cancellation, limits
-from code_context.errors import Conflict, IndexFailed, NotReady
+from code_context.errors import CodeContextError, Conflict, IndexFailed, NotReady
 from code_context.indexing.job import Job, JobRun, Progress
 from code_context.indexing.job_queue import JobQueue
 from code_context.indexing.manifest_watch import ManifestWatch
@@ -64,6 +64,7 @@ class Project:
         twin: Callable[["Project"], ProjectDatabase | None],
         packages: PackageStore,
         tripwires: Tripwires,
+        announce: Callable[[Path], None],
     ) -> None:
         self.registration = registration
         self.id, self.root = registration.id, registration.root
@@ -73,7 +74,9 @@ class Project:
         self._vectors = vectors
         self._twin = twin
         self._tree = SourceTree(self.root, settings.home)
-        self._job = Job(self.root, self.database, jobs, lambda: vectors.wake(self.database))
+        self._announce: Callable[[], None] = lambda: announce(self.database.folder)
+        self._job = Job(self.root, self.database, jobs, lambda: vectors.wake(self.database), self._announce)
+        self.failed_start: JobRun | None = None  # Why the last refresh could not get as far as a job.
         self._checking = threading.RLock()
         self._left_out: Mapping[str, str] = {}
         self._loaded = False
@@ -89,7 +92,7 @@ class Project:
         """As last seen: this does not look at the disk."""
         if self._job.running:
             return "indexing"
-        if self._job.failure:
+        if self._job.failure or self.failed_start:
             return "failed"
         if not self.started or not self.database.complete:
             return "not_started"
@@ -121,7 +124,8 @@ class Project:
 
     @property
     def freshness(self) -> str:
-        return "watched" if self._tree.watched else f"swept before each answer ({self._tree.why_not_watched})"
+        why = self._tree.why_not_watched if self.settings.watch else "watching is off"
+        return "watched" if self._tree.watched else f"swept before each answer ({why})"
 
     def refresh(
         self, *, sweep: bool = False, force: bool = False, background: bool = False, needs_uses: bool = True
@@ -133,11 +137,12 @@ class Project:
         with cancellation.holding(self._checking):
             if self._closed:
                 raise Conflict(f"Project {self.id} was removed, or the daemon is stopping. Call list_projects.")
-            if not self._loaded:
-                self._load()
+            with self._noting_failure():
+                if not self._loaded:
+                    self._load()
+                trusted, self._trust_events = self._trust_events, False
+                suspects = self._tree.refresh(sweep=sweep or not trusted)
             job = self._job
-            trusted, self._trust_events = self._trust_events, False
-            suspects = self._tree.refresh(sweep=sweep or not trusted)
             self._left_out = self._tree.left_out()
             doubted = self._tree.written | job.misread(now=sweep)
             with job.state:
@@ -223,12 +228,14 @@ class Project:
         with self._checking:
             if not self._closed:
                 self._tree.watch(budget)
+        self._announce()
 
     def rest(self) -> None:
         """Give back watches, file handles and caches."""
         with self._checking:
             self._tree.unwatch()
         self.database.release()
+        self._announce()
 
     def rebuild(self) -> None:
         """Throw the index away. Vectors are stored apart, so none is computed again. Call outside any snapshot."""
@@ -247,6 +254,22 @@ class Project:
             self._stop()
             self._tree.unwatch()
             self.database.close()
+
+    @contextlib.contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        before = self.failed_start
+        try:
+            yield
+            self.failed_start = None
+        except DamagedDatabase:
+            raise  # It is mended, and the call is run again.
+        except CodeContextError as error:
+            if not before or before.failure != str(error):
+                self.failed_start = JobRun(time.time(), 0, 0, str(error))
+            raise
+        finally:
+            if self.failed_start is not before:
+                self._announce()
 
     def _can_answer(self, needs_uses: bool) -> bool:
         return self._job.complete and not (needs_uses and self._job.lacks_uses)

@@ -48,7 +48,9 @@ class Projects:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._registry = Registry(settings.home)
         registrations = self._registry.all_or_start_afresh()
-        self.vectors = VectorScheduler(settings)
+        # Told a project's data folder, on any thread, whenever its state may have changed. It must return at once.
+        self.listener: Callable[[Path], object] | None = None
+        self.vectors = VectorScheduler(settings, self._announce)
         self.parsers = Parsers(settings.home)
         self.packages = PackageStore(settings.home, self.parsers)
         self._jobs = JobQueue(self.parsers)
@@ -89,6 +91,7 @@ class Projects:
             self._registry.save(registration)
             project = self._by_id[registration.id] = self._project(registration)
             log.info("Registered %s as %s", root, project.id)
+            self._announce(project.database.folder)
             return project
 
     def called(self, project_id: str) -> Project | None:
@@ -131,6 +134,7 @@ class Projects:
                 self._active.pop(project, None)
                 shutil.rmtree(project.database.folder, ignore_errors=True)
                 log.info("Removed %s", project.id)
+                self._announce(project.database.folder)
 
     def activate(self, project: Project) -> None:
         """Note that a project is being asked about, and rest the one that has waited longest."""
@@ -243,8 +247,19 @@ class Projects:
 
     def _project(self, registration: Registration) -> Project:
         return Project(
-            registration, self.settings, self._jobs, self.vectors, self._twin_of, self.packages, self.tripwires
+            registration,
+            self.settings,
+            self._jobs,
+            self.vectors,
+            self._twin_of,
+            self.packages,
+            self.tripwires,
+            self._announce,
         )
+
+    def _announce(self, folder: Path) -> None:
+        if listener := self.listener:
+            listener(folder)
 
     def _by_root(self) -> dict[Path, Project]:
         return {project.root: project for project in self.all()}

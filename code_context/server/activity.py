@@ -11,11 +11,12 @@ import psutil
 
 from code_context import limits
 from code_context.errors import CodeContextError
-from code_context.indexing.project import Project
+from code_context.indexing.project import Project, State
 from code_context.indexing.projects import Projects
 from code_context.server.instance import LOG_NAME
 from code_context.settings import Settings
 from code_context.tools.replies import clip, counted
+from code_context.vectors.scheduler import VectorStatus
 
 _LOG_TAIL_BYTES = 128 * 1024
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+(?=@)")
@@ -32,6 +33,16 @@ class JobRow:
     percent: float | None = None
     seconds_left: float | None = None
     ended_at: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """One project as it was last seen."""
+
+    state: State
+    error: str | None
+    job: JobRow | None  # The index job that runs, or else the last.
+    vectors: VectorStatus | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,24 +85,41 @@ def log_lines(settings: Settings) -> list[str]:
     return [clip(line) for line in lines[-limits.RECENT_LOG_LINES :]]
 
 
-def _jobs_of(project: Project, projects: Projects) -> Iterator[JobRow]:
+def standing_of(project: Project, projects: Projects) -> Standing:
+    job = _index_job(project)
+    try:
+        state = project.state
+        # Until there is an index, vectors only wait, and no job of theirs runs.
+        is_waiting = projects.settings.embedder != "none" and not (project.started and project.database.complete)
+    except CodeContextError as error:
+        return Standing("failed", str(error), job, None)
+    try:
+        vectors = None if is_waiting else projects.vectors.status(project.database)
+    except CodeContextError as error:
+        vectors = VectorStatus("failed", detail=str(error))
+    return Standing(state, job.detail if job and state == "failed" else None, job, vectors)
+
+
+def _index_job(project: Project) -> JobRow | None:
     if progress := project.progress:
         percent = 100 * progress.done / max(1, progress.total)
-        detail = f"{progress.done} of {counted(progress.total, 'file')}"
-        yield JobRow(project.id, "index", "running", detail, percent, progress.seconds_left)
-    elif run := project.last_run:
+        stage = "Searches work already. Uses are recorded in " if progress.is_second_pass else ""
+        detail = f"{stage}{progress.done} of {counted(progress.total, 'file')}"
+        return JobRow(project.id, "index", "running", detail, percent, progress.seconds_left)
+    if run := project.failed_start or project.last_run:
         detail = run.failure or f"{counted(run.files, 'file')} in {run.seconds:.1f} s"
-        yield JobRow(project.id, "index", "failed" if run.failure else "done", detail, ended_at=run.ended_at)
-    if not project.started:
-        return
-    try:
-        vectors = projects.vectors.status(project.database)
-    except CodeContextError as error:
-        yield JobRow(project.id, "vectors", "failed", str(error))
-        return
-    if vectors.state == "running":
+        return JobRow(project.id, "index", "failed" if run.failure else "done", detail, ended_at=run.ended_at)
+    return None
+
+
+def _jobs_of(project: Project, projects: Projects) -> Iterator[JobRow]:
+    standing = standing_of(project, projects)
+    if standing.job:
+        yield standing.job
+    vectors = standing.vectors
+    if vectors and vectors.state == "running":
         yield JobRow(project.id, "vectors", "running", vectors.detail or "", vectors.percent, vectors.seconds_left)
-    elif vectors.state == "failed":
+    elif vectors and vectors.state == "failed":
         yield JobRow(project.id, "vectors", "failed", vectors.detail or "")
 
 

@@ -1,7 +1,7 @@
-"""The JSON API: `POST /api/v1/tools/<name>`, `POST /api/v1/hook` and `GET /health`."""
+"""The JSON API: `POST /api/v1/tools/<name>`, `POST /api/v1/hook`, `GET /api/v1/events` and `GET /health`."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -12,19 +12,22 @@ from starlette.routing import Route
 from code_context import __version__, limits
 from code_context.errors import CallCancelled, InvalidArgument, RequestTooLarge
 from code_context.server.calls import Caller
+from code_context.server.events import Events
+from code_context.server.guard import offered_secret
+from code_context.server.passes import EVENTS_ROUTE, Passes
 from code_context.server.runner import Asker, Runner
 from code_context.tools.call import Call, Services
 from code_context.tools.catalogue import ALL
-from code_context.tools.declare import named
+from code_context.tools.declare import Tool, named
 from code_context.tools.hook import hook
 from code_context.tools.replies import Result
 
 _JSON_OBJECT = TypeAdapter(dict[str, Any])
 
 
-def api_routes(services: Services, runner: Runner) -> list[Route]:
+def tools_route(prefix: str, tools: Sequence[Tool], services: Services, runner: Runner) -> Route:
     async def call_tool(request: Request) -> Response:
-        tool = named(request.path_params["name"], ALL)
+        tool = named(request.path_params["name"], tools)
         caller: Caller = "console" if "x-console" in request.headers else "json"
         media_type, form = _form(request)
         arguments = _arguments(await body_of(request))
@@ -35,6 +38,16 @@ def api_routes(services: Services, runner: Runner) -> list[Route]:
             return Response(reply, media_type=media_type)
         finally:
             hang_up.cancel()
+
+    return Route(prefix + "{name}", call_tool, methods=["POST"])
+
+
+def api_routes(services: Services, runner: Runner, events: Events, passes: Passes) -> list[Route]:
+    async def follow(request: Request) -> Response:
+        secret = offered_secret(request.headers)
+        is_key = passes.keys.holds(secret)
+        # A stream must not outlast the sign-in that opened it.
+        return events.response(lambda: not is_key or passes.keys.holds(secret))
 
     async def after_tool(request: Request) -> Response:
         event = _arguments(await body_of(request))
@@ -52,7 +65,8 @@ def api_routes(services: Services, runner: Runner) -> list[Route]:
         return JSONResponse({"status": "ok", "name": "code-context-mcp", "version": __version__})
 
     return [
-        Route("/api/v1/tools/{name}", call_tool, methods=["POST"]),
+        tools_route("/api/v1/tools/", ALL, services, runner),
+        Route(EVENTS_ROUTE, follow),
         Route("/api/v1/hook", after_tool, methods=["POST"]),
         Route("/health", health),
     ]

@@ -14,6 +14,7 @@ from code_context.errors import CodeContextError, InvalidArgument, NotFound
 from code_context.server.access import Access
 from code_context.server.api import api_routes
 from code_context.server.console import console_routes
+from code_context.server.events import Events
 from code_context.server.guard import Guard, error_response
 from code_context.server.mcp_requests import McpRequests
 from code_context.server.mcp_route import McpRoute
@@ -23,7 +24,7 @@ from code_context.tools.call import Services
 from code_context.tools.catalogue import PROFILES
 
 
-def build_app(services: Services, runner: Runner) -> ASGIApp:
+def build_app(services: Services, runner: Runner, events: Events) -> ASGIApp:
     access, passes = Access(services.settings), Passes()
     endpoints = {profile.route: McpRoute(profile, services, runner) for profile in PROFILES.values()}
 
@@ -37,8 +38,8 @@ def build_app(services: Services, runner: Runner) -> ASGIApp:
 
     routes = [
         *(Route(route, McpRequests(endpoint)) for route, endpoint in endpoints.items()),
-        *api_routes(services, runner),
-        *console_routes(services, runner.calls, access, passes),
+        *api_routes(services, runner, events, passes),
+        *console_routes(services, runner, access, passes),
     ]
     handlers = {CodeContextError: _answer_error, HTTPException: _answer_error}
     app = Starlette(routes=routes, lifespan=lifespan, exception_handlers=handlers)

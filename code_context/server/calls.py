@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -30,9 +30,11 @@ class RecentCalls:
     """For the event loop's thread only."""
 
     def __init__(self) -> None:
-        # The console polls, and must not push agents' calls out.
+        # The console asks often, and must not push agents' calls out.
         self._of_console: deque[RecentCall] = deque(maxlen=limits.RECENT_CALLS)
         self._of_others: deque[RecentCall] = deque(maxlen=limits.RECENT_CALLS)
+        self.ended = 0
+        self.listener: Callable[[], None] | None = None  # Told whenever a call ends.
 
     def newest_first(self) -> list[RecentCall]:
         return sorted([*self._of_others, *self._of_console], key=lambda entry: -entry.started_at)
@@ -50,6 +52,9 @@ class RecentCalls:
             raise
         finally:
             entry.outcome, entry.milliseconds = outcome, round((time.perf_counter() - started) * 1000, 1)
+            self.ended += 1
+            if self.listener:
+                self.listener()
 
 
 def project_of(arguments: Mapping[str, Any]) -> str:

@@ -12,12 +12,15 @@ from starlette.routing import BaseRoute, Mount, Route
 from code_context import __version__
 from code_context.server import activity, page
 from code_context.server.access import Access
-from code_context.server.calls import RecentCalls
-from code_context.server.passes import ACTIVITY_ROUTE, SIGN_IN_ROUTE, TICKET_ROUTE, Passes
+from code_context.server.api import tools_route
+from code_context.server.passes import ACTIVITY_ROUTE, SIGN_IN_ROUTE, TICKET_ROUTE, TOOLS_ROUTE, Passes
+from code_context.server.runner import Runner
 from code_context.tools.call import Services
+from code_context.tools.colours import colour_lines
+from code_context.tools.route_table import list_routes
 
 
-def console_routes(services: Services, calls: RecentCalls, access: Access, passes: Passes) -> list[BaseRoute]:
+def console_routes(services: Services, runner: Runner, access: Access, passes: Passes) -> list[BaseRoute]:
     started_at = time.time()
 
     async def index(_request: Request) -> Response:
@@ -39,7 +42,7 @@ def console_routes(services: Services, calls: RecentCalls, access: Access, passe
 
     async def report(_request: Request) -> Response:
         seen = await anyio.to_thread.run_sync(look)
-        recent = [asdict(entry) for entry in calls.newest_first()]
+        recent = [asdict(entry) for entry in runner.calls.newest_first()]
         return _json(version=__version__, started_at=started_at, now=time.time(), calls=recent, **seen)
 
     return [
@@ -49,6 +52,7 @@ def console_routes(services: Services, calls: RecentCalls, access: Access, passe
         Route(SIGN_IN_ROUTE, sign_in, methods=["POST"]),
         # A POST, so that another site's image or link cannot make the daemon do this work.
         Route(ACTIVITY_ROUTE, report, methods=["POST"]),
+        tools_route(TOOLS_ROUTE, [colour_lines, list_routes], services, runner),
     ]
 
 

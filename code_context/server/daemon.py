@@ -18,6 +18,7 @@ from code_context.platform.private_files import make_private_folder
 from code_context.platform.resources import allow_open_files, share_heaps
 from code_context.platform.stopping import when_asked_to_stop
 from code_context.server.app import build_app
+from code_context.server.events import Events
 from code_context.server.instance import LOG_NAME, claim, unusable_home
 from code_context.server.runner import Runner
 from code_context.settings import Settings, is_loopback
@@ -35,8 +36,9 @@ _OPEN_FILES = 8192
 class _Server(uvicorn.Server):
     def __init__(self, services: Services) -> None:
         self._runner = Runner()
+        self._events = Events(services.projects, self._runner.calls)
         config = uvicorn.Config(
-            build_app(services, self._runner),
+            build_app(services, self._runner, self._events),
             log_config=None,
             access_log=False,
             ws="none",
@@ -49,6 +51,7 @@ class _Server(uvicorn.Server):
         super().__init__(config)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._events.close()
         asyncio.get_running_loop().call_later(_LAST_CALLS_SECONDS, self._runner.interrupt)
         await super().shutdown(sockets)
 

@@ -38,7 +38,7 @@ class Guard:
             return Forbidden("The Host header is not a loopback address. Connect to 127.0.0.1 or localhost.")
         if "origin" in headers and headers["origin"].lower() not in (f"http://{host}", f"https://{host}"):
             return Forbidden("Requests from other web origins are refused. Use the daemon's own console.")
-        if not self._is_authorized(scope, _offered(headers)):
+        if not self._is_authorized(scope, offered_secret(headers)):
             return Unauthorized(
                 "This request needs the daemon's token, which `code-context token` prints for the daemon's own user. "
                 "Send `Authorization: Bearer <token>`, or run `code-context install` again."
@@ -73,6 +73,6 @@ def _refuse(error: CodeContextError, scope: Scope) -> Response:
     return response
 
 
-def _offered(headers: Headers) -> bytes:
+def offered_secret(headers: Headers) -> bytes:
     scheme, _, credentials = headers.get("authorization", "").partition(" ")
     return credentials.strip().encode("latin-1") if scheme.lower() == "bearer" else b""

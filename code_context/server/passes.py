@@ -13,6 +13,8 @@ from code_context import limits
 TICKET_ROUTE = "/console/ticket"
 SIGN_IN_ROUTE = "/console/sign-in"
 ACTIVITY_ROUTE = "/console/activity"
+TOOLS_ROUTE = "/console/tools/"
+EVENTS_ROUTE = "/api/v1/events"
 _KEPT = 64
 
 
@@ -45,7 +47,8 @@ class Passes:
     def admit(self, secret: bytes, route: str) -> bool:
         if route == SIGN_IN_ROUTE:
             return self.tickets.spend(secret)
-        return (route == ACTIVITY_ROUTE or route.startswith("/api/v1/tools/")) and self.keys.holds(secret)
+        is_for_page = route in (ACTIVITY_ROUTE, EVENTS_ROUTE) or route.startswith(("/api/v1/tools/", TOOLS_ROUTE))
+        return is_for_page and self.keys.holds(secret)
 
 
 def _digest(secret: bytes) -> bytes:

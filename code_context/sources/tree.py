@@ -16,6 +16,8 @@ from code_context.sources.selection import RULE_FILES, Listing, Scope, Selection
 from code_context.sources.text import stamp_of, unchanged
 from code_context.sources.unreported import UnreportedWrites
 
+_AT_REST = "not queried recently"
+
 
 @dataclass(slots=True)
 class _Folder:
@@ -32,7 +34,7 @@ class SourceTree:
         self.files: set[str] = set()
         # Of the last refresh. A write through a memory map may leave a file's times as they were.
         self.written: set[str] = set()
-        self.why_not_watched = "watching is off"
+        self.why_not_watched = _AT_REST
         self._data_folder = data_folder
         self._folders: dict[str, _Folder] = {}
         self._submodules: dict[str, Checkout] = {}
@@ -56,7 +58,7 @@ class SourceTree:
         except CannotWatch as error:
             self.why_not_watched = str(error)
 
-    def unwatch(self, why: str = "not queried recently") -> None:
+    def unwatch(self, why: str = _AT_REST) -> None:
         if self._watcher:
             self._watcher.close()
             self._watcher, self.why_not_watched = None, why

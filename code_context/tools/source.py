@@ -68,7 +68,7 @@ def get_chunk(
 ) -> Source:
     """Read the current source of a hit or a line range, with line numbers. Read it before you edit it."""
     project, place = _split(call, chunk_id.strip(), project_id)
-    with call.open(project, needs_uses=False) as own, _holding(own, place) as (snapshot, place):
+    with call.open(project, needs_uses=False) as own, holding(own, place) as (snapshot, place):
         index = snapshot.index
         file, start, end = _find(snapshot, place)
         lines, holder = index.lines(file.id), _holder(index, file, start, end)
@@ -114,7 +114,7 @@ def _split(call: Call, text: str, project_id: str | None) -> tuple[str, str]:
 
 
 @contextlib.contextmanager
-def _holding(snapshot: Snapshot, place: str) -> Iterator[tuple[Snapshot, str]]:
+def holding(snapshot: Snapshot, place: str) -> Iterator[tuple[Snapshot, str]]:
     """The project, or the installed package that a place lies in; and the place there."""
     found = place_in_package(snapshot, Libraries(snapshot), place)
     if found is None:

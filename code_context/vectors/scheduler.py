@@ -8,7 +8,7 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -93,7 +93,9 @@ class _Pace:
 
 
 class VectorScheduler:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, announce: Callable[[Path], None] = lambda _: None) -> None:
+        """`announce` is told a project's data folder before and after each step of its work."""
+        self._announce = announce
         self._model = settings.model if settings.embedder in ("local", "openai") else settings.embedder
         self._embedder = create_embedder(settings)
         self._store = VectorStore(settings.home, settings.dimensions)
@@ -111,6 +113,11 @@ class VectorScheduler:
         self._closed = False
         if self._embedder:
             threading.Thread(target=self._run, args=(self._embedder,), name="vectors", daemon=True).start()
+
+    @property
+    def model_state(self) -> tuple[str, str]:
+        """What the model is busy with, and why it last failed. Every project's status rests on these."""
+        return (self._embedder.activity, self._embedder.failure) if self._embedder else ("", "")
 
     def wake(self, database: ProjectDatabase, *, retry: bool = False) -> None:
         """Note that a project has changed or been asked about. `retry` also ends the rest after a failure."""
@@ -250,6 +257,7 @@ class VectorScheduler:
 
     def _run(self, embedder: Embedder) -> None:
         while entry := self._next():
+            self._announce(entry.vectors.database.folder)
             try:
                 delay = self._advance(entry, embedder)
                 entry.failure = ""
@@ -264,6 +272,7 @@ class VectorScheduler:
                     log.warning("No vectors for %s: %s", entry.vectors.database.folder, error, exc_info=not expected)
                 entry.failure = str(error) or type(error).__name__
                 self._put_back(entry, RETRY_SECONDS)
+            self._announce(entry.vectors.database.folder)
 
     def _next(self) -> _Entry | None:
         """Wishes, then every project's file vectors, which are cheap, then the project that was last asked about."""

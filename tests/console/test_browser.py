@@ -3,11 +3,11 @@
 import itertools
 import re
 import shutil
-from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.console.pages import address, press
 from tests.support import Daemon, split_files, write_files
 
 pytestmark = pytest.mark.browser
@@ -62,11 +62,7 @@ def served(tmp_path_factory):
 
 @pytest.fixture
 def visit(page, served):
-    return lambda view, **values: page.goto(f"{served.url}/#/{view}?{urlencode(values)}")
-
-
-def press(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).first.click()
+    return lambda view, **values: page.goto(address(served, view, **values))
 
 
 def test_a_project_from_an_empty_daemon_to_a_stopped_one(page, tmp_path, root):
@@ -105,7 +101,7 @@ def test_a_project_from_an_empty_daemon_to_a_stopped_one(page, tmp_path, root):
         press(page, "Remove")
         page.get_by_role("dialog").get_by_role("button", name="Remove").click()
         expect(main).to_contain_text("No projects yet")
-    press(page, "Activity", "link")
+    press(page, "Map", "link")
     expect(page.get_by_role("alert")).to_contain_text("code-context serve")
 
 
@@ -150,7 +146,7 @@ def test_text_search_pages_and_says_what_to_do_next(page, visit):
         press(page, "Show more")
     expect(page.locator("mark")).to_have_count(120)
     visit("search", project="shop", mode="regex", q="(")
-    expect(page.get_by_role("alert")).to_contain_text("literal")
+    expect(page.get_by_role("alert")).to_contain_text("search as Text")
     visit("search", project="hostile", mode="text", q="needle")
     press(page, "Search all projects", "link")
     expect(page.locator(".summary")).to_contain_text("120 matching lines")
@@ -176,7 +172,7 @@ def test_the_map_marks_a_cycle_and_opens_a_module(page, visit):
     visit("map", project="shop")
     expect(page.locator(".module text:not(.size)")).to_have_text(["web/", "orders/", "billing/"])
     expect(page.locator(".module.cyclic")).to_have_count(2)
-    expect(page.locator(".edge.against title")).to_have_text(["billing → orders: 1 importing file"])
+    expect(page.locator(".arrow:has(.against) title")).to_have_text(["billing → orders: 1 importing file"])
     page.keyboard.type("jjj ")
     expect(page.locator(".panel h2")).to_have_text("billing")
     expect(page.locator(".module.faint")).to_have_count(1)
@@ -231,22 +227,6 @@ def test_hostile_names_contents_and_queries_stay_text(page, visit, served):
     expect(page.locator(".line.wanted .comment")).to_have_text(r"# \u202egnp.exe")
     visit("constructor")
     expect(page.locator("main")).to_contain_text("No such page")
-
-
-def test_colours_never_change_the_text(page, visit):
-    visit("projects")
-    pieces = ['"', "'", '"""', "`", "/*", "*/", "//", "#", "\\", "\n", " def ", "f(", "1", "😀"]
-    texts = ["".join(it) for it in itertools.product(pieces, repeat=3)] + [piece * 50_000 for piece in pieces]
-    changed = page.evaluate(
-        """async (texts) => {
-          const { highlight } = await import("/console/static/js/highlight.js");
-          const joined = (lines) => lines.map((line) => line.map((piece) => piece[1]).join("")).join("\\n");
-          const paths = ["a.py", "a.ts", "a.rs", "a"];
-          return texts.filter((text) => paths.some((it) => joined(highlight(text, it)) !== text));
-        }""",
-        texts,
-    )
-    assert changed == []
 
 
 def test_light_dark_and_a_narrow_window(page, visit):

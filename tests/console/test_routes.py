@@ -73,7 +73,13 @@ def test_without_the_token_there_is_only_the_empty_page(stranger):
     assert (page.status_code, page.content) == (401, (STATIC / "index.html").read_bytes())
     assert "content-security-policy" in page.headers
     assert stranger.get("/").json()["error"]["code"] == "unauthorized"
-    for route in ("/console/activity", "/console/ticket", "/console/sign-in", "/console/static/index.html"):
+    for route in (
+        "/console/activity",
+        "/console/tools/colour_lines",
+        "/console/ticket",
+        "/console/sign-in",
+        "/console/static/index.html",
+    ):
         assert post(stranger, route, "wrong").status_code == 401
     for way_out in ("%2e%2e/activity", "%2e%2e/guard.py", "..%2fguard.py", "%00", "js"):
         assert stranger.get(f"/console/static/{way_out}").status_code == 404

@@ -12,10 +12,17 @@ export function here() {
   return { view, values: Object.fromEntries(new URLSearchParams(query)) };
 }
 
+export const drawAgain = () => dispatchEvent(new Event("hashchange"));
+
 /** Asking for the address that is shown asks the daemon again. */
 export function go(address) {
-  if (address === location.hash) dispatchEvent(new Event("hashchange"));
+  if (address === location.hash) drawAgain();
   else location.hash = address;
+}
+
+/** Keep something with this entry of the history, for when it is shown again. */
+export function remember(state) {
+  history.replaceState({ ...history.state, ...state }, "");
 }
 
 /** Note a small change of state without drawing again or adding to the history. */
@@ -25,6 +32,11 @@ export function amend(values) {
 
 export const sourceLink = (project, path, line, end) => link("source", { project, path, line, end });
 export const symbolLink = (project, symbol) => link("symbol", { project, symbol });
+/** A row's file as the tools take it: one in a dependency comes after the name and version of that. */
+export const filePlace = (row) => (row.package ? `${row.package}@${row.version}:${row.path}` : row.path);
+/** For a row that has a `chunk_id`, which lasts through edits and tells overloads apart. */
+export const definitionLink = (project, row) =>
+  link("symbol", { project, symbol: row.qualified_name ?? row.symbol, path: filePlace(row), id: row.chunk_id });
 
 /** For a place written `path:line`. */
 export function placeLink(project, place) {

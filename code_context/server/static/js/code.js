@@ -1,7 +1,7 @@
-// Numbered, coloured lines of source, with the words that were searched for marked.
+// Numbered lines of source, with the words that were searched for marked. Their colours follow.
 
-import { h } from "./dom.js";
-import { highlight } from "./highlight.js";
+import { colour } from "./colours.js";
+import { fill, h } from "./dom.js";
 
 const LONGEST_LINE = 2000;
 const MOST_TERMS = 40;
@@ -22,22 +22,24 @@ export function wordsOf(query) {
   return anyOf(words.filter((word) => !COMMON.test(word)).slice(0, MOST_TERMS));
 }
 
-/** One element for each line of `text`. `isWanted(number)` picks lines that stand out. */
-export function codeLines(text, path, firstNumber, { marks, isWanted } = {}) {
-  const clipped = text
-    .split("\n")
-    .map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line));
-  return highlight(clipped.join("\n"), path).map((pieces, at) => {
+/**
+ * One element for each line of `text`, which is from the file `{project_id, path}`. `isWanted(number)` picks lines that
+ * stand out. `wrap(text, kind)` draws a match of `marks`; its kind is null while the line has no colours.
+ */
+export function codeLines(text, file, firstNumber, { marks, isWanted, wrap = (part) => h("mark", part) } = {}) {
+  return text.split("\n").map((whole, at) => {
     const number = firstNumber + at;
-    const attributes = { "data-line": number, class: isWanted?.(number) && "wanted" };
-    return h("div.line", attributes, h("code", marked(pieces, marks)));
+    const line = whole.length > LONGEST_LINE ? `${whole.slice(0, LONGEST_LINE)}…` : whole;
+    const code = h("code", marked([[null, line]], marks, wrap));
+    if (file) colour(file, number, line, (pieces) => fill(code, marked(pieces, marks, wrap)));
+    return h("div.line", { "data-line": number, class: isWanted?.(number) && "wanted" }, code);
   });
 }
 
 export const codeBlock = (...lines) => h("div.code", h("div.lines", lines));
 
 /** A match may run across pieces, so it is found in the whole line and then cut to each. */
-function marked(pieces, marks) {
+function marked(pieces, marks, wrap) {
   const line = pieces.map(([, text]) => text).join("");
   const spans = marks ? [...line.matchAll(marks)].map((it) => [it.index, it.index + it[0].length]) : [];
   let end = 0;
@@ -47,8 +49,9 @@ function marked(pieces, marks) {
     end += text.length;
     for (const [from, to] of spans) {
       if (to <= at || from >= end) continue;
-      const start = Math.max(from, at);
-      parts.push(line.slice(at, start), h("mark", line.slice(start, (at = Math.min(to, end)))));
+      const [start, stop] = [Math.max(from, at), Math.min(to, end)];
+      parts.push(line.slice(at, start), wrap(line.slice(start, stop), kind));
+      at = stop;
     }
     parts.push(line.slice(at, end));
     return kind ? h("span", { class: kind }, parts) : parts;

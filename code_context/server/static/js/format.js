@@ -8,9 +8,11 @@ export const moduleSize = ({ lines, files }) =>
   files ? `${counted(lines, "line")} in ${counted(files, "file")}` : "one file";
 export const megabytes = (bytes) => `${number(Math.round(bytes / 2 ** 20))} MB`;
 export const clock = (epochSeconds) => new Date(epochSeconds * 1000).toLocaleTimeString("en-GB");
+export const moment = (epochSeconds) =>
+  new Date(epochSeconds * 1000).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 export const timeLeft = (seconds) => (seconds ? `, about ${duration(seconds)} left` : "");
 
-export function duration(seconds) {
+function duration(seconds) {
   if (seconds < 120) return `${Math.ceil(seconds)} s`;
   if (seconds < 7200) return `${Math.round(seconds / 60)} min`;
   return seconds < 172800 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86400)} days`;

@@ -1,5 +1,6 @@
 // Draw modules as boxes and imports as arrows. A few edges stand for all, until a module is pointed at or selected.
 
+import { placeLink } from "../address.js";
 import { fill, h, svg } from "../dom.js";
 import { compact, counted, importers, moduleSize } from "../format.js";
 import { arrange, NODE_HEIGHT, WIDTH } from "./layout.js";
@@ -20,7 +21,7 @@ const CAPTIONS = {
 
 const isDownward = (edge) => !edge.against_layers && !edge.is_deferred;
 
-export function diagram(graph, show, { onSelect, onOpen }) {
+export function diagram(graph, show, { project, onSelect, onOpen }) {
   const isLinked = ({ path }) => graph.edges.some((edge) => edge.source === path || edge.target === path);
   // Modules that touch no other go in rows of their own, at the bottom.
   const nodes = graph.modules.map((module) => sized({ ...module, layer: isLinked(module) ? module.layer : -1 }));
@@ -37,7 +38,7 @@ export function diagram(graph, show, { onSelect, onOpen }) {
   function emphasise(node) {
     const drawn = node ? edges.filter((edge) => edge.from === node || edge.to === node) : resting;
     const paths = route(drawn, rows);
-    fill(arrows, drawn.map((edge, at) => arrow(edge, paths[at], heaviest, node)).reverse());
+    fill(arrows, drawn.map((edge, at) => arrow(edge, paths[at], heaviest, node, project)).reverse());
     for (const it of nodes) {
       const isNear = !node || it === node || drawn.some((edge) => edge.from === it || edge.to === it);
       it.element.classList.toggle("faint", !isNear);
@@ -131,7 +132,7 @@ function box(node, more) {
   );
 }
 
-function arrow(edge, d, heaviest, node) {
+function arrow(edge, d, heaviest, node, project) {
   const kind = edge.against_layers ? "against" : !node ? "plain" : edge.from === node ? "out" : "in";
   const thickness = 1 + 3 * Math.sqrt((edge.imports - 1) / heaviest);
   const attributes = {
@@ -140,7 +141,10 @@ function arrow(edge, d, heaviest, node) {
     "stroke-width": thickness,
     "marker-end": `url(#head-${kind})`,
   };
-  return svg("path.edge", attributes, svg("title", `${edge.from.name} → ${edge.to.name}: ${importers(edge.imports)}`));
+  const title = svg("title", `${edge.from.name} → ${edge.to.name}: ${importers(edge.imports)}`);
+  // The panel has the same links, for the keyboard.
+  const leading = { href: placeLink(project, edge.example), tabindex: -1 };
+  return svg("a.arrow", leading, title, svg("path.edge", attributes), svg("path.reach", { d }));
 }
 
 function head(kind) {

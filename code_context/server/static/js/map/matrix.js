@@ -1,9 +1,10 @@
 // Every dependency at once: a row imports a column. In the order of the layers, only cycles reach below the diagonal.
 
+import { placeLink } from "../address.js";
 import { h } from "../dom.js";
 import { compact, importers } from "../format.js";
 
-export function matrix(graph, { onSelect }) {
+export function matrix(graph, { project, onSelect }) {
   const modules = graph.modules.toSorted((a, b) => b.layer - a.layer);
   const edges = new Map(graph.edges.map((edge) => [`${edge.source}\0${edge.target}`, edge]));
   const heaviest = Math.max(1, ...graph.edges.map((edge) => edge.imports));
@@ -16,7 +17,7 @@ export function matrix(graph, { onSelect }) {
     return h(
       "td",
       { title, style, class: edge.against_layers ? "against" : edge.is_deferred ? "deferred" : "out" },
-      compact(edge.imports),
+      h("a", { href: placeLink(project, edge.example) }, compact(edge.imports)),
     );
   }
   const rows = modules.map((from) => {
@@ -35,7 +36,7 @@ export function matrix(graph, { onSelect }) {
   return {
     element: h("div.scrolls", h("table.matrix", h("thead", head), h("tbody", rows))),
     caption:
-      "A cell counts the files of its row that import its column. Red italics close a cycle; grey ones are deferred.",
+      "A cell counts the files of its row that import its column, and leads to one. Red italics close a cycle; grey ones are deferred.",
     select: (path) => rows.forEach((row, at) => row.classList.toggle("selected", modules[at].path === path)),
   };
 }

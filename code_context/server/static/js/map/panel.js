@@ -73,7 +73,7 @@ export function panel(graph, selected, { project, hrefOf, onSelect }) {
     ),
     h(
       "p.muted",
-      "Select a module for its imports; double-click to open it. Counts are of importing files, and lead to one.",
+      "Select a module for its imports; double-click to open it. Counts are of importing files. They and the arrows lead to one.",
     ),
   ];
 }

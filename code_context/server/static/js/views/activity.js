@@ -3,11 +3,13 @@
 import { amend, link } from "../address.js";
 import { activity } from "../api.js";
 import { fill, h } from "../dom.js";
-import { clock, counted, duration, latency, megabytes, number, timeLeft } from "../format.js";
-import { poll, refresh } from "../loading.js";
+import { clock, counted, latency, megabytes, moment, number, timeLeft } from "../format.js";
+import { onEvent } from "../live.js";
+import { refresh, serially } from "../loading.js";
 import { badge, card, failure, progress, table } from "../widgets.js";
+import { forPeople } from "../wording.js";
 
-const MILLISECONDS = 2000;
+const PAUSE_MILLISECONDS = 1000;
 const CALLERS = { mcp: "MCP", json: "JSON", console: "console" };
 const TONES = { ok: "good", done: "good", running: "busy", cancelled: "warn" };
 const outcome = (name) => badge(name.replaceAll("_", " "), TONES[name] ?? "bad");
@@ -17,7 +19,7 @@ export function activityView(values, signal) {
     h("p.muted"),
     h("div"),
     h("dl.tiles"),
-    h("div"),
+    h("div.jobs"),
     h("div"),
     h("div.calls"),
   ];
@@ -32,7 +34,7 @@ export function activityView(values, signal) {
     const report = await activity(signal);
     const shown = report.calls.filter((call) => own.checked || call.caller !== "console");
     fill(problem);
-    refresh(about, `Version ${report.version}, running for ${duration(report.now - report.started_at)}`);
+    refresh(about, `Version ${report.version}, started ${moment(report.started_at)}. As of ${clock(report.now)}.`);
     refresh(tiles, totals(report, shown));
     refresh(jobs, jobTable(report.jobs));
     refresh(memory, memoryTable(report.processes));
@@ -40,14 +42,12 @@ export function activityView(values, signal) {
     const isAtEnd = log.scrollTop + log.clientHeight >= log.scrollHeight - 4;
     refresh(log, report.log.length ? report.log.map(logLine) : h("p.muted", "Nothing is logged yet."));
     if (isAtEnd) log.scrollTop = log.scrollHeight;
-    return MILLISECONDS;
   }
-  const lookNow = poll(signal, look, (error) =>
-    refresh(
-      problem,
-      failure(error, () => lookNow()),
-    ),
-  );
+  const lookNow = serially(async () => {
+    await look().catch((error) => signal.aborted || refresh(problem, failure(error, lookNow)));
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));
+  });
+  onEvent(signal, (name) => name === "lost" || lookNow());
 
   return [
     h("header.heading", h("h1", "Activity"), about),
@@ -84,12 +84,13 @@ function totals({ jobs, processes }, calls) {
 }
 
 function jobTable(jobs) {
-  if (!jobs.length) return h("p.muted", "No job has run since the daemon started. One starts when a file changes.");
+  if (!jobs.length)
+    return h("p.muted", "No job has run since the daemon started. One starts when a question finds a changed file.");
   const row = (job) => [
-    h("a", { href: link("project", { project: job.project_id }) }, job.project_id),
+    h("a.clipped", { href: link("project", { project: job.project_id }), title: job.project_id }, job.project_id),
     job.kind,
     outcome(job.state),
-    [job.state === "running" && progress(job.kind, job.percent), job.detail, timeLeft(job.seconds_left)],
+    [job.state === "running" && progress(job.kind, job.percent), forPeople(job.detail), timeLeft(job.seconds_left)],
     job.ended_at ? clock(job.ended_at) : "",
   ];
   return table(["Project", "Job", "State", "Detail", "#Ended"], jobs.map(row));

@@ -1,6 +1,6 @@
 // A tree of callers or callees.
 
-import { sourceLink, symbolLink } from "../address.js";
+import { definitionLink, sourceLink, symbolLink } from "../address.js";
 import { h } from "../dom.js";
 import { counted, number } from "../format.js";
 import { paged } from "../loading.js";
@@ -12,11 +12,13 @@ const ALONE = new Map(Object.entries({ value: "used as a value", request: "over 
 export async function callTree(project, ask) {
   const first = await ask();
   const none = "None found. Calls by reflection, by a framework or into libraries are not seen.";
+  const unknown = (name) => h("a.symbol", { href: symbolLink(project, name) }, name);
   return [
     !first.steps.length && h("p.muted", none),
-    paged(first, ask, (page) => tree(project, page.steps)),
+    paged("calls", first, ask, (page) => tree(project, page.steps)),
     first.test_callers > 0 && h("p.muted", `${counted(first.test_callers, "caller")} in tests: see the references.`),
-    first.unknown_calls.length > 0 && h("p.muted", `Calls on unknown receivers: ${first.unknown_calls.join(", ")}.`),
+    first.unknown_calls.length > 0 &&
+      h("p.group.muted", "Calls on unknown receivers:", first.unknown_calls.map(unknown)),
     !first.is_complete &&
       notice("warn", "The limit on work was reached, so some may be missing. Open a nearer symbol."),
   ];
@@ -33,7 +35,7 @@ function tree(project, steps) {
 }
 
 function row(project, { symbol, call_path, call_lines, text, certainty, how, through, more, is_repeat, is_cut }) {
-  const href = symbol && symbolLink(project, `${symbol.path}:${symbol.line}:${symbol.qualified_name}`);
+  const href = symbol && definitionLink(project, symbol);
   const notes = [
     ALONE.get(how) ?? (through && `${HOW.get(how) ?? how} ${through}`),
     is_repeat && "listed above",

@@ -1,35 +1,35 @@
 // The results of the three searches.
 
-import { sourceLink, symbolLink } from "../address.js";
+import { definitionLink, filePlace, sourceLink } from "../address.js";
 import { tool } from "../api.js";
 import { codeBlock, codeLines } from "../code.js";
 import { fill, h } from "../dom.js";
 import { counted } from "../format.js";
 import { slot } from "../loading.js";
-import { badge, pathText } from "../widgets.js";
+import { badge, packageBadge, pathText } from "../widgets.js";
 import { scoreButton } from "./score.js";
 
 const SHORT_CHUNK = 10;
 const AROUND = 2;
 
-function heading(project, path, href, ...rest) {
-  const title = h("a.title", { href, "data-item": true }, h("span.owner", project), pathText(path));
-  return h("header", title, rest);
+function heading(row, href, ...rest) {
+  const title = h("a.title", { href, "data-item": true }, h("span.owner", row.project_id), pathText(row.path));
+  return h("header", title, packageBadge(row), rest);
 }
 
 export function codeHit(hit, marks, { signal, best }) {
-  const { project_id, path, start_line, end_line, symbol } = hit;
+  const { project_id, start_line, end_line, symbol } = hit;
   const [button, explanation] = scoreButton(hit, best);
   const excerpt = slot(async () => excerptOf(hit, await tool("get_chunk", { chunk_id: hit.chunk_id }, signal), marks));
-  const href = sourceLink(project_id, path, start_line, end_line);
-  const name = symbol && h("a.symbol", { href: symbolLink(project_id, `${path}:${symbol}`) }, symbol);
-  return h("article.card.hit", heading(project_id, path, href, name, button), explanation, excerpt);
+  const href = sourceLink(project_id, filePlace(hit), start_line, end_line);
+  const name = symbol && h("a.symbol", { href: definitionLink(project_id, hit) }, symbol);
+  return h("article.card.hit", heading(hit, href, name, button), explanation, excerpt);
 }
 
 /** The chunk's first line and those around the ones that an agent is shown, with a button for the rest. */
 function excerptOf(hit, source, marks) {
-  const lines = codeLines(source.text, hit.path, source.start_line, { marks });
-  const matching = hit.preview.split("\n").map((line) => parseInt(line) - source.start_line);
+  const lines = codeLines(source.text, hit, source.start_line, { marks });
+  const matching = hit.preview.split("\n").map((line) => parseInt(line, 10) - source.start_line);
   const isNear = (at) => matching.some((match) => Math.abs(match - at) <= AROUND);
   const isKept = (at) => lines.length <= SHORT_CHUNK || at === 0 || isNear(at);
   // A gap of one line would take as much room as the line.
@@ -53,23 +53,27 @@ export function textHits(hits, marks) {
     if (last?.path === hit.path && last.project_id === hit.project_id) files.at(-1).push(hit);
     else files.push([hit]);
   }
-  const row = ({ project_id, path, start_line, preview, symbol }) => {
-    const [line] = codeLines(preview, path, start_line, { marks });
-    if (symbol) line.append(h("span.holder", symbol));
-    return h("a", { href: sourceLink(project_id, path, start_line) }, line);
+  const hrefOf = (hit) => sourceLink(hit.project_id, filePlace(hit), hit.start_line);
+  const row = (hit) => {
+    const [line] = codeLines(hit.preview, hit, hit.start_line, { marks });
+    if (hit.symbol) line.append(h("span.holder", hit.symbol));
+    return h("a", { href: hrefOf(hit) }, line);
   };
   return files.map((lines) => {
-    const [{ project_id, path, start_line }] = lines;
     const count = lines.length > 1 && h("span.muted", counted(lines.length, "line"));
-    const top = heading(project_id, path, sourceLink(project_id, path, start_line), count);
+    const top = heading(lines[0], hrefOf(lines[0]), count);
     return h("article.card.hit", top, codeBlock(lines.map(row)));
   });
 }
 
-const definitionLink = ({ project_id, path, line, name }) => symbolLink(project_id, `${path}:${line}:${name}`);
+/** For rows of `{path, line, text}`. */
+export function linesIn(project_id, rows, marks) {
+  const hits = rows.map((it) => ({ project_id, path: it.path, start_line: it.line, preview: it.text }));
+  return textHits(hits, marks);
+}
 
 export function definition(it, marks) {
   const labels = [h("span.symbol", it.qualified_name), badge(it.kind), it.match === "near" && badge("near", "warn")];
-  const signature = codeBlock(codeLines(it.signature, it.path, it.line, { marks }));
-  return h("article.card.hit", heading(it.project_id, it.path, definitionLink(it), labels), signature);
+  const signature = codeBlock(codeLines(it.signature, it, it.line, { marks }));
+  return h("article.card.hit", heading(it, definitionLink(it.project_id, it), labels), signature);
 }

@@ -9,7 +9,7 @@ import { diagram } from "../map/diagram.js";
 import { matrix } from "../map/matrix.js";
 import { neighbourhood } from "../map/neighbourhood.js";
 import { panel } from "../map/panel.js";
-import { caveats, empty, field, form, noProjects, select } from "../widgets.js";
+import { caveats, empty, field, form, noProjects, notice, select } from "../widgets.js";
 
 const MODULES = 40;
 const DRAWINGS = { main: "Main imports", cycles: "Cycles", all: "All imports", matrix: "Matrix" };
@@ -33,10 +33,22 @@ export function mapView(values, signal) {
       const graph = await tool("get_dependencies", { ...asked, ...WHOLE }, signal);
       fill(crumbs, trail(place, graph.path));
       const isFile = graph.modules[0]?.path === graph.path;
-      return [caveats(graph), explorer(isFile ? neighbourhood(graph) : graph, place, values.selected, signal)];
+      return [
+        caveats(graph),
+        gaps(graph),
+        explorer(isFile ? neighbourhood(graph) : graph, place, values.selected, signal),
+      ];
     });
     return [h("header.heading", crumbs, controls(place, ids)), drawing];
   });
+}
+
+function gaps({ unread, unlinked_files }) {
+  const late = `Time ran out before the uses in ${counted(unlinked_files, "file")} were read. Reload to go further.`;
+  return [
+    unread.length > 0 && notice("warn", `Imports are not known for: ${unread.join("; ")}.`),
+    unlinked_files > 0 && notice("warn", late),
+  ];
 }
 
 function trail(place, path) {
@@ -96,6 +108,7 @@ function explorer(graph, place, selected, signal) {
   addEventListener("keydown", (event) => event.key === "Escape" && onSelect(null), { signal });
 
   const part = graph.modules.length < graph.total_modules && `${graph.modules.length} of `;
-  const caption = h("p.muted", part, `${counted(graph.total_modules, "module")}. `, drawing.caption);
+  const shared = graph.shares_scope && " Files of one package need no imports, so their uses of each other count.";
+  const caption = h("p.muted", part, `${counted(graph.total_modules, "module")}. `, drawing.caption, shared);
   return h("div.columns.map", h("figure.card", drawing.element, h("figcaption", caption)), side);
 }

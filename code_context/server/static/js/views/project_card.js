@@ -4,12 +4,11 @@ import { link } from "../address.js";
 import { tool, WHOLE } from "../api.js";
 import { fill, h } from "../dom.js";
 import { counted, number, timeLeft } from "../format.js";
-import { poll, refresh } from "../loading.js";
+import { known, onEvent } from "../live.js";
+import { refresh, serially } from "../loading.js";
 import { badge, confirmed, failure, notice, progress } from "../widgets.js";
+import { forPeople } from "../wording.js";
 
-const BUSY_MILLISECONDS = 1000;
-// Where a folder is not watched, each status sweeps it.
-const IDLE_MILLISECONDS = 10_000;
 const STATES = {
   not_started: ["Not indexed"],
   indexing: ["Indexing", "busy"],
@@ -22,42 +21,62 @@ const ADVICE = {
   empty: "No file here can be indexed. Check the folder, and the reasons for its skipped files.",
 };
 
-/** The card indexes its project when it is sent an `index` event. `onStatus` gets every status. */
-export function projectCard({ project_id, path }, signal, { onRemoved, onStatus }) {
+/**
+ * Its state comes from events, and its counts from a status, which `onStatus` gets too: null while there is none.
+ * The card is of one folder, and lasts until `signal` aborts.
+ */
+export function projectCard({ project_id, path }, signal, onStatus) {
   const [state, live, outcome] = [h("span"), h("div.live"), h("div")];
-  const indexButton = h("button", { onclick: () => index(status?.state === "ready") }, "Re-index");
-  let status;
-  let working = 0;
+  const current = () => known.get(project_id)?.project.state;
+  const indexButton = h("button", { onclick: () => index(current() === "ready") });
+  let status = null;
 
-  const isVisible = () => live.getBoundingClientRect().top < 2 * innerHeight;
-  async function look() {
-    // With many projects, only those near the window are asked about.
-    if (live.isConnected && !isVisible()) return BUSY_MILLISECONDS;
-    status = await tool("get_index_status", { project_id, ...WHOLE }, signal);
-    refresh(state, badge(...STATES[status.state]));
-    refresh(live, describe(status));
-    refresh(indexButton, status.state === "not_started" ? "Index" : "Re-index");
+  function draw() {
+    if (!current()) return;
+    if (current() === "failed") status = null;
+    refresh(state, badge(...STATES[current()]));
+    refresh(live, describe(known.get(project_id), status));
+    refresh(indexButton, current() === "not_started" ? "Index" : "Re-index");
     onStatus?.(status);
-    const isBusy = status.state === "indexing" || (status.state === "ready" && status.vectors.state === "running");
-    return isBusy || working ? BUSY_MILLISECONDS : IDLE_MILLISECONDS;
   }
-  let lookNow = () => {};
-  // Once the card is on the page, where its place can be measured.
-  setTimeout(() => (lookNow = poll(signal, look, (error) => refresh(live, failure(error)))));
+
+  // Asking tries a failed project again, so a failure must never be a reason to ask.
+  const count = serially(async () => {
+    const fresh = await tool("get_index_status", { project_id, ...WHOLE }, signal).catch(() => null);
+    if (["ready", "empty"].includes(fresh?.state)) status = fresh;
+    draw();
+  });
+  // With many projects, only those near the window are asked about.
+  const sighting = new IntersectionObserver(
+    (entries) => {
+      if (!entries.at(-1).isIntersecting) return;
+      sighting.disconnect();
+      count();
+    },
+    { rootMargin: "100%" },
+  );
+  signal.addEventListener("abort", () => sighting.disconnect());
+  onEvent(signal, (name, fields) => {
+    if (name !== "ready" && fields.project_id !== project_id) return;
+    if (name === "ready" || (name === "job" && fields.state === "done")) sighting.observe(live);
+    draw();
+  });
 
   async function act(waiting, work) {
     fill(outcome, waiting && notice("busy", waiting));
-    working += 1;
-    setTimeout(() => lookNow(), 200);
     fill(outcome, await work().catch((error) => !signal.aborted && failure(error)));
-    working -= 1;
-    lookNow();
+    count();
   }
 
   const index = (force) =>
     act(null, async () => {
-      const after = await tool("index_project", { project_id, force }, signal);
-      return force && after.state === "ready" && notice("good", `Read all ${counted(after.files, "file")} again.`);
+      try {
+        const after = await tool("index_project", { project_id, force }, signal);
+        return force && after.state === "ready" && notice("good", `Read all ${counted(after.files, "file")} again.`);
+      } catch (error) {
+        // The card shows a project's own failure, for just as long as it lasts.
+        if (!(await tool("get_index_status", { project_id }, signal)).error) throw error;
+      }
     });
 
   const check = (repair) =>
@@ -72,7 +91,7 @@ export function projectCard({ project_id, path }, signal, { onRemoved, onStatus 
         h("strong", ok ? "Mended." : next),
         h(
           "ul",
-          problems.map((problem) => h("li", problem)),
+          problems.map((problem) => h("li", forPeople(problem))),
         ),
         !repair && h("button", { onclick: () => check(true) }, "Repair"),
       );
@@ -80,16 +99,15 @@ export function projectCard({ project_id, path }, signal, { onRemoved, onStatus 
 
   async function remove() {
     const text = `Its index is deleted. ${path}, its notes and its checkpoints are untouched.`;
-    if (!(await confirmed(`Remove ${project_id}?`, text, "Remove"))) return;
-    await tool("remove_project", { project_id }).then(onRemoved, (error) => fill(outcome, failure(error)));
+    if (!(await confirmed(`Remove ${project_id}?`, text, "Remove", signal))) return;
+    await tool("remove_project", { project_id }).catch((error) => fill(outcome, failure(error)));
   }
 
   const title = h("h2", h("a", { href: link("project", { project: project_id }), "data-item": true }, project_id));
+  const page = (view, label) => h("a.button", { href: link(view, { project: project_id }) }, label);
   const actions = h(
     "div.actions",
-    h("a.button", { href: link("search", { project: project_id }) }, "Search"),
-    h("a.button", { href: link("map", { project: project_id }) }, "Map"),
-    indexButton,
+    [page("search", "Search"), page("map", "Map"), page("routes", "Routes"), indexButton],
     h("button", { onclick: () => check(false) }, "Check"),
     h("button.danger", { onclick: remove }, "Remove"),
   );
@@ -102,36 +120,36 @@ export function projectCard({ project_id, path }, signal, { onRemoved, onStatus 
   );
 }
 
-function describe(status) {
-  if (status.error) return notice("bad", h("p", status.error), "Mend that and choose Re-index, or remove the project.");
-  if (status.state === "not_started") return h("p.muted", ADVICE.not_started);
+function describe({ project, job, vectors }, status) {
+  if (project.error) return notice("bad", h("p", forPeople(project.error)), "Once that is mended, choose Re-index.");
+  if (project.state === "not_started") return h("p.muted", ADVICE.not_started);
+  return [
+    h("dl.counts", status && counts(status)),
+    h("div.meters", textMeter(project, job), vectorMeter(vectors)),
+    project.state === "empty" && notice("warn", ADVICE.empty),
+  ];
+}
+
+function counts(status) {
   const skipped = Object.values(status.skipped_counts).reduce((sum, count) => sum + count, 0);
-  const details = link("project", { project: status.project_id });
+  const href = link("project", { project: status.project_id });
   const count = (label, value) => h("div", h("dt", label), h("dd", value));
   return [
-    h(
-      "dl.counts",
-      ["files", "symbols", "chunks"].map((name) => count(name, number(status[name]))),
-      count("skipped", h("a", { href: details, "aria-label": `${skipped} skipped` }, number(skipped))),
-    ),
-    h("div.meters", textMeter(status), vectorMeter(status.vectors)),
-    status.state === "empty" && notice("warn", ADVICE.empty),
+    ["files", "symbols", "chunks"].map((name) => count(name, number(status[name]))),
+    count("skipped files and folders", h("a", { href, "aria-label": `${skipped} skipped` }, number(skipped))),
   ];
 }
 
 const meter = (label, percent, text) => h("div.meter", h("span", label), progress(label, percent), h("p.muted", text));
 
-function textMeter({ progress: job, pending_files, freshness }) {
+function textMeter({ freshness }, job) {
   const label = "Text and symbols";
-  if (job) {
-    const text = `${number(job.done)} of ${counted(job.total, "file")}${timeLeft(job.seconds_left)}`;
-    return meter(label, job.total ? (100 * job.done) / job.total : null, text);
-  }
-  if (pending_files) return meter(label, null, `${counted(pending_files, "changed file")} to read`);
-  return meter(label, 100, `Up to date, ${freshness === "watched" ? "watching for changes" : freshness}`);
+  if (job?.state === "running") return meter(label, job.percent, `${job.detail}${timeLeft(job.seconds_left)}`);
+  const how = freshness === "watched" ? "watched, and changes are read before each answer" : freshness;
+  return meter(label, 100, `Indexed. The folder is ${how}.`);
 }
 
-function vectorMeter({ state, level, percent, seconds_left, detail, model }) {
+function vectorMeter({ state, level, percent, seconds_left, detail, model } = {}) {
   if (state === "complete") return meter("Vectors", 100, `Complete at the level of ${level} (${model})`);
   if (state === "off") return meter("Vectors", 0, `Off${detail ? `: ${detail}` : ""}. Search uses words and symbols.`);
   if (state === "failed")

@@ -1,62 +1,56 @@
 // All projects, and a form that adds one.
 
-import { projects, tool } from "../api.js";
+import { tool } from "../api.js";
 import { fill, h } from "../dom.js";
-import { poll, refresh } from "../loading.js";
-import { empty, failure, field, form } from "../widgets.js";
+import { known, onEvent } from "../live.js";
+import { refresh } from "../loading.js";
+import { empty, failure, field, form, notice } from "../widgets.js";
 import { projectCard } from "./project_card.js";
 
-const LIST_MILLISECONDS = 5000;
-
 export function projectsView(_values, signal) {
-  const list = h("div.stack");
-  const problem = h("div");
+  const [list, none] = [h("div.stack"), h("div")];
   const cards = new Map();
+  let added = null;
 
-  // Agents register projects too, so the list is live.
-  async function look() {
-    const listed = new Map((await projects(signal)).map((it) => [it.project_id, it]));
-    for (const [id, { element, shown }] of cards) {
-      if (listed.has(id)) continue;
+  function draw() {
+    for (const [id, { element, path, shown }] of cards) {
+      if (known.get(id)?.project.path === path) continue;
       shown.abort();
       element.remove();
       cards.delete(id);
     }
-    [...listed.values()].forEach((project, at) => {
-      if (cards.has(project.project_id)) return;
-      const shown = new AbortController();
-      const element = projectCard(project, AbortSignal.any([signal, shown.signal]), { onRemoved: () => lookNow() });
-      cards.set(project.project_id, { element, shown });
+    [...known.keys()].sort().forEach((id, at) => {
+      if (cards.has(id)) return;
+      const [{ project }, shown] = [known.get(id), new AbortController()];
+      const element = projectCard(project, AbortSignal.any([signal, shown.signal]));
+      cards.set(id, { element, path: project.path, shown });
       list.insertBefore(element, list.children[at] ?? null);
     });
-    refresh(problem, !listed.size && welcome());
-    list.hidden = false;
-    return LIST_MILLISECONDS;
+    refresh(none, !cards.size && welcome());
+    // Its event may come before or after the answer that it was added.
+    const card = cards.get(added)?.element;
+    if (!card) return;
+    added = null;
+    card.querySelector("[data-item]").focus();
+    card.dispatchEvent(new Event("index"));
   }
-  const lookNow = poll(signal, look, (error) => {
-    list.hidden = true;
-    refresh(
-      problem,
-      failure(error, () => lookNow()),
-    );
-  });
+  onEvent(signal, (name) => ["ready", "project"].includes(name) && draw());
 
-  async function added(id) {
-    await lookNow();
-    const card = cards.get(id)?.element;
-    card?.querySelector("[data-item]").focus();
-    card?.dispatchEvent(new Event("index"));
+  function onAdded(id) {
+    added = id;
+    draw();
   }
-  return [h("h1", "Projects"), addForm(added), problem, list];
+  return [h("h1", "Projects"), addForm(onAdded), none, list];
 }
 
 function addForm(onAdded) {
   const problem = h("div");
   async function submit({ path, id }, element) {
+    const before = new Set(known.keys());
     try {
       const { project_id } = await tool("register_project", { path, project_id: id.trim() || null });
       element.reset();
-      fill(problem);
+      fill(problem, before.has(project_id) && notice("busy", `That folder is a project already, as ${project_id}.`));
       onAdded(project_id);
     } catch (error) {
       fill(problem, failure(error));

@@ -7,6 +7,7 @@ import { h } from "../dom.js";
 import { counted, latency } from "../format.js";
 import { paged, slot } from "../loading.js";
 import { caveats, empty, field, form, noProjects, select } from "../widgets.js";
+import { forPeople } from "../wording.js";
 import { codeHit, definition, textHits } from "./hits.js";
 
 const ALL = "*";
@@ -83,7 +84,9 @@ function searchForm(values, mode, picker) {
       h("input", { type: "hidden", name: "mode", value: mode }),
       h("div.segments", { role: "group", "aria-label": "Kind of search" }, [...MODES].map(tab)),
       field("Project", picker),
-      mode !== "symbol" && field("Path", path),
+      // A symbol is looked for everywhere, but the path is kept for the other kinds.
+      h("span", { hidden: mode === "symbol" }, field("Path", path)),
+      field("Dependency", h("input", { name: "package", value: values.package, placeholder: "an installed package" })),
     ),
   );
 }
@@ -91,10 +94,11 @@ function searchForm(values, mode, picker) {
 async function search(values, signal) {
   const mode = MODES.get(values.mode);
   const [name, wanted] = mode.ask(values);
-  const ask = (cursor) => tool(name, { project_id: values.project, ...wanted, ...WHOLE, cursor }, signal);
+  const ask = (cursor) =>
+    tool(name, { project_id: values.project, package: values.package, ...wanted, ...WHOLE, cursor }, signal);
   const started = performance.now();
   const first = await ask();
-  if (!(first.hits ?? first.symbols).length) return [caveats(first), nothing(values, first.suggestions ?? [])];
+  if (!(first.hits ?? first.symbols).length) return [caveats(first), nothing(values, first)];
   const took = latency(performance.now() - started);
   const context = { signal, best: first.hits?.[0].score };
   return [
@@ -103,12 +107,12 @@ async function search(values, signal) {
     h(
       "div",
       { class: values.project === ALL ? "across" : "within" },
-      paged(first, ask, (page) => h("div.stack", mode.draw(page, values.q, context))),
+      paged("hits", first, ask, (page) => h("div.stack", mode.draw(page, values.q, context))),
     ),
   ];
 }
 
-function nothing(values, suggestions) {
+function nothing(values, { suggestions = [], not_installed = [], unsearched = [], empty_filter }) {
   const retry = (label, changes) => h("a.button", { href: link("search", { ...values, ...changes }) }, label);
   const skipped = values.project === ALL ? link("projects") : link("project", { project: values.project });
   const others = h(
@@ -116,10 +120,14 @@ function nothing(values, suggestions) {
     suggestions.map((name) => retry(name, { q: name })),
     values.mode === "text" ? retry("Search as code", { mode: "code" }) : retry("Search as text", { mode: "text" }),
     values.project !== ALL && retry("Search all projects", { project: ALL }),
-    Boolean(values.path) && retry("Search every path", { path: null }),
+    Boolean(values.package) && retry("Search the project itself", { package: null }),
+    Boolean(values.path) && values.mode !== "symbol" && retry("Search every path", { path: null }),
   );
+  if (empty_filter) return empty("No file was searched", forPeople(empty_filter), others);
   return empty(
     "Nothing matches",
+    not_installed.map((reason) => `${reason} `),
+    unsearched.length > 0 && `Not searched: ${unsearched.join("; ")}. `,
     "Try other words, or see which files are ",
     h("a", { href: skipped }, "skipped"),
     ".",

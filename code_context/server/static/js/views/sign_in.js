@@ -1,6 +1,6 @@
 // Shown in place of any view while the daemon wants its token.
 
-import { signIn } from "../api.js";
+import { hadSignedIn, signIn } from "../api.js";
 import { fill, h } from "../dom.js";
 import { failure, field, form, notice } from "../widgets.js";
 
@@ -8,6 +8,7 @@ export function signInView(linkFailed, onSignedIn) {
   const outcome = h(
     "div",
     linkFailed && notice("warn", "That link has expired or was used already. Ask for a new one."),
+    !linkFailed && hadSignedIn() && notice("warn", "Your sign-in has ended. Sign in again to go on where you were."),
   );
   const wrong = notice("bad", "That is not the token. Use what “code-context token” prints.");
   const submit = ({ token }) =>

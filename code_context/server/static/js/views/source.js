@@ -5,19 +5,19 @@ import { tool, WHOLE } from "../api.js";
 import { codeBlock, codeLines } from "../code.js";
 import { h } from "../dom.js";
 import { paged, slot } from "../loading.js";
-import { caveats, pathText } from "../widgets.js";
+import { caveats, packageBadge, pathText } from "../widgets.js";
 
-// A file is read from its start where that is affordable, since colours are only right from there.
+// A file is shown from its start where that is affordable.
 const LINES_BEFORE = 3000;
 const LAST_LINE = 999_999_999;
 
 export function sourceView({ project = "", path = "", line, end }, signal) {
-  const first = parseInt(line) || 0;
-  const last = parseInt(end) || first;
+  const first = parseInt(line, 10) || 0;
+  const last = parseInt(end, 10) || first;
   const read = (from, to, cursor) =>
     tool("get_chunk", { chunk_id: `${project}:${path}:${from}-${to}`, ...WHOLE, cursor }, signal);
   const isWanted = (number) => first <= number && number <= last;
-  const draw = (page) => codeBlock(codeLines(page.text, path, page.start_line, { isWanted }));
+  const draw = (page) => codeBlock(codeLines(page.text, page, page.start_line, { isWanted }));
 
   return slot(async () => {
     let from = Math.max(1, first - LINES_BEFORE);
@@ -28,17 +28,21 @@ export function sourceView({ project = "", path = "", line, end }, signal) {
       "div.actions",
       from > 1 && h("a.button", { href: link("source", { project, path }) }, "From line 1"),
       wanted?.symbol &&
-        h("a.button", { href: symbolLink(project, `${path}:${wanted.symbol}`) }, `Uses of ${wanted.symbol}`),
-      h("a.button", { href: link("map", { project, path }) }, "Dependencies"),
+        h("a.button", { href: symbolLink(project, `${path}:${first}:${wanted.symbol}`) }, `Uses of ${wanted.symbol}`),
+      !page.package && h("a.button", { href: link("map", { project, path }) }, "Dependencies"),
     );
     const owner = h("a", { href: link("project", { project }) }, project);
-    const top = h("header", h("nav.crumbs", { "aria-label": "Place" }, owner, h("h1", pathText(path))), actions);
+    const top = h(
+      "header",
+      h("nav.crumbs", { "aria-label": "Place" }, owner, h("h1", pathText(page.path)), packageBadge(page)),
+      actions,
+    );
     return [
       caveats(page),
       h(
         "section.card.hit.file",
         top,
-        paged(page, (cursor) => read(from, LAST_LINE, cursor), draw),
+        paged("lines", page, (cursor) => read(from, LAST_LINE, cursor), draw),
       ),
     ];
   });
