@@ -26,8 +26,9 @@ from code_context.languages.templates import is_template
 from code_context.search.text import FileFilter, candidates
 from code_context.store.index import FileRow, Index, SymbolRow
 
+# Replies list a route of several methods as `GET|POST /path`, and the first is enough to find it.
 _TYPED_ROUTE = re.compile(
-    rf"(?:(?P<method>{'|'.join(VERBS)}|any)\s+)?(?P<url>(?:https?://[^/\s]+)?/\S*)", re.IGNORECASE
+    rf"(?:(?P<method>{'|'.join(VERBS)}|any|resource)(?:\|\w+)*\s+)?(?P<url>(?:https?://[^/\s]+)?/\S*)", re.IGNORECASE
 )
 _MAY_SEND = re.compile(
     rf"""(?:\b(?:{"|".join(VERBS)}|del|axios|ajax|url|visit|goto|open|useSWR|ky|got|exchange)|fetch|request|api|http|client)

@@ -1,7 +1,7 @@
 """`GET /api/v1/events`: the state of projects, jobs and vectors, and then each change to it.
 
 A project is looked at only when it says that it has changed, and only while somebody reads. Nothing is queued for a
-reader: it is sent whatever differs from what it was last sent, so one that lags costs no memory and still ends up right.
+reader: it is sent whatever differs from what it was last sent, so one that lags costs no memory and ends up right.
 """
 
 import asyncio

@@ -23,7 +23,7 @@ APP = '''
 
     app = Flask(__name__)
 
-    @app.post("/carts/empty")
+    @app.route("/carts/empty", methods=["GET", "POST"])
     def empty_cart():
         """Forget it all.
         if empty_cart is asked twice, nothing happens.
@@ -85,6 +85,7 @@ def test_a_symbol_has_mentions_and_opens_what_its_dependencies_define(page, show
     expect(section(page, "References")).to_contain_text("Not searched: .env")
     expect(section(page, "References").locator(".string", has_text="twice")).to_contain_text("if empty_cart is asked")
     press(page, "deliver", "link")
+    expect(page.locator(".notice")).to_contain_text("by its name alone")
     expect(page.locator(".crumbs")).to_contain_text("mailer 1.2")
     expect(section(page, "References")).to_contain_text('deliver("emptied")')
     page.reload()
@@ -102,7 +103,7 @@ def test_a_symbol_has_mentions_and_opens_what_its_dependencies_define(page, show
 
 def test_routes_have_handlers_and_callers(page, show):
     show(APP, "routes")
-    rows = ["POST /carts/emptyempty_cartapp.py:6web/cart.js:1", "GET /healthhealthapp.py:13none found"]
+    rows = ["GET|POST /carts/emptyempty_cartapp.py:6web/cart.js:1", "GET /healthhealthapp.py:13none found"]
     expect(page.locator("tbody tr")).to_have_text(rows)
     press(page, "/carts/empty", "link")
     expect(section(page, "Callers")).to_contain_text("export const clear")

@@ -32,6 +32,8 @@ export function amend(values) {
 
 export const sourceLink = (project, path, line, end) => link("source", { project, path, line, end });
 export const symbolLink = (project, symbol) => link("symbol", { project, symbol });
+/** For a name in code, of which it is not known what it means there. */
+export const nameLink = (project, symbol) => link("symbol", { project, symbol, guess: 1 });
 /** A row's file as the tools take it: one in a dependency comes after the name and version of that. */
 export const filePlace = (row) => (row.package ? `${row.package}@${row.version}:${row.path}` : row.path);
 /** For a row that has a `chunk_id`, which lasts through edits and tells overloads apart. */

@@ -96,6 +96,8 @@ async function useTicket() {
   linkFailed = false;
   if (!ticket) return;
   history.replaceState(null, "", "/");
+  // The stream was opened with the key that this replaces.
+  stop();
   await signIn(ticket).catch(() => (linkFailed = true));
 }
 

@@ -1,6 +1,6 @@
 // A tree of callers or callees.
 
-import { definitionLink, sourceLink, symbolLink } from "../address.js";
+import { definitionLink, nameLink, sourceLink } from "../address.js";
 import { h } from "../dom.js";
 import { counted, number } from "../format.js";
 import { paged } from "../loading.js";
@@ -12,7 +12,7 @@ const ALONE = new Map(Object.entries({ value: "used as a value", request: "over 
 export async function callTree(project, ask) {
   const first = await ask();
   const none = "None found. Calls by reflection, by a framework or into libraries are not seen.";
-  const unknown = (name) => h("a.symbol", { href: symbolLink(project, name) }, name);
+  const unknown = (name) => h("a.symbol", { href: nameLink(project, name) }, name);
   return [
     !first.steps.length && h("p.muted", none),
     paged("calls", first, ask, (page) => tree(project, page.steps)),

@@ -1,6 +1,6 @@
 // One definition, in a project or in a dependency of it, with its references and its callers or callees.
 
-import { amend, definitionLink, filePlace, go, link, sourceLink, symbolLink } from "../address.js";
+import { amend, definitionLink, filePlace, go, link, nameLink, sourceLink } from "../address.js";
 import { tool, WHOLE } from "../api.js";
 import { codeBlock, codeLines, wholeName } from "../code.js";
 import { h } from "../dom.js";
@@ -83,6 +83,7 @@ function details(it, values, signal) {
   );
   return [
     h("header.heading", crumbs, !it.package && renameForm(address)),
+    values.guess && notice("busy", "Found by its name alone. The references show which lines are bound to it."),
     slot(() => source(it, signal)),
     !it.package && slot(async () => overridden(project_id, await ask("find_symbol"))),
     it.package ? uses : h("div.columns.even", uses, calls()),
@@ -113,7 +114,7 @@ async function source(it, signal) {
   const href = sourceLink(project_id, filePlace(it), start_line, end_line);
   const wrap = (part, kind) =>
     ["", "name"].includes(kind) && part !== name && !it.package
-      ? h("a.opens", { href: symbolLink(project_id, part), title: `Find the definition of ${part}` }, part)
+      ? h("a.opens", { href: nameLink(project_id, part), title: `Find the definition of ${part}` }, part)
       : part;
   return h(
     "section.card.hit",
