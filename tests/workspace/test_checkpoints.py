@@ -65,7 +65,7 @@ def test_a_restore_gives_exact_bytes_and_modes_and_can_be_undone(engine, root, s
     saved = tree(root)
     shutil.rmtree(root / "src/deep")
     (root / "src/wide.py").unlink()
-    (root / "run.sh").chmod(0o644)
+    (root / "run.sh").chmod(0o444 if IS_WINDOWS else 0o644)
     # What now stands at two of the paths is not indexed, and must be saved all the same.
     write_files(root, {"src/crlf.py": b"\0binary", "src/wide.py": b"x" * (limits.FILE_BYTES + 1)})
     write_files(root, {"new.py": "D = 1\n", ".env": "A=1\n"})
