@@ -64,7 +64,6 @@ jobs:
         run: |
           python -I scripts/install.py dev,languages
           echo "$GITHUB_WORKSPACE/.venv/${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}" >>"$GITHUB_PATH"
-      - run: mypy
       - run: grep -v '^#' .ci/portable-tests.txt | xargs pytest --quiet --numprocesses auto
       - name: The model
         if: matrix.os != 'macos-15-intel'

@@ -14,6 +14,7 @@ from mcp import Client, StdioServerParameters
 from code_context.server.instance import running_instance
 from code_context.tools.catalogue import MINIMAL
 from tests.support import commit, write_files
+from tests.systems import IS_WINDOWS
 
 
 def bridge(*options, **client_options):
@@ -63,7 +64,8 @@ def test_it_starts_the_daemon_starts_it_again_and_leaves_it_running(cli, root):
 
     cli.set(token="sesame")
     asyncio.run(use())
-    assert running_instance(cli.daemon.home)
+    # On Windows this client holds the bridge in a job that nothing may leave, and ends that job.
+    assert IS_WINDOWS or running_instance(cli.daemon.home)
 
 
 def test_bad_lines_get_errors_and_requests_are_answered_after_the_input_has_ended(served):
