@@ -22,6 +22,7 @@ from code_context.errors import CodeContextError
 from code_context.search.layout import Layout, highest
 from code_context.search.words import terms
 from code_context.sources.git import ask_path, git, work_tree_of
+from code_context.sources.secrets.masking import masked
 from code_context.sources.text import stamp_of, unchanged
 from code_context.store.index import Index
 
@@ -139,7 +140,7 @@ class Precedents:
             heading, _, listing = entry.partition(b"\0")
             commit, _, message = heading.decode(errors="replace").partition("\n")
             paths = [sys.intern(os.fsdecode(path)) for path in listing.split(b"\n") if path]
-            found = tuple(map(sys.intern, dict.fromkeys(terms(message[:MESSAGE_CHARACTERS]))))
+            found = tuple(map(sys.intern, dict.fromkeys(terms(masked("", message)[:MESSAGE_CHARACTERS]))))
             yield commit, _Commit(found, tuple(paths) if len(paths) <= MOST_FILES_OF_A_COMMIT else ())
 
 

@@ -7,6 +7,7 @@ import pytest
 from code_context.search import precedents
 from code_context.search.query import parse_query
 from code_context.search.words import stem
+from tests.made_up import MadeUp
 from tests.support import commit, eventually, git, write_files
 
 REPORT = """Coupon is ignored
@@ -121,6 +122,15 @@ def test_history_follows_head_both_ways(engine, root):
     eventually(lambda: first(engine, project).path == "east/price.py")
     git(root, "checkout", "-q", "HEAD~2")
     eventually(lambda: "similar commits" not in first(engine, project).signals)
+
+
+def test_a_secret_in_a_message_finds_nothing(engine, root):
+    token = MadeUp().github_token()
+    project = engine.add(fix(with_history(root), root / "east/price.py", f"Deploy with {token}"))
+    engine.index_project(project)
+
+    assert [hit.path for hit in engine.search_code(project, "deploy zebra").hits] == ["east/price.py"]
+    assert engine.search_code(project, f"{token} zebra").hits == []
 
 
 def test_no_search_waits_for_history(engine, root, monkeypatch):
