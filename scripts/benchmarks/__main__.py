@@ -5,7 +5,7 @@ import importlib
 import sys
 from pathlib import Path
 
-NOT_BENCHMARKS = ("__main__", "compilers", "harness", "peers")
+NOT_BENCHMARKS = ("__main__", "compilers", "harness", "language_server", "peers")
 
 
 def main() -> None:

@@ -3,13 +3,12 @@
 import ast
 import hashlib
 import json
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlparse
 
 from scripts.benchmarks.harness import CACHE, run
+from scripts.benchmarks.language_server import language_server, path_of
 
 _TOOLS = CACHE / "compilers"
 _PACKAGES = ("pyright@1.1.414", "typescript@5.9.3")
@@ -38,25 +37,20 @@ def bound_names(root: Path, tsconfig: Path | None) -> list[BoundName]:
 
 def _pyright(root: Path) -> Iterator[BoundName]:
     command = ["node", str(_TOOLS / "node_modules/pyright/langserver.index.js"), "--stdio"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        server, lines_of = _Server(process, root), dict[str, list[str]]()
+    settings = {"python": {"pythonPath": str(root / ".venv/bin/python")}}
+    lines_of: dict[str, list[str]] = {}
+    with language_server(command, root, settings) as server:
         for path in run("git", "ls-files", "*.py", cwd=root).decode().split():
-            text = (root / path).read_text(encoding="utf-8")
-            document = {"uri": (root / path).as_uri()}
-            server.tell(
-                "textDocument/didOpen", textDocument={**document, "languageId": "python", "version": 1, "text": text}
-            )
-            for line, column, name in _names(text):
-                place = {"line": line - 1, "character": column}
-                found = server.ask("textDocument/definition", textDocument=document, position=place)
-                yield BoundName(path, line, name, tuple(filter(None, (_declared(it, lines_of) for it in found or ()))))
-            server.tell("textDocument/didClose", textDocument=document)
-        process.kill()
+            with server.opened(root / path, "python") as document:
+                for line, column, name in _names((root / path).read_text(encoding="utf-8")):
+                    place = {"line": line - 1, "character": column}
+                    found = server.ask("textDocument/definition", textDocument=document, position=place) or ()
+                    yield BoundName(path, line, name, tuple(filter(None, (_declared(it, lines_of) for it in found))))
 
 
 def _declared(location: dict[str, Any], lines_of: dict[str, list[str]]) -> tuple[str, int, str] | None:
     """None for a module."""
-    path, start, end = unquote(urlparse(location["uri"]).path), location["range"]["start"], location["range"]["end"]
+    path, start, end = str(path_of(location["uri"])), location["range"]["start"], location["range"]["end"]
     if start == end:
         return None
     if path not in lines_of:
@@ -86,35 +80,3 @@ def _names(text: str) -> Iterator[tuple[int, int, str]]:
         else:
             continue
         yield line, len(lines[line - 1][:offset].decode(errors="ignore").encode("utf-16-le")) // 2, name
-
-
-class _Server:
-    def __init__(self, process: subprocess.Popen[bytes], root: Path) -> None:
-        assert process.stdin and process.stdout
-        self._to, self._from, self._count = process.stdin, process.stdout, 0
-        self._settings = {"python": {"pythonPath": str(root / ".venv/bin/python")}}
-        folders = [{"uri": root.as_uri(), "name": root.name}]
-        self.ask("initialize", workspaceFolders=folders, capabilities={"workspace": {"configuration": True}})
-        self.tell("initialized")
-
-    def tell(self, method: str, **params: object) -> None:
-        self._send(method=method, params=params)
-
-    def ask(self, method: str, **params: object) -> Any:
-        self._count += 1
-        self._send(id=self._count, method=method, params=params)
-        while True:
-            length = int(self._from.readline().split(b":")[1])
-            while self._from.readline().strip():
-                pass
-            message = json.loads(self._from.read(length))
-            if "method" not in message:
-                return message.get("result")
-            if "id" in message:
-                items = (message.get("params") or {}).get("items", ())
-                self._send(id=message["id"], result=[self._settings.get(it.get("section")) for it in items])
-
-    def _send(self, **message: object) -> None:
-        data = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self._to.write(b"Content-Length: %d\r\n\r\n%s" % (len(data), data))
-        self._to.flush()
