@@ -21,7 +21,7 @@ from code_context.installation import NO_FAISS, Installation, has_faiss
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.plain import OPTIONAL_GRAMMARS
 from code_context.parsing.scanning import Scanning
-from code_context.parsing.trees import load_grammar
+from code_context.parsing.trees import INSTALL_EXTRA, Unreadable, has_extra, load_grammar
 from code_context.platform.private_files import is_anothers
 from code_context.platform.programs import as_typed
 from code_context.platform.watcher import WATCH_LIMIT_FILE
@@ -100,22 +100,25 @@ def _git(_settings: Settings, _api: Api | None) -> Findings:
 
 
 def _grammars(_settings: Settings, _api: Api | None) -> Findings:
-    broken = {}
+    broken, missing = {}, []
     for name, language in LANGUAGES.items():
         if isinstance(language.syntax, Scanning):
             continue
         try:
             load_grammar(language.syntax.grammar)
-        except (ImportError, AttributeError, ValueError):
+        except Unreadable:
+            missing.append(name)
+        except (ImportError, AttributeError, LookupError, ValueError):
             broken[name] = language.syntax.grammar.module.replace("_", "-")
     if broken:
         remedy = f"Reinstall code-context-mcp, which brings the right {', '.join(sorted(set(broken.values())))}."
         yield Finding("failure", f"cannot load {', '.join(broken)}", remedy)
-    elif find_spec("tree_sitter_language_pack"):
+    elif has_extra():
         yield Finding("ok", f"{len(LANGUAGES)} with symbols, and {len(OPTIONAL_GRAMMARS)} more for chunks")
     else:
-        detail = f"{len(LANGUAGES)} with symbols; other languages are cut into chunks as plain text"
-        yield Finding("warning", detail, 'Run `pip install "code-context-mcp[languages]"`.')
+        plain = ", ".join([*missing, "rarer languages"])
+        detail = f"{len(LANGUAGES) - len(missing)} with symbols; read as plain text: {plain}"
+        yield Finding("warning", detail, f"To read them, {INSTALL_EXTRA}.")
 
 
 def _model(settings: Settings, _api: Api | None) -> Findings:

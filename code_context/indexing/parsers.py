@@ -6,7 +6,6 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,13 +19,14 @@ from code_context.frameworks.namings import naming_version
 from code_context.indexing.outlines import RecentOutlines
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.reading import extractor_version
+from code_context.parsing.trees import has_extra
 from code_context.platform.resources import usable_cpus
 from code_context.processes import ONE_THREAD, Child, ChildFailed
 from code_context.records import Depth, FileOutcome, FileUses, ParsedFile
 from code_context.search.words import WORDS_VERSION
 from code_context.sources.secrets.masking import MASKING_VERSION
 
-_EXTRA = "+languages" if find_spec("tree_sitter_language_pack") else ""
+_EXTRA = "+languages" if has_extra() else ""
 
 
 def extractor_of(language: str) -> str:

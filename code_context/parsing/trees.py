@@ -4,6 +4,7 @@ import importlib
 import time
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib.util import find_spec
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from tree_sitter import Language, Node, Parser
 from code_context import limits
 from code_context.parsing.respelling import TreeEdit
 
+_EXTRA_MODULE = "tree_sitter_language_pack"
+INSTALL_EXTRA = 'run `pip install "code-context-mcp[languages]"`, then restart the daemon'
+NEEDS_EXTRA = f"its grammar is in the `languages` extra: {INSTALL_EXTRA}"
 _READ_BYTES = 65536
 TOO_SLOW = f"parsing took more than {limits.PARSE_SECONDS} seconds"
 TOO_DEEP = f"the syntax is nested more than {limits.SYNTAX_NESTING} levels deep"
@@ -22,7 +26,7 @@ _NO_BRACKETS = bytes(byte for byte in range(256) if byte not in b"([{)]}")
 
 
 class Unreadable(Exception):
-    """The file's syntax is past a limit. The message says which."""
+    """The file's syntax is past a limit, or its grammar is missing. The message says which."""
 
 
 class Grammar(NamedTuple):
@@ -32,18 +36,29 @@ class Grammar(NamedTuple):
     loader: str = "language"
 
 
+def extra_grammar(name: str) -> Grammar:
+    """One that only the `languages` extra brings. Without that, its files are text, and replies give the remedy."""
+    return Grammar(_EXTRA_MODULE, name)
+
+
+def has_extra() -> bool:
+    return find_spec(_EXTRA_MODULE) is not None
+
+
 @cache
 def load_grammar(grammar: Grammar) -> Language:
-    return Language(getattr(importlib.import_module(grammar.module), grammar.loader)())
+    if grammar.module != _EXTRA_MODULE:
+        return Language(getattr(importlib.import_module(grammar.module), grammar.loader)())
+    if found := load_optional_grammar(grammar.loader):
+        return found
+    raise Unreadable(NEEDS_EXTRA)
 
 
 @cache
-def load_optional_grammar(language: str) -> Language | None:
-    try:
-        from tree_sitter_language_pack import get_language
-    except ImportError:
+def load_optional_grammar(name: str) -> Language | None:
+    if not has_extra():
         return None
-    grammar: Language = get_language(language)
+    grammar: Language = importlib.import_module(_EXTRA_MODULE).get_language(name)
     return grammar
 
 

@@ -15,6 +15,7 @@ from code_context.binding.results import Meaning
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import LANGUAGES
 from code_context.languages.manifests import unreadable_manifests
+from code_context.parsing.trees import INSTALL_EXTRA, NEEDS_EXTRA
 from code_context.search import lookup
 from code_context.store.index import FileRow, Index, SymbolRow
 from code_context.store.lines import LineReader
@@ -253,8 +254,9 @@ def unparsed_files(index: Index, file_ids: Iterable[int]) -> dict[str, str]:
 
 
 def unparsed_line(causes: Mapping[str, str]) -> str:
-    files = listing([f"{path} ({why})" for path, why in causes.items()], _LISTED_FILES)
-    return f"not wholly parsed, so definitions and uses there may be missed: {files}"
+    notes = [f"{path} ({'no grammar' if why == NEEDS_EXTRA else why})" for path, why in causes.items()]
+    remedy = f"; for the missing grammars, {INSTALL_EXTRA}" if NEEDS_EXTRA in causes.values() else ""
+    return f"not wholly parsed, so definitions and uses there may be missed: {listing(notes, _LISTED_FILES)}{remedy}"
 
 
 def elsewhere_line(rows: list[Elsewhere]) -> str:

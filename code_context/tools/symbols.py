@@ -26,6 +26,7 @@ from code_context.tools.other_projects import unavailable_projects
 from code_context.tools.packages import Package, ShownPackage, library_chunk_id, origin
 from code_context.tools.replies import FromPackage, ManyProjectsAnswer, Record, clip, counted, paginate
 from code_context.tools.targets import Place, distinct, is_derived, named_by
+from code_context.tools.unread import lacking_grammars
 from code_context.tools.unsearched import not_searched, unsearched_in_each
 
 _SIGNATURE_CHARACTERS = 160
@@ -189,7 +190,11 @@ def find_symbol(
 
 
 def _unsearched(snapshots: list[Snapshot], name: str) -> list[str]:
-    return [*unsearched_in_each(snapshots, word=name), *(it for each in snapshots for it in unavailable_projects(each))]
+    return [
+        *unsearched_in_each(snapshots, word=name),
+        *lacking_grammars(file for each in snapshots for file in each.index.cached(with_problems)),
+        *(it for each in snapshots for it in unavailable_projects(each)),
+    ]
 
 
 def _stubs_last(found: list[_Found]) -> tuple[list[_Found], int]:
