@@ -57,7 +57,7 @@ def test_imports_in_a_src_layout_through_packages_and_wildcards(check):
         from . import pricing
 
         #- src/shop/pricing.py
-        __all__ = ["«total»"]
+        __all__ = ["‹total›"]
         def $0total(): ...
         def $1hidden(): ...
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from code_context.analysis import remote_calls
 from code_context.analysis.links import Links, Reference, References
 from code_context.binding import relatives, types
+from code_context.binding.bindings import Binding
 from code_context.binding.resolver import Resolver
 from code_context.binding.units import Decl
 from code_context.facts.kinds import FUNCTION_KINDS, TYPE_KINDS
@@ -131,9 +132,13 @@ def _heirs(r: Resolver, base: Decl) -> list[Decl]:
 
 def meanings_of(links: Links, name: str, uses: Iterable[Reference]) -> Iterator[tuple[Reference, list[Decl]]]:
     """All that each of a name's uses is bound to."""
+    return ((use, binding.declarations) for use, binding in bindings_of(links, name, uses))
+
+
+def bindings_of(links: Links, name: str, uses: Iterable[Reference]) -> Iterator[tuple[Reference, Binding]]:
     r, wanted = links.plain(), {it[:3]: it for it in uses}
     listed = r.sources.listed_under(name) if wanted else {}
     for file_id in {file_id for file_id, _, _ in wanted} & listed.keys():
         for use in decode_uses(listed[file_id]):
             if reference := wanted.get((file_id, use.line, use.column)):
-                yield reference, r.bind(r.unit(file_id), use.expression).declarations
+                yield reference, r.bind(r.unit(file_id), use.expression)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from code_context.analysis.calls import is_constructor
 from code_context.analysis.links import Links, Reference
-from code_context.analysis.renames.kindred import Kindred, holder_of, meanings_of
+from code_context.analysis.renames.kindred import Kindred, bindings_of, holder_of, meanings_of
 from code_context.analysis.renames.records import NameSite, Obstacle, TextPlace, Texts, renaming_of
 from code_context.analysis.renames.spellings import NewSpellings
 from code_context.facts.kinds import TYPE_KINDS
@@ -28,6 +28,15 @@ class CertainSites:
             for use, declarations in meanings_of(links, member.name, others):
                 if declarations and all("embedded" in it.flags for it in declarations):
                     self._add_use(use)
+            # A list of exports holds names as strings, which makes them no more than possible, but they must agree.
+            listed = [it for it in uses.found if it.certainty == "possible" and self._is_quoted_export(it)]
+            for use, binding in bindings_of(links, member.name, listed):
+                if member.id in (it.symbol_id for each in binding.doubtful for it in each.declarations):
+                    self._add_use(use)
+
+    def _is_quoted_export(self, use: Reference) -> bool:
+        before = TextPlace(use.file_id, use.line, use.column - 1)
+        return use.kind == "import" and self._texts.at(before, 1) in ("'", '"')
 
     def _add_definition(self, symbol: SymbolRow) -> None:
         line, column, length = self._links.span_of(symbol)

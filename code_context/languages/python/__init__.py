@@ -21,7 +21,7 @@ _HERE = Path(__file__).parent
 
 PYTHON = Language(
     name="python",
-    version=4,
+    version=5,
     file_names=(".py", ".pyi", ".pyw"),
     interpreters=("python",),
     claims=None,

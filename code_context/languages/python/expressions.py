@@ -258,7 +258,7 @@ class PythonExpressions(Walker):
         for string in names.named_children:
             if string.type == "string":
                 name = self.text(string).strip(b"\"'")
-                self.use(string, name, self.lookup(name), "import")
+                self.use(string, name, self.expression(e.Doubtful(self.lookup(name))), "import")
                 self.add(Declaration(name.decode(errors="replace"), "listed", FILE, ("local",)))
         if names.type not in ("list", "tuple") or any(each.type != "string" for each in parts(names)):
             self.add(Declaration("*", "listed", FILE, ("local",)))
