@@ -5,9 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from code_context.facts.listings import key_of
+from code_context.facts.packed import decode_positions
 from code_context.frameworks.dependencies import frameworks_among
 from code_context.languages.build_files import BuildFile, BuildSummary, DeclaredStart
 from code_context.languages.catalogue import ALL_CONVENTIONS, any_of, conventions_of
+from code_context.records import item_id
+from code_context.store.facts import listed_under
 from code_context.store.index import FileRow, Index
 
 _BUILDS = [each.builds for each in ALL_CONVENTIONS]
@@ -90,6 +94,8 @@ def _conventional_starts(index: Index, files: list[FileRow]) -> Iterator[EntryPo
             mains[symbol.file_id] = symbol
         elif symbol.name in builds.starting_variables and not symbol.parent_id:
             served.add(symbol.file_id)
+    for file_id, positions in listed_under(index, key_of("start", "")).items():
+        mains.setdefault(file_id, index.symbol(item_id(file_id, decode_positions(positions)[0])))
     for file in (it for it in files if it.role == "source"):
         if main := mains.get(file.id):
             yield EntryPoint(file.path, main.line, main.qualified_name)

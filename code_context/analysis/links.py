@@ -29,7 +29,7 @@ from code_context.binding.sources import Sources
 from code_context.binding.units import Decl
 from code_context.binding.values import LibraryObject
 from code_context.binding.wide import Beyond, WideResolver
-from code_context.facts.kinds import LABEL_KINDS, TYPE_KINDS
+from code_context.facts.kinds import BLOCK_KINDS, LABEL_KINDS, TYPE_KINDS
 from code_context.facts.listings import key_of, template_stem
 from code_context.facts.packed import places_in
 from code_context.facts.uses import NameSpan
@@ -258,7 +258,7 @@ class Links:
         found: list[Decl | str | None] = []
         for each in (it for file_id in file_ids for it in r.unit(file_id).declarations if it.bases):
             if base in types.declarations_in(types.written_bases(r, each)):
-                found += types.owners_of(r, each) if each.kind == "impl" else [each]
+                found += types.owners_of(r, each) if each.kind in BLOCK_KINDS else [each]
         if r.rules(base).is_structural and base.kind == "interface":
             for method in relatives.required_methods(r, base)[:1]:
                 holders = (types.holder_of(r, it) for it in relatives.namesakes(r, method.name, r.rules(base).family))

@@ -24,6 +24,8 @@ def constructors(r: Evaluator, unit: Unit, expression: Expr) -> Binding:
     row = unit.rows[expression]
     if not isinstance(row, e.CallOf | e.New):
         return UNBOUND
+    if (ruled := r.rules(unit).constructors(r, unit, row)) is not None:
+        return ruled
     hits: list[Namesakes] = []
     for option in r.evaluate(unit, row.callee).options:
         if isinstance(option, (*v.TYPES, v.Super)) or (isinstance(row, e.New) and isinstance(option, v.This)):
@@ -47,6 +49,8 @@ def constructors_of(r: Evaluator, unit: Unit, made: Value) -> tuple[Namesakes, .
 def applied(r: Evaluator, unit: Unit, called: Expr, binding: Binding) -> Value:
     """The callee's value, with the type arguments that the call writes out."""
     row = unit.rows[called]
+    if isinstance(row, e.WithLabels):
+        return applied(r, unit, row.callee, binding)
     if isinstance(row, e.CallOf | e.New):
         return r.evaluate(unit, called)
     value = members.value_of(r, binding)
@@ -247,6 +251,8 @@ def _library_result(r: Evaluator, unit: Unit, function: v.LibraryName, arguments
         result_value = v.union([_given(r, unit, gives, function, each, first) for each in subject.options])
         # Without types to check it, a default or a further argument may be what comes back.
         return v.or_anything(result_value) if library.is_dynamic and gives is not Gives.TYPE else result_value
+    if isinstance(holder, v.LibraryObject) and (chained := library.chained(holder.name)):
+        return v.LibraryObject(chained)
     if library.constructs(function.name):
         return v.LibraryObject(function.name, function.arguments, function.qualifier, function.is_standard)
     stays_foreign = library.gives_foreign(function, (r.evaluate(unit, it) for it in arguments))

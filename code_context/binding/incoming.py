@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from code_context import cancellation
-from code_context.binding import outside, relatives
+from code_context.binding import outside, relatives, types
 from code_context.binding.resolver import Resolver
 from code_context.binding.results import Certainty, Meaning, Reference, References, RuledOut, owner_id
 from code_context.binding.units import Unit
@@ -55,6 +55,8 @@ class UseSearch:
         is_constructor = target.is_constructor and target.holder is not None
         if is_constructor and target.holder:
             self._seek([target.holder.name])
+        elif target.is_constructor and (block := target.r.parent(target.declaration)).kind == "extension":
+            self._seek(it for it in types.owners_of(target.r, block) if isinstance(it, str))  # A library's type.
         elif target.holder:
             self._seek(target.rules.accessor_names(target.r, self._symbol.name))
         self._seek(target.made_names)

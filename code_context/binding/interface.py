@@ -143,6 +143,7 @@ class Rules:
     implicit_this: ClassVar[bool] = False
     overloads: ClassVar[bool] = False
     inherits_overloads: ClassVar[bool] = False  # A method does not hide its bases' other overloads.
+    has_labels: ClassVar[bool] = False  # The labels of its parameters are part of a function's name.
     colon_gives_default: ClassVar[bool] = False  # In a parameter, what follows a colon is a default, not a type.
     counts_arguments: ClassVar[bool] = False  # The walker records arguments, and a call must give the right number.
     methods_apart: ClassVar[bool] = False  # A field and a method can share a name.
@@ -202,6 +203,36 @@ class Rules:
     def through_arguments(self, r: Evaluator, unit: Unit, call: e.CallOf, named: Binding) -> Binding:
         """What a call's name means, with the functions that its arguments bring into scope."""
         return named
+
+    def constructors(self, r: Evaluator, unit: Unit, call: e.CallOf | e.New) -> Binding | None:
+        """Those that a call runs. Here and in the next four, None leaves the question to the evaluator."""
+        return None
+
+    def keyword(self, r: Evaluator, unit: Unit, row: e.Keyword) -> Binding | None:
+        return None
+
+    def argument(self, r: Evaluator, unit: Unit, row: e.ArgumentOf) -> Value | None:
+        return None
+
+    def library_member(
+        self, r: Evaluator, unit: Unit, receiver: v.LibraryName | v.LibraryObject, name: str, space: Space
+    ) -> Binding | None:
+        return None
+
+    def would_replace(self, r: Evaluator, member: Decl, other: Decl) -> bool | None:
+        return None
+
+    def added_member(self, r: Evaluator, unit: Unit, this: Value, name: str, space: Space) -> Binding:
+        """A member that its type does not declare: one that the compiler adds, or the project to a library's type."""
+        return UNBOUND
+
+    def usable(self, r: Evaluator, unit: Unit, members: Sequence[Decl], space: Space) -> Sequence[Decl]:
+        """Those of one type's members of one name that `unit` can mean."""
+        return members
+
+    def fits(self, r: Evaluator, unit: Unit, row: e.Expression, declaration: Decl) -> bool:
+        """Whether a use that is not bound is written as one of this declaration could be."""
+        return True
 
     def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
         """Which of the project's definitions an undeclared name may still mean."""

@@ -63,6 +63,7 @@ class Library:
     pointers: frozenset[str] = frozenset()  # They have the members of their first argument,
     pointer_methods: frozenset[str] = frozenset()  # except these.
     collections: frozenset[str] = frozenset()  # They point at nothing, so `->` reaches their own members.
+    fluent: frozenset[str] = frozenset()  # Their methods, and their subtypes', give one of them again.
     deduced: frozenset[str] = frozenset()  # Written without arguments, they take them from an initial value.
 
     # Members with a meaning in the language.
@@ -130,6 +131,10 @@ class Library:
 
     def constructs(self, name: str) -> bool:
         return self.calls_construct and name[:1].isupper()
+
+    def chained(self, name: str) -> str:
+        """The type that any method of this one gives, or nothing."""
+        return next((it for it in (name, *self.ancestors(name)) if it in self.fluent), "") if self.fluent else ""
 
     def plain(self, name: str, unbox: bool = True) -> str:
         name = self.synonyms.get(name, name)

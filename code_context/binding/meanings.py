@@ -24,7 +24,8 @@ def meaning_of(r: Evaluator, binding: Binding) -> Meaning | None:
         if symbol_id:
             return Meaning("definition", symbol_id=symbol_id)
         # What else we declare, such as the key of an object literal, is not named well enough to count under.
-        return Meaning("local") if all("local" in each.flags for each in declarations) else None
+        is_local = all("local" in each.flags or each.kind == "type_parameter" for each in declarations)
+        return Meaning("local") if is_local else None
     if binding.is_parameter:
         return Meaning("local")
     if binding.open - b.EXTENSIONS or binding.doubtful:

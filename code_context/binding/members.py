@@ -98,6 +98,8 @@ def _of_type(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Spa
         return found
     if (found := scopes.by_custom(r, unit, receiver, name)) is not UNBOUND:
         return found
+    if (found := r.rules(unit).added_member(r, unit, receiver, name, space)) is not UNBOUND:
+        return found
     if name == library.type_member:
         return b.to_value(v.type_of(receiver))
     if name in library.derived:
@@ -122,6 +124,8 @@ def _of_library(
     library = rules.library
     if (customary := scopes.by_custom(r, unit, receiver, name)) is not UNBOUND:
         return customary
+    if (ruled := rules.library_member(r, unit, receiver, name, space)) is not None:
+        return ruled
     is_field = isinstance(receiver, v.LibraryName) and isinstance(receiver.source, v.LibraryObject)
     if is_field and not library.keeps_out(receiver):
         return ANY_MEMBER  # A library's object may hold anything.
@@ -230,6 +234,8 @@ def _attached_members(r: Evaluator, unit: Unit, holder: Decl | str, name: str, i
     for each in types.attachments(r, unit, holder):
         if each.kind == "impl":
             (from_traits if each.bases else found).extend(r.unit(each.file_id).children(each, name))
+        elif each.kind == "extension":
+            found += r.unit(each.file_id).children(each, name)
         elif each.name == name:
             found.append(each)
     is_hidden = any(each.kind in FUNCTION_KINDS for each in found)
@@ -245,6 +251,7 @@ def _choose(r: Evaluator, unit: Unit, found: Sequence[Decl], receiver: Value, sp
     is_static = isinstance(receiver, v.TYPES)
     if rules.statics_apart and len(found) > 1:
         found = [each for each in found if ("static" in each.flags) == is_static] or found
+    found = rules.usable(r, unit, found, space)
     if rules.methods_apart and space in (Space.VALUE, Space.CALLED):
         is_called = space == Space.CALLED
         either_way = ("property", "import", "class") if rules.library.calls_construct else ("property", "import")

@@ -38,7 +38,9 @@ def signature(r: Evaluator, function: Decl) -> tuple[object, ...]:
 
 
 def _signature(r: Evaluator, function: Decl) -> tuple[object, ...]:
-    return *(_erased(r.evaluate_at(function, each)) for each in function.parameters), "variadic" in function.flags
+    erased = [_erased(r.evaluate_at(function, each)) for each in function.parameters]
+    labels = function.labels if r.rules(function).has_labels else ()
+    return *erased, *labels, "variadic" in function.flags
 
 
 def _erased(value: Value) -> object:

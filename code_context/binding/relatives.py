@@ -9,7 +9,7 @@ from code_context.binding.interface import Evaluator
 from code_context.binding.units import Decl
 from code_context.binding.values import UNKNOWN
 from code_context.facts.expressions import Space
-from code_context.facts.kinds import FUNCTION_KINDS, TYPE_KINDS
+from code_context.facts.kinds import BLOCK_KINDS, FUNCTION_KINDS, TYPE_KINDS
 from code_context.records import POSITION_BITS, item_id
 
 
@@ -73,7 +73,7 @@ def overridden(r: Evaluator, member: Decl) -> list[Decl]:
     holder = types.holder_of(r, member)
     if holder is None:  # It may implement a trait of the project for a library's type.
         block = r.parent(member)
-        bases = types.declarations_in(types.written_bases(r, block)) if block.kind == "impl" else []
+        bases = types.declarations_in(types.written_bases(r, block)) if block.kind in BLOCK_KINDS else []
     elif r.rules(member).is_structural:
         return [each for each in namesakes(r, member.name, r.rules(member).family) if overrides(r, member, each)]
     else:
@@ -90,10 +90,9 @@ def overrides(r: Evaluator, member: Decl, other: Decl) -> bool:
     base = types.holder_of(r, other)
     if base is None or member is other or not would_replace(r, member, other):
         return False
-    block = r.parent(member)
-    if block.kind == "impl":
+    block, holder = r.parent(member), types.holder_of(r, member)
+    if block.kind == "impl" or (block.kind == "extension" and holder is None):
         return base in types.declarations_in(types.written_bases(r, block))
-    holder = types.holder_of(r, member)
     if holder is None or holder is base or ("bodiless" in member.flags and base in types.parts(r, holder)):
         return False
     return is_kind_of(r, holder, base)
@@ -102,6 +101,8 @@ def overrides(r: Evaluator, member: Decl, other: Decl) -> bool:
 def would_replace(r: Evaluator, member: Decl, other: Decl) -> bool:
     """Whether a member would override another, if its type were derived from the other's."""
     rules = r.rules(member)
+    if (ruled := rules.would_replace(r, member, other)) is not None:
+        return ruled
     if other.kind in ("import", "constructor") or (
         rules.overloads and ("private" in other.flags or "static" in other.flags)
     ):
@@ -153,7 +154,7 @@ def _fulfils(r: Evaluator, method: Decl, wanted: Decl) -> bool:
 
 def has_library_base(r: Evaluator, declaration: Decl) -> bool:
     block = r.parent(declaration)
-    if block.kind == "impl":
+    if block.kind == "impl" or (block.kind == "extension" and types.holder_of(r, declaration) is None):
         return any(not isinstance(each, v.InstanceValue) for each in types.written_bases(r, block))
     holder = declaration if declaration.kind in TYPE_KINDS else types.holder_of(r, declaration)
     return holder is not None and any(

@@ -38,6 +38,8 @@ def _through_this(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space
     if scope.kind in _HAS_MEMBERS:
         this = types.own_instance(unit, scope, v.This)
         found = r.declared(unit, this, name, space)
+        if found is UNBOUND:
+            found = r.rules(unit).added_member(r, unit, this, name, space)
         return by_custom(r, unit, this, name) if found is UNBOUND and space == Space.CALLED else found
     if not scope.owner:
         return UNBOUND
@@ -46,11 +48,12 @@ def _through_this(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space
         if isinstance(owner, v.NamespaceValue):
             return in_namespaces(r, unit, owner.path, name, space)
         instance = types.instance_of(r, unit, owner)
-        if not isinstance(instance, v.InstanceValue):
-            continue
-        if (found := r.declared(unit, instance, name, space)) is not UNBOUND:
+        found = r.declared(unit, instance, name, space) if isinstance(instance, v.InstanceValue) else UNBOUND
+        if found is UNBOUND:
+            found = r.rules(unit).added_member(r, unit, instance, name, space)
+        if found is not UNBOUND:
             return found
-        if r.rules(unit).sees_outer_namespaces:
+        if isinstance(instance, v.InstanceValue) and r.rules(unit).sees_outer_namespaces:
             return in_namespaces(r, unit, instance.declaration.path.rpartition(".")[0], name, space)
     return UNBOUND
 

@@ -32,8 +32,10 @@ def bind(r: Evaluator, unit: Unit, expression: Expr, is_called: bool) -> Binding
             return b.to_declarations([unit.declarations[row.position]])
         case e.Applied():
             return r.bind(unit, row.operand, is_called)
+        case e.WithLabels():
+            return r.bind(unit, row.callee, is_called)
         case e.Keyword():
-            return keywords.keyword(r, unit, row)
+            return r.rules(unit).keyword(r, unit, row) or keywords.keyword(r, unit, row)
         case e.Loose():
             found = r.bind(unit, row.named, is_called)
             return found if found.hits else found.opened(b.TOP_LEVEL | b.MEMBERS)
@@ -116,8 +118,10 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
             return _each(r, unit, row.callee, partial(calls.construct, arguments=row.arguments))
         case e.Applied():
             return _each(r, unit, row.operand, partial(containers.apply, arguments=row.arguments))
+        case e.WithLabels():
+            return r.evaluate(unit, row.callee)
         case e.ArgumentOf():
-            return calls.argument(r, unit, row)
+            return r.rules(unit).argument(r, unit, row) or calls.argument(r, unit, row)
         case e.ParameterOf():
             return _each(r, unit, row.function, partial(calls.parameter, position=row.position))
         case e.ReceiverOf():

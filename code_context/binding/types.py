@@ -7,7 +7,7 @@ from code_context.binding.interface import Evaluator
 from code_context.binding.units import Decl, Unit
 from code_context.binding.values import UNKNOWN, Given, Value
 from code_context.facts import expressions as e
-from code_context.facts.kinds import TYPE_KINDS
+from code_context.facts.kinds import BLOCK_KINDS, TYPE_KINDS
 
 _MOST_ANCESTORS = 200
 # By the type that they are attached to: its declaration, or its name if it is a library's.
@@ -117,7 +117,7 @@ def owners_of(r: Evaluator, attached: Decl) -> list[Decl | str]:
 def holder_of(r: Evaluator, member: Decl) -> Decl | None:
     """The type that a declaration is a member of."""
     attached = member if member.owner else r.parent(member)
-    if attached.owner and (attached is member or attached.kind == "impl"):
+    if attached.owner and (attached is member or attached.kind in BLOCK_KINDS):
         return next((each for each in owners_of(r, attached) if not isinstance(each, str)), None)
     has_members = attached.kind in TYPE_KINDS or attached.kind in ("object", "variant")
     return attached if has_members and "local" not in member.flags else None

@@ -13,7 +13,7 @@ from code_context.binding.results import Meaning
 from code_context.binding.units import Decl, Unit
 from code_context.facts import expressions as e
 from code_context.facts.expressions import Expr, Space
-from code_context.facts.kinds import FUNCTION_KINDS, TYPE_KINDS
+from code_context.facts.kinds import BLOCK_KINDS, FUNCTION_KINDS, TYPE_KINDS
 from code_context.facts.packed import decode_uses
 from code_context.facts.uses import Use
 
@@ -166,10 +166,10 @@ class Sought:
     def _is_within_reach(self, unit: Unit, use: Use, binding: Binding) -> bool:
         target, parent = self.declaration, self.r.parent(self.declaration)
         any_member = "members" in binding.open or "proxied" in binding.open
-        if self.holder is None and not target.owner and parent.kind != "impl":
+        if self.holder is None and not target.owner and parent.kind not in BLOCK_KINDS:
             may_be_module = self.rules.modules_are_values or _follows_a_path(unit, use.expression)
             return "top level" in binding.open or (any_member and may_be_module)
-        is_extension = parent.kind == "trait" or (parent.kind == "impl" and self.holder is None)
+        is_extension = parent.kind == "trait" or (parent.kind in BLOCK_KINDS and self.holder is None)
         return (
             any_member
             or ("extensions" in binding.open and is_extension)
@@ -189,6 +189,8 @@ class Sought:
 
     def _fits(self, unit: Unit, use: Use) -> bool:
         target, rules, row = self.declaration, self.r.rules(unit), unit.rows[use.expression]
+        if not rules.fits(self.r, unit, row, target):
+            return False
         is_function = target.kind in FUNCTION_KINDS
         if isinstance(row, e.CallOf) and is_function and rules.counts_arguments and row.arguments is not None:
             count = len(e.passed(row.arguments))

@@ -47,6 +47,7 @@ class Declaration(Struct, array_like=True, eq=False):
     type_parameters: tuple[int, ...] = ()
     owner: Expr = UNKNOWN  # The type that it is attached to from outside.
     path: str = ""  # Its dotted name, in languages where other files can reach it by that.
+    omissible: tuple[int, ...] = ()  # The parameters that a call may leave out, where those need not be the last.
 
     def flag(self, *flags: Flag) -> None:
         for each in flags:

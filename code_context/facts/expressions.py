@@ -323,12 +323,23 @@ class Matched(_Row, frozen=True):
     position: int
 
 
+# For languages where labels are part of a function's name
+
+
+class WithLabels(_Row, frozen=True):
+    """A callee with the labels that a call gives, in step with its arguments. One that has none has "_"."""
+
+    callee: Expr
+    labels: tuple[str, ...]
+    listed: int  # How many of them stand in brackets. The rest are closures that follow the call.
+
+
 Expression = (
     NothingKnown | Name | Member | Declared | Imported | Required | Namespace | Builtin | Keyword | MemberOr | Within
     | Loose | Doubtful | CallOf | New | Applied | ArgumentOf | ParameterOf | ReceiverOf | Null | LiteralOf | SelfOf
     | SuperOf | InstanceOf | TypeOf | Exactly | Either | Arithmetic | ValueOf | Held | Inferred | ElementOf | PartOf
     | Awaited | Unwrapped | Pointee | Text | Customary | Narrowed | Qualifier | MacroArgument | Unqualified
-    | Indexed | Matched
+    | Indexed | Matched | WithLabels
 )  # fmt: skip
 
 

@@ -12,6 +12,8 @@ Register = Literal[
     "module",  # By a module's name: nothing, but the file declares that module.
     "using",  # By dotted name, which may end in "*": the imports that a namespace passes on to other files.
     "attached",  # By a type's name: what adds members or bases to it from outside.
+    "adopting",  # By an interface's name: the blocks that make a type implement it from outside.
+    "importing",  # By a module's name: nothing, but the file imports it.
     "extension",  # By name: extension functions and properties.
     "namespaced",  # By name: the functions in namespaces, which a call may find through its arguments.
     "implicit",  # By name: the methods of interfaces that a type can implement without saying so.
@@ -19,6 +21,7 @@ Register = Literal[
     "body",  # By name: the bodies that stand apart from their methods.
     "rpc",  # By name, in lower case and without underscores: the methods of remote services.
     "everywhere",  # By nothing: the imports that hold in every file.
+    "start",  # By nothing: the definitions that a mark makes the start of a program.
     "helper",  # By the name that templates call them by: tags, filters and functions.
     "template",  # By a template's stem: nothing, but the file may render or include it.
     "framework",  # By a framework's name, nothing, but the file shows that it is in use; by other words, as it likes.

@@ -38,7 +38,6 @@ OPTIONAL_GRAMMARS = {
     "r": ".r",
     "scala": ".scala .sc",
     "solidity": ".sol",
-    "swift": ".swift",
     "zig": ".zig",
 }
 READ_AS_TEXT = {

@@ -27,6 +27,7 @@ class Renaming:
     override_mark: Pattern = NOTHING  # Found in the signature, or a decorator, of a member that overrides another.
     # Given a method's name and signature, and its type's library bases, the standard interface that it serves.
     standard_interface: Callable[[str, str, Sequence[str]], str | None] | None = None
+    serving_kinds: tuple[str, ...] = ("method",)  # The kinds of member that it is asked about.
     folder_private: Pattern = NOTHING  # Matches the start of a name that other folders cannot use.
     type_private: Pattern = NOTHING  # Likewise of a member's name that only its own type can.
     shares_parameters: Pattern = NOTHING  # Found in the signature of a type whose constructors must name its fields.

@@ -22,7 +22,7 @@ _ZONES: tuple[Zone, ...] = get_args(Zone)
 # Grammars agree on these names. They are the innermost nodes, so that what a string interpolates remains code.
 _QUOTED = re.compile(
     r"\w*(string|string_literal|heredoc)_(content|fragment) | (verbatim_string_literal|nowdoc_string|system_lib_string)"
-    r"| regex_pattern | simple_symbol | jsx_text",
+    r"| regex_pattern | simple_symbol | jsx_text | (multi_)?line_str_text | raw_str_(end_)?part",
     re.VERBOSE,
 )
 _MARKUP = "text"

@@ -32,7 +32,7 @@ _DEPENDENCY_FOLDERS_WITHOUT_GIT = frozenset(
         *("__pycache__", "__pypackages__", "site-packages", ".eggs", ".tox", ".nox", ".ipynb_checkpoints"),
         *(".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", ".cache", ".gradle", ".terraform"),
         *("bower_components", "jspm_packages", ".yarn", ".pnpm-store", ".next", ".nuxt", ".svelte-kit", ".turbo"),
-        *(".parcel-cache", ".dart_tool", ".bundle", "Pods"),
+        *(".parcel-cache", ".dart_tool", ".bundle", "Pods", ".build"),
     }
 )
 # What a package manager leaves in a `vendor` folder that it filled.

@@ -1,8 +1,9 @@
 """How much of real projects the grammars read: files with parse errors, and definitions lost.
 
 A file has an error if its tree still holds one after repairs, or if it is past a limit on syntax. Definitions are
-counted by readers that share nothing with our grammars: Python's own parser, and Universal Ctags for the other
-languages. One is lost if we have no symbol of its name within two lines of it, or below the decorators on its line.
+counted by readers that share nothing with our grammars: Python's own parser, Universal Ctags, and a pattern for
+lines where Ctags lacks the language. One is lost if we have no symbol of its name within two lines of it, or below the
+decorators on its line.
 
 Only types, functions and methods are counted, and in Go, Rust, C and C++ also fields, constants and macros. Ctags
 guesses: it misses definitions in new syntax, which then go uncounted, and it takes some calls and macros for
@@ -58,6 +59,11 @@ PROJECTS = {
         "mihonapp/mihon": "a2c24ff0429ad2502b612c9ab1f2b09966629f73",
         "arrow-kt/arrow": "0aa9227a8dcc51fc207b219f328c62cf85195a2e",
     },
+    "swift": {
+        "Dimillian/IceCubesApp": "0fc41d2ced2e3e735bd9c42d5ae6dea16e63d618",
+        "Ranchero-Software/NetNewsWire": "834decfad37802ef24d8a74897427a9eee57afdd",
+        "vapor/vapor": "13efaeefd52a965009fc6a69a96ba66e7f20402e",
+    },
     "csharp": {
         "jellyfin/jellyfin": "c3ed1407ca698b0905de99da87b67415e6a62dbd",
         "dotnet/eShop": "5624ad564d1602a927879df32a79b94522eb6101",
@@ -105,6 +111,11 @@ CTAGS = {
     "cpp": ("C++", "defgmstuc"),
     "php": ("PHP", "cfit"),
     "ruby": ("Ruby", "cfmS"),
+}
+# For the languages that Ctags lacks, the start of a line that defines something. The group is its name.
+LINE_PATTERNS = {
+    "swift": r"\s*(?:(?:@\w+|[a-z]+)(?:\([^()]*\))? +)*(?<!import )(?:func|class|struct|enum|actor|protocol|typealias)"
+    r" +`?(?!(?:func|var|let|subscript|override|final)\b)(\w+)",
 }
 # Here Ctags also tags imports, object literals, lambdas' parameters and test blocks, so a tag must follow a keyword,
 # or begin a line that opens a method's body.
@@ -184,7 +195,10 @@ def share(part: int, whole: int) -> str:
 def measure(root: Path, language: str, tally: Tally) -> Iterator[str]:
     """Add the files of `language` under `root` to `tally`, and describe each fault."""
     texts = dict(source_files(root, language))
-    tags = python_tags(texts) if language == "python" else ctags(list(texts), language)
+    if language in LINE_PATTERNS:
+        tags = {path: line_tags(text, LINE_PATTERNS[language]) for path, text in texts.items()}
+    else:
+        tags = python_tags(texts) if language == "python" else ctags(list(texts), language)
     for path, text in texts.items():
         lines = text.split("\n")
         errors = error_lines(path, text)
@@ -266,6 +280,11 @@ def python_tags(texts: dict[str, str]) -> dict[str, list[Tag]]:
         )
         tags[path] = [Tag(node.name, node.lineno) for node in definitions]
     return tags
+
+
+def line_tags(text: str, pattern: str) -> list[Tag]:
+    lines = enumerate(text.split("\n"), 1)
+    return [Tag(found[1], number) for number, line in lines if (found := re.match(pattern, line))]
 
 
 def ctags(paths: list[str], language: str) -> dict[str, list[Tag]]:

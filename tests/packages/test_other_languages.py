@@ -93,6 +93,49 @@ func main() { post.Dial().Send().JSON() }
         engine.get_outline(shop, package="example.com/absent")
 
 
+def test_swift_packages(engine, root):
+    write_files(
+        root / ".build/checkouts/swift-post",
+        """
+        #- Package.swift
+        let package = Package(name: "post", targets: [.target(name: "Post", path: "Code"), .target(name: "Wire")])
+        #- Code/Client.swift
+        @_exported import Wire
+        public final class Client {
+            public func send<T>(_ body: T) -> Reply<T> {}
+        }
+        #- Sources/Wire/Reply.swift
+        public struct Reply<Body> { public let body: Body }
+        #- Sources/Wire/Reply+JSON.swift
+        extension Reply {
+            public func json() -> String { "" }
+        }
+        """,
+    )
+    pin = {"location": "https://example.com/swift-post.git", "state": {"revision": "0a1b", "version": "2.1.0"}}
+    source = """import Post
+struct Order { func json() {}; func pay() {} }
+let text = Client().send(1).json()
+let paid = Client().send(Order()).body.pay()
+"""
+    manifest = 'let package = Package(name: "shop", dependencies: [.package(url: "https://example.com/absent")])'
+    files = {"Package.swift": manifest, "Package.resolved": json.dumps({"pins": [pin]}), "Shop/main.swift": source}
+    shop = engine.add(root, files)
+    check(
+        engine,
+        shop,
+        symbol="Reply.json",
+        definition="swift-post@2.1.0 Sources/Wire/Reply+JSON.swift:2",
+        use="Shop/main.swift:3",
+        package="Post",
+        frame="0 0x01 Reply.json() + 4 in shop at /ci/.build/checkouts/swift-post/Sources/Wire/Reply+JSON.swift:2:5",
+    )
+    assert listed(engine, shop, "Order.json") == {}
+    assert listed(engine, shop, "Order.pay") == {"Shop/main.swift:4": "resolved"}
+    with pytest.raises(NotFound, match=r"declared in Package\.swift but not installed"):
+        engine.get_outline(shop, package="absent")
+
+
 def test_cargo_crates(engine, root, home):
     registry = home / ".cargo/registry/src/index.crates.io-1949cf8c6b5b557f"
     write_files(

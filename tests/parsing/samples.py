@@ -187,6 +187,30 @@ _MARKED = split_files('''
 
     interface Sized  => interface Sized
 
+    #- Cart.swift
+    import Foundation
+
+    struct Cart: Sized {  => struct Cart
+        var items: [Int], `default` = 0  => field Cart.items; field Cart.default
+        var size: Int { let local = 1; return local }  => property Cart.size
+        init() {}  => constructor Cart.init
+
+        /// Adds them up.
+        func total(rate: Int) -> Int {  => method Cart.total
+            let local = items.reduce(0) { $0 + $1 * rate }
+            return local
+        }
+    }
+
+    extension Cart {  => impl extension Cart
+        enum State { case open, paid(Int) }  => enum Cart.State; variant Cart.State.open; variant Cart.State.paid
+        subscript(at: Int) -> Int { 0 }  => method Cart.subscript
+    }
+
+    protocol Sized { associatedtype Unit }  => interface Sized; type Sized.Unit
+    actor Till {}  => class Till
+    let shared = Cart()  => variable shared
+
     #- Cart.php
     <?php
 

@@ -26,5 +26,10 @@ def test_the_problem_names_its_cause(text, cause):
     assert cause in manifest_problem("tsconfig.app.json", text)
 
 
+def test_a_manifest_that_is_a_program_is_only_checked_for_its_brackets():
+    assert manifest_problem("Package.swift", 'let package = Package(name: name, targets: all.map { f("(") })') is None
+    assert "never closed" in manifest_problem("Package.swift", 'let package = Package(name: "a", targets: [')
+
+
 def test_comments_and_trailing_commas_are_no_problem():
     assert manifest_problem("tsconfig.json", '// Shared.\n{"files": ["a.ts",], /* none */}') is None

@@ -29,6 +29,15 @@ CASES = {
         "A.go", "run", {"a.py": "class A:\n def go(self): ...\nclass B(A):\n def run(self): ..."},
         [("clash", "a.py:4")],
     ),
+    "other labels": ("go", "run", {"a.swift": "func go(to: Int) {}\nfunc run(by: Int) {}"}, []),
+    "equal labels": ("go", "run", {"a.swift": "func go(to: Int) {}\nfunc run(to: Int) {}"}, [("clash", "a.swift:2")]),
+    "a standard requirement": (
+        "A.id", "key", {"a.swift": "struct A { let id = 1 }\nextension A: Identifiable {}"}, [("library", "a.swift:1")],
+    ),
+    "a delegate's method": (
+        "tableView", "table", {"a.swift": "class A: UITableViewDelegate { func tableView(_ a: Int) {} }"},
+        [("library", "a.swift:1")],
+    ),
     "another overload": ("go", "run", {"A.java": "class A { void go() {}\nvoid run(int n) {} }"}, []),
     "the same overload": ("go", "run", {"A.java": "class A { void go() {}\nvoid run() {} }"}, [("clash", "A.java:2")]),
     "a parameter captures it": (

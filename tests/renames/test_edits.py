@@ -21,6 +21,24 @@ CASES = {
         def rate(parcel): ...
         cost = rate("small")
     """),
+    "a wrapped property, with its projection, its storage and its label": ("Row.count", "amount", """
+        #- Row.swift
+        struct Row: View {
+            @Binding var «count|amount»: Int?
+            var body: some View { if let «count|amount» { Stepper("\\(«count|amount»)", value: $«count|amount») } }
+            func reset(count: Int) { _«count|amount» = .constant(count) }
+        }
+        let row = Row(«count|amount»: .constant([1].count))
+    """),
+    "a requirement with its witnesses, but not its overloads": ("Sized.size", "measure", """
+        #- Sized.swift
+        protocol Sized { func «size|measure»(in unit: Int) -> Int }
+        extension Sized { func «size|measure»(in unit: Int) -> Int { 0 } }
+        extension String: Sized { func «size|measure»(in unit: Int) -> Int { 1 } }
+        struct Box: Sized {}
+        extension Box { func «size|measure»(in unit: Int) -> Int { size(of: 1) }; func size(of: Int) -> Int { 2 } }
+        let all = Box().«size|measure»(in: 1) + "a".«size|measure»(in: 1)
+    """),
     "an alias that is the old name": ("tax.py:rate", "levy", """
         #- tax.py
         def «rate|levy»(): ...

@@ -116,6 +116,13 @@ def test_only_a_request_asks_for_a_kind_of_file(text, roles):
         ),
         ("   3: shop::cart::pay\n             at ./src/cart.rs:4:5", StackFrame("./src/cart.rs", 4, "pay")),
         ("/a/pay.rb:4:in `pay': x (RuntimeError)\n\tfrom /a/main.rb:9:in `run'", StackFrame("/a/pay.rb", 4, "pay")),
+        (
+            "Thread 0 crashed:\n0 0x00005581 closure #1 in Cart.pay(with:) + 12 in shop at /a/Cart.swift:4:9\n"
+            "1 [ra] 0x00005590 main + 3 in shop at /a/main.swift:9:1",
+            StackFrame("/a/Cart.swift", 4, "pay"),
+        ),
+        ("2   Shop   0x0000000104 Cart.total.getter + 120 (Cart.swift:4)", StackFrame("Cart.swift", 4, "total")),
+        ("  * frame #0: 0x0104 Shop`Cart.pay(n=1) at Cart.swift:4:9", StackFrame("Cart.swift", 4, "pay")),
         ("System.Exception: x\n   at Shop.Cart.Pay() in C:\\a\\Cart.cs:line 4", StackFrame("C:/a/Cart.cs", 4, "Pay")),
     ],
 )

@@ -5,6 +5,7 @@ import pytest
 from code_context.languages.dealings import read_dealings
 from code_context.languages.versions import admits
 from tests.siblings.pairs import add, places
+from tests.support import commit, git
 
 JAVA_LIBRARY = """
     #- src/main/java/com/acme/tax/Table.java
@@ -23,6 +24,26 @@ JAVA_SHOP = """
 """
 # The symbol, a library at version 2.1.0, and a consumer that asks for VERSION of it.
 PAIRS = {
+    "swift": (
+        "Table.rate",
+        """
+    #- Package.swift
+    let package = Package(name: "tax", targets: [.target(name: "Tax")])
+    #- Sources/Tax/Table.swift
+    public struct Table { public func rate(_ region: String) -> Int { 1 } }
+    public func load() -> Table { Table() }
+    """,
+        """
+    #- Package.swift
+    let package = Package(name: "shop", dependencies: [.package(url: "https://example.com/tax.git", from: "VERSION")])
+    #- Sources/Shop/Cart.swift
+    import Tax
+    struct Parcel { func rate(_ size: String) -> Int { 2 } }
+    let a = load().«rate»("EU")
+    func total(table: Tax.Table) -> Int { table.«rate»("EU") }
+    let b = Parcel().rate("small")
+    """,
+    ),
     "python": (
         "Table.rate",
         """
@@ -253,6 +274,8 @@ PAIRS = {
 def test_imports_bind_across_projects(engine, tmp_path, ecosystem):
     symbol, library, consumer = PAIRS[ecosystem]
     provider, _ = add(engine, tmp_path / "tax", library)
+    if ecosystem == "swift":  # Only a tag gives its packages a version.
+        git(commit(tmp_path / "tax"), "tag", "2.1.0")
     _, sure = add(engine, tmp_path / "shop", consumer.replace("VERSION", "2.1.0").replace("MAJOR", "2"))
     _, doubtful = add(engine, tmp_path / "old", consumer.replace("VERSION", "3.0.0").replace("MAJOR", "3"))
     unrelated = "\n    #- ".join(

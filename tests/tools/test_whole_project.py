@@ -291,16 +291,16 @@ def test_an_empty_list_of_dead_code_says_what_it_leaves_out(engine, root):
     files = {
         "api.ts": "export function shown() {}\nfunction inPage() {}\n",
         "page.html": "<a onclick='inPage()'>\n",
-        "App.swift": "func unused() {}\n",
+        "App.hs": "unused = 1\n",
         "deep.js": "[" * 600 + "]" * 600,
         "huge.js": "x" * (limits.FILE_BYTES + 1),
     }
     project = engine.add(root, files)
     found = engine.find_dead_code(project)
     assert (found.total, found.checked_files, found.exported, found.spared) == (0, 1, 1, 1)
-    for words in ("include_exported=true", "1 swift file", "deep.js (could not be parsed)", "Not searched: huge.js"):
+    for words in ("include_exported=true", "1 haskell file", "deep.js (could not be parsed)", "Not searched: huge.js"):
         assert words in found.render()
-    assert engine.find_dead_code(project, "App.swift").render().startswith("No file was checked.")
+    assert engine.find_dead_code(project, "App.hs").render().startswith("No file was checked.")
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,7 @@ def _marked_override(links: Links, member: SymbolRow) -> str | None:
         return "a member of a library's trait" if links.traits(member).has_library_base else None
     renaming, holder = renaming_of(links.index.files[member.file_id]), holder_of(links, member)
     mark, interface_of = renaming.override_mark, renaming.standard_interface
-    bases = links.library_bases(holder) if holder and member.kind == "method" else []
+    bases = links.library_bases(holder) if holder and member.kind in renaming.serving_kinds else []
     if interface_of and (interface := interface_of(member.name, member.signature, bases)):
         return f"{interface}.{member.name}"
     modifiers = member.signature.replace(member.name, "")
