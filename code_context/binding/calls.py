@@ -230,6 +230,8 @@ def _library_result(r: Evaluator, unit: Unit, function: v.LibraryName, arguments
     for customs in r.customs(unit):
         if (customary := customs.result(r, unit, function, arguments)) is not None:
             return customary
+    if (by_rules := r.rules(unit).library_result(r, unit, function, arguments)) is not None:
+        return by_rules
     library, holder = r.rules(unit).library, function.source
     if isinstance(holder, v.INSTANCES):
         return holder

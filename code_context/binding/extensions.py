@@ -14,7 +14,10 @@ from code_context.facts.kinds import FUNCTION_KINDS
 
 def member(r: Evaluator, unit: Unit, receiver: Value, name: str, space: Space) -> Binding:
     """The receiver's own member, with the extensions that fit it best as further overloads."""
-    rules, own = r.rules(unit), members.member(r, unit, receiver, name, space)
+    rules = r.rules(unit)
+    if (by_rules := rules.member(r, unit, receiver, name, space)) is not None:
+        return by_rules
+    own = members.member(r, unit, receiver, name, space)
     if not rules.has_extensions or space == Space.TYPE or isinstance(receiver, v.NamespaceValue):
         return own
     if any(space != Space.CALLED or each.kind not in FUNCTION_KINDS for each in own.declarations):

@@ -200,6 +200,24 @@ class Rules:
         named = v.LibraryName(name, is_standard=not self.library.is_dynamic or name in self.builtins)
         return Binding(values=() if is_variable else (named,), open=doubt)
 
+    def look_up(self, r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> Binding | None:
+        """What a bare name means, in a language whose scopes do not simply hide those around them."""
+        return None
+
+    def member(self, r: Evaluator, unit: Unit, receiver: Value, name: str, space: Space) -> Binding | None:
+        """What a member's name means, in a language that looks further than the receiver and its extensions."""
+        return None
+
+    def read(self, r: Evaluator, unit: Unit, named: Value) -> Value:
+        """What a name gives that stands without arguments, in a language where that may call it."""
+        return named
+
+    def library_result(
+        self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]
+    ) -> Value | None:
+        """What a library's function returns, where the tables of `library` cannot say it."""
+        return None
+
     def through_arguments(self, r: Evaluator, unit: Unit, call: e.CallOf, named: Binding) -> Binding:
         """What a call's name means, with the functions that its arguments bring into scope."""
         return named

@@ -310,6 +310,8 @@ def environment(r: Evaluator, declaration: Decl, hit: Namesakes) -> Given:
 
 def _value_of_declaration(r: Evaluator, declaration: Decl, hit: Namesakes) -> Value:
     kind, unit = declaration.kind, r.unit(declaration.file_id)
+    if "singleton" in declaration.flags:
+        return v.InstanceValue(declaration)
     if kind in TYPE_KINDS or kind in ("type_parameter", "object"):
         if kind == "type" and isinstance(hit.holder, v.GENERICS) and hit.holder.arguments:  # In a generic type.
             aliased = types.instance_of(r, unit, v.TypeValue(declaration))

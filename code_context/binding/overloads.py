@@ -50,7 +50,8 @@ def _erased(value: Value) -> object:
     if isinstance(value, v.LibraryObject | v.LibraryName):
         return (value.name, _erased(v.argument(value, 0))) if value.name == "array" else value.name
     if isinstance(value, v.FunctionValue):
-        return value.overloads
+        first = value.overloads[0]  # A function type is declared anew wherever it is written.
+        return value.overloads if first.name else ("function", len(first.parameters))
     return value.declaration if isinstance(value, v.OfType) else UNKNOWN
 
 

@@ -22,6 +22,8 @@ _MOST_ALTERNATIVES = 12
 
 def look_up(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> Binding:
     rules = r.rules(unit)
+    if (own := rules.look_up(r, unit, scope, name, space)) is not None:
+        return own
     while True:
         if scope.kind in ("file", "namespace"):
             found = _in_module_scope(r, unit, scope, name, space)
@@ -191,6 +193,10 @@ def select(r: Evaluator, unit: Unit, declarations: Sequence[Decl], space: Space)
     """Those of several namesakes that can stand in this position."""
     if space == Space.ANY or not declarations:
         return declarations
+    if len(declarations) > 1 and (singletons := [each for each in declarations if "singleton" in each.flags]):
+        if space in (Space.VALUE, Space.CALLED):
+            return [each for each in declarations if each in singletons or each.kind not in TYPE_KINDS]
+        declarations = [each for each in declarations if each not in singletons] or declarations
     if space in (Space.VALUE, Space.CALLED):
         without = TYPE_KINDS if r.rules(unit).has_tags else _HAS_NO_VALUE
         return [each for each in declarations if each.kind not in without] or declarations

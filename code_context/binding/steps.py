@@ -67,11 +67,10 @@ def _space(row: e.Name | e.Member, is_called: bool) -> Space:
 
 def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
     match row := unit.rows[expression]:
+        case e.Name() | e.Member() | e.Declared():
+            return r.rules(unit).read(r, unit, members.value_of(r, r.bind(unit, expression)))
         case (
-            e.Name()
-            | e.Member()
-            | e.Declared()
-            | e.Keyword()
+            e.Keyword()
             | e.MemberOr()
             | e.Within()
             | e.Qualifier()

@@ -27,6 +27,8 @@ Flag = Literal[
     "partial",  # One of several declarations of a type.
     "embedded",  # A field that has its name from its type, so that the two are renamed together.
     "promoted",  # A field that a constructor's parameter declares, so that a named argument sets it.
+    "singleton",  # A type whose name, as a value, is its only instance. Another type may have the same name.
+    "data",  # A class that a call of its name makes, and that a pattern takes apart into its `parameters`.
 ]
 Flags = tuple[Flag, ...]
 

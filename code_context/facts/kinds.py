@@ -16,6 +16,7 @@ Kind = Literal[
     "extension",  # An `impl` block whose members are its type's own, whatever bases it names.
     "listed",  # A name in the list of what a module offers to a wildcard.
     "package",  # The name that a file gives to its package.
+    "scope",  # From here on, the members of its value can be named bare.
 ]  # fmt: skip
 
 TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "type", "module"})

@@ -15,6 +15,8 @@ Register = Literal[
     "adopting",  # By an interface's name: the blocks that make a type implement it from outside.
     "importing",  # By a module's name: nothing, but the file imports it.
     "extension",  # By name: extension functions and properties.
+    "enrichment",  # By name: the members that the compiler may add to a receiver, from any implicit scope.
+    "conversion",  # By nothing: the functions that the compiler may apply to a receiver to find a member.
     "namespaced",  # By name: the functions in namespaces, which a call may find through its arguments.
     "implicit",  # By name: the methods of interfaces that a type can implement without saying so.
     "concrete",  # By a library type's full name: nothing, but the file shows that it is no interface.

@@ -25,6 +25,7 @@ from tree_sitter import Language, Node, Query, QueryCursor
 from code_context.facts.kinds import CALLABLE_KINDS, LABEL_KINDS, TYPE_KINDS, VARIABLE_KINDS, Kind
 from code_context.parsing import zones
 from code_context.parsing.docs import comment_doc, is_boilerplate, is_licence
+from code_context.parsing.repairs import Span
 from code_context.parsing.spellings import spellings_in
 from code_context.parsing.trees import last_row
 from code_context.records import Symbol
@@ -125,6 +126,10 @@ class OutlineReader:
     def docstring(self, body: Node | None) -> str:
         """The documentation that stands inside a body, or at the top of the file."""
         return ""
+
+    def string_spans(self) -> list[Span]:
+        """The text of its strings, without what they interpolate."""
+        return [node.byte_range for node in self.quoted]
 
     def _candidate(self, node: Node, label: str, captures: Captures) -> Definition:
         kind, _, placement = label.partition(".")
@@ -358,7 +363,8 @@ def _body_of(definition: Definition) -> Node | None:
 
 def _last_argument_body(call: Node) -> Node | None:
     arguments = call.child_by_field_name("arguments")
-    return arguments.named_children[-1].child_by_field_name("body") if arguments else None
+    last = arguments.named_children[-1:] if arguments else []
+    return last[0].child_by_field_name("body") if last else None
 
 
 def without_type_arguments(name: str) -> str:

@@ -64,7 +64,7 @@ def parse_code(language: str, syntax: Syntax, path: str, text: str, deadline: fl
         return ParsedFile(language, [], outline.symbols)
     spans: dict[zones.Zone, list[Span]] = {
         "comment": _spans(reader.comments),
-        "string": _spans(reader.quoted),
+        "string": reader.string_spans(),
         "template": _spans(reader.markup),
         "unparsed": _spans(zones.syntax_errors(root)),
     }
