@@ -24,6 +24,7 @@ from code_context.languages.python import PYTHON
 from code_context.languages.razor import RAZOR
 from code_context.languages.ruby import RUBY
 from code_context.languages.rust import RUST
+from code_context.languages.scala import SCALA
 from code_context.languages.swift import SWIFT
 from code_context.languages.templating import JINJA, THYMELEAF, TWIG
 from code_context.languages.typescript import TSX, TYPESCRIPT
@@ -46,6 +47,7 @@ LANGUAGES: dict[str, Language[Syntax | Scanning]] = {
         PHP,
         RUBY,
         KOTLIN,
+        SCALA,
         SWIFT,
         MYBATIS,
         PROTO,

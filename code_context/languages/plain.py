@@ -36,7 +36,6 @@ OPTIONAL_GRAMMARS = {
     "perl": ".pl .pm",
     "powershell": ".ps1 .psm1",
     "r": ".r",
-    "scala": ".scala .sc",
     "solidity": ".sol",
     "zig": ".zig",
 }

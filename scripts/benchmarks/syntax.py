@@ -69,6 +69,11 @@ PROJECTS = {
         "dotnet/eShop": "5624ad564d1602a927879df32a79b94522eb6101",
         "Humanizr/Humanizer": "ffc2b77c0f30d2fb176875841424379319d0ae9b",
     },
+    "scala": {
+        "gitbucket/gitbucket": "f957ee0a65095554fd7ca44a06d39b69e1067d23",
+        "lichess-org/scalachess": "cbffc9d7e2c6f8ba33381c5403e1b4f992199626",
+        "scalacenter/tasty-query": "0cdcd0fff1b85a030eb21b3268d13361c8bc3e77",
+    },
     "go": {
         "caddyserver/caddy": "0cf03d32f7d99cf160d5375e8a40fbe3d910d515",
         "cli/cli": "44ee17760709bedf1cad7e452e61751489b81a33",
@@ -114,6 +119,7 @@ CTAGS = {
 }
 # For the languages that Ctags lacks, the start of a line that defines something. The group is its name.
 LINE_PATTERNS = {
+    "scala": r"\s*(?:[\w@\[\]]+ +)*?(?:class|trait|object|enum|type|def) +([\w$]*_[^\w\s(\[:]+|[\w$]+)",
     "swift": r"\s*(?:(?:@\w+|[a-z]+)(?:\([^()]*\))? +)*(?<!import )(?:func|class|struct|enum|actor|protocol|typealias)"
     r" +`?(?!(?:func|var|let|subscript|override|final)\b)(\w+)",
 }

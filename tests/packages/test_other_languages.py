@@ -16,7 +16,7 @@ def home(root, monkeypatch):
     folder = write_files(root.parent / "home", {})
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
-    for name in ("GOPATH", "GOMODCACHE", "CARGO_HOME", "GEM_HOME", "GEM_PATH", "GRADLE_USER_HOME"):
+    for name in ("GOPATH", "GOMODCACHE", "CARGO_HOME", "GEM_HOME", "GEM_PATH", "GRADLE_USER_HOME", "COURSIER_CACHE"):
         monkeypatch.delenv(name, raising=False)
     return folder
 
@@ -327,4 +327,41 @@ def test_source_jars(engine, root, home, build):
         use="Shop.java:2",
         package="com.acme:wire",
         frame="\tat com.acme.wire.Reply.json(Reply.java:2)",
+    )
+
+
+SCALA_BUILDS = {
+    "build.sbt": 'scalaVersion := "2.13.16"\nlibraryDependencies += "com.acme" %% "post" % Versions.post\n',
+    "build.mill": 'def scalaVersion = "2.13.16"\ndef mvnDeps = Seq(mvn"com.acme::post:2.0")\n',
+    "project.scala": "//> using scala 2.13\n//> using dep com.acme::post:2.0\n",
+}
+SCALA_LIBRARY = """
+    #- com/acme/post/clients.scala
+    package com.acme.post
+    trait Client { def send: Option[Reply] }
+    class Reply { def json: String = "" }
+"""
+
+
+@pytest.mark.parametrize("build", SCALA_BUILDS)
+def test_source_jars_in_coursiers_cache(engine, root, home, build):
+    for name in ("post_2.13", "post_3"):
+        folder = home / f".cache/coursier/v1/https/jars.example/maven2/com/acme/{name}/2.0"
+        write_files(folder, {f"{name}-2.0.pom": pom(f"com.acme:{name}:2.0", "")})
+        with zipfile.ZipFile(folder / f"{name}-2.0-sources.jar", "w") as jar:
+            for path, text in split_files(SCALA_LIBRARY).items():
+                jar.writestr(path, text)
+    files = {
+        build: SCALA_BUILDS[build],
+        "project/Versions.scala": 'object Versions { val post = "2.0" }\n',
+        "Shop.scala": "import com.acme.post._\nclass Shop(client: Client) { client.send.map(_.json) }\n",
+    }
+    check(
+        engine,
+        engine.add(root, files),
+        symbol="Reply.json",
+        definition="com.acme/post_2.13@2.0 com/acme/post/clients.scala:3",
+        use="Shop.scala:2",
+        package="post",
+        frame="\tat com.acme.post.Reply.json(clients.scala:3)",
     )

@@ -187,6 +187,21 @@ _MARKED = split_files('''
 
     interface Sized  => interface Sized
 
+    #- Cart.scala
+    package shop
+
+    case class Cart(items: List[Int]) extends Base:  => class Cart; field Cart.items
+      /** Adds them up. */
+      def total(rate: Int): Int =  => method Cart.total
+        val local = items.map(_ * rate).sum
+        return local
+      val (first, rest) = { def cut = 1; (cut, 2) }  => field Cart.first; field Cart.rest; function Cart.first.cut
+
+    object Cart { def this() = this(1) }  => module Cart; constructor Cart.this
+    trait Sized { type Unit }  => trait Sized; type Sized.Unit
+    enum Size { case Small }  => enum Size; variant Size.Small
+    given Ordering[Cart] = ???  => variable given_Ordering_Cart
+
     #- Cart.swift
     import Foundation
 

@@ -20,6 +20,7 @@ SAMPLES = {
     "A.cs": 'class A { /// in_comment\nstring s = $"in_string {in_code}" + @"in_string" + "in_string"; }\n',
     "a.php": "<b>in_template</b><?php # in_comment\nf(\"in_string {$in_code}\", 'in_string', <<<'E'\nin_string\nE);\n",
     "a.rb": 'f("in_string #{in_code}", :in_string, %w[in_string], <<~E) # in_comment\n  in_string\nE\n',
+    "a.scala": '// in_comment\nval s = s"in_string $in_code in_string ${in_code}" + """in_string""" /* in_comment */\n',
     "a.swift": '/* in_comment */ let s = "in_string \\(in_code)" + #"in_string"# + """\nin_string\n"""\n',
     "a.kt": '// in_comment\nval s = "in_string ${in_code}" + """in_string"""\n',
 }

@@ -14,6 +14,11 @@ CASES = {
     "a keyword": ("rate", "class", {"a.py": "def rate(): ..."}, [("name", "a.py:1")]),
     "a keyword that members may have": ("go", "delete", {"a.js": "class A { go() {} }"}, []),
     "a constant in lower case": ("Cart", "basket", {"a.rb": "class Cart; end"}, [("name", "a.rb:1")]),
+    "an object that a pattern would bind": ("Nil", "nil", {"a.scala": "object Nil"}, [("name", "a.scala:1")]),
+    "a member captures what was imported": (
+        "rate", "levy", {"a.scala": "object A { def rate = 1 }\nimport A.*\nclass B { def levy = 2\nval x = rate }"},
+        [("capture", "a.scala:4")],
+    ),
     "a component": ("Tag", "Label", {"Tag.vue": "<template><b/></template>"}, [("name", "Tag.vue:1")]),
     "a sibling": ("rate", "levy", {"a.py": "def rate(): ...\ndef levy(): ..."}, [("clash", "a.py:2")]),
     "an unrelated namesake": ("rate", "levy", {"a.py": "def rate(): ...", "b.py": "def levy(): ...\nlevy()"}, []),

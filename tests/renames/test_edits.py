@@ -265,6 +265,20 @@ CASES = {
         }
         new Cart(«total|sum»: 1);
     """),
+    "a class with its companion": ("Cart.scala:1:Cart", "Basket", """
+        #- Cart.scala
+        case class «Cart|Basket»(total: Int):
+          def twice = «Cart|Basket».this.total
+        end «Cart|Basket»
+        object «Cart|Basket» { val empty = «Cart|Basket»(0) }
+        #- Use.scala
+        def f(x: Any) = x match { case «Cart|Basket»(n) => «Cart|Basket».empty }
+    """),
+    "a case class's field": ("Cart.total", "sum", """
+        #- Cart.scala
+        case class Cart(«total|sum»: Int) extends Base(«total|sum») { def text = s"$«total|sum»" }
+        def f(total: Int) = Cart(«total|sum» = total).copy(«total|sum» = 1).`«total|sum»`
+    """),
     "Ruby's omitted value": ("Cart.total", "sum", """
         #- cart.rb
         class Cart

@@ -110,6 +110,9 @@ def test_only_a_request_asks_for_a_kind_of_file(text, roles):
             "a.Failed: x\n\tat shop.Main.run(Main.java:9)\nCaused by: a.Worse\n\tat shop.Cart.pay(Cart.java:4)",
             StackFrame("shop/Cart.java", 4, "pay"),
         ),
+        ("a.Failed: x\n\tat shop.Cart$.$anonfun$pay$1(Cart.scala:4)", StackFrame("shop/Cart.scala", 4, "pay")),
+        ("a.Failed: x\n\tat shop.Cart.pay$$anonfun$1(Cart.scala:4)", StackFrame("shop/Cart.scala", 4, "pay")),
+        ("a.Failed: x\n\tat shop.Cart.shop$Cart$$pay(Cart.scala:4)", StackFrame("shop/Cart.scala", 4, "pay")),
         (
             "panic: x\n\ngoroutine 1 [running]:\nshop.(*Cart).Pay(0x0)\n\t/a/pay.go:4 +0x1d\nmain.main()\n\t/a/m.go:9",
             StackFrame("/a/pay.go", 4, "Pay"),

@@ -13,6 +13,7 @@ PROVEN = {
     "py": ["Car().wind_up()", "def f(wind_up): return wind_up", "class Bus:\n    def wind_up(self): ..."],
     "js": ["function g(wind_up) { return wind_up }", "class Bus { wind_up() {} }"],
     "rb": ["def wind_up; end"],
+    "scala": ["def f(wind_up: Int) = wind_up", "object Bus { def wind_up = 1 }"],
     "swift": ["struct Bus { func wind_up() {} }", "func f(wind_up: Int) -> Int { wind_up }"],
 }
 OTHERS = {
@@ -23,6 +24,7 @@ OTHERS = {
     ],
     "js": ["f(it => it.wind_up())", "/* wind_up\n wind_up */", "f(it => `${it.wind_up}`)", "$wind_up"],
     "rb": ["it.wind_up?", "send(:wind_up)", "@wind_up", "# 调用wind_up"],
+    "scala": ["val a = it.`wind_up`", 'val s = s"wind_up ${it wind_up 1}"', "/* /* */ wind_up */"],
     "swift": ["it.wind_up(to: 1)", 'let s = "\\($wind_up) wind_up"', "f(.wind_up, \\.`wind_up`)", "#if wind_up"],
     "html": ["{{ job.wind_up }}", "wind_up-wind_up", "x" * 3000 + " wind_up", "\f wind_up \v"],
     "md": ["`wind_up`", "unwind_up", "éwind_upé"],

@@ -42,6 +42,7 @@ def kindred_of(links: Links, symbol: SymbolRow) -> Kindred:
         if not is_unique and not links.deadline.is_past:
             related = [*links.counterparts(member), *links.overridden(member), *links.overrides(member)]
             related += [*_sharers(links, member, uses), *_twins(links, member), *_met_in_heirs(links, member)]
+            related += _companions(links, member)
             known = {*waiting, *kindred.namesakes}
             waiting += [it for it in dict.fromkeys(related) if it not in known and it.name == member.name]
     return kindred
@@ -96,6 +97,14 @@ def _twins(links: Links, member: SymbolRow) -> Iterator[SymbolRow]:
         is_in_package = r.rules(own).names_by_folder and r.unit(file.id).root.path == own.root.path
         if is_in_package or _is_stub_of(file, own.file) or _is_stub_of(own.file, file):
             yield each
+
+
+def _companions(links: Links, member: SymbolRow) -> list[SymbolRow]:
+    """A type and the singleton of its name belong together only for as long as they share it."""
+    r, declaration = links.plain(), declaration_of(links, member)
+    namesakes = r.unit(member.file_id).children(r.parent(declaration), member.name) if declaration else ()
+    is_pair = any("singleton" in each.flags for each in namesakes)
+    return [links.index.symbol(each.symbol_id) for each in namesakes if is_pair and each.symbol_id]
 
 
 def _is_stub_of(stub: FileRow, file: FileRow) -> bool:

@@ -1,4 +1,4 @@
-"""The artifacts that a Maven or Gradle build uses, from its files and the POMs that it has downloaded."""
+"""The artifacts that a Maven, Gradle or sbt build uses, from its files and the POMs that it has downloaded."""
 
 import re
 import tomllib
@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 from code_context import cancellation
 from code_context.languages.installs import folder_from, real
+from code_context.languages.java import sbt
 from code_context.sources.package_files import names_in, read_record
 from code_context.sources.text import UNSETTLED, stamp_of
 
@@ -82,19 +83,21 @@ class _Build(NamedTuple):
 
     poms: tuple[Path, ...]
     gradle_folders: tuple[Path, ...]
-    maven: tuple[Path, ...]
+    sbt_files: tuple[Path, ...]
+    maven: tuple[Path, ...]  # Coursier's have the same layout.
     gradle: tuple[Path, ...]
 
 
-def source_jars(poms: Iterable[Path], gradle_folders: Iterable[Path]) -> dict[Artifact, Path]:
+def source_jars(poms: Iterable[Path], gradle_folders: Iterable[Path], sbt_files: list[Path]) -> dict[Artifact, Path]:
     """Of what a build depends on, those whose sources are there."""
     home = Path.home()
     configured = read_record(real(home / ".m2/settings.xml"), _local_repository)
     maven = [it for it in [configured or home / ".m2/repository"] if it.is_dir()]
+    maven += sbt.coursier_repositories(home) if sbt_files else []
     gradle = [it / "caches/modules-2/files-2.1" for it in folder_from("GRADLE_USER_HOME", home / ".gradle")]
     if not (maven or gradle):
         return {}
-    build = _Build(tuple(poms), tuple(gradle_folders), tuple(maven), tuple(gradle))
+    build = _Build(tuple(poms), tuple(gradle_folders), tuple(sbt_files), tuple(maven), tuple(gradle))
     kept = _kept_for(build)
     found = kept[0] if kept else None
     if found is None or not found.is_current():
@@ -124,7 +127,8 @@ class _Resolution:
         for folder in build.gradle_folders:
             for name in (*GRADLE_FILES, _PROPERTIES, _CATALOGUE):
                 self._seen(folder / name)
-        artifacts = self._used_by(map(self._seen, build.poms), build.gradle_folders)
+        written = [*_in_gradle_files(list(build.gradle_folders)), *self._in_sbt_files(build.sbt_files)]
+        artifacts = self._used_by(map(self._seen, build.poms), written)
         self.jars = {it: real(jar) for it in artifacts if (jar := self._file(it, "-sources.jar"))}
         self._effective.clear()
 
@@ -144,13 +148,19 @@ class _Resolution:
             folders += (cached / it for it in names_in(cached))
         return next(filter(Path.is_file, (self._seen(it / f"{name}-{version}{ending}") for it in folders)), None)
 
-    def _used_by(self, poms: Iterable[Path], gradle_folders: Iterable[Path]) -> list[Artifact]:
+    def _in_sbt_files(self, files: Iterable[Path]) -> Iterator[Artifact]:
+        for each in sbt.requirements([read_record(self._seen(it), str) or "" for it in files]):
+            options = (Artifact(each.group, name, each.version) for name in each.names)
+            if downloaded := next((it for it in options if self._file(it, ".pom")), None):
+                yield downloaded
+
+    def _used_by(self, poms: Iterable[Path], written: Iterable[Artifact]) -> list[Artifact]:
         """With what they bring along. As in Maven, the nearest mention of an artifact settles its version."""
         own = list(filter(None, (read_record(it, _read_pom) for it in poms)))
         self._own = {(it.itself.group or (it.parent.group if it.parent else ""), it.itself.name): it for it in own}
         builds = [self._inherited(it) for it in own]
         versions = {key: version for each in builds for key, version in each.versions.items()}
-        waiting = deque([*(it for each in builds for it in each.required), *_in_gradle_files(list(gradle_folders))])
+        waiting = deque([*(it for each in builds for it in each.required), *written])
         chosen: dict[tuple[str, str], Artifact] = {}
         while waiting and len(chosen) < _MOST_ARTIFACTS:
             cancellation.check()

@@ -17,14 +17,14 @@ from code_context.languages.conventions import (
     first_match,
 )
 
-_FRAME = re.compile(r"\bat (?:\S*/)?(?P<function>[\w$.<>]+)\((?P<path>[\w$]+\.\w+):(?P<line>[0-9]{1,9})\)")
+_FRAME = re.compile(r"\bat (?:\S*/)?(?P<function>[\w$.<>]+)\((?P<path>[\w$]+\.(?!sc)\w+):(?P<line>[0-9]{1,9})\)")
 # A source set's folder says what all below it is for.
 _SOURCE_SET = re.compile(r"/src/(?:main|\w+Main)/(?:java|kotlin|scala|groovy)/")
 _REVERSED_DOMAIN = re.compile(r"/(?:com|org|net|io)/(?=examples?/|.*\.(?:java|kt)$)")
 
 
 def _read_frame(line: str) -> StackFrame | None:
-    """A frame names only its file, so the package gives the folders."""
+    """A frame names only its file, so the package gives the folders. Scala reads its own."""
     match = _FRAME.search(line)
     if not match:
         return None

@@ -1,6 +1,7 @@
 """Java: packages, modules, and what to make of names that no source declares."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from code_context.binding import bindings as b
 from code_context.binding import values as v
@@ -23,7 +24,7 @@ def _is_mixed(sources: Sources, _other: object) -> bool:
 
 class JavaRules(Rules):
     family = "jvm"
-    constructor_words = ("this", "super")
+    constructor_words: ClassVar[tuple[str, ...]] = ("this", "super")
     publishes = implicit_this = overloads = inherits_overloads = counts_arguments = methods_apart = True
     library = JDK
     builtins = STANDARD_NAMES
