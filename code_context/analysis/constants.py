@@ -42,7 +42,8 @@ class Constants:
     def _made_by(self, file: FileRow, sketch: Sketch, call: CallTerm, depth: int) -> Pieces:
         """What a call fills in or wraps, with its placeholders left as they are."""
         sources = [call.receiver] if call.receiver and call.name in _FILLS_RECEIVER else []
-        sources += [each.value for each in call.arguments[:1] if call.name in _FILLS_ARGUMENT]
+        name = call.receiver.text if call.name == "parse" and isinstance(call.receiver, NameTerm) else call.name
+        sources += [each.value for each in call.arguments[:1] if name in _FILLS_ARGUMENT]
         found = (self.pieces(file, sketch, each, depth + 1) for each in sources)
         return next((it for it in found if any(isinstance(piece, str) for piece in it)), [call])
 

@@ -211,8 +211,11 @@ def parameter(r: Evaluator, unit: Unit, function: Value, position: int, is_call:
     if isinstance(function, v.LibraryObject):
         return v.argument(function, position) if function.name in ("callback", *rules.library.callables) else UNKNOWN
     if isinstance(function, v.TypeValue) and is_call:
-        found = members.declared(r, unit, v.seen_as(v.InstanceValue, function), rules.constructor, Space.ANY)
-        function = members.value_of(r, found)
+        made = v.seen_as(v.InstanceValue, function)
+        if rules.constructor:
+            function = members.value_of(r, members.declared(r, unit, made, rules.constructor, Space.ANY))
+        else:
+            function = members.value_of(r, Binding(constructors_of(r, unit, made)))
     signature = _as_function(r, function)
     if signature is None:
         return UNKNOWN

@@ -14,7 +14,8 @@ def apply(r: Evaluator, unit: Unit, value: Value, arguments: tuple[Expr, ...]) -
     if isinstance(value, v.TypeValue | v.FunctionValue) and not arguments:
         return UNKNOWN
     is_field = isinstance(value, v.LibraryName) and isinstance(value.source, v.LibraryObject)
-    if isinstance(value, v.TypeValue | v.FunctionValue | v.LibraryName) and arguments and not is_field:
+    is_subscript = is_field and r.rules(unit).library.records_indexes
+    if isinstance(value, v.TypeValue | v.FunctionValue | v.LibraryName) and arguments and not is_subscript:
         # A built-in container is also written around values, which are then its arguments as they are.
         return v.with_arguments(value, [types.instance_of(r, unit, r.evaluate(unit, each)) for each in arguments])
     if arguments and unit.rows[arguments[0]] == e.LiteralOf("slice"):

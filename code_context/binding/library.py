@@ -84,6 +84,7 @@ class Library:
     inherits_content: bool = True  # Whether a type of ours holds what the arguments of its library bases say.
     maps_yield_pairs: bool = False
     indexes_pointers: bool = False
+    records_indexes: bool = True  # If not, what is applied with arguments is always generic, and never subscripted.
     computes_types: bool = False  # Whether a template's member, or an alias such as `decay_t<A>`, may be any type.
     overloads_operators: bool = False  # Whether `a - b` may have another type than `a`.
 

@@ -246,9 +246,9 @@ def _choose(r: Evaluator, unit: Unit, found: Sequence[Decl], receiver: Value, sp
     if not found:
         return found
     rules = r.rules(unit)
-    if not rules.constructor:  # Its name means the type.
-        found = [each for each in found if each.kind != "constructor"]
     is_static = isinstance(receiver, v.TYPES)
+    if not rules.constructor:  # Its name means the type, unless it has one of its own.
+        found = [each for each in found if each.kind != "constructor" or (is_static and "named" in each.flags)]
     if rules.statics_apart and len(found) > 1:
         found = [each for each in found if ("static" in each.flags) == is_static] or found
     found = rules.usable(r, unit, found, space)

@@ -26,6 +26,7 @@ Flag = Literal[
     "assigned",  # A field that only an assignment declares. If a base has that member, it is the same one.
     "partial",  # One of several declarations of a type.
     "embedded",  # A field that has its name from its type, so that the two are renamed together.
+    "named",  # A constructor with a name of its own, which is reached through its type.
     "promoted",  # A field that a constructor's parameter declares, so that a named argument sets it.
     "singleton",  # A type whose name, as a value, is its only instance. Another type may have the same name.
     "data",  # A class that a call of its name makes, and that a pattern takes apart into its `parameters`.

@@ -10,6 +10,7 @@ from code_context.languages.components import ASTRO, SVELTE, VUE
 from code_context.languages.conventions import NOTHING, Conventions
 from code_context.languages.cpp import CPP
 from code_context.languages.csharp import CSHARP
+from code_context.languages.dart import DART
 from code_context.languages.erb import ERB
 from code_context.languages.go import GO
 from code_context.languages.java import JAVA
@@ -44,6 +45,7 @@ LANGUAGES: dict[str, Language[Syntax | Scanning]] = {
         C,
         CPP,
         CSHARP,
+        DART,
         PHP,
         RUBY,
         KOTLIN,

@@ -19,7 +19,6 @@ OPTIONAL_GRAMMARS = {
     "bash": ".sh .bash .zsh",
     "clojure": ".clj .cljs .cljc",
     "cmake": ".cmake cmakelists.txt",
-    "dart": ".dart",
     "elixir": ".ex .exs",
     "elm": ".elm",
     "erlang": ".erl .hrl",

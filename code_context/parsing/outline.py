@@ -63,6 +63,7 @@ class Definition:
     is_local: bool = False  # Inside a function or an anonymous type, where no other file can name it.
     has_body: bool = False
     decorators: list[str] = field(default_factory=list)
+    head: Node | None = None  # Its first node, where a grammar sets a signature or a type beside `node`, not in it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -215,7 +216,8 @@ class OutlineReader:
 
     def _describe(self, definition: Definition) -> Symbol:
         outer = self._outermost(definition.node)
-        comments, start = self._preamble(outer) if definition.placement != "hoist" else ([], outer)
+        head = definition.head or outer
+        comments, start = self._preamble(head) if definition.placement != "hoist" else ([], outer)
         name_start = definition.name_node.start_byte
         decorators = self.decorators[
             bisect_left(self.decorator_starts, start.start_byte) : bisect_left(self.decorator_starts, name_start)
@@ -226,7 +228,7 @@ class OutlineReader:
         definition.has_body = body is not None
         row = definition.name_node.start_point[0]
         above = [node.end_byte for node in decorators if node.end_point[0] < row]
-        signature_start = max([outer.start_byte, *above])
+        signature_start = max([head.start_byte, *above])
         parent = definition.parent
         prefix = (parent.prefix if parent else "") + (f"{definition.owner}." if definition.owner else "")
         is_label = definition.kind in LABEL_KINDS
@@ -317,7 +319,7 @@ class OutlineReader:
 
 
 def _outermost_first(each: Definition) -> tuple[int, int, bool, int]:
-    return each.node.start_byte, -each.node.end_byte, not each.name, each.name_node.start_byte
+    return (each.head or each.node).start_byte, -each.node.end_byte, not each.name, each.name_node.start_byte
 
 
 def _place(candidate: Definition, around: list[Definition], is_library: bool) -> bool:
@@ -352,6 +354,8 @@ def _body_of(definition: Definition) -> Node | None:
         return body
     if definition.kind in VARIABLE_KINDS:
         return None
+    if definition.head and node.type in _BODIES:
+        return node
     if definition.kind == "test":
         return node.child_by_field_name("block") or _last_argument_body(node)
     if value := node.child_by_field_name("value") or node.child_by_field_name("right"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -45,6 +46,8 @@ class Shapes:
     statements: str  # Nothing takes the values of its children.
     assignments: Mapping[str, tuple[Slot, Slot]]  # The target and the value.
     ignored: str
+    suffixes: str = ""  # A member's name or a list of arguments that stands beside its operand, and nodes around one.
+    has_string_content: bool = True  # If not, a string's text is what lies between its nodes.
     # Given a tree and its source, the nodes that only tests compile, where those stand beside production code.
     test_code: Callable[[Node, bytes], Iterable[Node]] | None = None
 
@@ -57,6 +60,8 @@ class Sketcher:
         self._argument_lists = frozenset(shapes.argument_lists.split())
         self._labelled = frozenset(shapes.labelled.split())
         self._ignored = frozenset(shapes.ignored.split())
+        self._suffixes = frozenset(shapes.suffixes.split())
+        self._following: dict[int, list[Node]] = {}  # By an operand's id, its suffixes.
         readers: list[tuple[str, Callable[[Node], Term]]] = [
             (shapes.names, self._name),
             (shapes.members, self._member),
@@ -80,6 +85,23 @@ class Sketcher:
         return Sketch(self._calls, self._assignments, [_extent(each) for each in tests])
 
     def _term(self, node: Node) -> Term:
+        term = self._operand(node)
+        for suffix in self._following.pop(node.id, ()):
+            term = self._suffixed(term, suffix)
+        return term
+
+    def _suffixed(self, term: Term, suffix: Node) -> Term:
+        for child in suffix.named_children:
+            if child.type in self._suffixes:
+                term = self._suffixed(term, child)
+            elif child.type in self._argument_lists:
+                term = CallTerm(_spanning(term.extent, _extent(child)), term, self._items(child))
+                self._calls.append(term)
+            elif child.type not in self._ignored and not child.is_extra:
+                term = _dotted(suffix, [term, self._term(child)])
+        return term
+
+    def _operand(self, node: Node) -> Term:
         if reader := self._readers.get(node.type):
             return reader(node)
         last = node.child(node.child_count - 1) if node.child_count > 1 else None
@@ -91,8 +113,13 @@ class Sketcher:
         return [self._term(child) for child in self._children(node)]
 
     def _children(self, node: Node) -> list[Node]:
-        children = node.named_children
-        return [it for it in children if it.type not in self._ignored and (it.is_error or not it.is_extra)]
+        children: list[Node] = []
+        for child in node.named_children:
+            if child.type in self._suffixes and children:
+                self._following.setdefault(children[-1].id, []).append(child)
+            elif child.type not in self._ignored and (child.is_error or not child.is_extra):
+                children.append(child)
+        return children
 
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -138,22 +165,34 @@ class Sketcher:
     def _items(self, node: Node) -> list[Labelled]:
         items: list[Labelled] = []
         key: Term | None = None
+        operands = {each.id for each in self._children(node) if not each.is_extra}
         for child in node.children:
             if child.type == "=" and items:
                 key = items.pop().value  # The grammar left a label and its value side by side.
             elif child.type in self._labelled:
                 terms = self._terms(child)
                 items.append(Labelled(terms[1], terms[0]) if len(terms) == 2 else Labelled(_one(child, terms)))
-            elif child.is_named and not child.is_extra and child.type not in self._ignored:
+            elif child.id in operands:
                 items.append(Labelled(self._term(child), key))
                 key = None
         return items
 
     def _string(self, node: Node) -> Term:
+        if not self._shapes.has_string_content:
+            return TextTerm(_extent(node), self._pieces_between(node))
         pieces: list[str | Term] = []
         for child in self._children(node):
             pieces += [self._text(child)] if child.type.endswith(_STRING_CONTENT) else _pieces(self._term(child))
         return TextTerm(_extent(node), pieces)
+
+    def _pieces_between(self, string: Node) -> list[str | Term]:
+        pieces: list[str | Term] = []
+        for before, child in pairwise(string.children):
+            if (text := self._source[before.end_byte : child.start_byte]).strip():  # Blanks may part two strings.
+                pieces.append(text.decode(errors="replace"))
+            if child.is_named and not child.is_extra:
+                pieces += [self._text(child)] if child.type.endswith(_STRING_CONTENT) else _pieces(self._term(child))
+        return pieces
 
     def _symbol(self, node: Node) -> Term:
         return TextTerm(_extent(node), [self._text(node).removeprefix(":")])

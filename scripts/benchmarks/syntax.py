@@ -1,9 +1,9 @@
 """How much of real projects the grammars read: files with parse errors, and definitions lost.
 
 A file has an error if its tree still holds one after repairs, or if it is past a limit on syntax. Definitions are
-counted by readers that share nothing with our grammars: Python's own parser, Universal Ctags, and a pattern for
-lines where Ctags lacks the language. One is lost if we have no symbol of its name within two lines of it, or below the
-decorators on its line.
+counted by readers that share nothing with our grammars: Python's own parser, Dart's analyser, Universal Ctags, and a
+pattern for lines where Ctags lacks the language. One is lost if we have no symbol of its name within two lines of it,
+or below the decorators on its line.
 
 Only types, functions and methods are counted, and in Go, Rust, C and C++ also fields, constants and macros. Ctags
 guesses: it misses definitions in new syntax, which then go uncounted, and it takes some calls and macros for
@@ -35,6 +35,7 @@ from code_context.parsing.parse import repaired_tree
 from code_context.parsing.trees import Unreadable
 from code_context.sources.text import decode
 from scripts.benchmarks.harness import checkout, heading, row, run
+from scripts.labels.languages import dart
 
 # Each language's repositories on GitHub, and their commits.
 PROJECTS = {
@@ -73,6 +74,10 @@ PROJECTS = {
         "gitbucket/gitbucket": "f957ee0a65095554fd7ca44a06d39b69e1067d23",
         "lichess-org/scalachess": "cbffc9d7e2c6f8ba33381c5403e1b4f992199626",
         "scalacenter/tasty-query": "0cdcd0fff1b85a030eb21b3268d13361c8bc3e77",
+    },
+    "dart": {
+        "gskinnerTeam/flutter-wonderous-app": "747b945a7e5239356bf2664261aa2f3b020b8898",
+        "sass/dart-sass": "62243d455aa1d2ac7462e4c0ddda964ffbc82363",
     },
     "go": {
         "caddyserver/caddy": "0cf03d32f7d99cf160d5375e8a40fbe3d910d515",
@@ -203,6 +208,8 @@ def measure(root: Path, language: str, tally: Tally) -> Iterator[str]:
     texts = dict(source_files(root, language))
     if language in LINE_PATTERNS:
         tags = {path: line_tags(text, LINE_PATTERNS[language]) for path, text in texts.items()}
+    elif language == "dart":
+        tags = dart_tags(root, list(texts))
     else:
         tags = python_tags(texts) if language == "python" else ctags(list(texts), language)
     for path, text in texts.items():
@@ -291,6 +298,14 @@ def python_tags(texts: dict[str, str]) -> dict[str, list[Tag]]:
 def line_tags(text: str, pattern: str) -> list[Tag]:
     lines = enumerate(text.split("\n"), 1)
     return [Tag(found[1], number) for number, line in lines if (found := re.match(pattern, line))]
+
+
+def dart_tags(root: Path, paths: list[str]) -> dict[str, list[Tag]]:
+    """Ctags cannot read Dart. Without `dart` on PATH, no definitions are counted."""
+    tags: dict[str, list[Tag]] = {path: [] for path in paths}
+    for each in dart.analysed(root).definitions if paths and shutil.which("dart") else ():
+        tags.get(str(root / each.path), []).append(Tag(each.name, each.line))
+    return tags
 
 
 def ctags(paths: list[str], language: str) -> dict[str, list[Tag]]:

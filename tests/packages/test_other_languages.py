@@ -18,6 +18,7 @@ def home(root, monkeypatch):
         monkeypatch.setenv(name, str(folder))
     for name in ("GOPATH", "GOMODCACHE", "CARGO_HOME", "GEM_HOME", "GEM_PATH", "GRADLE_USER_HOME", "COURSIER_CACHE"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("PUB_CACHE", raising=False)
     return folder
 
 
@@ -268,6 +269,68 @@ def test_gems(engine, root, place):
         package="post_office",
         frame="/usr/local/bundle/gems/post_office-1.4.0/lib/post_office/reply.rb:3:in `json'",
     )
+
+
+PUB_LIBRARY = """
+    #- pubspec.yaml
+    name: post
+    version: 1.4.0
+    #- lib/post.dart
+    export 'src/client.dart';
+    export 'src/reply.dart' hide Draft;
+    #- lib/src/client.dart
+    import 'package:post/src/reply.dart';
+    class Client {
+      Reply send() => Reply();
+      void listen<T>(T seed, {required void Function(Reply) onReply}) {}
+    }
+    extension Loud on Client {
+      Reply shout() => send();
+    }
+    #- lib/src/reply.dart
+    class Reply {
+      String json() => '';
+    }
+"""
+
+
+def pub_project(engine, root, folder, code):
+    packages = [{"name": "post", "rootUri": folder.as_uri()}, {"name": "shop", "rootUri": "../"}]
+    files = {
+        "pubspec.yaml": "name: shop\ndependencies:\n  post: ^1.0.0\n",
+        ".dart_tool/package_config.json": json.dumps({"configVersion": 2, "packages": packages}),
+        "lib/app.dart": f"import 'package:post/post.dart';\nclass Cart {{ json() {{}} }}\n{code}\n",
+    }
+    return engine.add(root, files)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "f() => Client().send().json();",
+        "f(Client client) => client.shout().json();",
+        "f() => Client().listen(1, onReply: (reply) => reply.json());",
+    ],
+)
+def test_pub_packages(engine, root, home, code):
+    shop = pub_project(engine, root, write_files(home / ".pub-cache/hosted/pub.dev/post-1.4.0", PUB_LIBRARY), code)
+    check(
+        engine,
+        shop,
+        symbol="Reply.json",
+        definition="post@1.4.0 lib/src/reply.dart:2",
+        use="lib/app.dart:3",
+        package="post",
+        frame="#0      Reply.json (package:post/src/reply.dart:2:10)",
+    )
+    assert listed(engine, shop, "Cart.json") == {}
+
+
+def test_a_package_config_leads_only_to_a_package_of_that_name(engine, root, home):
+    folder = write_files(home / "work/diary", PUB_LIBRARY.replace("name: post", "name: diary"))
+    shop = pub_project(engine, root, folder, "f() => Client().send().json();")
+    with pytest.raises(NotFound):
+        engine.find_symbol(shop, "Reply", package="post")
 
 
 def pom(artifact, inner=""):

@@ -226,6 +226,35 @@ _MARKED = split_files('''
     actor Till {}  => class Till
     let shared = Cart()  => variable shared
 
+    #- cart.dart
+    import 'base.dart';
+
+    const limit = 10;  => constant limit
+
+    class Cart extends Base {  => class Cart
+      final List<int> items, spares;  => field Cart.items; field Cart.spares
+
+      Cart(this.items) : spares = [];  => constructor Cart.Cart
+      factory Cart.empty() => Cart([]);  => constructor Cart.empty
+
+      /// Adds them up.
+      @override
+      int total(int rate) {  => method Cart.total
+        final local = items.length * rate;
+        return local;
+      }
+
+      bool get isEmpty => items.isEmpty;  => property Cart.isEmpty
+    }
+
+    enum Size { small }  => enum Size; variant Size.small
+
+    class Line(final int count, int scale) {  => class Line; field Line.count
+      new single() : this(1, 1);  => constructor Line.single
+    }
+
+    typedef Rate = int Function(Cart);  => type Rate
+
     #- Cart.php
     <?php
 

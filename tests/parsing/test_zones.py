@@ -22,6 +22,7 @@ SAMPLES = {
     "a.rb": 'f("in_string #{in_code}", :in_string, %w[in_string], <<~E) # in_comment\n  in_string\nE\n',
     "a.scala": '// in_comment\nval s = s"in_string $in_code in_string ${in_code}" + """in_string""" /* in_comment */\n',
     "a.swift": '/* in_comment */ let s = "in_string \\(in_code)" + #"in_string"# + """\nin_string\n"""\n',
+    "a.dart": "/// in_comment\nvar s = 'in_string ${f(in_code, 'in_string')} $in_code in_string' r'$in_string';\n",
     "a.kt": '// in_comment\nval s = "in_string ${in_code}" + """in_string"""\n',
 }
 

@@ -61,6 +61,53 @@ CASES = {
             def area(self): ...
         print(Disc().«area|surface», Town().area())
     """),
+    "Dart's initializing parameters, labels and patterns": ("Point.x", "left", """
+        #- point.dart
+        class Point {
+          final int «x|left»;
+          Point({required this.«x|left»});
+          Point.at(int x) : «x|left» = x;
+          Point copy({int? x}) => Point(«x|left»: x ?? this.«x|left»);
+          String toString() => '$«x|left»';
+        }
+        class Dot extends Point { Dot({required super.«x|left»}); }
+        final dot = Dot(«x|left»: 1).copy(x: 2);
+        int of(Object it) => switch (it) { Point(«:var x|left: var x») => x, _ => 0 };
+    """),
+    "a Dart class with its constructors": ("cart.dart:1:Cart", "Bag", """
+        #- cart.dart
+        class «Cart|Bag» {
+          «Cart|Bag»();
+          factory «Cart|Bag».empty() = «Cart|Bag»;
+          new full() : this();
+        }
+        #- shop.dart
+        import 'cart.dart' show «Cart|Bag»;
+        final all = <«Cart|Bag»>[«Cart|Bag»(), «Cart|Bag».empty()], make = «Cart|Bag».new;
+    """),
+    "a Dart class whose constructors do not spell its name": ("cart.dart:1:Cart", "Bag", """
+        #- cart.dart
+        class «Cart|Bag».of(final int size) {
+          new() : this.of(1);
+        }
+        final all = [«Cart|Bag»(), «Cart|Bag».of(2)];
+    """),
+    "the label of a private field": ("_size", "_count", """
+        #- cart.dart
+        class Cart {
+          Cart({this.«_size|_count» = 0});
+          final int «_size|_count»;
+        }
+        #- shop.dart
+        import 'cart.dart';
+        final cart = Cart(«size|count»: 1);
+    """),
+    "a named constructor": ("Cart.empty", "none", """
+        #- cart.dart
+        class Cart { Cart.«empty|none»(); }
+        class Bag extends Cart { Bag() : super.«empty|none»(); }
+        Cart a = Cart.«empty|none»(), b = .«empty|none»();
+    """),
     "a stub": ("tax.py:rate", "levy", """
         #- tax.py
         def «rate|levy»(): ...

@@ -117,6 +117,12 @@ def test_only_a_request_asks_for_a_kind_of_file(text, roles):
             "panic: x\n\ngoroutine 1 [running]:\nshop.(*Cart).Pay(0x0)\n\t/a/pay.go:4 +0x1d\nmain.main()\n\t/a/m.go:9",
             StackFrame("/a/pay.go", 4, "Pay"),
         ),
+        (
+            "Bad state: x\n#0      Cart.pay.<anonymous closure> (package:shop/cart.dart:4:5)\n"
+            "<asynchronous suspension>\n#1      main (file:///a/bin/main.dart:9:3)",
+            StackFrame("shop/lib/cart.dart", 4, "pay"),
+        ),
+        ("  Bad state: x\n  test/cart_test.dart 4:5  main.<fn>", StackFrame("test/cart_test.dart", 4, "main")),
         ("   3: shop::cart::pay\n             at ./src/cart.rs:4:5", StackFrame("./src/cart.rs", 4, "pay")),
         ("/a/pay.rb:4:in `pay': x (RuntimeError)\n\tfrom /a/main.rb:9:in `run'", StackFrame("/a/pay.rb", 4, "pay")),
         (

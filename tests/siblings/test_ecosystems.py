@@ -72,6 +72,29 @@ PAIRS = {
     Parcel().rate("small")
     """,
     ),
+    "pub": (
+        "Table.rate",
+        """
+    #- pubspec.yaml
+    name: tax
+    version: 2.1.0
+    #- lib/tax.dart
+    export 'src/table.dart' show Table;
+    #- lib/src/table.dart
+    class Table { int rate(String region) => 1; }
+    """,
+        """
+    #- pubspec.yaml
+    name: shop
+    dependencies:
+      tax: ^VERSION
+    #- lib/cart.dart
+    import 'package:tax/tax.dart';
+    class Parcel { int rate(String size) => 2; }
+    int total(Table table) => table.«rate»('EU');
+    int postage() => Parcel().rate('small');
+    """,
+    ),
     "npm": (
         "rate",
         """

@@ -15,6 +15,7 @@ PROVEN = {
     "rb": ["def wind_up; end"],
     "scala": ["def f(wind_up: Int) = wind_up", "object Bus { def wind_up = 1 }"],
     "swift": ["struct Bus { func wind_up() {} }", "func f(wind_up: Int) -> Int { wind_up }"],
+    "dart": ["f(int wind_up) => wind_up;", "class Bus { void wind_up() {} }"],
 }
 OTHERS = {
     "py": [
@@ -26,6 +27,7 @@ OTHERS = {
     "rb": ["it.wind_up?", "send(:wind_up)", "@wind_up", "# 调用wind_up"],
     "scala": ["val a = it.`wind_up`", 'val s = s"wind_up ${it wind_up 1}"', "/* /* */ wind_up */"],
     "swift": ["it.wind_up(to: 1)", 'let s = "\\($wind_up) wind_up"', "f(.wind_up, \\.`wind_up`)", "#if wind_up"],
+    "dart": ["g(it) => it..wind_up();", "var s = 'wind_up ${it.wind_up}';", "/// [wind_up]", "var t = #wind_up;"],
     "html": ["{{ job.wind_up }}", "wind_up-wind_up", "x" * 3000 + " wind_up", "\f wind_up \v"],
     "md": ["`wind_up`", "unwind_up", "éwind_upé"],
     "yaml": ["task: job.wind_up"],

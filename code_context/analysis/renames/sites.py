@@ -43,7 +43,7 @@ class CertainSites:
         spot = TextPlace(symbol.file_id, line, column)
         if length and (text := self._spellings.of(self._texts.at(spot, length), symbol.file_id)):
             self.sites.add(NameSite(spot, length, text, "definition"))
-        else:
+        elif length or symbol.kind != "constructor":  # A keyword may stand for a constructor's name.
             remedy = "Rename its file instead." if symbol.kind == "component" else "Rename what it is made from."
             message = f"The name of {symbol.qualified_name} is not written where it is defined. {remedy}"
             self.obstacles.append(Obstacle("name", message, symbol.file_id, symbol.line))
