@@ -129,6 +129,7 @@ class Rules:
     """
 
     family: ClassVar[str] = ""  # Languages of one family can use each other's definitions.
+    binds: ClassVar[bool] = True  # If not, any word may mean any namesake, and nothing in its files is proof.
     library: ClassVar[Library] = Library()
     builtins: ClassVar[frozenset[str]] = frozenset()  # Names that are never the project's unless it is seen to be so.
     manifests: ClassVar[tuple[str, ...]] = ()  # The endings of the paths whose text these rules read.
@@ -285,6 +286,14 @@ class Rules:
     def project_aliases(self, r: Evaluator, name: str) -> Sequence[str]:
         """The other names that manifests give to something of this name."""
         return ()
+
+    def other_cases(self, r: Evaluator, name: str) -> Sequence[str]:
+        """How else the project writes a name, where case does not matter. Those uses are `possible`."""
+        return ()
+
+    def counterparts(self, r: Evaluator, declaration: Decl) -> list[Decl] | None:
+        """Its other declarations, if scopes and published names do not tell them."""
+        return None
 
     def spellings(self, r: Evaluator, unit: Unit, alias: str) -> list[str]:
         """The names that uses are listed under, of what `unit` gives another name."""

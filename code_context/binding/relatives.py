@@ -28,6 +28,8 @@ def namesakes(r: Evaluator, name: str, family: str) -> Iterator[Decl]:
 
 def counterparts(r: Evaluator, declaration: Decl) -> list[Decl]:
     rules, unit = r.rules(declaration), r.unit(declaration.file_id)
+    if (known := rules.counterparts(r, declaration)) is not None:
+        return known
     if declaration.kind in TYPE_KINDS and rules.merges_types:
         return types.parts(r, declaration)[1:]
     if holder := types.holder_of(r, declaration):

@@ -45,9 +45,10 @@ class Sought:
 
     @cached_property
     def made_names(self) -> list[str]:
-        """What frameworks call it besides."""
+        """What frameworks call it besides, and its name in other cases."""
         customs = self.r.customs(self.r.unit(self.declaration.file_id))
-        return [name for each in customs for name in each.other_names(self.r, self.declaration)]
+        made = [name for each in customs for name in each.other_names(self.r, self.declaration)]
+        return [*made, *self.rules.other_cases(self.r, self.declaration.name)]
 
     def judge(self, unit: Unit, use: Use, name: str) -> Verdict:
         """`name` is what the use is listed under: an alias is followed only where it is bound."""

@@ -26,6 +26,7 @@ Register = Literal[
     "start",  # By nothing: the definitions that a mark makes the start of a program.
     "helper",  # By the name that templates call them by: tags, filters and functions.
     "template",  # By a template's stem: nothing, but the file may render or include it.
+    "respelt",  # By a name in lower case: nothing, but the file writes it in another case, as its aliases say.
     "framework",  # By a framework's name, nothing, but the file shows that it is in use; by other words, as it likes.
 ]
 

@@ -29,12 +29,14 @@ from code_context.languages.scala import SCALA
 from code_context.languages.swift import SWIFT
 from code_context.languages.templating import JINJA, THYMELEAF, TWIG
 from code_context.languages.typescript import TSX, TYPESCRIPT
+from code_context.languages.unbound import UNBOUND_LANGUAGES
 from code_context.parsing.parse import Syntax
 from code_context.parsing.scanning import Scanning
 
 LANGUAGES: dict[str, Language[Syntax | Scanning]] = {
     language.name: language
     for language in (
+        *UNBOUND_LANGUAGES,  # Objective-C claims a header before C++ can.
         PYTHON,
         JAVASCRIPT,
         TYPESCRIPT,
@@ -87,6 +89,8 @@ def language_of(path: str, text: str = "") -> str:
     for language in LANGUAGES.values():
         if language.claims and language.claims(path, text):
             return language.name
+    if plain.is_matlab(path, text):
+        return "matlab"
     if named := _named_by(path):
         return named
     shebang = _SHEBANG.match(text)
@@ -107,6 +111,15 @@ def host_of(language: str, path: str) -> str:
 def is_unread_code(language: str) -> bool:
     """Whether it is a programming language, but one without symbols."""
     return language in plain.OPTIONAL_GRAMMARS
+
+
+def is_unbound(language: str) -> bool:
+    """Whether it has symbols, but no imports and no resolved uses."""
+    return language in LANGUAGES and not LANGUAGES[language].rules.binds
+
+
+def is_bound(language: str) -> bool:
+    return language in LANGUAGES and LANGUAGES[language].rules.binds
 
 
 def conventions_of(language: str) -> Conventions:

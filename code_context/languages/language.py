@@ -38,4 +38,4 @@ class Language(Generic[Reading_co]):
     @property
     def is_embedded(self) -> bool:
         """Whether its files may be another language's as well, as a template is HTML."""
-        return isinstance(self.syntax, Scanning) or self.syntax.regions is not None
+        return self.rules.binds and (isinstance(self.syntax, Scanning) or self.syntax.regions is not None)

@@ -16,46 +16,48 @@ from code_context.languages.conventions import (
 
 # The `languages` extra has a grammar for each of these, under the same name.
 OPTIONAL_GRAMMARS = {
-    "bash": ".sh .bash .zsh",
     "clojure": ".clj .cljs .cljc",
     "cmake": ".cmake cmakelists.txt",
-    "elixir": ".ex .exs",
     "elm": ".elm",
     "erlang": ".erl .hrl",
     "fortran": ".f90 .f95 .f03",
     "fsharp": ".fs .fsx",
-    "groovy": ".groovy .gradle",
     "haskell": ".hs",
-    "hcl": ".hcl .tf",
     "julia": ".jl",
-    "lua": ".lua",
+    "matlab": "",  # See `is_matlab`.
     "nix": ".nix",
-    "objc": ".m .mm",
     "ocaml": ".ml",
     "perl": ".pl .pm",
-    "powershell": ".ps1 .psm1",
     "r": ".r",
     "solidity": ".sol",
-    "zig": ".zig",
 }
 READ_AS_TEXT = {
     "css": ".css .scss .sass .less",
     "dockerfile": "dockerfile containerfile .dockerfile",
     "gettext": ".po .pot",
-    "graphql": ".graphql .gql",
     "html": ".html .htm",
     "ini": ".ini .cfg .properties",
     "json": ".json .jsonc .json5",
     "make": "makefile gnumakefile .mk",
     "markdown": ".md .markdown .mdx",
     "rst": ".rst",
-    "sql": ".sql",
     "toml": ".toml",
     "xml": ".xml .xsd .csproj",
     "yaml": ".yaml .yml",
 }
-INTERPRETERS = {"perl": "perl", "lua": "lua", "sh": "bash", "bash": "bash", "zsh": "bash"}
+INTERPRETERS = {"perl": "perl"}
 NICKNAMES = {"md": "markdown"}
+
+_OBJC_SIGNS = re.compile(
+    r"^[ \t]*(?:#[ \t]*(?:import|include|define|if|pragma)|@(?:interface|implementation|protocol|import)\b|/[/*])|\) ?\{$",
+    re.MULTILINE,
+)
+
+
+def is_matlab(path: str, text: str) -> bool:
+    """It shares its suffix with Objective-C, of which hardly a file lacks an import, a class or a C comment."""
+    return path.endswith(".m") and bool(text.strip()) and not _OBJC_SIGNS.search(text)
+
 
 # What holds for all of them.
 CONVENTIONS = Conventions(

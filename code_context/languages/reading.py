@@ -1,6 +1,7 @@
 """Read a file in whichever language it is written."""
 
 import time
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -22,14 +23,16 @@ from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_
 from code_context.records import Depth, ParsedFile
 
 # Raise this when a change outside a language's package would give a different ParsedFile for the same text.
-_SHARED_VERSION = 14
+_SHARED_VERSION = 15
+# What was stored as plain text is read again once there is a new language, or a new suffix, that it may be.
+_KNOWN_NAMES = zlib.crc32(repr(sorted((it.file_names, it.interpreters) for it in LANGUAGES.values())).encode())
 
 
 def extractor_version(language: str) -> str:
     """A stored file is parsed again when this changes."""
     if language in LANGUAGES:
         return f"{_SHARED_VERSION}.{language}{LANGUAGES[language].version}"
-    return str(_SHARED_VERSION)
+    return f"{_SHARED_VERSION}.text{_KNOWN_NAMES}"
 
 
 def most_bytes(path: str) -> int:

@@ -62,6 +62,7 @@ class Definition:
     prefix: str = ""  # What its children's qualified names start with.
     is_local: bool = False  # Inside a function or an anonymous type, where no other file can name it.
     has_body: bool = False
+    doc_node: Node | None = None  # Its documentation, if a query captured that.
     decorators: list[str] = field(default_factory=list)
     head: Node | None = None  # Its first node, where a grammar sets a signature or a type beside `node`, not in it.
 
@@ -94,6 +95,7 @@ class OutlineReader:
         self.markup: list[Node] = []
         self.candidates = self._match()
         self.comment_starts = [node.start_byte for node in self.comments]
+        self._comment_set = set(self.comments)
         self.decorator_starts = [node.start_byte for node in self.decorators]
         self.ending_at = {last_row(node): node for node in self.comments + self.decorators if self._fills_lines(node)}
 
@@ -132,11 +134,20 @@ class OutlineReader:
         """The text of its strings, without what they interpolate."""
         return [node.byte_range for node in self.quoted]
 
-    def _candidate(self, node: Node, label: str, captures: Captures) -> Definition:
+    def comment_text(self, node: Node) -> str:
+        """Without the marks that `comment_doc` does not know."""
+        return self.text(node)
+
+    def body_of(self, definition: Definition) -> Node | None:
+        return _body_of(definition)
+
+    def _candidate(self, node: Node, label: str, captures: Captures, pattern: int) -> Definition:
         kind, _, placement = label.partition(".")
         definition = self.define(node, cast(Kind, kind), captures)
         definition.name = " ".join(definition.name[:NAME_CHARACTERS].split())
         definition.placement = cast(Placement, placement) or None
+        if qualifier := self.query.pattern_settings(pattern).get("owner"):
+            definition.owner = f"{qualifier}.{definition.owner}"
         if definition.owner:
             definition.owner = without_type_arguments(definition.owner).replace("::", ".").strip(".")
         return definition
@@ -172,7 +183,7 @@ class OutlineReader:
                 self.decorators.append(node)
             elif label in ("closure", "anonymous"):
                 unnamed.append(Definition(node, node, "", "function" if label == "closure" else "object"))
-            elif (candidate := self._candidate(node, label, captures)).name:
+            elif (candidate := self._candidate(node, label, captures, pattern)).name:
                 named.setdefault(candidate.name_node.start_byte, candidate)
         named |= {each.name_node.start_byte: each for each in self.unmatched()}
         self.comments.sort(key=lambda node: node.start_byte)
@@ -224,7 +235,7 @@ class OutlineReader:
         ]
         definition.decorators = [found[0] for node in decorators if (found := _DECORATOR_NAME.search(self.text(node)))]
         definition.kind = self.refined_kind(definition)
-        body = _body_of(definition)
+        body = self.body_of(definition)
         definition.has_body = body is not None
         row = definition.name_node.start_point[0]
         above = [node.end_byte for node in decorators if node.end_point[0] < row]
@@ -259,7 +270,7 @@ class OutlineReader:
         first = outer
         if self.starts_line(outer):
             while (above := self.ending_at.get(first.start_point[0] - 1)) and not self._is_inner_doc(above):
-                if "comment" in above.type:
+                if above in self._comment_set:
                     comments.append(above)
                 first = above
             # A doc block may be set off by a blank line, unless it opens the file.
@@ -298,7 +309,7 @@ class OutlineReader:
             return ""
         # A block comment stands alone; line comments run together.
         is_block = self.source.startswith(b"/*", comments[-1].start_byte)
-        text = "\n".join(self.text(node).rstrip("\n") for node in (comments[-1:] if is_block else comments))
+        text = "\n".join(self.comment_text(node).rstrip("\n") for node in (comments[-1:] if is_block else comments))
         return "" if comments[0].start_point[0] < 2 and is_licence(text) else comment_doc(text)
 
     def _file_doc(self, symbols: list[Symbol]) -> str:

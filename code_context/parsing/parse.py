@@ -37,7 +37,7 @@ class Syntax:
     queries: tuple[Path, ...]  # They capture its definitions. Where two patterns match one name, the first wins.
     outline: type[OutlineReader]
     walker: type[Walker]
-    shapes: Shapes
+    shapes: Shapes | None  # Without them there are no routes, and no flow between locals.
     # Given a tree and its source, a source that would parse better, or None if there is nothing more to mend.
     # A respelling is the last step.
     repair: Callable[[Node, bytes], Repair | Respelling | None] | None
@@ -84,7 +84,7 @@ def parse_code(language: str, syntax: Syntax, path: str, text: str, deadline: fl
     if depth == "search":
         return replace(parsed, lacks_uses=True)
     walker = syntax.walker(path, grammar, source, outline)
-    walker.regions = regions
+    walker.regions, walker.inert = regions, spans["comment"] + spans["string"]
     facts, uses = _walk(walker, syntax.additions, root, erased)
     return replace(parsed, facts=facts, uses=uses)
 
@@ -112,6 +112,8 @@ def _spans(nodes: list[Node]) -> list[Span]:
 
 
 def sketch_code(syntax: Syntax, text: str, deadline: float) -> Sketch:
+    if syntax.shapes is None:
+        return Sketch()
     data = text.encode(errors="replace")
     root, source, _ = repaired_tree(syntax, data, deadline, _regions_in(syntax, data))
     return Sketcher(syntax.shapes, source).read(root)

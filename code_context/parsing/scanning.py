@@ -47,14 +47,15 @@ class Scanner(Recorder, ABC):
         line = self.line_at(offset)
         return NameSpan(line, offset - self._line_starts[line - 1], length)
 
-    def define(self, name: Span, kind: Kind, whole: Span, signature: str, doc: str = "", parent: int = FILE) -> int:
+    def define(self, name: Span, kind: Kind, whole: Span, signature: str, doc: str = "", parent: int = FILE, owner: str = "") -> int:
         """Add a symbol, and give its position. Symbols come in source order, and before any call of `add`."""
         assert len(self.declarations) == len(self.symbols)
         spelling = self.spelling(self.source[name[0] : name[1]])[:NAME_CHARACTERS]
+        owner = owner if parent == FILE else self.symbols[parent].qualified_name
         self.symbols.append(
             Symbol(
                 name=spelling,
-                qualified_name=spelling if parent == FILE else f"{self.symbols[parent].qualified_name}.{spelling}",
+                qualified_name=f"{owner}.{spelling}" if owner and kind != "test" else spelling,
                 kind=kind,
                 line=self.line_at(name[0]),
                 start_line=self.line_at(whole[0]),

@@ -27,6 +27,7 @@ def spellings_in(query: Query) -> dict[int, list[CaptureSpelling]]:
     for position in range(query.pattern_count):
         for key, pattern in query.pattern_settings(position).items():
             condition, _, capture = key.partition(".")
-            spelling = CaptureSpelling(capture, re.compile((pattern or "").encode()), condition == "spelt")
-            spellings.setdefault(position, []).append(spelling)
+            if condition in ("spelt", "not-spelt"):
+                spelling = CaptureSpelling(capture, re.compile((pattern or "").encode()), condition == "spelt")
+                spellings.setdefault(position, []).append(spelling)
     return spellings

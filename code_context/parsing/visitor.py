@@ -20,7 +20,7 @@ from code_context.facts.uses import Use, UseKind
 from code_context.parsing.locals import Locals
 from code_context.parsing.outline import Outline
 from code_context.parsing.regions import Regions
-from code_context.parsing.repairs import ErasedName
+from code_context.parsing.repairs import ErasedName, Span
 
 Handler = Callable[["Visitor", Node], Expr]
 
@@ -41,6 +41,7 @@ class Visitor(Locals):
         self.path = path
         self.grammar = grammar
         self.regions: Regions | None = None  # Set before the walk, if the code stands inside another language.
+        self.inert: list[Span] = []  # Set before the walk: the comments and strings.
         self.erased: deque[ErasedName] = deque()  # Set before the walk. Those that it leaves are used after it.
         self.handlers = _handlers(type(self), grammar)  # type: ignore[arg-type]
         self.scope = FILE  # Where the search for a name that is not local starts.

@@ -1,0 +1,57 @@
+"""Read definitions with a query alone. It may use these besides the captures of `parsing/outline.py`:
+
+@_doc                  the definition's documentation, where that stands inside it
+(#set! owner "var")    the qualifier that code writes before the name
+"""
+
+import re
+from collections.abc import Iterable
+from typing import ClassVar
+
+from msgspec import structs
+from tree_sitter import Node
+
+from code_context.facts.kinds import Kind
+from code_context.parsing.docs import first_paragraph
+from code_context.parsing.outline import Captures, Definition, Outline, OutlineReader
+
+_BODY_DEPTH = 3
+_SCOPE = re.compile(r"^(?:global|script|local|private):(?!:)", re.IGNORECASE)
+_DOC_MARKS = re.compile(r'''\A(?:@\w+ (?:~\w)?"+|<#|--\[=*\[)|(?:"""|#>|\]=*\])\Z|^[ \t]*(?:--+|\.SYNOPSIS\b)''', re.M)
+
+
+class QueryOutline(OutlineReader):
+    BODIES: ClassVar[frozenset[str]] = frozenset()  # The first such node after a name ends the signature.
+
+    def read(self, added: Iterable[Definition] = (), is_library: bool = False) -> Outline:
+        outline = super().read(added, is_library)
+        for position, definition in enumerate(outline.definitions):
+            if definition.doc_node:
+                doc = first_paragraph(self.comment_text(definition.doc_node).strip('"'))
+                outline.symbols[position] = structs.replace(outline.symbols[position], doc=doc)
+        return outline
+
+    def define(self, node: Node, kind: Kind, captures: Captures) -> Definition:
+        definition = super().define(node, kind, captures)
+        definition.doc_node = captures["_doc"][0] if "_doc" in captures else None
+        if kind != "test":
+            # A token may hold more than the name: `global:Get-Cart`, `$total`, `total: `.
+            definition.name = _SCOPE.sub("", definition.name.strip("$: \n"))
+        if kind == "module" and "." in definition.name:
+            definition.owner, _, definition.name = definition.name.rpartition(".")
+        return definition
+
+    def refined_kind(self, definition: Definition) -> Kind:
+        is_in_module = definition.parent is not None and definition.parent.kind == "module"
+        return "function" if is_in_module and definition.kind == "method" else super().refined_kind(definition)
+
+    def comment_text(self, node: Node) -> str:
+        return _DOC_MARKS.sub("", self.text(node))
+
+    def body_of(self, definition: Definition) -> Node | None:
+        level, after = [definition.node], definition.name_node.end_byte
+        for _ in range(_BODY_DEPTH):
+            level = [child for node in level for child in node.children if child.end_byte > after]
+            if body := next((it for it in level if it.type in self.BODIES and it.start_byte >= after), None):
+                return body
+        return None
