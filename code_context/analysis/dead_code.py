@@ -113,7 +113,7 @@ def _used_by_siblings(snapshot: Snapshot, symbols: list[SymbolRow]) -> dict[Symb
 
 def _is_named_in_text(index: Index, symbol: SymbolRow) -> bool:
     written = islice(mentions.written(index, symbol.name, _may_name_code), _MOST_WRITTEN)
-    return any(it.kind in ("string", "config", "template", "unparsed") for it in written)
+    return any(mentions.is_unproven(index, it) for it in written)
 
 
 def _nothing_known(_index: Index, _other: object) -> _Known:
@@ -329,10 +329,9 @@ class _Check:
                     continue
                 if (each.file_id, each.line, each.column) == own:
                     continue
-                if spelling != symbol.name:
-                    if each.kind in ("template", "config", "string", "unparsed"):
-                        return True
-                elif each.kind != "code" or not self._means_another(each, spelling):
+                if mentions.is_unproven(self.index, each):
+                    return True
+                if spelling == symbol.name and (each.kind != "code" or not self._means_another(each, spelling)):
                     return True
         return False
 

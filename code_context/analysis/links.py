@@ -36,7 +36,7 @@ from code_context.facts.uses import NameSpan
 from code_context.frameworks.namings import customs_of
 from code_context.indexing.neighbours import neighbours_of
 from code_context.indexing.project import Snapshot
-from code_context.languages.catalogue import LANGUAGES
+from code_context.languages.catalogue import LANGUAGES, is_bound
 from code_context.records import ROLE_ORDER
 from code_context.store import facts as stored
 from code_context.store.index import FileRow, Index, SymbolRow
@@ -335,7 +335,7 @@ class Links:
     def graph_files(self, keeps: Callable[[FileRow], bool] | None) -> list[FileRow]:
         """In the order in which `symbol_graph` binds them."""
         files = sorted(filter(keeps, self.index.paths.values()), key=lambda file: ROLE_ORDER[file.role])
-        return [file for file in files if self._r.family(file.id)]
+        return [file for file in files if self._r.family(file.id) and is_bound(file.language)]
 
     @property
     def graph_parts(self) -> Kept[dict[int, dict[int, int]]]:
@@ -357,6 +357,6 @@ def _import_graph(index: Index, _other: object) -> dict[int, frozenset[int]]:
     graph = {
         file_id: frozenset(each for link in links.imports(file_id) for each in link.file_ids)
         for file_id, file in index.files.items()
-        if file.language in LANGUAGES
+        if is_bound(file.language)
     }
     return {file_id: imported for file_id, imported in graph.items() if imported}

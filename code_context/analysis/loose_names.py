@@ -9,7 +9,7 @@ from code_context.analysis.accounts import Account, Inquiry, owner_name
 from code_context.analysis.calls import CERTAIN, COMPOUND_NAME, LIKELY, UNLIKELY, Walk
 from code_context.analysis.inherited import ancestors
 from code_context.analysis.likelihood import KIN
-from code_context.analysis.mentions import Mention
+from code_context.analysis.mentions import Mention, is_unproven
 from code_context.languages.catalogue import LANGUAGES, conventions_of
 from code_context.search import lookup
 from code_context.store.index import SymbolRow
@@ -52,7 +52,7 @@ def in_strings(walk: Walk, account: Account, symbols: Sequence[SymbolRow]) -> It
     quoted = [
         it.mention
         for it in account.mentions.values()
-        if it.mention.kind in ("string", "config", "unparsed") and it.likelihood.points > 0
+        if is_unproven(index, it.mention) and it.mention.kind != "template" and it.likelihood.points > 0
     ]
     for file_id, line, _, _ in quoted[:_MOST_LINES]:
         lines = walk.lines(file_id)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from code_context import cancellation
+from code_context.languages.catalogue import is_unbound
 from code_context.languages.templates import is_template
 from code_context.parsing.zones import Zones
 from code_context.search.text import FileFilter, candidates
@@ -86,6 +87,13 @@ def written(index: Index, name: str, keeps: FileFilter = None) -> Iterator[Menti
     for holder in holders(index, name, keeps):
         for line, start, offsets in holder.lines():
             yield from (Mention(holder.file.id, line, offset - start, holder.kind_at(offset)) for offset in offsets)
+
+
+def is_unproven(index: Index, mention: Mention) -> bool:
+    """Whether it stands where no name is bound, so that it may reach any definition."""
+    if mention.kind == "code":
+        return is_unbound(index.files[mention.file_id].language)
+    return mention.kind in ("string", "config", "template", "unparsed")
 
 
 def whole_words(data: bytes, word: bytes) -> list[int]:

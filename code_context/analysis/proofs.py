@@ -7,7 +7,7 @@ from code_context.analysis.links import Links, References
 from code_context.analysis.mentions import Holder
 from code_context.binding.results import Meaning
 from code_context.facts.kinds import CALLABLE_KINDS
-from code_context.languages.catalogue import LANGUAGES
+from code_context.languages.catalogue import LANGUAGES, is_bound
 from code_context.store.index import FileRow, SymbolRow
 
 _LOCAL = Meaning("local")
@@ -58,7 +58,8 @@ class Proofs:
     def on_line(self, holder: Holder, line: int, start: int, offsets: list[int]) -> dict[int, Meaning]:
         """What the name means at those of the offsets where that is proven."""
         file, found = holder.file, dict[int, Meaning]()
-        if file.language not in LANGUAGES:
+        # Without binding, even a namesake's definition may go with ours, as a column does with a field.
+        if not is_bound(file.language):
             return found
         ruled_out = self._ruled_out.get(file.id, {})
         for offset in offsets:

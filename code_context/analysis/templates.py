@@ -5,14 +5,14 @@ import posixpath
 from code_context.binding.paths import joined, shared_length
 from code_context.binding.sources import Sources
 from code_context.facts.listings import template_stem
-from code_context.languages.catalogue import LANGUAGES
+from code_context.languages.catalogue import LANGUAGES, is_bound
 from code_context.languages.templates import TEMPLATE_FOLDER, has_template_suffix, is_template
 from code_context.store.index import FileRow
 
 
 def may_be_rendered(file: FileRow) -> bool:
     """Source code is not, even if its folder is called `views`."""
-    if file.language in LANGUAGES:
+    if is_bound(file.language):
         return has_template_suffix(file.path) or not LANGUAGES[file.language].rules.family
     return is_template(file.path)
 

@@ -49,7 +49,8 @@ INTERPRETERS = {"perl": "perl"}
 NICKNAMES = {"md": "markdown"}
 
 _OBJC_SIGNS = re.compile(
-    r"^[ \t]*(?:#[ \t]*(?:import|include|define|if|pragma)|@(?:interface|implementation|protocol|import)\b|/[/*])|\) ?\{$",
+    r"^[ \t]*(?:#[ \t]*(?:import|include|define|if|pragma)|@(?:interface|implementation|protocol|import)\b|/[/*])"
+    r"|\) ?\{$",
     re.MULTILINE,
 )
 

@@ -47,7 +47,9 @@ class Scanner(Recorder, ABC):
         line = self.line_at(offset)
         return NameSpan(line, offset - self._line_starts[line - 1], length)
 
-    def define(self, name: Span, kind: Kind, whole: Span, signature: str, doc: str = "", parent: int = FILE, owner: str = "") -> int:
+    def define(
+        self, name: Span, kind: Kind, whole: Span, signature: str, doc: str = "", parent: int = FILE, owner: str = ""
+    ) -> int:
         """Add a symbol, and give its position. Symbols come in source order, and before any call of `add`."""
         assert len(self.declarations) == len(self.symbols)
         spelling = self.spelling(self.source[name[0] : name[1]])[:NAME_CHARACTERS]

@@ -16,6 +16,12 @@ _WITH_PATH = re.compile(r"(?P<path>(?:[A-Za-z]:(?=[\\/]))?[^:]+):(?:(?P<line>[0-
 _WITH_NODE_ID = re.compile(r"(?P<path>[^:]*/[^:]*|[^:]+\.\w+)::(?P<line>)(?P<name>.+)")
 _SEPARATOR = re.compile(r"::|->|[.\\/]|(?<=\w)#")
 _CALL = re.compile(r"(?<=.)(?<!operator)\(.*\)$")
+_OTHER_NOTATIONS = (
+    re.compile(r"([\w.]+[?!]?)/\d+"),
+    re.compile(r"(\w+):(\w+)"),
+    re.compile(r"([\w.]+):(?:\w+:)*"),
+    re.compile(r"[-+]?\[(\w+) (\w+)[\w:]*\]"),
+)
 _CODE = [each.code for each in ALL_CONVENTIONS]
 _KEYWORDS = re.compile(rf"^(?:(?:{'|'.join(sorted({word for each in _CODE for word in each.keywords}))}) +)+")
 _RECEIVER = any_of(each.receiver for each in _CODE)
@@ -50,7 +56,16 @@ def definitions(index: Index, text: str) -> list[SymbolRow]:
     """Every definition that `text` names exactly, the likeliest first."""
     query = parse_symbol(text)
     # A name can hold what looks like a separator: a test's title, an operator.
-    return ordered(index, _matching(index, query, index.symbols_named(query.name)) or index.symbols_named(text.strip()))
+    found = _matching(index, query, index.symbols_named(query.name)) or index.symbols_named(text.strip())
+    if not found and (dotted := _as_dotted(text.strip())):
+        found = _matching(index, query := parse_symbol(dotted), index.symbols_named(query.name))
+    return ordered(index, found)
+
+
+def _as_dotted(text: str) -> str | None:
+    """For the ways of naming a function that read as paths: `add/2`, `Cart:add`, `add:to:` and `-[Cart add:to:]`."""
+    match = next(filter(None, (each.fullmatch(text) for each in _OTHER_NOTATIONS)), None)
+    return ".".join(filter(None, match.groups())) if match else None
 
 
 def near_definitions(index: Index, text: str, *, anywhere: bool) -> list[SymbolRow]:

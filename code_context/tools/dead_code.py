@@ -8,7 +8,7 @@ from pydantic import Field
 from code_context.analysis import dead_code
 from code_context.analysis.folders import is_production
 from code_context.errors import NotFound
-from code_context.languages.catalogue import conventions_of
+from code_context.languages.catalogue import conventions_of, is_bound
 from code_context.store.index import FileRow, SymbolRow
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
@@ -45,7 +45,7 @@ class DeadCandidates(PagedAnswer):
     exported: int  # More definitions have no use here, but are exported.
     spared: int  # More have no use that was found, but may be reached in another way.
     used_by_siblings: dict[str, int]  # More have no use here, but one in a sibling project. By its id.
-    unread: list[str]  # Production code whose definitions are not known.
+    unread: list[str]  # Production code whose definitions, or their uses, are not known.
     unsearched: list[str]  # What may hold uses, and was not looked at.
 
     def body(self) -> list[str]:
@@ -93,7 +93,7 @@ def find_dead_code(
     with call.open(project_id) as snapshot:
         index, keeps = snapshot.index, file_filter(snapshot.project.root, path)
         asked = list(filter(keeps, index.paths.values()))
-        files = [file for file in asked if is_production(file) and not file.problem]
+        files = [file for file in asked if is_production(file) and is_bound(file.language) and not file.problem]
         unknown = unread(index, [file for file in asked if file.role == "source"])
         if keeps and not (files or unknown or unsearched(snapshot, path)):
             raise NotFound(f"No production code matches {path}. Tests, examples and generated files are not checked.")

@@ -10,7 +10,7 @@ from code_context.analysis.folders import folder_tree, is_production
 from code_context.analysis.links import Links
 from code_context.analysis.modules import Dependency, Edges, Layering, Part
 from code_context.analysis.templates import may_be_rendered
-from code_context.languages.catalogue import LANGUAGES, conventions_of
+from code_context.languages.catalogue import conventions_of, is_bound
 from code_context.languages.manifests import unreadable_manifests
 from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index
@@ -187,9 +187,9 @@ def get_dependencies(
         # A template that is plain text has no language, but it can be rendered or included.
         imported = frozenset[int]().union(*Links(index).import_graph().values())
         plain = {
-            it for it in map(index.files.__getitem__, imported) if it.language not in LANGUAGES and may_be_rendered(it)
+            it for it in map(index.files.__getitem__, imported) if not is_bound(it.language) and may_be_rendered(it)
         }
-        code = [file for file in index.files.values() if file.language in LANGUAGES or file in plain]
+        code = [file for file in index.files.values() if is_bound(file.language) or file in plain]
         asked = [file for file in code if is_under(file.path, typed)]
         # Whoever asks about tests or examples by their path wants them.
         is_shown: Callable[[FileRow], bool] = (

@@ -14,7 +14,9 @@ from code_context.analysis.mentions import holders
 from code_context.analysis.requests import routes_close_to, routes_named
 from code_context.analysis.routes import Route
 from code_context.errors import Ambiguous, InvalidArgument, NotFound
+from code_context.facts.kinds import VARIABLE_KINDS
 from code_context.indexing.project import Snapshot
+from code_context.languages.catalogue import is_unbound
 from code_context.search import lookup
 from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index, SymbolRow
@@ -83,6 +85,13 @@ def one_symbol(snapshot: Snapshot, text: str, under: str = "") -> SymbolRow:
     found = distinct(snapshot.index, _definitions(snapshot, text, under))
     if not found:
         raise _not_defined(snapshot, text, under)
+    # A column or a schema's field mirrors the code's own definition, and is shown among its mentions.
+    unbound = _unbound(snapshot.index, found)
+    found = (
+        [it for it in found if not (it in unbound and it.kind in VARIABLE_KINDS)]
+        if len(unbound) < len(found)
+        else found
+    )
     if len(found) > 1:
         raise _ambiguous(snapshot.index, text, found)
     return found[0]
@@ -102,10 +111,26 @@ def few_symbols(snapshot: Snapshot, text: str, under: str = "") -> list[SymbolRo
             raise _not_defined(snapshot, text, under, ", and no line holds that name")
     if len(found) > _ANSWERED_TOGETHER:
         by_hand = distinct(index, [it for it in found if not is_derived(index.files[it.file_id])])
+        if len(by_hand) > _ANSWERED_TOGETHER:
+            by_hand = _representatives(index, by_hand)
         if not 0 < len(by_hand) <= _ANSWERED_TOGETHER:
             raise _ambiguous(index, text, found)
         found = by_hand
     return [it for it in found if it.name == found[0].name]
+
+
+def _unbound(index: Index, found: list[SymbolRow]) -> set[SymbolRow]:
+    return {it for it in found if is_unbound(index.files[it.file_id].language)}
+
+
+def _representatives(index: Index, found: list[SymbolRow]) -> list[SymbolRow]:
+    """Without binding, a language's namesakes have the same uses, so one answers for all. The rest become mentions."""
+    unbound = _unbound(index, found)
+    firsts: dict[str, SymbolRow] = {}
+    for each in (it for it in found if it in unbound):
+        firsts.setdefault(index.files[each.file_id].language, each)
+    bound = [it for it in found if it not in unbound]
+    return [*bound, *firsts.values()][: max(len(bound), _ANSWERED_TOGETHER)]
 
 
 def close_names(index: Index, text: str) -> list[str]:

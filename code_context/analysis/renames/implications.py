@@ -9,12 +9,14 @@ from code_context.analysis.renames.kindred import Kindred, declaration_of, holde
 from code_context.analysis.renames.records import Implication, renaming_of
 from code_context.facts.kinds import TYPE_KINDS
 from code_context.frameworks.entities import is_marked_as_stored
-from code_context.languages.catalogue import conventions_of
+from code_context.languages.catalogue import conventions_of, is_unbound
 from code_context.store.index import SymbolRow
 
 
 def implications_of(links: Links, kindred: Kindred, new: str) -> Iterator[Implication]:
     symbol = kindred.symbol
+    if is_unbound(language := links.index.files[symbol.file_id].language):
+        yield from _without_binding(links, language, new)
     for member in kindred.members:
         yield from _file(links, member, new)
     if stored := next((it for it in kindred.members if _is_stored(links, it)), None):
@@ -36,6 +38,17 @@ def in_other_projects(found: Sequence[ProjectUses]) -> Iterator[Implication]:
             more = f" and {len(places) - 1} more" if len(places) > 1 else ""
             message = f"Project {each.snapshot.project.id} uses it, and is not in the patch: {path}:{line}{more}."
             yield Implication("project", f"{message} find_references with across_projects=true lists its uses.")
+
+
+def _without_binding(links: Links, language: str, new: str) -> Iterator[Implication]:
+    files = links.index.files
+    message = (
+        f"No use is bound in {language}, so the patch renames only the definitions and the lines that you include."
+    )
+    yield Implication("unbound", f"{message} A use that is left among the lines to review will break.")
+    if taken := next((it for it in links.index.symbols_named(new) if files[it.file_id].language == language), None):
+        path = files[taken.file_id].path
+        yield Implication("unbound", f"{path}:{taken.line} defines {new} too. Check that the two cannot clash.", path)
 
 
 def _file(links: Links, symbol: SymbolRow, new: str) -> Iterator[Implication]:

@@ -13,7 +13,7 @@ from code_context.store.index import FileRow, Index
 
 ReviewKind = Literal["possible"] | MentionKind
 ObstacleKind = Literal["name", "clash", "capture", "library", "generated", "masked", "encoding", "incomplete"]
-ImplicationKind = Literal["file", "migration", "export", "project", "library", "stubs"]
+ImplicationKind = Literal["file", "migration", "export", "project", "library", "stubs", "unbound"]
 
 _PLAIN = Renaming()
 

@@ -34,6 +34,7 @@ class NewSpellings:
         for customs in r.customs(r.unit(old.file_id)):
             self._pair(customs.other_names(r, old), customs.other_names(r, new))
             self.echoes |= zip(customs.echoes(r, old), customs.echoes(r, new), strict=True)
+        self.made |= dict.fromkeys(r.rules(old).other_cases(r, old.name), new.name)
         holder = holder_of(self._links, member)
         if holder:
             self._pair(r.rules(old).accessor_names(r, old.name), r.rules(old).accessor_names(r, new.name))

@@ -1,15 +1,12 @@
 """The languages with symbols but no binding. Each is a row here, and a query in `queries/`.
 
-SQL and Groovy have a lexer in place of the query, since their grammars fail on most real files.
+Groovy, PowerShell and SQL have a lexer in place of the query, since their grammars fail on half or more of real files.
 """
 
-from code_context.languages.unbound import groovy, objc, sql
+from code_context.languages.unbound import groovy, objc, powershell, sql
 from code_context.languages.unbound.rows import LanguageRow, language_from
-from code_context.languages.unbound.words import NAME, vocabulary
+from code_context.languages.unbound.words import HYPHENATED, NAME, VARIABLE, vocabulary
 from code_context.parsing.trees import Grammar, extra_grammar
-
-# After `$`, a hyphen ends the name.
-_VARIABLE = rf"(?:(?<=\$)|(?<=\$\{{)){NAME}"
 
 _ROWS = (
     LanguageRow(
@@ -18,7 +15,7 @@ _ROWS = (
         Grammar("tree_sitter_bash"),
         bodies="compound_statement subshell",
         wrappers="declaration_command",
-        words=vocabulary(rf"{_VARIABLE}|{NAME}(?:(?:[-.]|::?)\w++)*", r"(?=[\s;)`])"),
+        words=vocabulary(rf"{VARIABLE}|{NAME}(?:(?:[-.]|::?)\w++)*", r"(?=[\s;)`])"),
         nicknames="shell sh zsh",
         interpreters="sh bash zsh ksh dash",
     ),
@@ -49,7 +46,7 @@ _ROWS = (
         ".tf .tfvars .tofu .hcl",
         Grammar("tree_sitter_hcl"),
         bodies="block_start",
-        words=vocabulary(rf"{NAME}(?:-\w++)*"),
+        words=vocabulary(HYPHENATED),
         nicknames="terraform",
         test_paths=r"\.tftest\.hcl$",
     ),
@@ -77,9 +74,8 @@ _ROWS = (
     LanguageRow(
         "powershell",
         ".ps1 .psm1",
-        Grammar("tree_sitter_powershell"),
-        bodies="{",
-        words=vocabulary(rf"{_VARIABLE}|{NAME}(?:-\w++)*", r"(?=[\s;()])", ignores_case=True),
+        powershell.PowerShellScanner,
+        words=powershell.WORDS,
         nicknames="pwsh",
         interpreters="pwsh",
         test_paths=r"\.[Tt]ests\.ps1$",

@@ -14,7 +14,7 @@ _WORDS = vocabulary()
 _FLAGS = re.VERBOSE | re.DOTALL
 _INERT = re.compile(
     rb"""(?P<comment> //[^\n]*+ | /\*.*?(?:\*/|\Z) | \A\#![^\n]*+ )
-    | '''(?:\\.|[^\\])*?''' | '(?:[^'\\\n]|\\.)*+' | \$/.*?/\$
+    | '''(?:\\.|[^\\])*?''' | '(?:[^'\\\n]|\\.)*+' | \$/.*?(?:/\$|\Z)
     | (?P<interpolating> \"\"\"(?:\\.|[^\\])*?\"\"\" | "(?:\$\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}|[^"\\\n]|\\.)*+" )
     | (?:(?<=[=~(,:\[])|(?<=[=~(,:\[][ ])|(?<=return[ ])) /(?:[^/\\\n]|\\.)++/""",
     _FLAGS,
@@ -23,21 +23,25 @@ _INTERPOLATED = re.compile(rb"(?<!\\)\$(?:\{((?:[^{}\n]|\{[^{}\n]*+\})*+)\}|(\w[
 
 # A line break ends a statement, unless the one line cannot end or the next cannot start one.
 _STATEMENT_END = re.compile(
-    rb"[(\[{;]|(?<![,=+&|?:.])\n(?!\s*+(?:[{.?:]|(?:extends|implements|throws)\b))|(?<=\.\.)\n", _FLAGS
+    rb"[(\[{;] | (?:(?<=[^,=+&|?:.\s])|(?<=\+\+)) [ \t]*+\n\s*+ (?![{.?:]|(?:extends|implements|throws)\b)", _FLAGS
 )
 _COMMA = re.compile(rb"[(\[{,]")
 _ANNOTATION = re.compile(rb"@(?!interface\b)[\w.]++\s*+")
-_MODIFIERS = rb"(?:(?:public|protected|private|static|final|abstract|synchronized|transient|volatile|default|sealed)\s++)"
+_MODIFIERS = rb"(?:(?:public|protected|private|static|final|abstract|synchronized|transient|volatile|default)\s++)"
 _NOT_TYPES = rb"(?!(?:return|new|throw|else|assert|import|package|in|case|println|print|if|for|while|switch)\b)"
 _TYPE = _NOT_TYPES + rb"(?:[\w.]++(?:<[^=;(){}]*>)?(?:\[\])*+\s++)"
 _NAME = rb"(?P<name>[A-Za-z_\x80-\xff][\w\x80-\xff]*+)"
-_TYPE_HEAD = re.compile(rb"%s*+(?P<what>class|@?interface|trait|enum|record)\s++%s" % (_MODIFIERS, _NAME))
+_TYPE_HEAD = re.compile(
+    rb"%s*+(?:sealed\s++)?(?P<what>class|@?interface|trait|enum|record)\s++%s" % (_MODIFIERS, _NAME)
+)
 _METHOD = re.compile(
     rb"(?P<typed>%s*+(?:<[^(){}]*?>\s*+)?%s?)(?:%s|(?P<title>'++))\s*+\(" % (_MODIFIERS, _TYPE, _NAME), _FLAGS
 )
 _BODY = re.compile(rb"\s*+(?:throws\s[\w\s.,]++)?\{")
-_VARIABLE = re.compile(rb"(?P<typed>%s*+%s?)%s\s*+(?:(?P<value>=(?![=~]))\s*+(?P<closure>\{)?|\Z)" % (_MODIFIERS, _TYPE, _NAME))
-_VARIANT = re.compile(rb"%s\s*+(?:[({]|\Z)" % _NAME)
+_VARIABLE = re.compile(
+    rb"(?P<typed>%s*+%s?)%s\s*+(?:(?P<value>=(?![=~]))\s*+(?P<closure>\{)?|\Z)" % (_MODIFIERS, _TYPE, _NAME)
+)
+_VARIANT = re.compile(rb"%s\s*+(?:[({,]|\Z)" % _NAME)
 _TASK = re.compile(rb"""task[ ]++(?P<name>\w++)|tasks\.(?:register|create)\(["'](?P<quoted>\w++)["']""")
 _KINDS: dict[bytes, Kind] = {
     b"class": "class", b"record": "class", b"interface": "interface", b"@interface": "interface", b"trait": "trait",
@@ -49,11 +53,10 @@ class GroovyScanner(WordScanner):
     def scan(self) -> None:
         for token in _INERT.finditer(self.source):
             self.check_time()
-            start, end = token.span()
-            for code in _INTERPOLATED.finditer(self.source, start, end) if token["interpolating"] else ():
-                self.zones["string"].append((start, code.start(code.lastindex or 0)))
-                start = code.end(code.lastindex or 0)
-            self.zones["comment" if token["comment"] else "string"].append((start, end))
+            if token["comment"]:
+                self.zones["comment"].append(token.span())
+            else:
+                self.quote(token.span(), _INTERPOLATED if token["interpolating"] else None)
         self._block(0, len(self.source), FILE, 0)
         self.record(_WORDS)
 
@@ -68,19 +71,14 @@ class GroovyScanner(WordScanner):
             annotated_from = first if head >= last else None
             if found := _TYPE_HEAD.match(self.code, head, last):
                 self._type(found, (first, last), parent, depth)
-            elif self._holder(parent) == "enum" and _VARIANT.match(self.code, *next(self.pieces(head, last, _COMMA), (0, 0))):
-                self._variants(head, (first, last), parent)
-            elif not self._method(head, (first, last), parent):
+            elif not (self._method(head, (first, last), parent) or self._variants(head, last, parent)):
                 self._variable(head, (first, last), parent)
-
-    def _holder(self, parent: int) -> Kind | None:
-        return None if parent == FILE else self.declarations[parent].kind
 
     def _past_annotations(self, offset: int, end: int) -> int:
         while found := _ANNOTATION.match(self.code, offset, end):
             offset = found.end()
             if self.code.startswith(b"(", offset):
-                offset = self.trimmed(min(self.past_brackets(offset), end), end)[0]
+                offset = self.past_space(self.past_brackets(offset))
         return offset
 
     def _type(self, head: re.Match[bytes], whole: Span, parent: int, depth: int) -> None:
@@ -91,11 +89,13 @@ class GroovyScanner(WordScanner):
             closing = whole[1] - 1 if self.code.endswith(b"}", 0, whole[1]) else whole[1]
             self._block(opening + 1, closing, position, depth + 1)
 
-    def _variants(self, start: int, whole: Span, parent: int) -> None:
-        if not self._method(start, whole, parent):
-            for piece in self.pieces(start, whole[1], _COMMA):
-                if found := _VARIANT.match(self.code, *piece):
-                    self.symbol(found.span("name"), "variant", piece, piece, parent)
+    def _variants(self, start: int, end: int, parent: int) -> bool:
+        if parent == FILE or self.symbols[parent].kind != "enum" or not _VARIANT.match(self.code, start, end):
+            return False
+        for piece in self.pieces(start, end, _COMMA):
+            if found := _VARIANT.match(self.code, self._past_annotations(*piece), piece[1]):
+                self.symbol(found.span("name"), "variant", piece, piece, parent)
+        return True
 
     def _method(self, start: int, whole: Span, parent: int) -> bool:
         if parent == FILE and (task := _TASK.match(self.source, start, whole[1])):

@@ -17,21 +17,33 @@ from code_context.parsing.scanning import Scanner
 _BRACKET = re.compile(rb"[(\[{}\])]")
 _OPENING = {b")": b"(", b"]": b"[", b"}": b"{"}
 _LINE_BREAK = re.compile(rb"[ \t]*\n[ \t]*")
-_DASHES = re.compile(r"^[ \t]*--+", re.MULTILINE)
+_DOC_MARKS = re.compile(r"^[ \t]*(?:--+|<#|\.SYNOPSIS\b)|#>", re.MULTILINE)
+_SPACE = re.compile(rb"\s*")
 
 
 class WordScanner(Scanner):
     def __init__(self, path: str, source: bytes, deadline: float) -> None:
         super().__init__(path, source, deadline)
         self._extents: list[Span] = []
+        self._strings: list[Span] = []  # With the code inside them.
+
+    def quote(self, whole: Span, interpolated: re.Pattern[bytes] | None = None) -> None:
+        """Note a string. What a group of `interpolated` finds in it remains code, but defines nothing."""
+        start, end = whole
+        self._strings.append(whole)
+        for code in interpolated.finditer(self.source, start, end) if interpolated else ():
+            self.zones["string"].append((start, code.start(code.lastindex or 0)))
+            start = code.end(code.lastindex or 0)
+        self.zones["string"].append((start, end))
 
     @cached_property
     def code(self) -> bytes:
-        """Comments are spaces here, and strings are apostrophes. Fill `zones` first, in source order."""
+        """Comments are spaces here, and strings are apostrophes. Note them all first, in source order."""
         code = bytearray(self.source)
-        for spans, filler in ((self.zones["string"], b"'"), (self.zones["comment"], b" ")):
-            for start, end in spans:
-                code[start:end] = filled(self.source[start:end], filler)
+        for start, end in self._strings:
+            code[start:end] = b"'" * (end - start)
+        for start, end in self.zones["comment"]:
+            code[start:end] = filled(self.source[start:end], b" ")
         return bytes(code)
 
     @cached_property
@@ -65,6 +77,10 @@ class WordScanner(Scanner):
                 yield first, last
             start = offset = found.end() if found else end
 
+    def past_space(self, offset: int) -> int:
+        found = _SPACE.match(self.code, offset)
+        return found.end() if found else offset
+
     def trimmed(self, start: int, end: int) -> Span:
         piece = self.code[start:end]
         return end - len(piece.lstrip()), start + len(piece.rstrip())
@@ -86,7 +102,7 @@ class WordScanner(Scanner):
                 break
             first = above
         text = self.source[first:start].decode(errors="replace")
-        return (start, "") if first == 0 and is_licence(text) else (first, comment_doc(_DASHES.sub("", text)))
+        return (start, "") if first == 0 and is_licence(text) else (first, comment_doc(_DOC_MARKS.sub("", text)))
 
     def record(self, words: Vocabulary) -> None:
         """Call last."""

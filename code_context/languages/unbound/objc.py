@@ -12,9 +12,11 @@ _HEADER_SIGNS = re.compile(
 )
 _INERT = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""", re.DOTALL)
 _DIRECTIVE = re.compile(rb"^[ \t]*+#[ \t]*+(\w+)(?:[^\n\\]|\\.)*+", re.MULTILINE | re.DOTALL)
-_ENUM = re.compile(rb"(?:typedef\s+)?\b[A-Z]{2,}_(?:[A-Z]+_)?(?:ENUM|OPTIONS)\s*\([\w\s]+,\s*(\w+)\s*\)(?=[^;{]{0,200}\{)")
+_ENUM = re.compile(
+    rb"(?:typedef\s+)?\b[A-Z]{2,}_(?:[A-Z]+_)?(?:ENUM|OPTIONS)\s*\([\w\s]+,\s*(\w+)\s*\)(?=[^;{]{0,200}\{)"
+)
 _MACRO = re.compile(
-    rb"\b(?:_*[A-Z][A-Z0-9]*+(?:_++[A-Z0-9]++)++_*|__attribute__|__deprecated\w*|__unused|__nullable|__nonnull|__kindof)\b"
+    rb"\b(?:_*[A-Z][A-Z0-9]*+(?:_++[A-Z0-9]++)++_*|__(?:attribute__|deprecated\w*|unused|nullable|nonnull|kindof))\b"
     rb"(?:[ \t]*\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\))?"
 )
 _BEFORE_NAME = re.compile(rb"[ \t]*+(?:\n\s*+[-+@\w]|\n\s*+\Z|\Z|[A-Za-z_@])")

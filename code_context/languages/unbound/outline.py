@@ -16,8 +16,7 @@ from code_context.parsing.docs import first_paragraph
 from code_context.parsing.outline import Captures, Definition, Outline, OutlineReader
 
 _BODY_DEPTH = 3
-_SCOPE = re.compile(r"^(?:global|script|local|private):(?!:)", re.IGNORECASE)
-_DOC_MARKS = re.compile(r'''\A(?:@\w+ (?:~\w)?"+|<#|--\[=*\[)|(?:"""|#>|\]=*\])\Z|^[ \t]*(?:--+|\.SYNOPSIS\b)''', re.M)
+_DOC_MARKS = re.compile(r'\A(?:(?:@\w+ )?(?:~\w)?"+|--\[=*\[)|(?:"+|\]=*\])\Z|^[ \t]*--+', re.MULTILINE)
 
 
 class QueryOutline(OutlineReader):
@@ -27,16 +26,15 @@ class QueryOutline(OutlineReader):
         outline = super().read(added, is_library)
         for position, definition in enumerate(outline.definitions):
             if definition.doc_node:
-                doc = first_paragraph(self.comment_text(definition.doc_node).strip('"'))
+                doc = first_paragraph(self.comment_text(definition.doc_node))
                 outline.symbols[position] = structs.replace(outline.symbols[position], doc=doc)
         return outline
 
     def define(self, node: Node, kind: Kind, captures: Captures) -> Definition:
         definition = super().define(node, kind, captures)
         definition.doc_node = captures["_doc"][0] if "_doc" in captures else None
-        if kind != "test":
-            # A token may hold more than the name: `global:Get-Cart`, `$total`, `total: `.
-            definition.name = _SCOPE.sub("", definition.name.strip("$: \n"))
+        if kind == "field":
+            definition.name = definition.name.strip(": \n")  # The token may be an atom or a keyword.
         if kind == "module" and "." in definition.name:
             definition.owner, _, definition.name = definition.name.rpartition(".")
         return definition
@@ -46,7 +44,8 @@ class QueryOutline(OutlineReader):
         return "function" if is_in_module and definition.kind == "method" else super().refined_kind(definition)
 
     def comment_text(self, node: Node) -> str:
-        return _DOC_MARKS.sub("", self.text(node))
+        text = self.text(node)
+        return text if text.startswith(("#", "/")) else _DOC_MARKS.sub("", text)
 
     def body_of(self, definition: Definition) -> Node | None:
         level, after = [definition.node], definition.name_node.end_byte

@@ -25,17 +25,22 @@ _INERT = rb"""(?P<comment> --[^\n]*+ | ^[ \t]*+\#(?![\w\#>])[^\n]*+ | /\*!\d*+ |
     | (?P<string> (?<=\bE)'(?:[^'\\]|\\.|'')*+' | %s | (?<=\bFROM[ ]stdin;\n).*?(?:^\\\.$|\Z))
     | (?P<tag> (?<![\w$])\$(?:[A-Z_]\w*)?\$ ) | "[^"\n]*+" | `[^`\n]*+` """
 _STANDARD_INERT = re.compile(_INERT % (b"", rb"'(?:\\'(?=\w)|[^'])*+'"), _FLAGS)
-_MYSQL_INERT = re.compile(_INERT % (rb"| \#[^\n]*+", rb"""'(?:[^'\\]|\\.)*+' | "(?:[^"\\\n]|\\.)*'[^"\n]*+" """), _FLAGS)
+_MYSQL_INERT = re.compile(
+    _INERT % (rb"| \#[^\n]*+", rb"""'(?:[^'\\]|\\.)*+' | "(?:[^"\\\n]|\\.)*'[^"\n]*+" """), _FLAGS
+)
 _MYSQL_SIGNS = re.compile(rb"\bENGINE ?=|^DELIMITER |^/\*!\d|\b(?:TABLE|INTO|EXISTS) `", re.IGNORECASE | re.MULTILINE)
 _BEFORE_BODY = re.compile(rb"\b(?:AS|DO|plpgsql)\s*\Z", re.IGNORECASE)
 
 _PART = rb"""(?:"[^"\n]++"|`[^`\n]++`|\[[^\]\n]++\]|[\w\x80-\xff][\w$\x80-\xff]*+)"""
-_NAME = rb"(?:(?P<owner>%s)\.){0,2}(?P<name>%s)(?![.{])" % (_PART, _PART)
+# Tools for migrations fill in the schema.
+_PLACEHOLDER = rb"(?:\{\{[^{}\n]*+\}\}|\$\{[^{}\n]*+\}|@\w++@)"
+_NAME = rb"(?:(?:(?P<owner>%s)|%s)\.){0,2}(?P<name>%s)(?![.{])" % (_PART, _PLACEHOLDER, _PART)
 _STATEMENT = re.compile(
     rb"""\b(?: CREATE \s+
-      (?: (?: OR\s+(?:REPLACE|ALTER) | GLOBAL | LOCAL | TEMP(?:ORARY)? | UNLOGGED | VIRTUAL | FOREIGN | EXTERNAL | UNIQUE
+      (?: (?: OR\s+(?:REPLACE|ALTER) | GLOBAL | LOCAL | TEMP(?:ORARY)? | UNLOGGED | VIRTUAL | FOREIGN | UNIQUE
         | MATERIALIZED | RECURSIVE | CONSTRAINT | FULLTEXT | SPATIAL | BITMAP | (?:NON)?CLUSTERED | (?:NON)?EDITIONABLE
-        | FORCE | EVENT(?=\s+TRIGGER) | (?:ALGORITHM|DEFINER)\s*=\s*\S+ | SQL\s+SECURITY\s+\w+ ) \s+ )*+
+        | EXTERNAL | FORCE | EVENT(?=\s+TRIGGER) | (?:ALGORITHM|DEFINER)\s*=\s*\S+
+        | SQL\s+SECURITY\s+\w+ ) \s+ )*+
       (?P<what>%s) | ALTER\s+TABLE )
     \s+ (?: (?:CONCURRENTLY|IF\s+(?:NOT\s+)?EXISTS|ONLY|BODY) \s+ )*+ (?!(?:ON|AUTHORIZATION|TO|FROM)\s) %s"""
     % (b"|".join(_KINDS), _NAME),
@@ -43,18 +48,22 @@ _STATEMENT = re.compile(
 )
 _COLUMN = re.compile(
     rb"""(?! (?:CONSTRAINT|PRIMARY\s+KEY|FOREIGN\s+KEY|UNIQUE|CHECK|LIKE|FULLTEXT|SPATIAL|PERIOD\s+FOR)\b
-      | (?:KEY|INDEX|EXCLUDE|PARTITION)\b\s*+(?:%s\s*+)?(?:USING\s+\w+\s*+)?\((?!\s*(?:\d|MAX\b)) | \w+\s*= ) (?P<name>%s)"""
+      | (?:KEY|INDEX|EXCLUDE|PARTITION)\b\s*+(?:%s\s*+)?(?:USING\s+\w+\s*+)?\((?!\s*(?:\d|MAX\b))
+      | \w+\s*= ) (?P<name>%s)"""
     % (_PART, _PART),
     _FLAGS,
 )
 _ADDED = re.compile(rb"ADD\s+(?:COLUMN\s+)?(?:IF\s+NOT\s+EXISTS\s+)? | RENAME\s+COLUMN\s+\S+\s+TO\s+", _FLAGS)
 _COLUMN_LIST = re.compile(rb"\s*+(?:AS\s*+(?:TABLE\s*+)?(?=\((?!\s*(?:SELECT|WITH)\b))|USING\s+\w+\s*+)?\(", _FLAGS)
+_ROUTINE = re.compile(rb"^[ \t]*+(?:FUNCTION|PROCEDURE)\s+(?P<name>%s)" % _PART, _FLAGS)
 _COMMA = re.compile(rb"[(,]")
 _HEAD_END = re.compile(rb"\s(?:AS|IS|BEGIN)\b", _FLAGS)
+_OTHER_DELIMITER = re.compile(rb"\s*+(?:\$\$|//|\|(?!\|))")
 _BATCH_END = re.compile(rb"^[ \t]*+(?:GO|/)[ \t]*+$", _FLAGS)
 _STEP = re.compile(
     rb"""(?P<next> ^(?:CREATE|ALTER|DELIMITER)\s | ^[ \t]*+(?:GO|/)[ \t]*+$ ) | (?P<end>;) | (?P<tag>\$\w*\$)
-    | (?P<open> \bBEGIN\b(?!\s*;|\s+TRAN) | \bCASE\b ) | (?P<close> \bEND\b(?!\s+(?:IF|LOOP|WHILE|REPEAT)\b)(?:\s+CASE\b)? )""",
+    | (?P<open> \bBEGIN\b(?!\s*;|\s+TRAN) | \bCASE\b )
+    | (?P<close> \bEND\b(?!\s+(?:IF|LOOP|WHILE|REPEAT)\b)(?:\s+CASE\b)? )""",
     _FLAGS,
 )
 
@@ -82,14 +91,16 @@ class SqlScanner(WordScanner):
         while token := pattern.search(self.source, offset, end):
             self.check_time()
             start, offset = token.span()
-            if token["comment"] or token["string"]:
-                self.zones["comment" if token["comment"] else "string"].append(token.span())
+            if token["comment"]:
+                self.zones["comment"].append(token.span())
+            elif token["string"]:
+                self.quote(token.span())
             elif token["tag"] and not self._is_mysql and (closing := self.source.find(token[0], offset, end)) >= 0:
                 if not is_in_body and _BEFORE_BODY.search(self.source, max(0, start - 40), start):
                     self._find_inert(offset, closing, is_in_body=True)
                     self._bodies[start] = closing + len(token[0])
                 else:
-                    self.zones["string"].append((offset, closing))
+                    self.quote((start, closing + len(token[0])))
                 offset = closing + len(token[0])
 
     def _end_of(self, statement: re.Match[bytes], is_routine: bool) -> int:
@@ -102,10 +113,10 @@ class SqlScanner(WordScanner):
                 return offset
             if is_routine and step["open"]:
                 depth += 1
-            elif step["close"]:
+            elif is_routine and step["close"]:
                 depth -= 1
                 # Under another DELIMITER no semicolon follows.
-                if depth == 0 and self._is_mysql and b"BEGIN" in self.code[statement.end() : offset].upper():
+                if depth == 0 and self._is_mysql and _OTHER_DELIMITER.match(self.code, offset):
                     return offset
         return self.trimmed(statement.start(), len(self.code))[1]
 
@@ -119,6 +130,17 @@ class SqlScanner(WordScanner):
         if columns:
             for piece in self.pieces(columns.end(), min(self.past_brackets(columns.end() - 1) - 1, end), _COMMA):
                 self._column(piece[0], piece, position)
+        elif kind == "module":
+            self._routines(statement.end(), end, position)
+
+    def _routines(self, start: int, end: int, package: int) -> None:
+        """Each one of a package reaches to the next."""
+        found = list(_ROUTINE.finditer(self.code, start, end))
+        for routine, stop in zip(found, [*(each.start() for each in found[1:]), end], strict=False):
+            whole = self.trimmed(routine.start(), stop)
+            head = _HEAD_END.search(self.code, *whole)
+            name = self._unquoted(routine.span("name"))
+            self.symbol(name, "function", whole, (whole[0], head.start() if head else whole[1]), package)
 
     def _altered(self, statement: re.Match[bytes], end: int) -> None:
         table = self._qualifier(statement, "owner", "name")

@@ -16,6 +16,8 @@ from code_context.parsing.repairs import Span
 from code_context.parsing.walker import Walker
 
 NAME = r"[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
+HYPHENATED = rf"{NAME}(?:-\w++)*"
+VARIABLE = rf"(?:(?<=\$)|(?<=\$\{{)){NAME}"  # After `$`, a hyphen ends the name.
 
 
 class Vocabulary(NamedTuple):
