@@ -52,7 +52,7 @@ class Scanner(Recorder, ABC):
     ) -> int:
         """Add a symbol, and give its position. Symbols come in source order, and before any call of `add`."""
         assert len(self.declarations) == len(self.symbols)
-        spelling = self.spelling(self.source[name[0] : name[1]])[:NAME_CHARACTERS]
+        spelling = self.spelling(self.source[name[0] : name[1]]).partition("\n")[0][:NAME_CHARACTERS]
         owner = owner if parent == FILE else self.symbols[parent].qualified_name
         self.symbols.append(
             Symbol(
@@ -67,7 +67,7 @@ class Scanner(Recorder, ABC):
                 parent=None if parent == FILE else parent,
             )
         )
-        self._name_spans.append(self._span_at(name[0], name[1] - name[0]))
+        self._name_spans.append(self._span_at(name[0], len(spelling.encode())))
         return self.add(Declaration(spelling, kind, parent))
 
     def use_at(self, span: Span, expression: Expr, kind: UseKind = "value", stands_for: bytes = b"") -> Expr:

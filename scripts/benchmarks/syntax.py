@@ -29,7 +29,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from code_context import limits
-from code_context.languages.catalogue import LANGUAGES, language_of
+from code_context.languages.catalogue import LANGUAGES, is_bound, language_of
 from code_context.languages.reading import parse_file
 from code_context.parsing.parse import repaired_tree
 from code_context.parsing.trees import Unreadable
@@ -240,7 +240,7 @@ def source_files(root: Path, language: str) -> Iterator[tuple[str, str]]:
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(name for name in folders if name.lower() not in LEFT_OUT and not name.startswith("."))
         for file in (Path(folder, name) for name in sorted(names)):
-            if language_of(file.name) not in LANGUAGES or file.is_symlink() or file.stat().st_size > limits.FILE_BYTES:
+            if not is_bound(language_of(file.name)) or file.is_symlink() or file.stat().st_size > limits.FILE_BYTES:
                 continue
             if SAMPLES.search(f"/{file.relative_to(root).as_posix()}"):
                 continue

@@ -288,12 +288,21 @@ _MARKED = split_files('''
     end
 ''')
 
-SAMPLES = {path: "\n".join(_EXPECTED.sub("", line) for line in text.split("\n")) for path, text in _MARKED.items()}
+
+def unmarked(text):
+    return "\n".join(_EXPECTED.sub("", line) for line in text.split("\n"))
+
+
+def marks_in(text):
+    marks = [(number, _EXPECTED.search(line)) for number, line in enumerate(text.split("\n"), 1)]
+    return [(number, each) for number, mark in marks if mark for each in mark[1].split("; ")]
+
+
+SAMPLES = {path: unmarked(text) for path, text in _MARKED.items()}
 
 
 def expected_symbols(path):
-    marks = [(number, _EXPECTED.search(line)) for number, line in enumerate(_MARKED[path].split("\n"), 1)]
-    return [(number, each) for number, mark in marks if mark for each in mark[1].split("; ")]
+    return marks_in(_MARKED[path])
 
 
 def damaged(text, random):

@@ -7,7 +7,7 @@ from tests.parsing.samples import SAMPLES, expected_symbols
 
 
 def test_there_is_a_sample_of_each_language():
-    whole = {it.name for it in LANGUAGES.values() if not it.is_embedded}
+    whole = {it.name for it in LANGUAGES.values() if it.rules.binds and not it.is_embedded}
     assert {language_of(path) for path in SAMPLES} == whole - {"tsx"}
 
 

@@ -27,7 +27,7 @@ MARKED = split_files(r'''
       """
       defstruct [:owner, items: []]  => field Shop.Cart.owner; field Shop.Cart.items
       @type t :: %__MODULE__{}  => type Shop.Cart.t
-      @callback price(t) :: integer  => method Shop.Cart.price
+      @callback price(t) :: integer  => function Shop.Cart.price
 
       @doc "Adds them up."
       @deprecated "total"
@@ -125,7 +125,7 @@ MARKED = split_files(r'''
     FOUNDATION_EXPORT NSString *const CartKey;  => variable CartKey
     @protocol Later;
     @protocol Priced <NSObject>  => interface Priced
-    - (instancetype)initWithItems:(NSArray *)items rate:(int)rate NS_DESIGNATED_INITIALIZER;  => method Priced.initWithItems
+    - (instancetype)initWithItems:(id)all rate:(int)rate NS_DESIGNATED_INITIALIZER;  => method Priced.initWithItems
     @end
     @interface Cart : NSObject {  => class Cart
         int _count;  => field Cart._count
@@ -211,7 +211,7 @@ MARKED = split_files(r'''
     /*!50001 CREATE*/ /*!50001 VIEW `sums` AS select total(42) */;  => struct sums
 
     #- sqlite.sql
-    CREATE TABLE [orders] ([id] INTEGER, untyped DEFAULT 'total');  => struct orders; field orders.id; field orders.untyped
+    CREATE TABLE [orders] ([id] INTEGER, bare DEFAULT 'total');  => struct orders; field orders.id; field orders.bare
     CREATE VIRTUAL TABLE notes USING fts5(body, tokenize='porter');  => struct notes; field notes.body
     /* Adds them up. */
     CREATE TRIGGER total AFTER INSERT ON orders BEGIN  => function total

@@ -40,7 +40,7 @@ _PLAIN = plain.CONVENTIONS
 
 PROTO = Language(
     name="proto",
-    version=1,
+    version=2,
     file_names=(".proto",),
     interpreters=(),
     claims=None,

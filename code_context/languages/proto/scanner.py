@@ -43,12 +43,20 @@ def rpc_key(name: str) -> str:
 
 class ProtoScanner(Scanner):
     def scan(self) -> None:
+        self._values: list[Token] = []
         self._read(self._statements(), FILE)
+        # An option's value may be a member of an enum, but which enum depends on the option's type.
+        self.owner = FILE
+        for value in self._values:
+            self.use_at(value.span(), self.expression(e.Loose(self.member_of(e.UNKNOWN, value[0], Space.ANY))))
 
     def _statements(self) -> list[_Statement]:
         around, current, brackets = [_Statement()], _Statement(), 0
+        text = b""
         for token in _TOKEN.finditer(self.source):
             self.check_time()
+            if token["name"] and text in (b"=", b":"):
+                self._values.append(token)
             text = token[0]
             if token["string"]:
                 self.zones["string"].append(token.span())

@@ -35,7 +35,7 @@ _TYPE_HEAD = re.compile(
     rb"%s*+(?:sealed\s++)?(?P<what>class|@?interface|trait|enum|record)\s++%s" % (_MODIFIERS, _NAME)
 )
 _METHOD = re.compile(
-    rb"(?P<typed>%s*+(?:<[^(){}]*?>\s*+)?%s?)(?:%s|(?P<title>'++))\s*+\(" % (_MODIFIERS, _TYPE, _NAME), _FLAGS
+    rb"(?P<typed>%s*+(?:<[^(){}]*?>\s*+)?%s?)(?:%s|(?P<title>'{3,}+))\s*+\(" % (_MODIFIERS, _TYPE, _NAME), _FLAGS
 )
 _BODY = re.compile(rb"\s*+(?:throws\s[\w\s.,]++)?\{")
 _VARIABLE = re.compile(

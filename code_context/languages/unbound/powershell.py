@@ -27,7 +27,7 @@ _NAME = rb"(?:(?:global|script|local|private):)?(?P<name>[\w\x80-\xff][\w\x80-\x
 _HEAD = re.compile(
     rb"""(?:^|(?<=[;{}\]]))[ \t]*+ (?P<head>
       (?P<what>function|filter|workflow|configuration|class|enum) [ \t]++ %s (?:\s*+:[^{}\n]++)?
-    | (?:Describe|Context|It) [ \t]++ (?:-Name[ ]++)? (?P<title>'++) [^{}()\n]*+ )\s*+(?=[({])
+    | (?:Describe|Context|It) [ \t]++ (?:-Name[ ]++)? (?P<title>'{3,}+) [^{}()\n]*+ )\s*+(?=[({])
     | ^(?P<assigned>\$(?:(?:global|script):)?(?P<variable>\w++))[ \t]*+="""
     % _NAME,
     _FLAGS | re.MULTILINE,

@@ -33,7 +33,7 @@
   operand: (call target: (identifier) @_attribute (#any-of? @_attribute "callback" "macrocallback")
     (arguments (binary_operator left: [
       (call target: (identifier) @name)
-      (binary_operator left: (call target: (identifier) @name))])))) @method
+      (binary_operator left: (call target: (identifier) @name))])))) @function
 
 (call target: (identifier) @_call (#any-of? @_call "test" "describe" "property")
   (arguments . (string) @name) (do_block)) @test
