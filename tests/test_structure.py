@@ -30,6 +30,7 @@ def test_no_language_is_named_outside_languages_and_frameworks(nodes):
     # Short words, such as "c" and "rb", are also modes for opening files. They count where they are compared.
     names = {name for each in LANGUAGES.values() for name in (each.name, *each.conventions.nicknames)}
     suffixes = [suffix for each in LANGUAGES.values() for suffix in each.file_names]
+    suffixes.remove(".gradle")  # It is also the name of a folder that is skipped.
     is_suffix = re.compile(rf"\*?(?:{'|'.join(map(re.escape, suffixes))})").fullmatch
     compared = {part for _, node in nodes if isinstance(node, ast.Compare) for part in ast.walk(node)}
     found = [

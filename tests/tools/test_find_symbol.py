@@ -75,10 +75,10 @@ def test_counts_say_when_they_are_lower_bounds_and_several_matches_have_none(eng
 
 
 def test_without_a_definition_the_lines_are_shown_and_what_was_not_searched(engine, root):
-    files = {"README.md": "Run make_zip now.\n", "build.sh": "make_zip() {\n  zip\n}\n", ".env": "A=1\n"}
+    files = {"README.md": "Run make_zip now.\n", "build.pl": "sub make_zip {\n  zip\n}\n", ".env": "A=1\n"}
     project = engine.add(root, files)
     assert engine.find_symbol(project, "make_zip").render().split("\n") == [
-        *("No definition of that name is known.", "lines that hold it", "  build.sh", "    1 make_zip() {"),
+        *("No definition of that name is known.", "lines that hold it", "  build.pl", "    1 sub make_zip {"),
         *("  README.md", "    1 Run make_zip now.", "Not searched: .env"),
     ]
     assert "and no line holds it" in engine.find_symbol(project, "absent").render()

@@ -18,7 +18,7 @@ def elsewhere(answer):
 def test_each_kind_of_mention_is_told_and_the_likely_edits_have_their_text(engine, root):
     files = {
         "tax.py": "def vat_rate(): ...\n",
-        "run.sh": 'python -c "import tax; tax.vat_rate()"\n',
+        "run.pl": 'system("python", "-c", "import tax; tax.vat_rate()");\n',
         "page.hbs": "{{ vat_rate() }}\n",
         "README.md": "Call `vat_rate` first.\nNot vat_rates.\nThen vat_rate again.\n",
         "jobs.yaml": "task: tax.vat_rate\n",
@@ -27,7 +27,7 @@ def test_each_kind_of_mention_is_told_and_the_likely_edits_have_their_text(engin
     }
     answer = engine.find_references(engine.add(root, files), "vat_rate")
     assert mentions(answer) == {
-        "run.sh:1": "unparsed",
+        "run.pl:1": "unparsed",
         "page.hbs:1": "template",
         "README.md:1": "docs",
         "README.md:3": "docs",
@@ -104,9 +104,9 @@ def test_of_a_common_word_the_likeliest_come_first_and_all_can_be_paged(engine, 
 
 
 def test_a_name_without_a_definition_shows_its_lines(engine, root):
-    project = engine.add(root, {"a.rb": "class User; end\nputs user.karma\n", "schema.sql": "karma integer\n"})
+    project = engine.add(root, {"a.rb": "class User; end\nputs user.karma\n", "schema.dbml": "karma integer\n"})
     answer = engine.find_references(project, "User.karma")
-    assert (answer.definition, mentions(answer)) == (None, {"a.rb:2": "code", "schema.sql:1": "unparsed"})
+    assert (answer.definition, mentions(answer)) == (None, {"a.rb:2": "code", "schema.dbml:1": "unparsed"})
     assert answer.render().startswith("No definition of User.karma is known; its name is on 2 lines.")
     with pytest.raises(NotFound, match=r"Close: a\.rb:1:User"):
         engine.find_references(project, "b.rb:User")
