@@ -77,6 +77,13 @@ def test_a_header_and_its_implementation_are_one_definition(engine, root):
     assert places(engine.plan_rename(project, "-[Cart add:to:]", "put").edits) == ["Cart.h:2", "Cart.m:2"]
 
 
+def test_c_reaches_a_function_in_objective_c_through_its_prototype(engine, root):
+    files = {"beep.h": "void beep(void);\n", "main.c": '#include "beep.h"\nint main(void) { beep(); }\n'}
+    project = engine.add(root, files | {"beep.m": '#import "beep.h"\nvoid beep(void) { }\n'})
+    assert places(engine.find_references(project, "beep.m:beep").references) == ["beep.h:1", "main.c:2"]
+    assert places(engine.plan_rename(project, "beep", "ring").edits) == ["beep.h:1", "beep.m:2", "main.c:2"]
+
+
 @pytest.mark.parametrize(
     ("typed", "place"),
     [

@@ -45,7 +45,7 @@ def plan_of(
     plan.review, plan.account = [it for it in doubts if it not in chosen], review.account
     plan.out_of_scope = len(review.out_of_scope)
     plan.edits = shorthands.replacements({*certain.sites, *(site for it in chosen for site in it.sites)})
-    plan.implications = list(implications_of(links, kindred, new))
+    plan.implications = list(dict.fromkeys(implications_of(links, kindred, new)))
     plan.obstacles += [*certain.obstacles, *obstacles.of_libraries(links, kindred, new)]
     plan.obstacles += obstacles.of_the_files(links, kindred, new, plan.edits)
     if holder_of(links, kindred.symbol) is None:

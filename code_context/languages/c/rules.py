@@ -27,6 +27,9 @@ class CRules(Rules):
     also_types = frozenset({"macro"})
     library = Library(is_typed=True, indexes_pointers=True, field_macros=FIELD_MACROS)
 
+    def sees(self, family: str) -> bool:
+        return family in (self.family, "objc", "zig")  # They define functions that a header announces.
+
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
         files = includes.files_meant(r, unit, imported)
         return v.ModuleValue(r.unit(files[0]).root) if files else v.library_module(imported.specifier, "/")

@@ -66,7 +66,7 @@ _ROWS = (
         words=vocabulary(call=r"(?=[(:\]])"),
         nicknames="objective-c objectivec",
         test_paths=r"(?:Tests?|Spec)\.mm?$",
-        also_sees="c",
+        also_sees="c swift",
         spreads_types=True,
         claims=objc.is_its_header,
         respell=objc.respell,

@@ -35,7 +35,7 @@ class LanguageRow:
     nicknames: str = ""
     interpreters: str = ""
     test_paths: str = ""  # A pattern, for tests that the usual folders and suffixes miss.
-    also_sees: str = ""
+    also_sees: str = ""  # `UnboundRules` explains these two.
     spreads_types: bool = False
     claims: Callable[[str, str], bool] | None = None
     respell: Callable[[bytes], Respelling] | None = None
@@ -44,7 +44,7 @@ class LanguageRow:
 def language_from(row: LanguageRow) -> Language[Syntax | Scanning]:
     class RowRules(UnboundRules):
         family = row.name
-        ALSO_SEES, IGNORES_CASE, SPREADS_TYPES = row.also_sees, row.words.ignores_case, row.spreads_types
+        ALSO_SEES, IGNORES_CASE, SPREADS_TYPES = row.also_sees.split(), row.words.ignores_case, row.spreads_types
 
     usual = plain.CONVENTIONS
     return Language(
