@@ -95,12 +95,13 @@ def _walk(
     for each in additions:
         if any(word in walker.source for word in each.evidence):
             walker.telling_calls |= each.telling_calls
+    walker.erased += sorted(erased, key=lambda name: name.offset)
     walker.walk(root)
     for each in additions:
         each.annotate(walker, root)
     walker.owner = FILE
     walker.salvage(root)
-    for name in erased:
+    for name in walker.erased:
         walker.use_erased(name)
     for line, template in walker.regions.templates() if walker.regions else ():
         walker.note_template(line, template.written, *template.names)
