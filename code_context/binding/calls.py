@@ -204,6 +204,9 @@ def parameter(r: Evaluator, unit: Unit, function: Value, position: int, is_call:
     if isinstance(function, v.LibraryName):
         if function.name in rules.library.adders and isinstance(function.source, v.LibraryObject):
             return containers.element(r, unit, function.source)
+        if function.name in rules.library.fetchers and isinstance(function.source, v.LibraryObject):
+            is_result = position == len(function.source.arguments) - 1  # A map's key comes before it.
+            return containers.item(r, unit, function.source) if is_result else UNKNOWN
         visits = function.name in rules.library.visitors or rules.library.methods.get(function.name) is Gives.MAPPED
         if visits and isinstance(function.source, v.LibraryObject):
             return v.holding("callback", containers.element(r, unit, function.source))
@@ -296,6 +299,10 @@ def _given(r: Evaluator, unit: Unit, gives: Gives, function: v.LibraryName, subj
             return v.holding("guard", v.argument(subject, 0))
         case Gives.TYPE_ARGUMENT:
             return v.holding("pointer", v.argument(function, 0))
+        case Gives.NAMED:
+            return v.argument(function, 0)
+        case Gives.NAMED_ELEMENTS:
+            return v.holding(r.rules(unit).library.sequence, v.argument(function, 0))
         case Gives.HOLDER:
             return types.instance_of(r, unit, function.source)
         case Gives.WRAPPED:

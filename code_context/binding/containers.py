@@ -39,12 +39,12 @@ def item(r: Evaluator, unit: Unit, value: Value) -> Value:
         return item(r, unit, value.arguments[0])
     if value.name.lower() == "tuple":
         return v.union(value.arguments)
-    if _is_map(value):
+    if is_map(value):
         return value.arguments[1]
     return value.arguments[0] if len(value.arguments) == 1 or library.content_comes_first else UNKNOWN
 
 
-def _is_map(value: v.LibraryObject) -> bool:
+def is_map(value: v.LibraryObject) -> bool:
     return len(value.arguments) > 1 and value.name.lower().endswith(("map", "dict", "mapping", "dictionary", "record"))
 
 
@@ -65,7 +65,7 @@ def _library_element(r: Evaluator, unit: Unit, value: Value) -> Value:
         value = _library_base(r, value)
     if not isinstance(value, v.LibraryObject):
         return UNKNOWN
-    if _is_map(value):
+    if is_map(value):
         return v.holding("tuple", *value.arguments[:2]) if library.maps_yield_pairs else value.arguments[0]
     return element(r, unit, v.argument(value, 0)) if value.name in library.pointers else item(r, unit, value)
 

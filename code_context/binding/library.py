@@ -25,6 +25,8 @@ class Gives(Enum):
     MAPPED = auto()  # The same container, holding what the callback returns.
     GUARD = auto()  # A pointer to the content, of the type "guard".
     TYPE_ARGUMENT = auto()  # A pointer to the type that the call names, of the type "pointer".
+    NAMED = auto()  # An instance of the type that the call names.
+    NAMED_ELEMENTS = auto()  # A `sequence` of them.
     HOLDER = auto()  # An instance of the type that the function belongs to.
     WRAPPED = auto()  # The type that the function belongs to, or an optional, around the argument.
 
@@ -44,6 +46,7 @@ class Library:
     functions: Mapping[str, Gives | str] = field(default_factory=dict)  # By name, or as `Type.name`.
     visitors: frozenset[str] = frozenset()  # Methods that pass each element to a callback.
     adders: frozenset[str] = frozenset()  # Methods that take new elements.
+    fetchers: frozenset[str] = frozenset()  # Methods that put an item into their last argument.
     field_setters: frozenset[str] = frozenset()  # Functions whose named arguments may be fields of ours.
     field_macros: tuple[str, ...] = ()  # The endings of the macros that take the name of a field.
 
@@ -56,6 +59,7 @@ class Library:
     any_types: frozenset[str] = frozenset()  # They say nothing of a value.
     empty_bases: frozenset[str] = frozenset()  # They add no members to a subtype.
     optionals: tuple[str, ...] = ("optional",)
+    sequence: str = "list"
     futures: frozenset[str] = frozenset()
     callables: frozenset[str] = frozenset()  # Their arguments are the parameters, then the result.
     records: frozenset[str] = frozenset()  # Any member has the type of their last argument.
@@ -72,6 +76,9 @@ class Library:
     dereference: str = ""
     indirections: tuple[str, ...] = ()  # The operators that make an object act as a pointer.
     pair_parts: tuple[str, ...] = ()
+    map_views: tuple[str, ...] = ()  # The properties that hold a map's keys and its values.
+    contents: Mapping[str, str] = field(default_factory=dict)  # For a wrapper, the property that holds its argument.
+    nullable_content: str = ""  # The property that reaches a struct where it may be null.
     catch_alls: tuple[str, ...] = ()  # They answer for any member that a type lacks.
     subscripts: tuple[str, ...] = ()
     iterators: tuple[str, ...] = ()
@@ -97,6 +104,9 @@ class Library:
     top_types: frozenset[str] = frozenset()
     supertypes: Mapping[str, str] = field(default_factory=dict)  # All of them, the nearest first.
     converts: bool = False  # Whether conversions can be user-defined, and narrowing is implicit.
+    # Whether a type parameter takes its argument's own type, and gathering the last arguments only breaks ties.
+    infers_exactly: bool = False
+    has_delegates: bool = False  # Whether a function fits only a function type, and no interface.
 
     def instance(self, spelled: v.LibraryName) -> Value:
         name = spelled.name

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import structs
 
 from code_context.binding import bindings as b
-from code_context.binding import outside, scopes, types
+from code_context.binding import containers, outside, scopes, types
 from code_context.binding import values as v
 from code_context.binding.bindings import ANY_MEMBER, UNBOUND, Binding, Namesakes
 from code_context.binding.interface import Evaluator
@@ -102,6 +102,8 @@ def _of_type(r: Evaluator, unit: Unit, receiver: v.OfType, name: str, space: Spa
         return found
     if name == library.type_member:
         return b.to_value(v.type_of(receiver))
+    if name == library.nullable_content and declaration.kind in ("struct", "enum"):
+        return b.to_value(receiver)
     if name in library.derived:
         return b.to_value(v.LibraryName(name, source=types.instance_of(r, unit, receiver)))
     if isinstance(receiver, v.INSTANCES) and library.dereference and name != library.dereference:
@@ -138,8 +140,12 @@ def _of_library(
         held = v.argument(receiver, 0)
         if receiver.name in library.pointers and name not in library.pointer_methods:
             return member(r, unit, held, name, space, hops + 1)
-        if name in library.pair_parts and receiver.name in ("pair", "tuple"):
+        if name in library.pair_parts and library.plain(receiver.name) in ("pair", "tuple"):
             return b.to_value(v.argument(receiver, library.pair_parts.index(name)))
+        if name in library.map_views and containers.is_map(receiver):
+            return b.to_value(v.holding(library.sequence, v.argument(receiver, library.map_views.index(name))))
+        if library.contents.get(receiver.name) == name and receiver.arguments:
+            return b.to_value(held)
         if receiver.name in library.records:
             key, content = v.argument(receiver, 0), v.argument(receiver, -1)
             if r.is_wide and isinstance(key, v.InstanceValue) and v.is_type_parameter(key):  # A mapped type.

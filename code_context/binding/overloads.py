@@ -15,6 +15,7 @@ from code_context.facts.kinds import FUNCTION_KINDS
 # What it costs to pass an argument. Widening a number or naming an ancestor costs its distance.
 MISMATCH, UNSURE, _SAME = -2, -1, 0
 _GENERIC, _ANYTHING, _BOXING = 50, 60, 100
+_INFERRED = 0.5
 _MOST_COMPARED = 200
 _OBJECTS = (*v.INSTANCES, v.LibraryObject)
 
@@ -25,6 +26,7 @@ class _Candidate(NamedTuple):
     expected: tuple[Value, ...]  # In step with the arguments.
     costs: tuple[int, ...]
     is_expanded: bool  # Whether the last arguments are gathered into an array.
+    defaults: int | None  # How many parameters are left to their defaults. None if an argument may be a named one.
 
 
 def takes(function: Decl, count: int) -> bool:
@@ -57,7 +59,13 @@ def _erased(value: Value) -> object:
 
 def choose(r: Evaluator, unit: Unit, binding: Binding, arguments: Arguments) -> Binding:
     functions = [(each, hit) for hit in binding.hits for each in hit.declarations]
-    if len(functions) < 2 or any(each.kind not in FUNCTION_KINDS for each, _ in functions):
+    if not functions or any(each.kind not in FUNCTION_KINDS for each, _ in functions):
+        return binding
+    if r.rules(unit).inherits_overloads:
+        if isinstance(arguments, tuple) and all(_leaves_to_library(r, *it, len(arguments)) for it in functions):
+            return binding.doubted()._replace(values=(UNKNOWN,))
+        functions = [it for it in functions if _is_accessible(r, unit, it[0])] or functions
+    if sum(len(hit.declarations) for hit in binding.hits) < 2:
         return binding
     if not isinstance(arguments, tuple) or len(functions) > _MOST_COMPARED:
         return _settled(r, unit, binding, functions)
@@ -74,6 +82,20 @@ def choose(r: Evaluator, unit: Unit, binding: Binding, arguments: Arguments) -> 
     return _settled(r, unit, binding, fitting)
 
 
+def _leaves_to_library(r: Evaluator, function: Decl, hit: Namesakes, count: int) -> bool:
+    """Whether it cannot take so many arguments, while a library's base may have an overload that does."""
+    if function.kind != "method" or takes(function, count + _receivers(function, hit)):
+        return False
+    has_library_base = isinstance(hit.receiver, v.OfType) and types.lineage(r, hit.receiver).others
+    return bool(has_library_base) or function.name in r.rules(function).library.methods
+
+
+def _is_accessible(r: Evaluator, unit: Unit, function: Decl) -> bool:
+    if "private" not in function.flags or function.file_id == unit.id:
+        return True
+    return r.rules(function).is_open(r.parent(function))  # This file may hold another part of its type.
+
+
 def _receivers(function: Decl, hit: Namesakes) -> int:
     """How many of its parameters the receiver fills."""
     return 1 if "receiver" in function.flags and isinstance(hit.receiver, _OBJECTS) else 0
@@ -85,13 +107,19 @@ def _settled(r: Evaluator, unit: Unit, binding: Binding, chosen: list[tuple[Decl
     kept = [it for it in chosen if holders.setdefault(signature(r, it[0]), it[1].holder) == it[1].holder]
     if len({hit.receiver for _, hit in chosen}) > 1:  # Alternatives, not overloads.
         return binding._replace(hits=tuple(hit._replace(declarations=(each,)) for each, hit in chosen))
-    near, far = (
-        scopes.nearest(r, unit, [each for each, _ in kept]) if len(holders) == 1 else ([], [it for it, _ in kept])
-    )
+    left = [each for each, _ in kept]
+    near, far = scopes.nearest(r, unit, left) if len(holders) == 1 and not _are_written_apart(left) else ([], left)
     hits, doubtful = (
         [hit._replace(declarations=(it,)) for it, hit in kept if it in group] for group in (set(near), set(far))
     )
     return binding._replace(hits=tuple(hits), doubtful=(*doubtful, *binding.doubtful))
+
+
+def _are_written_apart(functions: list[Decl]) -> bool:
+    """Whether two definitions in one file differ in what a signature leaves out, such as type arguments."""
+    first: dict[int, Decl] = {}
+    definitions = (each for each in functions if "bodiless" not in each.flags)
+    return any(first.setdefault(each.file_id, each).parameters != each.parameters for each in definitions)
 
 
 def _rated(r: Evaluator, library: Library, function: Decl, hit: Namesakes, passed: list[Value]) -> _Candidate:
@@ -101,33 +129,50 @@ def _rated(r: Evaluator, library: Library, function: Decl, hit: Namesakes, passe
     is_expanded = bool("variadic" in function.flags and expected)
     if is_expanded and len(passed) == len(expected):
         whole = v.holding("array", expected[-1])
-        if cost_of_passing(r, library, whole, passed[-1]) >= _SAME:
+        # What is not known may be the array itself.
+        if passed[-1] is UNKNOWN or cost_of_passing(r, library, whole, passed[-1]) >= _SAME:
             expected[-1], is_expanded = whole, False
     wanted = max(len(passed), len(expected)) if is_expanded else len(passed)
     expected = (expected + expected[-1:] * len(passed))[:wanted]
     costs = tuple(cost_of_passing(r, library, *pair) for pair in zip(expected, passed, strict=False))
-    return _Candidate(function, hit, tuple(expected), costs, is_expanded)
+    defaults = None if is_expanded or UNKNOWN in passed else len(declared) - len(passed)
+    return _Candidate(function, hit, tuple(expected), costs, is_expanded, defaults)
 
 
 def _beats(r: Evaluator, library: Library, one: _Candidate, other: _Candidate) -> bool:
     """Whether `one` is surely chosen before `other`, whatever the unknown arguments are."""
-    if one.is_expanded and not other.is_expanded:
+    is_plainer = other.is_expanded and not one.is_expanded
+    if one.is_expanded and not other.is_expanded and not library.infers_exactly:
         return False
-    is_better = other.is_expanded and not one.is_expanded
-    for mine, theirs, cost, rival in zip(one.expected, other.expected, one.costs, other.costs, strict=False):
+    if one.defaults == 0 and other.defaults and one.expected == other.expected and UNKNOWN not in one.expected:
+        return one.hit.holder == other.hit.holder
+    wins_outright = is_better = is_plainer and not library.infers_exactly
+    is_alike = True
+    ranks = zip(_ranks(library, one), _ranks(library, other), strict=False)
+    for mine, theirs, (cost, rival) in zip(one.expected, other.expected, ranks, strict=False):
         if _erased(mine) == _erased(theirs):
             continue
+        is_alike = False
         if cost == UNSURE or (rival == UNSURE and cost != _SAME and not is_better):
             return False
         if cost == rival:
             is_better = is_better or cost_of_passing(r, library, theirs, mine) > _SAME
             if cost_of_passing(r, library, mine, theirs) > _SAME:
                 return False
-        elif rival != UNSURE and cost > rival and not (other.is_expanded and not one.is_expanded):
+        elif rival != UNSURE and cost > rival and not wins_outright:
             return False
         else:
             is_better = True
-    return is_better
+    return is_better or (is_plainer and is_alike)
+
+
+def _ranks(library: Library, candidate: _Candidate) -> list[float]:
+    """Its costs. A type that is inferred comes after the same type written out, and before any conversion."""
+    pairs = zip(candidate.expected, candidate.costs, strict=False)
+    return [
+        _INFERRED if library.infers_exactly and v.is_type_parameter(expected) and cost >= _GENERIC - 1 else cost
+        for expected, cost in pairs
+    ]
 
 
 def cost_of_passing(r: Evaluator, library: Library, expected: Value, passed: Value) -> int:
@@ -141,6 +186,10 @@ def cost_of_passing(r: Evaluator, library: Library, expected: Value, passed: Val
         if wanted in library.primitives:
             return MISMATCH
         return _ANYTHING if wanted in library.top_types else 1
+    if library.has_delegates and _is_function(library, expected) != _is_function(library, passed):
+        other = passed if _is_function(library, expected) else expected
+        if isinstance(other, v.INSTANCES) and not v.is_type_parameter(other) and not _converts_itself(r, other):
+            return MISMATCH
     if not isinstance(expected, _OBJECTS) or wanted == "" or actual == "":
         return UNSURE
     if isinstance(passed, v.FunctionValue) or actual == "lambda":
@@ -163,6 +212,16 @@ def cost_of_passing(r: Evaluator, library: Library, expected: Value, passed: Val
         is_exact_only = any(isinstance(it, v.LibraryObject) and it.name in library.primitives for it in (inner, held))
         return MISMATCH if is_exact_only and cost > _SAME else cost
     return _cost_in_library(library, wanted, actual)
+
+
+def _is_function(library: Library, value: Value) -> bool:
+    return isinstance(value, v.FunctionValue) or (
+        isinstance(value, v.LibraryObject) and value.name in library.callables
+    )
+
+
+def _converts_itself(r: Evaluator, value: v.OfType) -> bool:
+    return any(members.own_members(r, each, "operator") for each in types.ancestry(r, value.declaration))
 
 
 def _cost_of_generic(r: Evaluator, library: Library, parameter: Decl, passed: Value, boxing: int) -> int:

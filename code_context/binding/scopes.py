@@ -42,10 +42,13 @@ def _through_this(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space
         found = r.declared(unit, this, name, space)
         if found is UNBOUND:
             found = r.rules(unit).added_member(r, unit, this, name, space)
-        return by_custom(r, unit, this, name) if found is UNBOUND and space == Space.CALLED else found
+        if found is UNBOUND and space == Space.CALLED:
+            found = by_custom(r, unit, this, name)
+        if found is not UNBOUND:
+            return found
     if not scope.owner:
         return UNBOUND
-    # A function that is defined outside its type or its namespace.
+    # A function or a class that is defined outside its type or its namespace.
     for owner in r.evaluate(unit, scope.owner).options:
         if isinstance(owner, v.NamespaceValue):
             return in_namespaces(r, unit, owner.path, name, space)

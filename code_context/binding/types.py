@@ -138,7 +138,7 @@ def _direct_bases(r: Evaluator, declaration: Decl) -> list[Value]:
         found += r.evaluate(unit, declaration.value).options
     if declaration.kind != "type_parameter":
         for each in attachments(r, unit, declaration):
-            if each.bases:
+            if each.bases and each.kind not in TYPE_KINDS:  # A nested class keeps its bases to itself.
                 given = matched_owner(r, each, itself)
                 found += [v.substitute(base, given) for base in written_bases(r, each)]
     return found

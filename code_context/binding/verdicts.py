@@ -1,5 +1,6 @@
 """Judge whether a use means one given declaration. Only proof rules a use out."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
 
@@ -58,7 +59,7 @@ class Sought:
             binding = found
         sure = binding.declarations
         if target in sure:
-            return Verdict.RESOLVED
+            return Verdict.POSSIBLE if self._is_one_of_overloads(use, sure) else Verdict.RESOLVED
         if binding.doubtful and any(target in hit.declarations for hit in binding.doubtful):
             return Verdict.POSSIBLE
         # A call sees only a prototype, or only one of a function's alternative definitions, but means them all.
@@ -84,6 +85,12 @@ class Sought:
         if self.may_be_meant(unit, use, binding):
             return Verdict.MISFIT if self.is_misfit(unit, use) else Verdict.POSSIBLE
         return Verdict.NOT_LISTED
+
+    def _is_one_of_overloads(self, use: Use, named: Sequence[Decl]) -> bool:
+        """A function that is passed without a call is chosen by the type that is wanted, which we do not follow."""
+        if use.kind != "value" or not self.rules.overloads or self.declaration.kind not in FUNCTION_KINDS:
+            return False
+        return len({overloads.signature(self.r, it) for it in named if it.kind in FUNCTION_KINDS}) > 1
 
     def _is_type_of(self, field: Decl) -> bool:
         unit = self.r.unit(field.file_id)

@@ -19,6 +19,7 @@ class Local(Struct, frozen=True):
     is_symbol: bool = False  # A definition or an import inside a function, whose uses are recorded like any other.
     # Its `Held` expressions, which reads before this point have used. Another assignment makes them `Inferred`.
     held: tuple[Expr, ...] = ()
+    is_pointer: bool = False  # It passes for its target, but a subscript on it is not the target's own.
 
 
 Scope = dict[bytes, Local]

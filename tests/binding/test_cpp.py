@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_namespaces_using_and_definitions_outside_the_class(check):
     check("""
         #- tax.hpp
@@ -117,4 +120,94 @@ def test_a_call_finds_functions_through_its_arguments(check):
         template <class T> void any(T it) { ‹«1|show»›(it); }
         struct View { void show(geo::Point p) { show(p); } };
         }
+    """)
+
+
+@pytest.mark.parametrize("needs_repair", ["", "API_EXPORT Other* open_other();"])
+def test_the_body_of_a_test_sees_the_members_of_its_fixture(check, needs_repair):
+    check(f"""
+        #- store_test.cc
+        struct $0Store {{ void $1put(); }};
+        void $2repair() {{}}
+        struct $3StoreTest : testing::Test {{ «Store» store; void $4repair(); }};
+        TEST_F(«3|StoreTest», Store) {{ store.«1|put»(); «4|repair»(); }}
+        TEST_CASE_METHOD(«3|StoreTest», "puts") {{ this->store.«1|put»(); }}
+        BOOST_FIXTURE_TEST_CASE(repair, «3|StoreTest») {{ «4|repair»(); }}
+        TEST(Store, put) {{ «2|repair»(); }}
+        {needs_repair}
+    """)
+
+
+def test_a_nested_class_may_be_defined_outside_its_holder(check):
+    check("""
+        #- table.h
+        struct Base { void $3flush(); };
+        class Table {
+            struct «Rep»;
+            enum { $2limit = 4 };
+            static const int sizes[«2|limit»];
+            std::unique_ptr<«Rep»> rep;
+            int size();
+        };
+        #- table.cc
+        #include "table.h"
+        struct Table::$0Rep : Base { int $1count = «2|limit»; };
+        const int Table::sizes[«2|limit»] = {«2|limit»};
+        int Table::size() { rep->«3|flush»(); return rep->«1|count»; }
+    """)
+
+
+def test_an_opaque_type_is_named_by_its_typedef_and_has_the_members_of_its_struct(check):
+    check("""
+        #- db.h
+        typedef struct db_t $0db_t;
+        #- db.cc
+        #include "db.h"
+        struct db_t { int $1open; };
+        int is_open(«db_t»* db) { return db->«1|open»; }
+    """)
+
+
+def test_a_prototype_that_takes_a_function_is_that_of_its_definition(check):
+    check("""
+        #- walk.h
+        struct Tree { void «each»(bool (*visit)(int)); void each(bool (*visit)(int, int)); };
+        #- walk.cc
+        #include "walk.h"
+        void Tree::$0each(bool (*visit)(int)) {}
+        void Tree::each(bool (*visit)(int, int)) {}
+    """)
+
+
+def test_a_subscript_on_a_pointer_is_not_that_of_its_target(check):
+    check("""
+        #- a.cc
+        struct Cell { int $0size(); };
+        struct Row { Cell operator[](int at); int $1size(); };
+        struct $2Narrow { int $3width(); };
+        struct Wide : «2|Narrow» {};
+        int f(const Row* rows, Row row, Wide wide) {
+            return rows[0].«1|size»() + row[0].«size»() + rows[0][1].«size»() + wide.«2|Narrow»::«3|width»();
+        }
+    """)
+
+
+def test_overloads_that_differ_in_unknown_types_are_only_possible(check):
+    check("""
+        #- a.cc
+        struct Key {};
+        void $0show(std::vector<Key>::iterator at) {}
+        void $1show(std::vector<Key>::reverse_iterator at) {}
+        void f(std::vector<Key> keys) { ‹0,1|show›(keys.rbegin()); }
+    """)
+
+
+def test_macros_after_a_comment_and_after_an_array_are_uses(check):
+    check("""
+        #- a.h
+        #define $0LIB_EXPORT
+        #define $1GUARDED_BY(lock) __attribute__((guarded_by(lock)))
+        class Cache { int $2mutex; int hits[4] «1|GUARDED_BY»(«2|mutex»); };
+        // Makes one.
+        «LIB_EXPORT» Cache* make_cache(int size);
     """)

@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 
 C = Language(
     name="c",
-    version=6,
+    version=7,
     file_names=(".c", ".h"),
     interpreters=(),
     claims=None,

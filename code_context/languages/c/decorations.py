@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from code_context.languages.c.draft import MACRO, Draft, Holds
+from code_context.languages.c.draft import ARGUMENTS, MACRO, Draft, Holds
 
 _BUILTIN = frozenset(b"void char short int long float double signed unsigned bool _Bool auto decltype __int128".split())
 _TAGS = frozenset(b"struct union enum class".split())
@@ -34,6 +34,7 @@ _END = re.compile(rb"\s*+(.?)")
 _LIKE_A_MACRO = re.compile(MACRO + rb"|__\w+|_[A-Z]\w*_")
 _DECORATION = re.compile(rb"(?:API|CALL|CALLBACK|EXPORT|EXTERN|INLINE|CONSTEXPR\d*|UNUSED|USED|DEPRECATED|ENTRY)_*$")
 _BEFORE_POINTER = re.compile(rb"\(\s*+((?:%s\s*+|__\w++\s*+)++)(?=\*\s*+(\w*+)\s*+\)\s*+\()" % MACRO)
+_AFTER_ARRAY = re.compile(rb"\w\s*+(?:\[[^\[\];{}]*+\]\s*+)++(%s\s*+(?:%s)?+)\s*+[;=]" % (MACRO, ARGUMENTS))
 _LAST_WORD = re.compile(rb"\b\w++(?=\s*+\Z)")
 
 
@@ -51,6 +52,9 @@ class HeadWord(NamedTuple):
 def drop_decorations(draft: Draft) -> None:
     for macro in draft.find(_BEFORE_POINTER):
         if macro[2] or _follows_a_type(draft, macro.start()):
+            draft.drop(*macro.span(1))
+    for macro in draft.find(_AFTER_ARRAY):
+        if draft.place_of(macro.start()) in (Holds.DECLARATIONS, Holds.MEMBERS):
             draft.drop(*macro.span(1))
     for start in draft.find(_START):
         place = draft.place_of(start.end())

@@ -6,7 +6,9 @@ from tree_sitter import Node
 
 from code_context.facts import expressions as e
 from code_context.facts.expressions import UNKNOWN, Expr, Space
+from code_context.languages.c.outline import declared_name
 from code_context.languages.c.preprocessor import CPreprocessor
+from code_context.parsing.locals import Local
 from code_context.parsing.walker import Walker, child_of_type, first_part, parts
 
 # Where one of these is called, even a local's name is recorded, since it may stand for a field.
@@ -89,10 +91,12 @@ class CExpressions(CPreprocessor):
         return self.literal("double" if b"." in self.text(node) else "int")
 
     def on_field_expression(self, node: Node) -> Expr:
-        receiver = self.field(node, "argument")
+        receiver, field = self.field(node, "argument"), node.child_by_field_name("field")
+        if field and field.type == "qualified_identifier":  # In `a.Base::f()`, the base is no member of `a`.
+            return self.on_qualified_identifier(field)
         if child_of_type(node, "->"):
             receiver = self.derived(e.Pointee, receiver)
-        return self.qualified(receiver, node.child_by_field_name("field"), Space.VALUE)
+        return self.qualified(receiver, field, Space.VALUE)
 
     def on_pointer_expression(self, node: Node) -> Expr:
         operand = self.field(node, "argument")
@@ -146,7 +150,14 @@ class CExpressions(CPreprocessor):
         return self.field(node, "arguments")
 
     def on_subscript_expression(self, node: Node) -> Expr:
-        return self.derived(e.Applied, self.values(node)[0])
+        operand, local = self.values(node)[0], self.variable_named(self.text(node.children[0]))
+        return operand if local and local.is_pointer else self.derived(e.Applied, operand)
+
+    def bind_declared(self, declarator: Node, value: Expr) -> None:
+        """Declare a local or a parameter."""
+        shape = declarator.child_by_field_name("declarator") if declarator.type == "init_declarator" else declarator
+        is_pointer = shape is not None and shape.type in ("pointer_declarator", "array_declarator")
+        self.put(self.locals, self.note_local(declared_name(declarator)[0]), Local(value, is_pointer=is_pointer))
 
     def on_cast_expression(self, node: Node) -> Expr:
         shape = node.child_by_field_name("type")

@@ -18,7 +18,8 @@ _MACRO_TOKEN = re.compile(
 )
 _MODULE_LINE = re.compile(rb"(?P<verb>module|import)\s*+(?P<name>[\w.:\s]++|<[^>]*+>|\"[^\"]*+\")")
 _OPENS_ARGUMENTS = re.compile(rb"\s*+\(")
-_AFTER_ACCESS = re.compile(rb"(?:(?<!\.\.)\.|->|::)\s*+\Z")
+# A full stop at the end of a line is likelier to end a comment.
+_AFTER_ACCESS = re.compile(rb"(?:(?<!\.\.)\.[ \t]*+|(?:->|::)\s*+)\Z")
 _LONGEST_GAP = 40
 _BODIES = frozenset({"translation_unit", "declaration_list", "field_declaration_list", "compound_statement"})
 

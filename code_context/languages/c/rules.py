@@ -51,10 +51,20 @@ class CRules(Rules):
         # A header may count on its includer to have included others first.
         in_headers = [each for each in declarations if not is_source(r.unit(each.file_id).path)]
         # A tag needs no definition in sight, and names one type in the whole program.
-        is_tag = len(declarations) == 1 and declarations[0].kind == "struct"
+        is_tag = len(declarations) == 1 and declarations[0].kind in ("struct", "class")
         if is_source(unit.path) and not is_tag:
             return [], in_headers
         return in_headers, [] if in_headers else list(declarations)
+
+    def is_spread(self, r: Evaluator, unit: Unit, own: Sequence[Decl]) -> bool:
+        """An opaque type has its `typedef` in a header, and the struct of the same name in a source file."""
+        kinds = {each.kind for each in own}
+        if kinds not in ({"struct"}, {"type"}) or "local" in own[0].flags:
+            return super().is_spread(r, unit, own)
+        namesakes = r.listed("published", own[0].path, self.family)
+        if kinds == {"type"}:
+            return any(it.kind == "struct" for it in namesakes)
+        return any(it.kind == "type" and it.file_id in includes.in_sight(r, unit) for it in namesakes)
 
     def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
         is_own = not _is_linked(declaration) and is_source(r.unit(declaration.file_id).path)

@@ -48,11 +48,13 @@ class CWalker(CExpressions):
         if body is None:
             is_plain = spelled is not None and spelled.type == "type_identifier"
             return self.type_name(spelled, Space.TAG) if spelled and is_plain else self.visit(spelled)
-        name = declared_name(spelled)[0] if spelled else typedef
+        name, scopes, _ = declared_name(spelled) if spelled else (typedef, [], False)
         position = self.declare(name, "struct")
         saved = self.enter(position)
         self._template_parameters(position)
-        if spelled and spelled.type != "type_identifier":
+        if scopes and name and self.symbol(name) is not None and not self.source.startswith(b"<", name.end_byte):
+            self._place(position, scopes)  # A nested class that is defined outside its holder.
+        elif spelled and spelled.type != "type_identifier":
             self.visit(spelled)
         for base in parts(child_of_type(node, "base_class_clause")):
             self.base(position, base)
@@ -109,9 +111,9 @@ class CWalker(CExpressions):
             self.field(declarator, "size")
             if parameters := declarator.child_by_field_name("parameters"):
                 saved, self.frame = self.enter(len(self.definitions)), None
-                self.children(parameters)
+                taken = self.values(parameters)
                 self.leave(saved)
-                base = self.function_type((), self.derived(e.InstanceOf, base))
+                base = self.function_type(taken, self.derived(e.InstanceOf, base))
             declarator = _inner(declarator)
         return base
 
@@ -143,6 +145,12 @@ class CWalker(CExpressions):
 
     def _variable(self, node: Node, declarator: Node, base: Expr) -> Expr:
         name, scopes, is_function = declared_name(declarator)
+        symbol, outer = self.symbol(name), self.scope
+        if symbol is not None:
+            self.declare(name, "variable")
+            self._place(symbol, scopes)
+            if scopes:  # Its size and its initial value see the members of its class.
+                self.scope = symbol
         self._types_in_name(name)
         declared = self.derived(e.InstanceOf, self._declared(declarator, base))
         if self._is_text(declarator, base):
@@ -155,20 +163,21 @@ class CWalker(CExpressions):
         else:
             value = self.initialize(initial, declared, dimensions_of(declarator))
         self.visit(child_of_type(node, "bitfield_clause"))
+        self.scope = outer
         if self._unpack(declarator, value):
             return UNKNOWN
         if self.frame and (
             self.source.startswith(b"extern ", node.start_byte) or (is_function and self._is_prototype(declarator))
         ):
             self.name(name)
-        elif node.type == "field_declaration" and self.symbol(name) is None:
+        elif node.type == "field_declaration" and symbol is None:
             self.declarations[self.adopt(name, "field", self.scope)].value = declared
+        elif symbol is None:
+            self.bind_declared(declarator, declared if base else value)
         else:
             self.variable(name, declared if base else value, self._storage(node))
-            if (symbol := self.symbol(name)) is not None:
-                self._place(symbol, scopes)
-                if self.declarations[symbol].kind == "prototype":  # `extern`
-                    self.declarations[symbol].kind = "variable"
+            if self.declarations[symbol].kind == "prototype":  # `extern`
+                self.declarations[symbol].kind = "variable"
         return UNKNOWN
 
     def _is_prototype(self, _declarator: Node) -> bool:
@@ -292,7 +301,7 @@ class CWalker(CExpressions):
         if not is_catch:
             self.parameter(expected, node.type.startswith("optional"), node.type.startswith("variadic"))
         if declarator:
-            self.bind_node(declared_name(declarator)[0], declared)
+            self.bind_declared(declarator, declared)
         return UNKNOWN
 
     on_optional_parameter_declaration = on_variadic_parameter_declaration = on_parameter_declaration

@@ -27,7 +27,7 @@ def _is_its_header(path: str, text: str) -> bool:
 
 CPP = Language(
     name="cpp",
-    version=6,
+    version=7,
     file_names=(
         *(".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tpp", ".tcc", ".txx"),
         *(".cppm", ".ixx", ".cxxm", ".ccm", ".c++m", ".mpp", ".mxx", ".cu", ".cuh"),

@@ -1,15 +1,16 @@
-"""What only C++ has: friends, lambdas, loops over ranges, and namespaces."""
+"""What only C++ has: friends, tests with fixtures, lambdas, loops over ranges, and namespaces."""
 
 import re
 
 from tree_sitter import Node
 
 from code_context.facts import expressions as e
-from code_context.facts.declarations import FILE
+from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.languages.c.includes import is_source
 from code_context.languages.c.outline import declared_name
 from code_context.languages.c.walker import CWalker
+from code_context.languages.cpp.fixtures import fixture_head
 from code_context.parsing.walker import child_of_type, parts
 
 _NAME = re.compile(rb"\w+")
@@ -61,6 +62,28 @@ class CppWalker(CWalker):
                 self.mark(values[-1], "call")
             values.append(self._as_value(each))
         return values[0] if len(values) == 1 else UNKNOWN
+
+    def on_function_definition(self, node: Node) -> Expr:
+        declarator, body = node.child_by_field_name("declarator"), node.child_by_field_name("body")
+        name = declared_name(declarator)[0] if declarator else None
+        head = fixture_head(self.source, name.start_byte) if name else None
+        if name is None or body is None or head is None:
+            return super().on_function_definition(node)
+        position = self.declare(name, "function")
+        saved = self.enter(position)
+        while self.erased and self.erased[0].offset < body.start_byte:
+            if (erased := self.erased.popleft()).offset not in head.words:
+                self.use_erased(erased)
+        if head.fixture:
+            start, end = head.fixture
+            word = self.source[start:end]
+            fixture = self.use_inside(node, start - node.start_byte, word, self.lookup(word, Space.TYPE), "type")
+            self.members(self.add(Declaration("", "class", self.scope, ("local",), bases=(fixture,))), None)
+        frame = self.begin_function(node, position)
+        self.visit(body)
+        self.end_function(frame)
+        self.leave(saved)
+        return UNKNOWN
 
     def on_friend_declaration(self, node: Node) -> Expr:
         """A friend sees the members of its class, but belongs to the namespace around that."""

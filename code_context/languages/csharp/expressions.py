@@ -92,6 +92,9 @@ class CSharpExpressions(CSharpPatterns):
                     self._initialize(target, parts(rest[-1]))
                 else:
                     self.expecting(rest[-1], target)
+            elif entry.type == "assignment_expression" and name.type == "element_binding_expression" and rest:
+                self.children(name)
+                self.expecting(rest[-1], self.derived(e.Applied, made))
             else:
                 self.expecting(entry, self.derived(e.ElementOf, made))
 
@@ -129,7 +132,7 @@ class CSharpExpressions(CSharpPatterns):
     def on_tuple_expression(self, node: Node) -> Expr:
         for each in parts(node):
             self.name_only(each.child_by_field_name("name"))
-        return self.container("tuple", *self.values(node))
+        return self.container("Tuple", *self.values(node))
 
     def on_element_access_expression(self, node: Node) -> Expr:
         return self.subscript(node, "expression", "subscript")

@@ -7,6 +7,7 @@ _KEYWORDS = "Boolean Byte SByte Char Int16 UInt16 Int32 UInt32 Int64 UInt64 Sing
 _LIST = "IList IReadOnlyList ICollection IReadOnlyCollection IEnumerable"
 _FILTERS = "Where OrderBy OrderByDescending ThenBy ThenByDescending DistinctBy SkipWhile TakeWhile"
 _PICKERS = "First FirstOrDefault Last LastOrDefault Single SingleOrDefault Find MinBy MaxBy"
+_FINDERS = "GetService GetRequiredService GetCustomAttribute"
 
 # Types whose static members are used everywhere, so that they are not mistaken for members that we cannot see.
 STANDARD_NAMES = words("""
@@ -26,27 +27,51 @@ DOTNET = Library(
             Gives.ELEMENT: f"{_PICKERS} ElementAt",
             Gives.ITEM: "GetValueOrDefault GetOrAdd Dequeue Pop Peek GetResult",
             Gives.MAPPED: "Select",
+            Gives.NAMED: _FINDERS,
+            Gives.NAMED_ELEMENTS: "OfType Cast GetServices GetCustomAttributes",
             "string": "ToString Substring Trim ToLower ToUpper ToLowerInvariant ToUpperInvariant",
             "int": "IndexOf LastIndexOf GetHashCode CompareTo Count",
             "bool": "Equals Contains ContainsKey StartsWith EndsWith Any All TryGetValue",
             "Type": "GetType",
         }
     ),
-    functions=results({"string": "Format Join Concat ToString", Gives.HOLDER: "int.Parse long.Parse double.Parse"}),
+    functions=results(
+        {
+            "string": "Format Join Concat ToString",
+            Gives.HOLDER: "int.Parse long.Parse double.Parse",
+            Gives.NAMED: f"{_FINDERS} JsonSerializer.Deserialize Activator.CreateInstance Assert.IsType",
+        }
+    ),
+    fetchers=words("TryGetValue TryRemove TryDequeue TryPeek TryPop TryTake TryRead"),
     visitors=words(f"{_FILTERS} {_PICKERS} Any All Count Sum Min Max GroupBy SelectMany ToDictionary ForEach"),
     any_types=words("dynamic"),
     futures=words("Task ValueTask"),
     callables=words("Func Action Predicate Comparison"),
     transparent=words("Expression Nullable"),
+    sequence="IEnumerable",
+    pair_parts=("Key", "Value"),
+    map_views=("Keys", "Values"),
+    contents={
+        **dict.fromkeys(("Lazy", "AsyncLocal", "ThreadLocal", "IOptions", "IOptionsSnapshot"), "Value"),
+        **dict.fromkeys(("Task", "ValueTask"), "Result"),
+        "IEnumerator": "Current",
+    },
+    nullable_content="Value",
     subscripts=("this",),
     iterators=("GetEnumerator",),
     is_typed=True,
     generates_code=True,
     content_comes_first=False,
     maps_yield_pairs=True,
+    records_indexes=False,
+    infers_exactly=True,
+    has_delegates=True,
     numbers=("byte", "char", "short", "ushort", "int", "uint", "long", "ulong", "float", "double", "decimal"),
     primitives=words(_PRIMITIVES),
-    synonyms=dict(zip(_KEYWORDS.split(), [*_PRIMITIVES.split(), "string", "object"], strict=True)),
+    synonyms={
+        **dict(zip(_KEYWORDS.split(), [*_PRIMITIVES.split(), "string", "object"], strict=True)),
+        "KeyValuePair": "tuple",  # What a loop over a dictionary yields. C#'s own tuples are "Tuple".
+    },
     boxes={f"{name}?": name for name in _PRIMITIVES.split()},
     top_types=words("object"),
     supertypes={

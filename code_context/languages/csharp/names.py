@@ -101,13 +101,17 @@ class CSharpNames(Walker):
     on_ref_type = on_pointer_type = on_scoped_type = on_nullable_type
 
     def on_array_type(self, node: Node) -> Expr:
-        self.field(node, "rank")
-        return self.generic("array", self.type(node.child_by_field_name("type")))
+        rank = node.child_by_field_name("rank")
+        self.visit(rank)
+        # One with several dimensions is no `T[]`.
+        return self.generic(
+            "Array" if rank and child_of_type(rank, ",") else "array", self.type(node.child_by_field_name("type"))
+        )
 
     def on_tuple_type(self, node: Node) -> Expr:
         for each in parts(node):
             self.name_only(each.child_by_field_name("name"))
-        return self.generic("tuple", *(self.type(each.child_by_field_name("type")) for each in parts(node)))
+        return self.generic("Tuple", *(self.type(each.child_by_field_name("type")) for each in parts(node)))
 
     # Variables and functions
 

@@ -63,8 +63,9 @@ class Reader:
         self.files: set[str] = set()
         self.names: dict[Place, str] = {}  # Every identifier, even in a branch that the preprocessor drops.
         self.declared: dict[Place, str] = {}  # The key of what each declares.
-        # A member of a template's instance has its own key, but the place of the template's member.
-        self.targets: dict[Place, set[Place | None]] = {}
+        # The place and key of what each name means. A member of a template's instance has a key of its own, but the
+        # place of the template's member.
+        self.targets: dict[Place, set[tuple[Place | None, str]]] = {}
         self.definitions: dict[Place, tuple[str, str, str, str, int, list[str]]] = {}
 
     def read(self, unit: TranslationUnit) -> None:
@@ -100,7 +101,7 @@ class Reader:
         if target is None or target.kind == Kind.OVERLOADED_DECL_REF:
             return
         if place and self.names.get(place) == target.spelling:
-            self.targets.setdefault(place, set()).add(place_of(target.location))
+            self.targets.setdefault(place, set()).add((place_of(target.location), target.get_usr()))
 
     def _declaration(self, cursor: Cursor, is_local: bool) -> None:
         place, kind = place_of(cursor.location), KINDS.get(cursor.kind)
@@ -120,7 +121,7 @@ class Reader:
             if place in self.declared:  # A prototype or a forward declaration counts neither way.
                 yield place.path, place.line, name, [self.declared[place]], False
             else:
-                keys = {self.declared.get(target, "outside") for target in self.targets.get(place, ())}
+                keys = {self.declared.get(target, key) for target, key in self.targets.get(place, ())}
                 yield place.path, place.line, name, sorted(keys), True
 
 
