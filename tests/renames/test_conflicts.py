@@ -84,6 +84,13 @@ CASES = {
         "Write", "Put", {"a.go": "package a\ntype A int\nfunc (A) Write(p []byte) (int, error) { return 0, nil }"},
         [("library", "a.go:3")],
     ),
+    "a hook of the standard library": (
+        "setUp", "start", {"a.py": "import unittest\nclass A(unittest.TestCase):\n def setUp(self): ..."},
+        [("library", "a.py:3")],
+    ),
+    "it would hide a standard method": (
+        "find", "get", {"a.py": "class A(dict):\n def find(self): ..."}, [("clash", "a.py:2")],
+    ),
     "it calls its base": (
         "save", "keep", {"a.py": "from orm import Model\nclass A(Model):\n def save(self): super().save()"},
         [("library", "a.py:3")],

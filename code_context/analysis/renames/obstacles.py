@@ -99,7 +99,9 @@ def _is_member(links: Links, symbol: SymbolRow) -> bool:
 
 
 def _library_member(links: Links, member: SymbolRow, name: str) -> str | None:
-    """The member of this name that its type inherits from a library whose source can be read."""
+    """The member of this name that its type has from the standard library, or from one whose source can be read."""
+    if standard := _standard_member(links, member, name):
+        return standard
     if not links.traits(member).has_library_base:
         return None
     r = links.wide()
@@ -115,6 +117,15 @@ def _library_member(links: Links, member: SymbolRow, name: str) -> str | None:
     return None
 
 
+def _standard_member(links: Links, member: SymbolRow, name: str) -> str | None:
+    renaming, holder = renaming_of(links.index.files[member.file_id]), holder_of(links, member)
+    interface_of = renaming.standard_interface
+    if interface_of is None or holder is None or member.kind not in renaming.serving_kinds:
+        return None
+    interface = interface_of(name, member.signature.replace(member.name, name), links.library_bases(holder))
+    return f"{interface}.{name}" if interface else None
+
+
 def _marked_override(links: Links, member: SymbolRow) -> str | None:
     """Without a library's source, a mark or a call of the base's member shows that it overrides one."""
     declaration, r = declaration_of(links, member), links.plain()
@@ -122,11 +133,7 @@ def _marked_override(links: Links, member: SymbolRow) -> str | None:
         return None
     if r.parent(declaration).kind == "impl":
         return "a member of a library's trait" if links.traits(member).has_library_base else None
-    renaming, holder = renaming_of(links.index.files[member.file_id]), holder_of(links, member)
-    mark, interface_of = renaming.override_mark, renaming.standard_interface
-    bases = links.library_bases(holder) if holder and member.kind in renaming.serving_kinds else []
-    if interface_of and (interface := interface_of(member.name, member.signature, bases)):
-        return f"{interface}.{member.name}"
+    mark = renaming_of(links.index.files[member.file_id]).override_mark
     modifiers = member.signature.replace(member.name, "")
     if any(map(mark.search, (modifiers, *declaration.decorators))) or _calls_its_base(links, member):
         return "a member of a library's type"
