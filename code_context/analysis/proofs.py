@@ -32,7 +32,10 @@ class Proofs:
         definitions: Sequence[SymbolRow],
         kin: Collection[SymbolRow],
         searches: Sequence[References],
+        is_made: bool = False,
     ) -> None:
+        """A name that `is_made` from the definitions', as `owner_id` is, is one that no search has ruled out."""
+        self._is_made = is_made
         self.bound_files = 0
         self._links, self._name = links, name
         self._ours = {it.id for it in (*definitions, *kin)}
@@ -88,7 +91,7 @@ class Proofs:
 
     def _bound_in(self, file: FileRow) -> _ByPlace:
         """For files that no search has looked at, since they cannot use the definitions."""
-        if family_of(file) in self._searched_families:
+        if family_of(file) in self._searched_families and not self._is_made:
             return {}
         if file.id not in self._bound and self.bound_files < _MOST_BOUND_FILES:
             self.bound_files += 1

@@ -117,6 +117,10 @@ class Customs:
         """Names that the framework ties to a declaration's, but that nothing binds. A rename has them reviewed."""
         return ()
 
+    def inferred_from(self, r: Evaluator, declaration: Decl) -> str | None:
+        """For one who renames a declaration: what the framework infers from its name, and how to say that outright."""
+        return None
+
     def is_stored(self, r: Evaluator, declaration: Decl) -> bool:
         """Whether a table or a column takes its name from a declaration."""
         return False

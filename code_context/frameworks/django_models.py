@@ -139,7 +139,7 @@ class DjangoCustoms(Customs):
         if not self.is_stored(r, declaration):
             return ()
         if declaration.kind == "class":
-            return f"{name.lower()}_set", f"{name.lower()}__"
+            return _reverse_names(r, declaration)
         return f"{name}__", f"__{name}", f"clean_{name}", f"validate_{name}", f"get_next_by_{name}"
 
     def is_stored(self, r: Evaluator, declaration: Decl) -> bool:
@@ -147,6 +147,14 @@ class DjangoCustoms(Customs):
             return _is_model(r, v.InstanceValue(declaration))
         is_column = declaration.kind == "field" and "static" in declaration.flags and declaration.name not in _MANAGERS
         return is_column and self.is_stored(r, r.parent(declaration)) and _is_made_by_a_call(r, declaration)
+
+
+def _reverse_names(r: Evaluator, model: Decl) -> list[str]:
+    """How related models name it: as a manager, in a lookup, and as an attribute if the relation is one to one."""
+    name = model.name.lower()
+    names = [f"{name}_set", f"{name}__", f"__{name}", f"({name}=", f'"{name}"', f"'{name}'"]
+    holders = (r.parent(it) for it in r.listed("framework", reverse_key(""), "python"))
+    return [*names, f".{name}"] if any(it.symbol_id == model.symbol_id for it in holders) else names
 
 
 def _is_made_by_a_call(r: Evaluator, field: Decl) -> bool:

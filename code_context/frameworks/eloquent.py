@@ -39,6 +39,7 @@ _GIVES_ONE = words(
     updateOrCreate fresh refresh replicate fill forceFill load loadMissing"""
 )
 _GIVES_MANY = words("get all paginate simplePaginate cursorPaginate cursor lazy findMany")
+_INFERS_ITS_KEY = re.compile(r"->belongsTo\([^,()]*\)|->morphTo\(\s*\)")
 _ACCESSOR = re.compile(r"[gs]et(\w+)Attribute")
 _RELATION_PATH = re.compile(rb"[A-Za-z_][\w.]*")
 
@@ -99,6 +100,20 @@ class EloquentCustoms(Customs):
         if _is_attribute(r, declaration):
             return name, snake_case(name)
         return (name,) if _relation(r, b.to_declarations([declaration])) else ()
+
+    def echoes(self, r: Evaluator, declaration: Decl) -> Sequence[str]:
+        """`withCount("chapters")` adds `chapters_count`."""
+        is_relation = declaration.kind == "method" and _relation(r, b.to_declarations([declaration]))
+        return (f"{snake_case(declaration.name)}_count",) if is_relation else ()
+
+    def inferred_from(self, r: Evaluator, declaration: Decl) -> str | None:
+        if declaration.kind != "method" or not _relation(r, b.to_declarations([declaration])):
+            return None
+        symbol = r.sources.symbol(declaration.symbol_id)
+        body = r.sources.text(symbol.file_id).split("\n")[symbol.start_line - 1 : symbol.end_line]
+        if not _INFERS_ITS_KEY.search("\n".join(body)):
+            return None
+        return f"Eloquent infers the column {snake_case(declaration.name)}_id from this name: name it in the relation."
 
     def is_stored(self, r: Evaluator, declaration: Decl) -> bool:
         return declaration.kind == "class" and bool(_models_in(r, v.InstanceValue(declaration)))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from code_context.binding import bindings as b
-from code_context.binding import members, scopes
+from code_context.binding import members, relatives, scopes
 from code_context.binding import values as v
 from code_context.binding.bindings import Binding
 from code_context.binding.interface import Customs, Evaluator
@@ -16,7 +16,8 @@ from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import Expr, Space
-from code_context.frameworks.naming import Naming, camel_case, library_bases, uses_named
+from code_context.frameworks.naming import Naming, camel_case, library_bases, snake_case, uses_named
+from code_context.frameworks.plurals import plural, singular
 from code_context.parsing.additions import Addition
 from code_context.parsing.outline import Definition
 from code_context.parsing.walker import Walker, parts
@@ -91,10 +92,43 @@ class RailsCustoms(Customs):
         row = r.unit(declaration.file_id).rows[declaration.value]
         return (f"{declaration.name}_id",) if isinstance(row, e.Customary) and row.rule == "one" else ()
 
+    def echoes(self, r: Evaluator, declaration: Decl) -> Sequence[str]:
+        name, association = declaration.name, _association_row(r, declaration)
+        if association is None:
+            return ()
+        if association.rule == "many":
+            return f"{singular(name)}_ids", f"{name}_attributes"
+        return f"build_{name}", f"create_{name}", f"reload_{name}", f"{name}_attributes"
+
+    def inferred_from(self, r: Evaluator, declaration: Decl) -> str | None:
+        name = declaration.name
+        if _infers_its_class(r, declaration):
+            return (
+                "Rails infers this association's class from its name, so give it a class_name. "
+                "A through association that is this one, or that leads to it, needs a source."
+            )
+        if declaration.kind != "class" or not self.is_stored(r, declaration):
+            return None
+        named = (it for each in (snake_case(name), plural(snake_case(name))) for it in r.sources.symbols_named(each))
+        found = (relatives.declaration_of(r, it.id) for it in named if r.sources.files[it.file_id].language == "ruby")
+        users = [f"{r.parent(it).name}.{it.name}" for it in found if it and _infers_its_class(r, it)]
+        return f"Rails finds this class by the names of {', '.join(users)}: give each a class_name." if users else None
+
     def is_stored(self, r: Evaluator, declaration: Decl) -> bool:
         if declaration.kind == "class":
             return bool(_models_in(r, v.InstanceValue(declaration)))
         return bool(self.other_names(r, declaration))
+
+
+def _association_row(r: Evaluator, declaration: Decl) -> e.Customary | None:
+    row = r.unit(declaration.file_id).rows[declaration.value]
+    return row if isinstance(row, e.Customary) and row.rule in ("one", "many") else None
+
+
+def _infers_its_class(r: Evaluator, declaration: Decl) -> bool:
+    """The spellings that are tried for its class then end with its own name."""
+    association = _association_row(r, declaration)
+    return association is not None and association.names[-1:] == (camel_case(declaration.name),)
 
 
 def _relation(model: Value) -> v.LibraryObject:

@@ -33,6 +33,7 @@ class Renaming:
     shares_parameters: Pattern = NOTHING  # Found in the signature of a type whose constructors must name its fields.
     # Given a type's name, the stem of the file that is named after it.
     file_stem: Callable[[str], str] = str
+    imports_by_path: bool = False  # So a file may be named after any definition, in any style.
     needs_file: Pattern = NOTHING  # Found in the signature of a type that is not found in a file of another name.
     # Found in the text before a local's name, if that line makes it local above itself too.
     hoisting: Pattern = NOTHING
@@ -41,6 +42,8 @@ class Renaming:
     pairs: Callable[[Node, bytes], Iterable[Pair]] | None = None
     # Given a name and that of its type, if any, other names that tools tie to it.
     echoes: Callable[[str, str], Sequence[str]] | None = None
+    keys_operator: str | None = None  # It makes a type whose values are the names of another type's members.
+    tag_name: Callable[[str], str] | None = None  # Given a class's name, what markup may call it.
     # Given a source and an offset in a comment or a string, whether that is in an example that tests run.
     is_example: Callable[[bytes, int], bool] | None = None
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -64,7 +64,7 @@ def plan_rename(
 ) -> RenamePlan:
     """Plan renaming a definition and all its uses: conflicts, lines to review, how to apply. Writes nothing."""
     with caught_up(call, project_id, "so the rename could miss uses") as snapshot:
-        return _planned(snapshot, symbol, new_name, include or [])[0]
+        return _planned(call, snapshot, symbol, new_name, include or [])[0]
 
 
 @tool("destroys")
@@ -82,7 +82,7 @@ def apply_rename(
     with workspace.occupying(root, "A rename"), caught_up(call, project_id, "so nothing was renamed") as snapshot:
         if not (plan_id and take_consent(workspace.home, plan_id)):
             trusted_pin(workspace.trust, root)
-        plan, rewrites = _planned(snapshot, symbol, new_name, include or [])
+        plan, rewrites = _planned(call, snapshot, symbol, new_name, include or [])
         if plan.conflicts:
             raise Conflict(f"Nothing was renamed. {listing([it.render() for it in plan.conflicts], 5)}")
         if plan_id not in (None, plan.plan_id):
@@ -93,13 +93,16 @@ def apply_rename(
     return AppliedRename(undo=undo, **dict(plan))
 
 
-def _planned(snapshot: Snapshot, symbol: str, new_name: str, include: list[str]) -> tuple[RenamePlan, list[Rewrite]]:
+def _planned(
+    call: Call, snapshot: Snapshot, symbol: str, new_name: str, include: list[str]
+) -> tuple[RenamePlan, list[Rewrite]]:
     index, links = snapshot.index, Links.of(snapshot, limits.RENAME_SECONDS)
     kindred = _kindred(snapshot, links, symbol)
     new_name = _with_sigil(new_name.strip(), kindred.symbol.name)
-    plan = plan_of(snapshot, links, kindred, new_name, partial(_included, index, include))
-    moves = {it.path: it.new_path for it in plan.implications if it.path and it.new_path and _MOVE in include}
-    rewrites, obstacles = ([], plan.obstacles) if plan.obstacles else renames.rewrites_of(index, plan, moves)
+    earlier = cache(partial(renames.saved_before, call.services.workspace.checkpoints, index.root))
+    plan = plan_of(snapshot, links, kindred, new_name, partial(_included, index, include), _MOVE in include, earlier)
+    moves = {it.file.path: it.new_path for it in plan.moves}
+    rewrites, obstacles = ([], plan.obstacles) if plan.obstacles else renames.rewrites_of(index, plan)
     if obstacles:
         rewrites, plan.edits, moves = [], [], {}
     across = Across.of(snapshot, links)
@@ -121,7 +124,9 @@ def _planned(snapshot: Snapshot, symbol: str, new_name: str, include: list[str])
             RenameConflict(kind=kind, message=message, path=index.files[file_id].path, line=line)
             for kind, message, file_id, line in dict.fromkeys(obstacles)
         ],
-        implies=[Implied(**it._asdict()) for it in plan.implications if not (it.new_path and it.path in moves)],
+        implies=[
+            Implied(kind=it.kind, message=it.message, path=it.path, new_path=it.new_path) for it in plan.implications
+        ],
         elsewhere=[*meanings(index, plan.account, kindred.members), *unseeing],
         unsearched=[
             *(links.libraries.unread() if links.libraries else []),
@@ -132,7 +137,9 @@ def _planned(snapshot: Snapshot, symbol: str, new_name: str, include: list[str])
         plan_id=_id_of(index.root, rewrites) if rewrites else None,
         pending_files=snapshot.pending_files,
     )
-    options = [word for each in include for word in ("--include", each)]
+    answer._needs_move = any(it.is_needed for it in plan.implications)
+    advised = [*include, _MOVE] if answer._needs_move else include
+    options = [word for each in advised for word in ("--include", each)]
     command = ["code-context", "rename", lookup.address(index, kindred.symbol), new_name, *options, "--apply"]
     answer._command = as_typed(command)
     return answer, rewrites

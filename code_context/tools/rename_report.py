@@ -64,6 +64,7 @@ class RenamePlan(IndexAnswer):
     unsearched: list[str]
     plan_id: str | None
     _command: str = PrivateAttr("")
+    _needs_move: bool = PrivateAttr(False)
 
     def body(self) -> list[str]:
         subject = f"{self.definition.render()} to {self.new_name[:200]}"
@@ -75,18 +76,22 @@ class RenamePlan(IndexAnswer):
         lines = [self.opening(subject, extent)]
         if self.renamed_with:
             lines.append(f"with it: {listing([it.render() for it in self.renamed_with], _SHOWN_DEFINITIONS)}")
-        lines += [f"moved: {old} to {new}" for old, new in self.moved.items()]
+        lines += [f"{self.moving()}: {old} to {new}" for old, new in self.moved.items()]
         lines += [it.message + (' include=["file"] moves it.' if it.new_path else "") for it in self.implies]
         return lines + self._review_lines(self._characters - _FRAME_CHARACTERS - sum(map(len, lines)))
 
     def opening(self, subject: str, extent: str) -> str:
         return f"Renaming {subject} changes {extent}. Nothing is written yet."
 
+    def moving(self) -> str:
+        return "moves"
+
     def review_heading(self) -> str:
         return 'review (not in the patch; include takes "path:line" or a kind)'
 
     def next_step(self) -> str:
-        return f"To write it: {self._command}; or apply_rename with plan_id={self.plan_id}"
+        argument = '"file" in include' if self._needs_move else f"plan_id={self.plan_id}"
+        return f"To write it: {self._command}; or apply_rename with {argument}"
 
     def _review_lines(self, room: int) -> list[str]:
         lines, shown = [self.review_heading()] if self.review else [], 0
@@ -119,6 +124,9 @@ class AppliedRename(RenamePlan):
 
     def opening(self, subject: str, extent: str) -> str:
         return f"Renamed {subject}: {extent}."
+
+    def moving(self) -> str:
+        return "moved"
 
     def review_heading(self) -> str:
         return "still holding the old name"

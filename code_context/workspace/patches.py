@@ -40,6 +40,8 @@ def patch_of(rewrite: Rewrite, prefix: str) -> str:
     header = f"diff --git {_quoted('a/' + old)} {_quoted('b/' + new)}\n"
     if old != new:
         header += f"rename from {_quoted(old)}\nrename to {_quoted(new)}\n"
+    if rewrite.before == rewrite.after:
+        return header
     return header + (_binary(rewrite) if hunks is None else _file_lines(old, new) + hunks)
 
 

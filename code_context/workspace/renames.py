@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from code_context import cancellation
@@ -27,25 +27,27 @@ class FileChanged(Conflict):
         super().__init__(f"{path} has changed since the rename was planned. {_UNTOUCHED} Plan it again.")
 
 
-def rewrites_of(index: Index, plan: Plan, moves: Mapping[str, str]) -> tuple[list[Rewrite], list[Obstacle]]:
-    """In order of path. `moves` has the new path of each file that is to have one."""
+def rewrites_of(index: Index, plan: Plan) -> tuple[list[Rewrite], list[Obstacle]]:
+    """In order of path."""
+    moves = {it.file.path: it.new_path for it in plan.moves}
     rewrites, obstacles = [], list[Obstacle]()
-    for file_id, edits in by_file(plan.edits).items():
+    for file_id, edits in ({it.file.id: [] for it in plan.moves} | by_file(plan.edits)).items():
         cancellation.check()
         path, indexed = index.files[file_id].path, plan.texts.lines(file_id)
+        line = edits[0].spot.line if edits else 1
         with refusing(path, "read", _UNTOUCHED):
             found = project_files.read(index.root, path)
         if found is None or digest_of(found.data) != index.digest(file_id):
             raise FileChanged(path)
         if path in moves and os.path.lexists(index.root / moves[path]):
-            obstacles.append(Obstacle("clash", f"{moves[path]} exists already.", file_id, edits[0].spot.line))
+            obstacles.append(Obstacle("clash", f"{moves[path]} exists already.", file_id, line))
         try:
             text = SavedText(kept_of(path, found.data), index.legacy_encoding(file_id))
             obstacles += _masked_lines(text, indexed, edits)
             splices = [] if obstacles else list(_splices(text, indexed, edits))
         except UnicodeError:
             message = "The new name cannot be written in this file's encoding. Choose another, or save it as UTF-8."
-            obstacles.append(Obstacle("encoding", message, file_id, edits[0].spot.line))
+            obstacles.append(Obstacle("encoding", message, file_id, line))
             continue
         in_whole = whole_offsets(path, found.data)
         splices = [Splice(in_whole(start), in_whole(start) + end - start, data) for start, end, data in splices]
@@ -65,6 +67,15 @@ def _splices(text: SavedText, indexed: list[bytes], edits: list[Replacement]) ->
     for (_, number, column), length, new in edits:
         line = indexed[number - 1]
         yield text.splice(number, line[:column].decode(), line[column : column + length].decode(), new)
+
+
+def saved_before(store: CheckpointStore, root: Path, path: str) -> bytes:
+    """A file as the newest automatic checkpoint that holds it has it. Empty if none does."""
+    for checkpoint in (it for it in store.all(root) if it.automatic):
+        if (entry := store.entries(checkpoint).get(path)) and entry.digest:
+            with store.contents() as content_of:
+                return content_of(entry.digest)
+    return b""
 
 
 def write(store: CheckpointStore, root: Path, rewrites: Sequence[Rewrite]) -> str:

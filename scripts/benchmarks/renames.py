@@ -2,6 +2,7 @@
 
 It needs git, Node.js with npm, a JDK with Debian's junit4, go and cargo. Results are kept, so a run can be stopped and
 taken up again, and each project's `trials.json` in the cache folder has the details.
+With `--encodings` it renames there and back in the same projects, saved in other ways, and runs no tests.
 With `--speed` it times plans in Django instead.
 """
 
@@ -17,12 +18,14 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
 from code_context.errors import CodeContextError
 from code_context.facts.kinds import LABEL_KINDS
+from code_context.tools.rename_report import RenamePlan
 from code_context.workspace.trust import declared_in
 from scripts.benchmarks.harness import CACHE, checkout, cpu_seconds, django, heading, row, run, scratch, source_archive
 from tests.support import Engine
@@ -30,8 +33,18 @@ from tests.support import Engine
 FOLDER = CACHE / "renames"
 # The kinds of line to review that are code. A project must pass with the others left as they are, strings included.
 _CODE = ("possible", "code", "template", "unparsed")
+_SUFFIXES = (".py", ".ts", ".java", ".go", ".rs")
 _CHECK_SECONDS = 600
 _JUNIT = "/usr/share/java/junit4.jar"
+_GERMAN, _JAPANESE = "Größe und Gewicht für die Prüfung", "これは税率を計算するための関数です。"
+# Source files take these in turn: an encoding, a line end, and words for a comment that needs that encoding.
+_SAVED = (
+    ("utf-8", "\r\n", _GERMAN),
+    ("utf-8-sig", "\n", _GERMAN),
+    ("cp1252", "\r\n", _GERMAN),
+    ("utf-16", "\r\n", _JAPANESE),
+    ("cp932", "\n", _JAPANESE),
+)
 # Of the commonest names in Django, some with about 500 uses.
 _IN_DJANGO = ("django/core/exceptions.py:ImproperlyConfigured", "django/utils/functional.py:cached_property")
 
@@ -92,23 +105,16 @@ class Trial(NamedTuple):
     detail: str
 
 
-class Workbench:
-    """A copy of one project."""
+class Copy:
+    """Of one project, indexed and trusted. A file that is named after a symbol is moved with it."""
 
-    def __init__(self, engine: Engine, subject: Subject, folder: Path) -> None:
-        self._engine, self._subject, self._root, self._build = engine, subject, folder / "tree", folder / "build"
-        self._verdicts = folder / "verdicts"
-        self._verdicts.mkdir(parents=True, exist_ok=True)
-        shutil.rmtree(self._root, ignore_errors=True)
-        shutil.copytree(subject.tree(), self._root)
-        if not self._build.exists():
-            self._build.mkdir()
-            run("bash", "-c", subject.prepare, env={**os.environ, "BUILD": str(self._build)})
-        if failure := self._failure():
-            sys.exit(f"{subject.name} fails before any rename:\n{failure}")
+    def __init__(self, engine: Engine, subject: Subject, root: Path) -> None:
+        self._engine, self._subject, self._root = engine, subject, root
+        shutil.rmtree(root, ignore_errors=True)
+        shutil.copytree(subject.tree(), root)
         self._original = self._contents()
-        self._project = engine.add(self._root)
-        engine.services.workspace.trust.pin(self._root, declared_in(self._root))
+        self._project = engine.add(root)
+        engine.services.workspace.trust.pin(root, declared_in(root))
 
     def draw(self, count: int, seed: int) -> list[tuple[str, int, str]]:
         with self._engine.call.open(self._project) as snapshot:
@@ -122,23 +128,58 @@ class Workbench:
         random.Random(seed).shuffle(symbols)
         return symbols[:count]
 
+    def save_anew(self, convert: Callable[[bytes, int], bytes]) -> None:
+        """`convert` is given each source file and its number."""
+        for number, file in enumerate(sorted(it for it in self._original if it.suffix in _SUFFIXES)):
+            file.write_bytes(convert(self._original[file], number))
+        self._original = self._contents()
+
+    def plan(self, path: str, line: int, name: str) -> RenamePlan:
+        plan: RenamePlan = self._engine.plan_rename(self._project, f"{path}:{line}:{name}", _new_name(name), ["file"])
+        return plan
+
+    def there_and_back(self, plan: RenamePlan, name: str, between: Callable[[], None]) -> bool:
+        """Whether the bytes are the same again. If they are not, they are put back."""
+        path, line = plan.definition.path, plan.definition.line
+        self._engine.apply_rename(self._project, f"{path}:{line}:{name}", plan.new_name, ["file"], plan.plan_id)
+        assert self._contents() != self._original
+        between()
+        with contextlib.suppress(CodeContextError):
+            symbol = f"{plan.moved.get(path, path)}:{line}:{plan.new_name}"
+            self._engine.apply_rename(self._project, symbol, name, ["file"])
+        present = self._contents()
+        for file in present.keys() - self._original.keys():
+            file.unlink()
+        for file, data in self._original.items() - present.items():
+            file.write_bytes(data)
+        return present == self._original
+
+    def _contents(self) -> dict[Path, bytes]:
+        return {it: it.read_bytes() for it in self._root.rglob("*") if it.is_file()}
+
+
+class Workbench(Copy):
+    """A copy that can be compiled and tested."""
+
+    def __init__(self, engine: Engine, subject: Subject, folder: Path) -> None:
+        super().__init__(engine, subject, folder / "tree")
+        self._build, self._verdicts = folder / "build", folder / "verdicts"
+        self._verdicts.mkdir(exist_ok=True)
+        if not self._build.exists():
+            self._build.mkdir()
+            run("bash", "-c", subject.prepare, env={**os.environ, "BUILD": str(self._build)})
+        if failure := self._failure():
+            sys.exit(f"{subject.name} fails before any rename:\n{failure}")
+
     def attempt(self, path: str, line: int, name: str) -> Trial:
-        """A file that is named after the symbol is moved, as the plan says that it must be."""
-        symbol, new_name = f"{path}:{line}:{name}", _new_name(name)
-        plan = self._engine.plan_rename(self._project, symbol, new_name, ["file"])
+        symbol, plan = f"{path}:{line}:{name}", self.plan(path, line, name)
         if plan.conflicts:
             return Trial(symbol, "refused", None, plan.conflicts[0].render())
-        self._engine.apply_rename(self._project, symbol, new_name, ["file"], plan.plan_id)
-        code = [f"{it.kind} {it.path}:{it.line} {it.text}" for it in plan.review if it.kind in _CODE]
-        failure = "" if code else self._failure()
-        home = plan.moved.get(plan.definition.path, plan.definition.path)
-        with contextlib.suppress(CodeContextError):
-            self._engine.apply_rename(self._project, f"{home}:{plan.definition.line}:{new_name}", name, ["file"])
-        came_back = self._contents() == self._original
-        self._put_back()
-        return Trial(
-            symbol, "review" if code else "failed" if failure else "passed", came_back, failure or "\n".join(code)
-        )
+        if code := [f"{it.kind} {it.path}:{it.line} {it.text}" for it in plan.review if it.kind in _CODE]:
+            return Trial(symbol, "review", self.there_and_back(plan, name, lambda: None), "\n".join(code))
+        failures: list[str] = []
+        came_back = self.there_and_back(plan, name, lambda: failures.append(self._failure()))
+        return Trial(symbol, "failed" if failures[0] else "passed", came_back, failures[0])
 
     def _failure(self) -> str:
         """The verdict on each state of the files is kept, so only a patch that is new is compiled and tested."""
@@ -154,16 +195,6 @@ class Workbench:
         done = subprocess.run(command, cwd=self._root, env=environment, capture_output=True, timeout=_CHECK_SECONDS)
         return done.stdout.decode(errors="replace")[-1500:] or "no output" if done.returncode else ""
 
-    def _contents(self) -> dict[Path, bytes]:
-        return {it: it.read_bytes() for it in self._root.rglob("*") if it.is_file()}
-
-    def _put_back(self) -> None:
-        present = self._contents()
-        for file in present.keys() - self._original.keys():
-            file.unlink()
-        for file, data in self._original.items() - present.items():
-            file.write_bytes(data)
-
 
 def _new_name(name: str) -> str:
     """Another name in the same style. The new word comes inside, so that no prefix or suffix goes on matching."""
@@ -173,7 +204,11 @@ def _new_name(name: str) -> str:
 
 def trials(engine: Engine, subject: Subject, count: int, seed: int, folder: Path) -> list[Trial]:
     workbench = Workbench(engine, subject, folder)
-    return [workbench.attempt(*each) for each in workbench.draw(count, seed)]
+    done = []
+    for each in workbench.draw(count, seed):
+        done.append(workbench.attempt(*each))
+        (folder / "trials.json").write_text(json.dumps(done, indent=1))
+    return done
 
 
 def _report(engine: Engine, languages: list[str], count: int, seed: int) -> None:
@@ -186,10 +221,30 @@ def _report(engine: Engine, languages: list[str], count: int, seed: int) -> None
         shares = f"{clean} ({clean / len(done):.0%})", f"{outcomes['passed']} of {clean}"
         returned = f"{back[True]} of {back[True] + back[False]}"
         row(SUBJECTS[language].name, len(done), outcomes["refused"], outcomes["review"], *shares, returned)
-        (FOLDER / language / "trials.json").write_text(json.dumps(done, indent=1))
         faults += [it for it in done if it.outcome == "failed" or it.came_back is False]
     for each in faults:
         print(f"\n{each.symbol}", each.detail if each.outcome == "failed" else "did not come back", sep="\n")
+
+
+def _saved_otherwise(data: bytes, number: int, comment: str) -> bytes:
+    encoding, line_end, words = _SAVED[number % len(_SAVED)]
+    text = data.decode(errors="replace").replace("\r\n", "\n") + f"\n{comment} {words}\n"
+    return text.replace("\n", line_end).encode(encoding, errors="replace")
+
+
+def _report_encodings(engine: Engine, languages: list[str], count: int, seed: int, folder: Path) -> None:
+    heading("Project", "Renamed", "Same lines as in UTF-8", "Same bytes back")
+    for language in languages:
+        subject, comment = SUBJECTS[language], "#" if language == "python" else "//"
+        plain, other = (Copy(engine, subject, folder / f"{language}-{it}") for it in ("plain", "other"))
+        other.save_anew(partial(_saved_otherwise, comment=comment))
+        alike, came_back = [], []
+        for path, line, name in plain.draw(count, seed):
+            wanted, plan = plain.plan(path, line, name), other.plan(path, line, name)
+            if not (wanted.conflicts and plan.conflicts):
+                alike.append(plan.edits == wanted.edits)
+                came_back.append(not plan.conflicts and other.there_and_back(plan, name, lambda: None))
+        row(subject.name, len(alike), sum(alike), sum(came_back))
 
 
 def _time_plans(engine: Engine) -> None:
@@ -225,6 +280,7 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--symbols", type=int, default=100, help="how many in each project")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--afresh", action="store_true", help="forget the results of earlier runs")
+    parser.add_argument("--encodings", action="store_true", help="rename there and back in CRLF, UTF-16 and the like")
     parser.add_argument("--speed", action="store_true", help="time plans in Django")
     options = parser.parse_args(arguments)
     languages = options.languages or list(SUBJECTS)
@@ -235,5 +291,8 @@ def main(arguments: list[str]) -> None:
     with scratch() as folder, contextlib.closing(Engine(FOLDER / "home" if options.speed else folder)) as engine:
         if options.speed:
             _time_plans(engine)
+        elif options.encodings:
+            with scratch() as copies:
+                _report_encodings(engine, languages, options.symbols, options.seed, copies)
         else:
             _report(engine, languages, options.symbols, options.seed)

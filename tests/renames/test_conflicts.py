@@ -7,6 +7,7 @@ import pytest
 from tests.renames.checking import conflicts
 
 GO = {"go.mod": "module shop\n"}
+TAG = "<template><b/></template>"
 
 CASES = {
     "no name": ("rate", "a-b", {"a.py": "def rate(): ..."}, [("name", "a.py:1")]),
@@ -19,7 +20,13 @@ CASES = {
         "rate", "levy", {"a.scala": "object A { def rate = 1 }\nimport A.*\nclass B { def levy = 2\nval x = rate }"},
         [("capture", "a.scala:4")],
     ),
-    "a component": ("Tag", "Label", {"Tag.vue": "<template><b/></template>"}, [("name", "Tag.vue:1")]),
+    "a component named after its folder": ("Tag", "Label", {"tag/index.vue": TAG}, [("name", "tag/index.vue:1")]),
+    "a component in lower case": ("Tag", "label", {"Tag.vue": TAG}, [("name", "Tag.vue:1")]),
+    "a component's file exists": ("Tag", "Label", {"Tag.vue": TAG, "Label.vue": TAG}, [("clash", "Tag.vue:1")]),
+    "a component's importer has the name": (
+        "Tag", "Label", {"Tag.vue": TAG, "a.js": "import Tag from './Tag.vue'\nimport Label from 'ui'"},
+        [("clash", "a.js:1")],
+    ),
     "a sibling": ("rate", "levy", {"a.py": "def rate(): ...\ndef levy(): ..."}, [("clash", "a.py:2")]),
     "an unrelated namesake": ("rate", "levy", {"a.py": "def rate(): ...", "b.py": "def levy(): ...\nlevy()"}, []),
     "an import beside it": ("rate", "json", {"a.py": "import json\ndef rate(): ..."}, [("clash", "a.py:2")]),

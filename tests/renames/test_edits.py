@@ -185,6 +185,12 @@ CASES = {
         interface Cart { «total|sum»: number; size: number }
         function make(total: number, size: number): Cart { return { «total|sum»: total, size: size }; }
     """),
+    "the keys that a type picks": ("Cart.total", "sum", """
+        #- a.ts
+        interface Cart { «total|sum»: number; size: number }
+        interface Bill { total: number }
+        type Part = Pick<Cart, "size" | "«total|sum»"> & Omit<Cart, '«total|sum»'> & Pick<Bill, "total">;
+    """),
     "CommonJS": ("a.js:total", "sum", """
         #- a.js
         function «total|sum»() {}

@@ -49,6 +49,17 @@ def test_a_file_stays_as_it_was_saved(engine, root, form):
     assert contents(root) == before
 
 
+@pytest.mark.parametrize("pairs", [b"{ rate: rate }", b"{ rate }", b"{ a, b,\nrate: rate }", b"{ a: a, b: b,\nrate }"])
+def test_renaming_back_writes_a_pair_as_it_was(engine, root, pairs):
+    files = {"a.js": b"function rate() {}\nlog(%b)\n" % pairs}
+    project = engine.add(root, files)
+    trust(engine, root)
+    engine.apply_rename(project, "a.js:1:rate", "levy")
+    assert b"rate: levy" in contents(root)["a.js"]
+    engine.apply_rename(project, "levy", "rate")
+    assert contents(root) == files
+
+
 @pytest.mark.parametrize("gap", ["", "x = 1\n"])
 def test_a_patch_shows_no_secret_beside_an_edit(engine, root, gap):
     secret = secrets.token_hex(16)

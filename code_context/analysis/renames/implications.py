@@ -6,19 +6,27 @@ from pathlib import PurePosixPath
 from code_context.analysis.consumers import ProjectUses
 from code_context.analysis.links import Links
 from code_context.analysis.renames.kindred import Kindred, declaration_of, holder_of
+from code_context.analysis.renames.moves import Move
 from code_context.analysis.renames.records import Implication, renaming_of
-from code_context.facts.kinds import TYPE_KINDS
+from code_context.analysis.renames.spellings import words_of
 from code_context.frameworks.entities import is_marked_as_stored
 from code_context.languages.catalogue import conventions_of, is_unbound
 from code_context.store.index import SymbolRow
 
+_SHOWN_BASES = 3  # The last, since mixins come before the class that a type extends.
 
-def implications_of(links: Links, kindred: Kindred, new: str) -> Iterator[Implication]:
+
+def implications_of(
+    links: Links, kindred: Kindred, new: str, moves: Sequence[Move], made: Sequence[Move]
+) -> Iterator[Implication]:
+    """Of the `moves` that its name calls for, the plan has `made` some."""
     symbol = kindred.symbol
     if is_unbound(language := links.index.files[symbol.file_id].language):
         yield from _without_binding(links, language, new)
-    for member in kindred.members:
-        yield from _file(links, member, new)
+    yield from (_file(it) for it in moves if it not in made)
+    if symbol.kind == "component" and not any(uses.found for uses in kindred.searches.values()):
+        yield Implication("convention", "Nothing names it. If it is a page or a layout, its address changes too.")
+    yield from _conventions(links, kindred)
     if stored := next((it for it in kindred.members if _is_stored(links, it)), None):
         message = f"The database knows {stored.qualified_name} by its name: add a migration, or pin the old name."
         yield Implication("migration", message, links.index.files[stored.file_id].path)
@@ -51,21 +59,30 @@ def _without_binding(links: Links, language: str, new: str) -> Iterator[Implicat
         yield Implication("unbound", f"{path}:{taken.line} defines {new} too. Check that the two cannot clash.", path)
 
 
-def _file(links: Links, symbol: SymbolRow, new: str) -> Iterator[Implication]:
-    file = links.index.files[symbol.file_id]
-    renaming, path = renaming_of(file), PurePosixPath(file.path)
-    stem, dot, suffixes = path.name.partition(".")
-    is_outermost = symbol.parent_id is None or links.index.symbol(symbol.parent_id).kind in ("namespace", "module")
-    if symbol.kind not in TYPE_KINDS or not is_outermost or stem != renaming.file_stem(symbol.name):
-        return
-    moved = path.with_name(renaming.file_stem(new) + dot + suffixes)
-    r, declaration = links.plain(), declaration_of(links, symbol)
-    if declaration and r.rules(declaration).publishes and not r.rules(declaration).has_tags:
-        verb = "must" if renaming.needs_file.search(symbol.signature) else "should"
-        yield Implication("file", f"{path} {verb} become {moved.name}.", file.path, str(moved))
-    else:  # Moving it would break the imports that name it.
-        message = f"{path} is named after it. If you make it {moved.name}, mend the imports of that path."
-        yield Implication("file", message, file.path)
+def _file(move: Move) -> Implication:
+    path, name = move.file.path, PurePosixPath(move.new_path).name
+    if not move.is_safe:
+        return Implication("file", f"{path} is named after it. If you make it {name}, mend what names that path.", path)
+    is_needed = bool(renaming_of(move.file).needs_file.search(move.symbol.signature))
+    return Implication(
+        "file", f"{path} {'must' if is_needed else 'should'} become {name}.", path, move.new_path, is_needed
+    )
+
+
+def _conventions(links: Links, kindred: Kindred) -> Iterator[Implication]:
+    r, symbol = links.plain(), kindred.symbol
+    if declaration := declaration_of(links, symbol):
+        inferences = (each.inferred_from(r, declaration) for each in r.customs(r.unit(symbol.file_id)))
+        yield from (Implication("convention", it) for it in inferences if it)
+    if symbol.kind == "field" and symbol.parent_id:
+        named = [[verb, *words_of(symbol.name)] for verb in ("get", "is", "set")]
+        beside = (it for it in links.index.symbols_in(symbol.file_id) if it.parent_id == symbol.parent_id)
+        if accessors := list(
+            dict.fromkeys(it.name for it in beside if it.kind == "method" and words_of(it.name) in named)
+        ):
+            yield Implication(
+                "convention", f"Its accessors keep their names unless you rename each: {', '.join(accessors)}."
+            )
 
 
 def _is_stored(links: Links, symbol: SymbolRow) -> bool:
@@ -95,8 +112,7 @@ def _callers_by_name(links: Links, kindred: Kindred) -> Iterator[Implication]:
             yield Implication("library", f"The standard library calls methods named {member.name}, and may call this.")
             return
         if not links.traits(member).is_private and (bases := links.unread_bases(holder)):
-            message = (
-                f"{holder.name} extends {bases[0] or 'a type'}, whose source was not read. It may use either name."
-            )
+            named = ", ".join(dict.fromkeys(it.rpartition(".")[2] or "unknown" for it in bases[-_SHOWN_BASES:]))
+            message = f"{holder.name} inherits from code that was not read ({named}), which may use either name."
             yield Implication("library", message)
             return

@@ -16,9 +16,13 @@ T = TypeVar("T")
 class PatchedSources(ProjectSources):
     """A patched file keeps its id, so nothing that was derived from the index is shared with it."""
 
-    def __init__(self, snapshot: Snapshot, contents: Mapping[int, bytes]) -> None:
+    def __init__(self, snapshot: Snapshot, contents: Mapping[int, bytes], paths: Mapping[int, str]) -> None:
+        """A file in `paths` is read as if it lay there, which may name what it defines. Imports see no move."""
         super().__init__(snapshot.index)
-        orders = [ContentOrder(self.files[it].path, it, data, self.files[it].problem) for it, data in contents.items()]
+        orders = [
+            ContentOrder(paths.get(it, self.files[it].path), it, data, self.files[it].problem)
+            for it, data in contents.items()
+        ]
         outcomes = snapshot.project.parsers.read_contents(orders)
         self._entries: dict[int, FileEntry] = {
             file_id: outcome.entry for file_id, outcome in zip(contents, outcomes, strict=True) if outcome.entry

@@ -7,6 +7,7 @@ from code_context import limits
 from code_context.analysis.links import Links
 from code_context.analysis.mentions import whole_words
 from code_context.analysis.renames.kindred import Kindred
+from code_context.analysis.renames.moves import Move
 from code_context.analysis.renames.patched_sources import PatchedSources
 from code_context.analysis.renames.records import Obstacle, Replacement, TextPlace, Texts, by_file
 from code_context.binding import members, overloads, relatives, types
@@ -21,6 +22,8 @@ from code_context.store.index import SymbolRow
 def may_change_meanings(links: Links, texts: Texts, kindred: Kindred, new: str, edits: Sequence[Replacement]) -> bool:
     """False for a plain change to a name that no code has, which can meet nothing. That spares parsing every file."""
     r, old = links.plain(), kindred.symbol.name
+    if kindred.symbol.kind == "component":
+        return True
     if _shape(old) != _shape(new) or any((it.text, it.length) != (new, len(old.encode())) for it in edits):
         return True
     if links.index.symbols_named(new) or r.sources.first_listing(new) is not None:
@@ -46,12 +49,21 @@ def _shape(name: str) -> tuple[bool, bool]:
 
 class Rebinding:
     def __init__(
-        self, snapshot: Snapshot, links: Links, texts: Texts, kindred: Kindred, new: str, edits: Sequence[Replacement]
+        self,
+        snapshot: Snapshot,
+        links: Links,
+        texts: Texts,
+        kindred: Kindred,
+        new: str,
+        moves: Sequence[Move],
+        edits: Sequence[Replacement],
     ) -> None:
         self._links, self._kindred, self._new = links, kindred, new
         self._edits = by_file(edits)
         contents = {file_id: b"\n".join(texts.edited(file_id, inside)) for file_id, inside in self._edits.items()}
-        self._after = links.resolver_over(PatchedSources(snapshot, contents))
+        paths = {it.file.id: it.new_path for it in moves if it.symbol.kind == "component"}
+        contents = {file_id: links.index.utf8(file_id) for file_id in paths} | contents
+        self._after = links.resolver_over(PatchedSources(snapshot, contents, paths))
         named = {it.id: it for it in self._after.sources.symbols_named(new)}
         self._renamed = [named[it.id] for it in kindred.members if it.id in named]
         self._is_whole = len(self._renamed) == len(kindred.members)

@@ -13,7 +13,7 @@ from code_context.store.index import FileRow, Index
 
 ReviewKind = Literal["possible"] | MentionKind
 ObstacleKind = Literal["name", "clash", "capture", "library", "generated", "masked", "encoding", "incomplete"]
-ImplicationKind = Literal["file", "migration", "export", "project", "library", "stubs", "unbound"]
+ImplicationKind = Literal["file", "migration", "export", "project", "library", "stubs", "unbound", "convention"]
 
 _PLAIN = Renaming()
 
@@ -63,6 +63,7 @@ class Implication(NamedTuple):
     message: str
     path: str | None = None
     new_path: str | None = None
+    is_needed: bool = False  # Without that move, the program does not build or load.
 
 
 class Texts:

@@ -1,7 +1,8 @@
 """The lines that may have to change too: possible uses, and each other place that holds the name without proof."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import get_args
 
 from code_context.analysis.accounts import Account, LineKey
@@ -10,12 +11,14 @@ from code_context.analysis.links import Links
 from code_context.analysis.mentions import Holder, MentionKind, holders
 from code_context.analysis.proofs import Proofs
 from code_context.analysis.renames.kindred import Kindred, declaration_of, holder_of
+from code_context.analysis.renames.moves import Move, stem_of
 from code_context.analysis.renames.records import Doubt, NameSite, ReviewKind, TextPlace, Texts, renaming_of
 from code_context.analysis.renames.shorthands import Shorthands
 from code_context.analysis.renames.spellings import NewSpellings
 from code_context.binding.results import Meaning
 from code_context.records import ROLE_ORDER
 from code_context.search.text import candidates
+from code_context.store.index import FileRow
 
 # The likeliest to break a program first.
 REVIEW_KINDS: tuple[ReviewKind, ...] = ("possible", *get_args(MentionKind))
@@ -36,13 +39,15 @@ class Review:
         is_inner = declaration is not None and "local" in declaration.flags and len(kindred.members) == 1
         self._scope = links.index.symbol(parent_id) if is_inner and parent_id and not self._is_member else None
 
-    def doubts(self, certain: Collection[NameSite]) -> list[Doubt]:
+    def doubts(self, certain: Collection[NameSite], moves: Sequence[Move]) -> list[Doubt]:
         for site in certain:
             self._take(site)
         self._add_possible_uses()
         for name, new in ((self._spellings.old, self._spellings.new), *self._spellings.made.items()):
             self._add_mentions(name, new)
-        self._add_echoes()
+        in_paths = {f"/{stem_of(it.file.path)}": f"/{stem_of(it.new_path)}" for it in moves}
+        for echo, new_echo in (self._spellings.echoes | in_paths).items():
+            self._add_echo(echo, new_echo)
         self._add_built_names()
         self.account.drop(self._doubts)
         self.out_of_scope -= {*self._doubts, *self.account.elsewhere}
@@ -80,7 +85,9 @@ class Review:
 
     def _add_mentions(self, name: str, new: str | None) -> None:
         kindred, length = self._kindred, len(name.encode())
-        proofs = Proofs(self._links, name, kindred.definitions, (), list(kindred.searches.values()))
+        proofs = Proofs(
+            self._links, name, kindred.definitions, (), list(kindred.searches.values()), name != kindred.symbol.name
+        )
         as_variables: list[tuple[Holder, TextPlace, int]] = []
         for holder in holders(self._links.index, name):
             for line, start, offsets in holder.lines():
@@ -120,22 +127,35 @@ class Review:
         kind, is_example = holder.kind_at(offset), renaming_of(holder.file).is_example
         if kind in ("comment", "string") and is_example and is_example(holder.data, offset):
             kind = "code"
+        elif kind == "string" and _is_quoted(holder.data, offset, length) and self._may_be_a_key(holder.file):
+            kind = "possible"
         self._add(spot, kind, NameSite(spot, length, new, "key" if self._is_member else "value") if new else None)
 
-    def _add_echoes(self) -> None:
-        """An echo that starts or ends with an underscore goes on from there, as `total__` does in `total__gt`."""
-        index = self._links.index
-        for echo, new in self._spellings.echoes.items():
-            word = echo.encode()
-            before, after = (b"" if end == "_" else edge for end, edge in ((echo[0], rb"\b"), (echo[-1], rb"\b")))
-            for file in candidates(index, [[echo]], None):
-                data = index.utf8(file.id)
-                offsets = [it.start() for it in re.finditer(before + re.escape(word) + after, data)]
-                holder = Holder(index, file, data, offsets)
-                for offset in offsets:
-                    spot = self._texts.place(file.id, offset)
-                    if not self._is_taken(spot, len(word)):
-                        self._add_place(holder, spot, offset, len(word), new)
+    def _may_be_a_key(self, file: FileRow) -> bool:
+        """Whether a string in this file may have a type such as `keyof Cart`, and so be checked against the members."""
+        return renaming_of(file).keys_operator is not None and self._has_key_type
+
+    @cached_property
+    def _has_key_type(self) -> bool:
+        links = self._links
+        for owner in {it for member in self._kindred.members if (it := holder_of(links, member))}:
+            if operator := renaming_of(links.index.files[owner.file_id]).keys_operator:
+                pattern = re.compile(rf"\b{operator}\s+(?:typeof\s+)?(?:\w+\.)*{re.escape(owner.name)}\b".encode())
+                files = candidates(links.index, [[operator, owner.name]], None)
+                if any(pattern.search(links.index.utf8(it.id)) for it in files):
+                    return True
+        return False
+
+    def _add_echo(self, echo: str, new: str) -> None:
+        index, word, pattern = self._links.index, echo.encode(), _echo_pattern(echo)
+        for file in candidates(index, [[echo]], None):
+            data = index.utf8(file.id)
+            offsets = [it.start() for it in pattern.finditer(data)]
+            holder = Holder(index, file, data, offsets)
+            for offset in offsets:
+                spot = self._texts.place(file.id, offset)
+                if not self._is_taken(spot, len(word)):
+                    self._add_place(holder, spot, offset, len(word), new)
 
     def _add_built_names(self) -> None:
         """`getattr(self, "visit_" + kind)` may need the name. No edit would mend that, so it cannot be included."""
@@ -146,3 +166,16 @@ class Review:
         for file_id in file_ids:
             for offset in building_places(links.index.utf8(file_id), symbol.name):
                 self._add(self._texts.place(file_id, offset), "possible", None)
+
+
+def _is_quoted(data: bytes, offset: int, length: int) -> bool:
+    return data[offset - 1 : offset] + data[offset + length : offset + length + 1] in (b'""', b"''")
+
+
+def _echo_pattern(echo: str) -> re.Pattern[bytes]:
+    """An end that is no letter or digit may be joined to anything, as that of `total__` is in `total__gt`."""
+    is_in_markup = "-" in echo or echo.startswith("/")  # Where a hyphen joins words, and a slash makes a path.
+    before, after = (rb"(?<![\w/-])", rb"(?![\w/-])") if is_in_markup else (rb"\b", rb"\b")
+    return re.compile(
+        (before if echo[0].isalnum() else b"") + re.escape(echo.encode()) + (after if echo[-1].isalnum() else b"")
+    )

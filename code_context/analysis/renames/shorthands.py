@@ -1,17 +1,21 @@
 """Turn sites into replacements. A shorthand such as `{ total }` is written out, and becomes one again when it can."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
-from code_context.analysis.renames.records import NameSite, Replacement, Texts, renaming_of
+from code_context.analysis.mentions import whole_words
+from code_context.analysis.renames.records import NameSite, Replacement, TextPlace, Texts, renaming_of
 from code_context.facts.pairs import Pair
 from code_context.indexing.parsers import PairsOrder
 from code_context.indexing.project import Snapshot
 
+# Gives a file, by its path, as it was before the last rename that changed it; or nothing.
+Earlier = Callable[[str], bytes]
+
 
 class Shorthands:
-    def __init__(self, snapshot: Snapshot, texts: Texts) -> None:
-        self._snapshot, self._texts = snapshot, texts
+    def __init__(self, snapshot: Snapshot, texts: Texts, earlier: Earlier) -> None:
+        self._snapshot, self._texts, self._earlier = snapshot, texts, earlier
         self._pairs: dict[int, dict[int, Pair]] = {}
 
     def read(self, file_ids: Iterable[int]) -> None:
@@ -52,12 +56,16 @@ class Shorthands:
             names["key" if is_key else "value"] = site.text
         if names["key"] != names["value"]:
             return [Replacement(start, length, pair.form.long % names)] if pair.is_short else plain
-        if was_plain and pair.key != pair.value and self._prefers_short(spot.file_id, pair):
+        if was_plain and pair.key != pair.value and self._prefers_short(spot, pair, names):
             return [Replacement(start, length, pair.form.short % names)]
         return plain
 
-    def _prefers_short(self, file_id: int, pair: Pair) -> bool:
-        """A file that writes `{ total: total }` goes on doing so."""
+    def _prefers_short(self, spot: TextPlace, pair: Pair, names: dict[str, str]) -> bool:
+        """Renaming back restores what the line had. Else a file that writes `{ total: total }` goes on doing so."""
+        file_id = spot.file_id
+        before = self._earlier(self._snapshot.index.files[file_id].path).split(b"\n")[spot.line - 1 : spot.line]
+        if before and whole_words(before[0], names["key"].encode()):
+            return not whole_words(before[0], (pair.form.long % names).encode())
         alike = {it for it in self._pairs[file_id].values() if it.form.is_recent == pair.form.is_recent}
         counts = Counter(it.is_short for it in alike if it.key == it.value)
         return counts[True] > counts[False] if pair.form.is_recent else counts[True] >= counts[False]

@@ -1,10 +1,11 @@
 """Where the name is certain to change: its definitions and its resolved uses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from code_context.analysis.calls import is_constructor
 from code_context.analysis.links import Links, Reference
 from code_context.analysis.renames.kindred import Kindred, bindings_of, holder_of, meanings_of
+from code_context.analysis.renames.moves import Move
 from code_context.analysis.renames.records import NameSite, Obstacle, TextPlace, Texts, renaming_of
 from code_context.analysis.renames.spellings import NewSpellings
 from code_context.facts.kinds import TYPE_KINDS
@@ -12,12 +13,15 @@ from code_context.store.index import SymbolRow
 
 
 class CertainSites:
-    def __init__(self, links: Links, texts: Texts, kindred: Kindred, spellings: NewSpellings) -> None:
+    def __init__(
+        self, links: Links, texts: Texts, kindred: Kindred, spellings: NewSpellings, moves: Sequence[Move]
+    ) -> None:
         self._links, self._texts, self._spellings = links, texts, spellings
         self.sites: set[NameSite] = set()  # A shorthand may have two, in different roles.
         self.obstacles: list[Obstacle] = []
         for symbol in kindred.definitions:
-            self._add_definition(symbol)
+            if symbol.kind != "component" or not any(it.symbol == symbol for it in moves):
+                self._add_definition(symbol)
         for member, uses in kindred.searches.items():
             self.sites.update(self._parameters(member))
             for use in uses.found:
@@ -44,7 +48,9 @@ class CertainSites:
         if length and (text := self._spellings.of(self._texts.at(spot, length), symbol.file_id)):
             self.sites.add(NameSite(spot, length, text, "definition"))
         elif length or symbol.kind != "constructor":  # A keyword may stand for a constructor's name.
-            remedy = "Rename its file instead." if symbol.kind == "component" else "Rename what it is made from."
+            remedy = (
+                "Rename its file or folder by hand." if symbol.kind == "component" else "Rename what it is made from."
+            )
             message = f"The name of {symbol.qualified_name} is not written where it is defined. {remedy}"
             self.obstacles.append(Obstacle("name", message, symbol.file_id, symbol.line))
 

@@ -38,7 +38,10 @@ class NewSpellings:
         holder = holder_of(self._links, member)
         if holder:
             self._pair(r.rules(old).accessor_names(r, old.name), r.rules(old).accessor_names(r, new.name))
-        if echoes := renaming_of(self._links.index.files[old.file_id]).echoes:
+        renaming = renaming_of(self._links.index.files[old.file_id])
+        if renaming.tag_name and member.kind == "class" and "-" in (tag := renaming.tag_name(old.name)):
+            self.echoes[tag] = renaming.tag_name(new.name)
+        if echoes := renaming.echoes:
             owner = holder.name if holder else ""
             self.echoes |= zip(echoes(old.name, owner), echoes(new.name, owner), strict=True)
 
@@ -49,7 +52,7 @@ class NewSpellings:
         """Whether a use must change with the name. One that is spelt as an alias, or as `super`, need not."""
         if spelt == self.old or spelt in self.made or spelt in self._remote:
             return True
-        own, written = _words(self.old), _words(spelt)
+        own, written = words_of(self.old), words_of(spelt)
         is_akin = _position(own, written) is not None or _position(written, own) is not None
         return is_akin and use[:3] in self._own_uses
 
@@ -72,10 +75,10 @@ def restyled(spelt: str, old: str, new: str, has_snake_case: bool = False) -> st
     """Write `new` as `spelt` writes `old`, which it may add words to or leave words of. None if that cannot be done."""
     if (at := spelt.find(old)) >= 0 and not _WORD.search(rest := spelt[:at] + spelt[at + len(old) :]) and rest:
         return spelt.replace(old, new)  # It only has a sigil.
-    found, own, wanted = list(_WORD.finditer(spelt)), _words(old), _words(new)
-    if (at_word := _position(own, _words(spelt))) is not None:
+    found, own, wanted = list(_WORD.finditer(spelt)), words_of(old), words_of(new)
+    if (at_word := _position(own, words_of(spelt))) is not None:
         found = found[at_word : at_word + len(own)]
-    elif (at_word := _position(_words(spelt), own)) is not None:
+    elif (at_word := _position(words_of(spelt), own)) is not None:
         before, after = own[:at_word], own[at_word + len(found) :]
         middle = wanted[len(before) : len(wanted) - len(after)]
         wanted = middle if [*before, *middle, *after] == wanted else []
@@ -90,7 +93,7 @@ def restyled(spelt: str, old: str, new: str, has_snake_case: bool = False) -> st
     return spelt[:start] + core + spelt[end:]
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 

@@ -11,10 +11,14 @@ from code_context.languages.components.markup import ComponentMarkup
 from code_context.languages.javascript.renaming import RENAMING, script_pairs
 from code_context.languages.renaming import Renaming
 
+# A key here is a tag's name, so it changes with the component.
+_REGISTRY = re.compile(rb"\bcomponents\s*:\s*\{[^{}]*")
+
 
 def renaming_with(markup: type[ComponentMarkup]) -> Renaming:
     def pairs(root: Node, source: bytes) -> Iterator[Pair]:
-        yield from script_pairs(root, source)
+        registries = [it.span() for it in _REGISTRY.finditer(source)]
+        yield from (it for it in script_pairs(root, source) if not any(a <= it.start < b for a, b in registries))
         for span in markup(source).attribute_spans:
             for form in markup.SHORTHANDS:
                 if found := _pattern(form.long).fullmatch(source, *span):

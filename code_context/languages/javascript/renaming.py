@@ -12,6 +12,7 @@ from code_context.languages.renaming import OVERRIDE_MODIFIER, Renaming, nodes_o
 _ENTRY = PairForm("%(key)s: %(value)s", "%(key)s")
 _PATTERN = _ENTRY._replace(declares=True)
 _SHORTHANDS = ("shorthand_property_identifier", "shorthand_property_identifier_pattern")
+_WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
 _OWN_TYPES = words("any bigint boolean never number object string symbol unknown")
 
 
@@ -33,6 +34,11 @@ def _is_exported(entry: Node, source: bytes) -> bool:
     return target is not None and source[target.start_byte : target.end_byte] == b"module.exports"
 
 
+def _tag_name(name: str) -> str:
+    """Markup knows a class `DatePicker` as `date-picker`, once some registry has converted its name."""
+    return _WORD_START.sub("-", name).lower()
+
+
 def _objection(old: str, new: str, kind: str) -> str | None:
     if old.startswith("#") != new.startswith("#"):
         return "a name with # is private, so both names must have it or neither"
@@ -51,5 +57,8 @@ RENAMING = Renaming(
     fixed_members=re.compile(r"constructor|toString|toJSON|valueOf|then"),
     override_mark=OVERRIDE_MODIFIER,
     hoisting=re.compile(r"^\s*(?:const|let|var)\b[^=]*$"),
+    imports_by_path=True,
     pairs=script_pairs,
+    keys_operator="keyof",
+    tag_name=_tag_name,
 )

@@ -19,7 +19,7 @@ _HERE = Path(__file__).parent
 
 TYPESCRIPT = Language(
     name="typescript",
-    version=3,
+    version=4,
     file_names=(".ts", ".mts", ".cts"),
     interpreters=("deno",),
     claims=None,

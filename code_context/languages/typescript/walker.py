@@ -14,6 +14,7 @@ from code_context.parsing.walker import child_of_type, first_part, parts
 
 _OPEN_TYPES = (b"any", b"unknown", b"object")
 _EMPTY_TYPES = (b"never", b"void")
+_NAMING_MEMBERS = (b"Pick", b"Omit")
 _OPERATIONS = ("binary_expression", "unary_expression", "await_expression")
 _IMPORT_TYPE = re.compile(rb"""import\s*\(\s*["']([^"']*)""")
 
@@ -102,7 +103,22 @@ class TypeScriptWalker(JavaScriptWalker):
         return self.member(self.visit(first_part(node)), node.named_children[-1])
 
     def on_generic_type(self, node: Node) -> Expr:
-        return self.apply(self.field(node, "name"), parts(node.child_by_field_name("type_arguments")))
+        arguments = parts(node.child_by_field_name("type_arguments"))
+        applied = self.apply(self.field(node, "name"), arguments)
+        row = self.rows[applied]
+        if len(arguments) == 2 and isinstance(row, e.Applied) and self.text(node.children[0]) in _NAMING_MEMBERS:
+            self._name_members(self.expression(e.InstanceOf(row.arguments[0])), arguments[1])
+        return applied
+
+    def _name_members(self, holder: Expr, keys: Node) -> None:
+        """The strings of `Pick<Cart, "total" | "size">`."""
+        waiting, generic = [keys], self.last_use
+        for each in waiting:  # It grows.
+            if each.type in ("union_type", "literal_type"):
+                waiting += parts(each)
+            elif each.type == "string" and each.named_child_count == 1:
+                self.member(holder, first_part(each), kind="type")
+        self.last_use = generic  # It may yet be marked as a base.
 
     def on_instantiation_expression(self, node: Node) -> Expr:
         return self.apply(self.visit(first_part(node)), parts(node.child_by_field_name("type_arguments")))

@@ -1,0 +1,102 @@
+"""What frameworks hang on a name without spelling it is reviewed or implied, never passed over."""
+
+from tests.renames.checking import reviewed
+
+
+def conventions(plan):
+    return " ".join(it.message for it in plan.implies if it.kind == "convention")
+
+
+def test_the_names_that_other_django_models_have_for_one(engine, root):
+    project = engine.add(root, """
+        #- app/models.py
+        from django.db import models
+        class Team(models.Model): ...
+        class Member(models.Model):
+            team = models.ForeignKey(Team)
+        class Profile(models.Model):
+            team = models.OneToOneField(Team)
+        #- app/views.py
+        def show(teams, team, member):
+            teams.annotate(size=Count("member"))
+            teams.filter(member=member)
+            return team.profile, team.member
+        #- app/keys.py
+        from app.models import Member, Profile
+        def key(member: Member): return member.team_id
+        def other(profile: Profile): return profile.team_id
+    """)  # fmt: skip
+
+    def lines(symbol):
+        return {place for _, place in reviewed(engine.plan_rename(project, symbol, "Other"))}
+
+    assert lines("Member") == {"app/views.py:2", "app/views.py:3"}
+    assert lines("Profile") == {"app/views.py:4"}
+    assert lines("Member.team") == set()
+
+
+def test_what_rails_infers(engine, root):
+    project = engine.add(root, """
+        #- app/models/story.rb
+        class Story < ApplicationRecord
+          belongs_to :user
+          belongs_to :editor, class_name: "User"
+          has_many :tags
+          def fill = [build_user, tag_ids]
+          def clear = self.user = nil
+        end
+        #- app/models/user.rb
+        class User < ApplicationRecord
+          has_many :stories
+        end
+    """)  # fmt: skip
+    plans = {it: engine.plan_rename(project, f"Story.{it}", "others") for it in ("user", "editor", "tags")}
+    assert ["class_name" in conventions(it) for it in plans.values()] == [True, False, True]
+    assert plans["user"].edits[-1].text == "def clear = self.others = nil"
+    assert reviewed(plans["user"]) == reviewed(plans["tags"]) == [("code", "app/models/story.rb:5")]
+    assert "names of User.stories:" in conventions(engine.plan_rename(project, "Story", "Post"))
+    assert "names of Story.user:" in conventions(engine.plan_rename(project, "User", "Account"))
+
+
+def test_what_eloquent_infers(engine, root):
+    project = engine.add(root, r"""
+        #- Page.php
+        <?php
+        use Illuminate\Database\Eloquent\Model;
+        class Page extends Model {
+            function parentPage() { return $this->belongsTo(Page::class); }
+            function source() { return $this->belongsTo(Page::class, 'copied_from'); }
+            function copies() { return $this->hasMany(Page::class); }
+            function size() { return $this->copies_count; }
+        }
+    """)  # fmt: skip
+    plans = [engine.plan_rename(project, it, "others") for it in ("parentPage", "source", "copies")]
+    assert "parent_page_id" in conventions(plans[0])
+    assert conventions(plans[1]) == conventions(plans[2]) == ""
+    assert reviewed(plans[2]) == [("code", "Page.php:7")]
+
+
+def test_written_accessors_are_named(engine, root):
+    files = {"A.java": "class A { int netSum; int getNetSum() { return netSum; } int getSum() { return 1; } }"}
+    assert conventions(engine.plan_rename(engine.add(root, files), "netSum", "total")).endswith(": getNetSum.")
+
+
+def test_markup_may_know_a_class_by_a_hyphenated_name(engine, root):
+    page = '<p component="date-picker">\n<p component="date-picker-popup">\n'
+    files = {"a.js": "export class DatePicker {}", "templates/a.html": page}
+    plan = engine.plan_rename(engine.add(root, files), "DatePicker", "DayChooser", ["template"])
+    assert [it.text for it in plan.edits[1:]] == ['<p component="day-chooser">']
+
+
+def test_a_string_may_be_a_member_of_a_type_whose_keys_are_a_type(engine, root):
+    project = engine.add(root, """
+        #- a.ts
+        export interface Cart { total: number }
+        export interface Bill { total: number }
+        export function sortBy(key: keyof Cart) {}
+        #- b.ts
+        sortBy("total");
+        log("the total");
+    """)  # fmt: skip
+    assert reviewed(engine.plan_rename(project, "Cart.total", "sum")) == [("possible", "b.ts:1"), ("string", "b.ts:2")]
+    assert {it.kind for it in engine.plan_rename(project, "Bill.total", "sum").review} == {"string"}
