@@ -35,6 +35,7 @@ class Renaming:
     file_stem: Callable[[str], str] = str
     imports_by_path: bool = False  # So a file may be named after any definition, in any style.
     needs_file: Pattern = NOTHING  # Found in the signature of a type that is not found in a file of another name.
+    autoloaded: Pattern = NOTHING  # Likewise in the path of its file.
     # Found in the text before a local's name, if that line makes it local above itself too.
     hoisting: Pattern = NOTHING
     has_snake_case: bool = False  # Its members' names join their words with underscores.

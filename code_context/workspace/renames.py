@@ -31,7 +31,7 @@ def rewrites_of(index: Index, plan: Plan) -> tuple[list[Rewrite], list[Obstacle]
     """In order of path."""
     moves = {it.file.path: it.new_path for it in plan.moves}
     rewrites, obstacles = [], list[Obstacle]()
-    for file_id, edits in ({it.file.id: [] for it in plan.moves} | by_file(plan.edits)).items():
+    for file_id, edits in ({it.file.id: list[Replacement]() for it in plan.moves} | by_file(plan.edits)).items():
         cancellation.check()
         path, indexed = index.files[file_id].path, plan.texts.lines(file_id)
         line = edits[0].spot.line if edits else 1

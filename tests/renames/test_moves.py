@@ -74,5 +74,7 @@ def test_a_path_that_no_import_resolves_is_for_review(engine, root):
 
 def test_the_advised_command_moves_a_file_only_if_it_must_move(engine, root):
     project = engine.add(root, {"Order.java": "public class Order {}", "Cart.ts": "export class Cart {}"})
+    engine.add(root, {"app/models/story.rb": "class Story; end"})
+    assert "Post --include file --apply" in engine.plan_rename(project, "Story", "Post").render()
     assert "Sale --include file --apply" in engine.plan_rename(project, "Order", "Sale").render()
     assert "Basket --apply" in engine.plan_rename(project, "Cart", "Basket").render()

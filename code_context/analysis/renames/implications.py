@@ -24,8 +24,6 @@ def implications_of(
     if is_unbound(language := links.index.files[symbol.file_id].language):
         yield from _without_binding(links, language, new)
     yield from (_file(it) for it in moves if it not in made)
-    if symbol.kind == "component" and not any(uses.found for uses in kindred.searches.values()):
-        yield Implication("convention", "Nothing names it. If it is a page or a layout, its address changes too.")
     yield from _conventions(links, kindred)
     if stored := next((it for it in kindred.members if _is_stored(links, it)), None):
         message = f"The database knows {stored.qualified_name} by its name: add a migration, or pin the old name."
@@ -63,7 +61,8 @@ def _file(move: Move) -> Implication:
     path, name = move.file.path, PurePosixPath(move.new_path).name
     if not move.is_safe:
         return Implication("file", f"{path} is named after it. If you make it {name}, mend what names that path.", path)
-    is_needed = bool(renaming_of(move.file).needs_file.search(move.symbol.signature))
+    renaming = renaming_of(move.file)
+    is_needed = bool(renaming.needs_file.search(move.symbol.signature) or renaming.autoloaded.search(path))
     return Implication(
         "file", f"{path} {'must' if is_needed else 'should'} become {name}.", path, move.new_path, is_needed
     )

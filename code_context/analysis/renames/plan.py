@@ -59,6 +59,9 @@ def plan_of(
     plan.out_of_scope = len(review.out_of_scope)
     plan.edits = shorthands.replacements({*certain.sites, *(site for it in chosen for site in it.sites)})
     plan.implications = list(dict.fromkeys(implications_of(links, kindred, new, moves, plan.moves)))
+    if kindred.symbol.kind == "component" and not plan.edits and not in_paths:
+        message = "Nothing names it. If it is a page or a layout, its address changes too."
+        plan.implications.append(Implication("convention", message))
     plan.obstacles += [*certain.obstacles, *obstacles.of_libraries(links, kindred, new)]
     path_edits = [Replacement(*site[:3]) for site in in_paths]
     plan.obstacles += obstacles.of_the_files(links, kindred, new, [*plan.edits, *path_edits])

@@ -124,7 +124,8 @@ class Review:
         return holder_of(self._links, self._links.index.symbol(meaning.symbol_id)) is None if is_definition else True
 
     def _add_place(self, holder: Holder, spot: TextPlace, offset: int, length: int, new: str | None) -> None:
-        kind, is_example = holder.kind_at(offset), renaming_of(holder.file).is_example
+        kind: ReviewKind = holder.kind_at(offset)
+        is_example = renaming_of(holder.file).is_example
         if kind in ("comment", "string") and is_example and is_example(holder.data, offset):
             kind = "code"
         elif kind == "string" and _is_quoted(holder.data, offset, length) and self._may_be_a_key(holder.file):

@@ -47,6 +47,7 @@ RENAMING = Renaming(
         r"|included|extended|inherited|prepended"
     ),
     file_stem=_file_stem,
+    autoloaded=re.compile(r"(?:^|/)app/"),
     has_snake_case=True,
     pairs=_pairs,
 )
