@@ -36,6 +36,8 @@ _CODE = ("possible", "code", "template", "unparsed")
 _SUFFIXES = (".py", ".ts", ".java", ".go", ".rs")
 _CHECK_SECONDS = 600
 _JUNIT = "/usr/share/java/junit4.jar"
+_QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+_JAVAC = f"javac {_QUICK_START.replace('-XX', '-J-XX')} -nowarn -proc:none -encoding ISO-8859-1"
 _GERMAN, _JAPANESE = "Größe und Gewicht für die Prüfung", "これは税率を計算するための関数です。"
 # Source files take these in turn: an encoding, a line end, and words for a comment that needs that encoding.
 _SAVED = (
@@ -53,7 +55,7 @@ class Subject(NamedTuple):
     name: str
     tree: Callable[[], Path]
     sources: str  # Symbols are drawn from the production files whose paths start so.
-    check: str  # It compiles and tests, and writes only under $BUILD.
+    check: str  # It compiles and tests, and writes only under $BUILD. $OLD and $NEW are the names, if any.
     prepare: str = "true"
 
 
@@ -77,11 +79,14 @@ SUBJECTS = {
         "Commons CLI 1.5.0",
         lambda: checkout("apache/commons-cli", "e81a871025cd2dd5bc1d3b473c3c495533e7b8f4"),
         "src/main/java/",
-        f"""rm -rf "$BUILD/classes" && quick="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC" &&
-           javac $(printf -- '-J%s ' $quick) -nowarn -proc:none -encoding ISO-8859-1 -cp {_JUNIT} \\
-             -d "$BUILD/classes" $(find src -name '*.java') &&
-           java $quick -cp "{_JUNIT}:$BUILD/classes:src/test/resources" org.junit.runner.JUnitCore \\
+        # Only a file that has one of the names can be touched, unless a type is renamed, which signatures may hide.
+        f"""rm -rf "$BUILD/classes" && if find "$BUILD/base" -name "*$OLD.class" | grep -q .
+           then files=$(find src -name '*.java')
+           else cp -r "$BUILD/base" "$BUILD/classes"; files=$(grep -rlw -e "$OLD" -e "$NEW" --include='*.java' src)
+           fi && {_JAVAC} -cp "{_JUNIT}:$BUILD/classes" -d "$BUILD/classes" $files &&
+           java {_QUICK_START} -cp "{_JUNIT}:$BUILD/classes:src/test/resources" org.junit.runner.JUnitCore \\
              $(cd src/test/java && find * -name '*Test.java' | sed 's/.java$//; s#/#.#g')""",
+        f"""{_JAVAC} -cp {_JUNIT} -d "$BUILD/base" $(find src -name '*.java')""",
     ),
     "go": Subject(
         "gorilla/mux 1.8.1",
@@ -167,7 +172,7 @@ class Workbench(Copy):
         self._verdicts.mkdir(exist_ok=True)
         if not self._build.exists():
             self._build.mkdir()
-            run("bash", "-c", subject.prepare, env={**os.environ, "BUILD": str(self._build)})
+            run("bash", "-c", subject.prepare, cwd=self._root, env={**os.environ, "BUILD": str(self._build)})
         if failure := self._failure():
             sys.exit(f"{subject.name} fails before any rename:\n{failure}")
 
@@ -178,19 +183,19 @@ class Workbench(Copy):
         if code := [f"{it.kind} {it.path}:{it.line} {it.text}" for it in plan.review if it.kind in _CODE]:
             return Trial(symbol, "review", self.there_and_back(plan, name, lambda: None), "\n".join(code))
         failures: list[str] = []
-        came_back = self.there_and_back(plan, name, lambda: failures.append(self._failure()))
+        came_back = self.there_and_back(plan, name, lambda: failures.append(self._failure(name, plan.new_name)))
         return Trial(symbol, "failed" if failures[0] else "passed", came_back, failures[0])
 
-    def _failure(self) -> str:
+    def _failure(self, old: str = "", new: str = "") -> str:
         """The verdict on each state of the files is kept, so only a patch that is new is compiled and tested."""
         state = sorted((str(file.relative_to(self._root)), data) for file, data in self._contents().items())
         verdict = self._verdicts / hashlib.sha256(repr((self._subject.check, state)).encode()).hexdigest()
         if not verdict.exists():
-            verdict.write_text(self._check())
+            verdict.write_text(self._check(old, new))
         return verdict.read_text()
 
-    def _check(self) -> str:
-        environment = {**os.environ, "BUILD": str(self._build)}
+    def _check(self, old: str, new: str) -> str:
+        environment = {**os.environ, "BUILD": str(self._build), "OLD": old, "NEW": new}
         command = ("bash", "-c", f"({self._subject.check}) 2>&1")
         done = subprocess.run(command, cwd=self._root, env=environment, capture_output=True, timeout=_CHECK_SECONDS)
         return done.stdout.decode(errors="replace")[-1500:] or "no output" if done.returncode else ""

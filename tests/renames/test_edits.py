@@ -485,3 +485,8 @@ def test_code_outside_an_inner_function_is_only_counted(engine, root):
     files = {"a.py": "def outer():\n    def match(): ...\n    return match()\ndef other(it):\n    it.match()\n"}
     plan = engine.plan_rename(engine.add(root, files), "match", "fits")
     assert (plan.review, [it.lines for it in plan.elsewhere]) == ([], [1])
+
+
+def test_a_licence_is_no_code(engine, root):
+    files = {"a.py": "def version(): ...\n", "LICENSE-APACHE": "the original version of the Work\n"}
+    assert reviewed(engine.plan_rename(engine.add(root, files), "version", "issue")) == [("docs", "LICENSE-APACHE:1")]
