@@ -63,9 +63,8 @@ def _file(move: Move) -> Implication:
         return Implication("file", f"{path} is named after it. If you make it {name}, mend what names that path.", path)
     renaming = renaming_of(move.file)
     is_needed = bool(renaming.needs_file.search(move.symbol.signature) or renaming.autoloaded.search(path))
-    return Implication(
-        "file", f"{path} {'must' if is_needed else 'should'} become {name}.", path, move.new_path, is_needed
-    )
+    verb = "must" if is_needed else "should"
+    return Implication("file", f"{path} {verb} become {name}.", path, move.new_path, is_needed)
 
 
 def _conventions(links: Links, kindred: Kindred) -> Iterator[Implication]:
@@ -76,12 +75,10 @@ def _conventions(links: Links, kindred: Kindred) -> Iterator[Implication]:
     if symbol.kind == "field" and symbol.parent_id:
         named = [[verb, *words_of(symbol.name)] for verb in ("get", "is", "set")]
         beside = (it for it in links.index.symbols_in(symbol.file_id) if it.parent_id == symbol.parent_id)
-        if accessors := list(
-            dict.fromkeys(it.name for it in beside if it.kind == "method" and words_of(it.name) in named)
-        ):
-            yield Implication(
-                "convention", f"Its accessors keep their names unless you rename each: {', '.join(accessors)}."
-            )
+        accessors = dict.fromkeys(it.name for it in beside if it.kind == "method" and words_of(it.name) in named)
+        if accessors:
+            message = f"Its accessors keep their names unless you rename each: {', '.join(accessors)}."
+            yield Implication("convention", message)
 
 
 def _is_stored(links: Links, symbol: SymbolRow) -> bool:
