@@ -307,6 +307,10 @@ class Rules:
         """What the walker passes to `attach` for this type."""
         return owner.name
 
+    def attached_under(self, r: Evaluator, key: str) -> Sequence[Decl]:
+        """What may be attached to the types that have this key."""
+        return r.listed("attached", key, self.family)
+
     def attribute(self, r: Evaluator, hit: Namesakes, value: Value) -> Value:
         """What reading a field gives, if that differs from what it holds."""
         return value

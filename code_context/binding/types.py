@@ -3,7 +3,7 @@
 from typing import NamedTuple, TypeVar
 
 from code_context.binding import values as v
-from code_context.binding.interface import Evaluator
+from code_context.binding.interface import Evaluator, Rules
 from code_context.binding.units import Decl, Unit
 from code_context.binding.values import UNKNOWN, Given, Value
 from code_context.facts import expressions as e
@@ -89,12 +89,12 @@ def attachments(r: Evaluator, unit: Unit, owner: Decl | str) -> list[Decl]:
         return []
     with r.within(unit.id if isinstance(owner, str) else owner.file_id):
         step = key, rules.family, r.viewpoint, "attached"
-        return r.once(step, Attached(), _attached, r, key, rules.family).get(owner, [])
+        return r.once(step, Attached(), _attached, r, key, rules).get(owner, [])
 
 
-def _attached(r: Evaluator, key: str, family: str) -> Attached:
+def _attached(r: Evaluator, key: str, rules: Rules) -> Attached:
     found = Attached()
-    for each in r.listed("attached", key, family):
+    for each in rules.attached_under(r, key):
         for owner in dict.fromkeys(owners_of(r, each)):
             found.setdefault(owner, []).append(each)
     return found

@@ -16,6 +16,7 @@ Flag = Literal[
     "local",  # Inside a function, so no member of anything.
     "unscoped",  # A member of its file, but not in scope there, like `exports.f`.
     "variadic",
+    "async",  # Only where that tells overloads apart.
     "receiver",  # Its first parameter takes the receiver.
     "typed",  # Its value comes from an annotation, which assignments do not change.
     "extended",  # A variable that has functions attached to it.

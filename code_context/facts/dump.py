@@ -11,7 +11,7 @@ from code_context.facts.listings import KEY_MARK
 from code_context.facts.packed import ExpressionTable, Facts, decode_positions, decode_uses
 
 _DEEPEST = 12
-_POSITIONS = ("position", "scope", "listed")  # The integers in an expression that are no expressions.
+_POSITIONS = ("position", "scope", "listed", "is_awaited")  # The integers in an expression that are no expressions.
 
 
 def dump(packed_facts: bytes, listed: Mapping[str, bytes]) -> str:

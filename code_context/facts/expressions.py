@@ -332,6 +332,7 @@ class WithLabels(_Row, frozen=True):
     callee: Expr
     labels: tuple[str, ...]
     listed: int  # How many of them stand in brackets. The rest are closures that follow the call.
+    is_awaited: bool = False
 
 
 Expression = (

@@ -12,6 +12,7 @@ Register = Literal[
     "module",  # By a module's name: nothing, but the file declares that module.
     "using",  # By dotted name, which may end in "*": the imports that a namespace passes on to other files.
     "attached",  # By a type's name: what adds members or bases to it from outside.
+    "aliasing",  # By a type's name: the aliases that stand for it.
     "adopting",  # By an interface's name: the blocks that make a type implement it from outside.
     "importing",  # By a module's name: nothing, but the file imports it.
     "extension",  # By name: extension functions and properties.

@@ -296,7 +296,9 @@ def python_tags(texts: dict[str, str]) -> dict[str, list[Tag]]:
 
 
 def line_tags(text: str, pattern: str) -> list[Tag]:
-    lines = enumerate(text.split("\n"), 1)
+    """Without those in block comments and long strings."""
+    code = re.sub(r'(?s)""".*?"""|(?m:^\s*)/\*.*?\*/', lambda found: "\n" * found[0].count("\n"), text)
+    lines = enumerate(code.split("\n"), 1)
     return [Tag(found[1], number) for number, line in lines if (found := re.match(pattern, line))]
 
 

@@ -153,6 +153,13 @@ def test_extensions_of_libraries_types(check):
         extension UserDefaults { var $6token: String? { nil } }
         extension UIViewController { static var $7storyboard: String { "" } }
         enum Size { case $8large }
+        #if os(macOS)
+        typealias Picture = NSImage
+        #else
+        typealias Picture = UIImage
+        #endif
+        extension Picture { func $9scaled() {} }
+        func draw(one: Picture, other: UIImage, text: String) { one.«9|scaled»(); other.«9|scaled»(); text.scaled() }
 
         #- Use.swift
         class Screen: UIViewController { let a = Screen.«7|storyboard», b = UserDefaults.standard.«6|token» }
@@ -165,6 +172,21 @@ def test_extensions_of_libraries_types(check):
                 Row().«2|card»().background(«5|Color»(hex: 1)).background(Color(white: 1))
             }
             func other(url: URL) { url.trimmed; url.path.‹trimmed›; unknown(.‹4,8|large›) }
+        }
+    """)
+
+
+def test_await_and_constraints_choose_between_twins(check):
+    check("""
+        #- Use.swift
+        struct Post {}
+        struct Tag {}
+        extension Array where Element == Post { func $0ids() {} }
+        extension Array where Element == Tag { func ids() {} }
+        func $1load(_ work: () -> Void) async {}
+        func $2load(_ work: () -> Void) {}
+        func use(posts: [Post], tags: [Tag]) async {
+            await «1|load» { «2|load» { posts.«ids»(); tags.ids() } }
         }
     """)
 
@@ -245,6 +267,12 @@ def test_syntax_that_the_grammar_lacks_loses_nothing(root, check):
         }
         func use(store: Store) async {
             #warning("soon")
+            nonisolated(unsafe) let done: (_: Store) -> Void = { $0.«isEmpty» }
+            switch store {
+            default:
+                let a = 1
+                @MainActor func later() { store.«isEmpty» }
+            }
             if await store.«isEmpty» {
                 finish(.success(()), \\.[0])
                 store.«1|send» { store }

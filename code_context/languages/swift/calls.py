@@ -15,7 +15,6 @@ _COMPARING = (b"XCTAssertEqual", b"XCTAssertNotEqual", b"expectNoDifference")
 _UNWRAPPING = (b"XCTUnwrap", b"require")
 _DECODING = (b"decode", b"decodeIfPresent")
 _KEYING = (b"container", b"nestedContainer")
-_CALLBACK_STARTS = b"{\\"
 
 
 class Argument(NamedTuple):
@@ -51,7 +50,7 @@ class SwiftCalls(SwiftClosures):
         use = self.use_of(callee)
         labels = tuple(self.spelling(self.word(each.label)) if each.label else "_" for each in arguments)
         listed = len([each for each in arguments if not each.is_trailing])
-        labelled = callee and self.expression(e.WithLabels(callee, labels, listed))
+        labelled = callee and self.expression(e.WithLabels(callee, labels, listed, self.awaits))
         # Only the initializer that a struct is given by default sets properties by their names.
         may_set_properties = name[:1].isupper() or name == b"init"
         values: list[Expr] = []
@@ -62,7 +61,7 @@ class SwiftCalls(SwiftClosures):
                 values.append(self.visit(given))
                 continue
             expected = self.expected_by(labelled, position, earlier=values)
-            if self.source[given.start_byte] in _CALLBACK_STARTS:
+            if self.source.startswith((b"{", b"\\"), given.start_byte):
                 expected = self.callback_of(name, receiver, labels, values, given, expected)
             elif name in _COMPARING and position == 1:
                 expected = values[0]
@@ -77,7 +76,7 @@ class SwiftCalls(SwiftClosures):
     def needs_context(self, node: Node) -> bool:
         """Most arguments start with a name, which has its type whatever is expected."""
         is_choice = node.type in ("ternary_expression", "nil_coalescing_expression")
-        return is_choice or self.source[node.start_byte] in b".{\\[("
+        return is_choice or self.source.startswith((b".", b"{", b"\\", b"[", b"("), node.start_byte)
 
     def _label(self, label: Node, labelled: Expr | None) -> None:
         if labelled is None:

@@ -1,5 +1,6 @@
 """Swift's closures and key paths, and what the common functions of its libraries pass to them."""
 
+import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -9,6 +10,7 @@ from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.languages.swift.names import SwiftNames
 from code_context.parsing.walker import child_of_type, parts
 
+_AWAIT = re.compile(rb"await\b|async let\b")
 _COMPARING = (b"sorted", b"sort", b"min", b"max")
 _VISITING = (b"map", b"compactMap", b"flatMap", b"forEach", b"filter", b"first", b"contains", b"allSatisfy")
 _LISTING = (b"ForEach", b"List", b"Table", b"Chart")
@@ -25,17 +27,25 @@ _KEY_PATH_ROOTS = {
 
 class SwiftClosures(SwiftNames):
     result = UNKNOWN  # What the function or closure being walked must return.
+    awaits = False  # Whether the statement being walked does, outside its blocks.
 
     def body(self, statements: Node | None, expected: Expr = UNKNOWN) -> Expr:
         """Visit a block. It has a value only if it is one expression."""
-        mark, value = len(self.undo), UNKNOWN
+        mark, value, outer = len(self.undo), UNKNOWN, self.awaits
         inner = parts(statements)
         is_single = len(inner) == 1
         for each in inner:
             if each.type != "directive":
+                self.awaits = self._awaits(each)
                 value = self.statement(each, expected if is_single else UNKNOWN, UNKNOWN if is_single else value)
+        self.awaits = outer
         self.unbind(mark)
         return value if is_single else UNKNOWN
+
+    def _awaits(self, statement: Node) -> bool:
+        line_start = statement.start_byte - min(statement.start_point[1], len(b"await "))  # A repair may hide the word.
+        block = self.source.find(b"{", statement.start_byte, statement.end_byte)
+        return _AWAIT.search(self.source, line_start, statement.end_byte if block < 0 else block) is not None
 
     def statement(self, node: Node, expected: Expr, previous: Expr) -> Expr:
         """`previous` is the value of the statement before."""

@@ -104,7 +104,7 @@ class SwiftExpressions(SwiftCalls):
         signs: list[bytes] = []
         values: list[Expr] = []
         for operand in operands:
-            sign = self.text(operand.operator).strip() if operand.operator else b""
+            sign = self._sign_before(operand) if values else b""
             if sign == b">" and b"<" in signs and operand.operator and self._closes_arguments(operand.operator):
                 opening = len(signs) - signs[::-1].index(b"<") - 1
                 generic = self.applied(values[opening - 1], values[opening:])

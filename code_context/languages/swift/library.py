@@ -30,7 +30,9 @@ _ORDERED = f"RangeReplaceableCollection BidirectionalCollection {_COLLECTION}"
 NUMBERS = words(_NUMBERS)
 # No type derives from these.
 CONCRETE = NUMBERS | words("String Bool Character Array Dictionary Set URL URLRequest Data Date UUID Result Range")
-FINAL = CONCRETE | words("Color Font Image Text EnvironmentValues")
+FINAL = CONCRETE | words("CGPoint CGRect CGSize Color Font Image Text EnvironmentValues")
+# These derive from nothing but `NSObject`.
+ROOT_CLASSES = words("Bundle DispatchQueue FileManager NotificationCenter OperationQueue URLSession UserDefaults")
 # A literal of the key's type can also be one of these.
 LITERAL_TYPES = {"Int": NUMBERS, "Double": NUMBERS, "String": words("Character"), "Array": words("Set")}
 
@@ -86,6 +88,10 @@ _SUPERTYPES = {
     "UIControl UIView UIResponder NSObject": _CONTROLS,
     "UIView UIResponder NSObject": _UI_VIEWS,
     "UIViewController UIResponder NSObject": _CONTROLLERS,
+    "NSObject": " ".join(ROOT_CLASSES),
+    "NSControl NSView NSResponder NSObject": "NSButton NSTextField NSImageView NSTableView",
+    "NSTableView NSControl NSView NSResponder NSObject": "NSOutlineView",
+    "NSResponder NSObject": "NSView NSViewController NSWindow NSWindowController",
     "UIResponder NSObject": "UIView UIViewController UIApplication",
 }
 _FILTERS = "filter sorted drop prefix"

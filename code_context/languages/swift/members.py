@@ -1,5 +1,6 @@
 """The members of a library's types, to which any Swift file may add."""
 
+import re
 from collections.abc import Sequence
 
 from code_context.binding import bindings as b
@@ -7,11 +8,12 @@ from code_context.binding import containers, members, types
 from code_context.binding import values as v
 from code_context.binding.bindings import ANY_MEMBER, UNBOUND, Binding
 from code_context.binding.interface import Evaluator
+from code_context.binding.library import words
 from code_context.binding.units import Decl, Unit
 from code_context.binding.values import UNKNOWN, Value
 from code_context.facts.expressions import Space
 from code_context.facts.kinds import FUNCTION_KINDS, TYPE_KINDS
-from code_context.languages.swift.library import CONCRETE, FINAL, STANDARD, STANDARD_NAMES
+from code_context.languages.swift.library import CONCRETE, FINAL, ROOT_CLASSES, STANDARD, STANDARD_NAMES
 from code_context.languages.swift.modules import Sight, nearest_in_sight
 
 Foreign = v.LibraryName | v.LibraryObject
@@ -20,6 +22,10 @@ _CODING_KEYS = "CodingKeys"
 # The static properties of these names, and of these types, hold an instance of their own type.
 _SHARED = ("shared", "default", "standard", "main", "current", "general")
 _PALETTES = ("Color", "Font", "UIColor", "NSColor")
+# Swift's own structs neither derive from these nor conform to them.
+_OBJECTIVE_C_NAME = re.compile(r"[A-Z]{3}[a-z](?!\w*(?:able|ible|Protocol)$)")
+# Views and their controllers inherit these, which hold nothing of ours.
+_INHERITED = words("bounds frame layer navigationItem navigationController tabBarItem traitCollection view window")
 _PAIR_PARTS = {"key": 0, "offset": 0, "value": 1, "element": 1}
 _RESULT_CASES = {"success": 0, "failure": 1}
 
@@ -41,6 +47,7 @@ def added(r: Evaluator, unit: Unit, receiver: Foreign, name: str, space: Space, 
     for each in (type_name, *STANDARD.ancestors(type_name)):
         blocks = types.attachments(r, unit, each)
         inside = [it for block in blocks for it in r.unit(block.file_id).children(block, name)]
+        inside = [it for it in inside if _admits(r, r.parent(it), receiver)] or inside
         fitting = [it for it in inside if (is_bare or _suits(it, receiver)) and _can_stand(it, space)]
         found.append(Binding(b.grouped(usable(r, unit, fitting, space), receiver, receiver)))
         for protocol in (it for block in blocks if block.bases for it in types.written_bases(r, block)):
@@ -54,6 +61,18 @@ def added(r: Evaluator, unit: Unit, receiver: Foreign, name: str, space: Space, 
     # Without a call, `items.first` is more likely the library's property than our `first(_:)`.
     is_method = hits[0].declarations[0].kind in FUNCTION_KINDS and bool(hits[0].declarations[0].parameters)
     return Binding(values=(UNKNOWN,), doubtful=hits) if is_method else Binding(hits[:1])
+
+
+def _admits(r: Evaluator, block: Decl, receiver: Foreign) -> bool:
+    """False if the extension is for collections of one type of ours, and the receiver holds another."""
+    wanted = v.argument(r.evaluate_at(block, block.owner), 0)
+    held = v.argument(receiver, 0)
+    if not isinstance(wanted, v.INSTANCES) or not isinstance(held, v.INSTANCES) or v.is_type_parameter(held):
+        return True
+    bounds = [wanted.declaration]
+    if v.is_type_parameter(wanted):
+        bounds = types.declarations_in(types.direct_bases(r, wanted.declaration))
+    return all(types.is_subtype(r, held.declaration, each) for each in bounds)
 
 
 def _suits(member: Decl, receiver: Foreign) -> bool:
@@ -95,7 +114,7 @@ def of_library(r: Evaluator, unit: Unit, receiver: Foreign, name: str, space: Sp
     is_type = isinstance(receiver, v.LibraryName) and receiver.name[:1].isupper()
     if isinstance(receiver, v.LibraryName) and not is_type:
         # A property, whose type we do not know. One that is named bare may be inherited from a generic class.
-        if receiver.source is UNKNOWN or not STANDARD.keeps_out(receiver):
+        if (receiver.source is UNKNOWN and receiver.name not in _INHERITED) or not STANDARD.keeps_out(receiver):
             return ANY_MEMBER
     elif receiver.name in STANDARD.any_types:
         return ANY_MEMBER
@@ -111,16 +130,22 @@ def of_library(r: Evaluator, unit: Unit, receiver: Foreign, name: str, space: Sp
 
 
 def may_extend(r: Evaluator, receiver: Value, member: Decl) -> bool:
-    """False if the member is added to a library's type from which nothing derives, and the receiver is another."""
+    """False if the member is added to a library's type that the receiver certainly does not have."""
     block = r.parent(member)
     owners = types.owners_of(r, block) if block.kind == "extension" else []
-    final = next((each for each in owners if isinstance(each, str) and each in FINAL), None)
-    if final is None:
-        return True
-    if isinstance(receiver, v.OfType):
-        return receiver.declaration.kind in ("interface", "type_parameter", "type")
+    foreign = [each for each in owners if isinstance(each, str)]
+    return not foreign or any(_may_be_of(receiver, each) for each in foreign)
+
+
+def _may_be_of(receiver: Value, owner: str) -> bool:
     name = STANDARD.plain(receiver.name) if isinstance(receiver, v.LibraryName | v.LibraryObject) else ""
-    return name not in STANDARD_NAMES or name in STANDARD.any_types or name in (final, *STANDARD.ancestors(final))
+    if name in (owner, *STANDARD.ancestors(owner)) or owner in STANDARD.ancestors(name):
+        return True
+    if owner in FINAL:
+        if isinstance(receiver, v.OfType):
+            return receiver.declaration.kind in ("interface", "type_parameter", "type")
+        return name not in STANDARD_NAMES or name in STANDARD.any_types
+    return not (_OBJECTIVE_C_NAME.match(owner) and (name in FINAL or name in ROOT_CLASSES))
 
 
 def _known(r: Evaluator, unit: Unit, receiver: Foreign, name: str, space: Space) -> Binding | None:

@@ -11,7 +11,7 @@ from code_context.parsing.locals import Local
 from code_context.parsing.outline import Outline
 from code_context.parsing.walker import Walker, child_of_type, parts
 
-_BACKTICK, _DOLLAR, _UNDERSCORE = b"`$_"
+_DOLLAR, _UNDERSCORE = b"$_"
 
 
 class SwiftNames(Walker):
@@ -41,7 +41,7 @@ class SwiftNames(Walker):
 
     def note_local(self, node: Node) -> bytes:
         name, start = self.word(node), node.start_byte
-        if self.source[start] in (_BACKTICK, _DOLLAR):
+        if self.source.startswith((b"`", b"$"), start):
             name, start = name.removeprefix(b"$"), start + 1
         self.local_offsets[name].append(start)
         return name

@@ -50,6 +50,8 @@ def choose(r: Evaluator, unit: Unit, named: Binding, call: e.WithLabels, argumen
     fitting = candidates(r, named, call)
     if not fitting:
         return _without_function(r, named, call)
+    if len(fitting) > 1:
+        fitting = [each for each in fitting if not _yields_to_twin(each, fitting, call.is_awaited)]
     fitting = _by_types(r, unit, not_overridden(r, fitting), arguments)
     if not fitting:
         return Binding(values=(UNKNOWN,))
@@ -57,6 +59,14 @@ def choose(r: Evaluator, unit: Unit, named: Binding, call: e.WithLabels, argumen
     if _are_one(r, fitting):
         return named._replace(hits=hits)
     return named._replace(hits=(), doubtful=(*hits, *named.doubtful))
+
+
+def _yields_to_twin(candidate: Candidate, others: list[Candidate], is_awaited: bool) -> bool:
+    """Of two that differ in being `async`, `await` tells which is meant."""
+    own = candidate.declaration
+    twins = (it.declaration for it in others if it.hit.holder == candidate.hit.holder)
+    is_unwanted = ("async" in own.flags) != is_awaited
+    return is_unwanted and any(it.labels == own.labels and ("async" in it.flags) == is_awaited for it in twins)
 
 
 def _without_function(r: Evaluator, named: Binding, call: e.WithLabels) -> Binding:
@@ -186,7 +196,8 @@ def _fit(r: Evaluator, unit: Unit, expected: Value, passed: Value) -> Fit:
         return Fit.UNSURE if may_conform else Fit.WRONG
     actual = STANDARD.plain(passed.name) if isinstance(passed, v.LibraryObject) else ""
     if actual and actual == wanted:
-        return Fit.UNSURE if v.argument(expected, 0) != v.argument(passed, 0) else Fit.SAME
+        held, element = v.argument(expected, 0), v.argument(passed, 0)
+        return Fit.SAME if held == element else _fit(r, unit, held, element)
     if actual not in CONCRETE:
         return Fit.UNSURE
     if is_ours and isinstance(expected, v.INSTANCES):
@@ -214,7 +225,7 @@ def _fit_in_ours(r: Evaluator, unit: Unit, expected: Decl, actual: str) -> Fit:
     if expected.kind != "interface":
         bases = types.general_lineage(r, expected).others
         may_be_literal = any(not isinstance(it, v.LibraryObject) or "Literal" in it.name for it in bases)
-        return Fit.UNSURE if may_be_literal or actual == "Array" else Fit.WRONG
+        return Fit.UNSURE if may_be_literal or (actual == "Array" and expected.kind == "struct") else Fit.WRONG
     adopted = [it for block in types.attachments(r, unit, actual) for it in types.written_bases(r, block)]
     return (
         Fit.CONFORMS if any(types.is_subtype(r, it, expected) for it in types.declarations_in(adopted)) else Fit.WRONG

@@ -8,48 +8,68 @@ from tree_sitter import Node
 from code_context.parsing.respelling import Respelling
 from code_context.parsing.zones import syntax_errors
 
-# The group of each says nothing of names, and can go. Each starts with a literal, which makes the search quick.
-_BLANKED = tuple(
-    re.compile(each, re.MULTILINE)
-    for each in (
-        rb"(#(?:warning|error)\(\"[^\n\"]*\"\))[ \t]*$",
-        rb"if (?:try )?(await) ",  # The body of `if await ready {` is taken for a closure.
-        rb"while (?:try )?(await) ",
-        rb" (sending)(?<=[:>] sending) [\w(\[]",
-        rb"(nonisolated\(nonsending\))",
-        rb"(/)(?:(?<=: /)|(?<=\(/))[A-Z]\w*(?:\.\w+)+[,)\]]",  # The prefix operator of case paths.
-    )
-)
-# In `each.name`, a variable is taken for a keyword before a leading dot; and in `_$id`, the `$` ends a name.
+# In `each.name`, a variable is taken for a keyword before a leading dot. That gives no error.
 _MISREAD = tuple(re.compile(each + rb"(?=[.?!(\[])") for each in (b"each", b"consume", b"unsafe"))
-_INNER_DOLLAR = re.compile(rb"\$(?<=\w\$)")
+
+# These say nothing of names, and can go.
+_BLANKED = re.compile(
+    rb"\#(?:warning|error)\(\"[^\n\"]*\"\)[ \t]*$"
+    rb"|(?<![.\w`])(?:await|try[?!]?)(?= +[\w(!])"  # The body of `if await ready {` is taken for a closure.
+    rb"|(?<=[:>] )sending(?= [\w(\[])"
+    rb"|\bnonisolated\((?:unsafe|nonsending)\)"
+    rb"|@available\([^()]{0,200}\)(?=\s{1,200}\#[A-Z])"
+    rb"|(?:(?<=: )|(?<=\())/(?=[A-Z][\w.]{1,200}[,)\]])",  # The prefix operator of case paths.
+    re.MULTILINE,
+)
+_AS_LETTER = re.compile(rb"(?<=\w)\$|(?<=[( ])_(?=: [\w(\[])")  # In `_$id`, and in `(_: Int) -> Void`.
+_EMPTY_TUPLE = re.compile(rb"(?<=\w\()\(\)(?=[,)])")
+_MACRO_TYPE_ARGUMENT = re.compile(rb"^[ \t]*#[A-Z]\w*(<\w+>)\(", re.MULTILINE)
 _KEY_PATH_SUBSCRIPT = re.compile(rb"\\\.(?=\[)")
-_DIRECTIVE = re.compile(rb"^[ \t]*#(if|elseif|else|endif)\b.*(?=(\s*@)?)", re.MULTILINE)
+_LINE = re.compile(rb"^([ \t]*)(\S.*)", re.MULTILINE)
+_CASE = re.compile(rb"(?:case\b.*|(?:@unknown )?default):\s*")
+_ATTRIBUTES = re.compile(rb"(?:@[A-Z]\w*(?:\([^()]*\))?\s*)+")
+_DIRECTIVE = re.compile(rb"^[ \t]*#(if|elseif|else|endif)\b.*(?=(\s{1,200}@)?)", re.MULTILINE)
 
 
 def respell(source: bytes) -> Respelling:
     respelling = Respelling(source, source)
-    for found in (it for each in _BLANKED for it in each.finditer(source)):
-        respelling.blank(*found.span(1))
-    for found in (it for each in (*_MISREAD, _INNER_DOLLAR) for it in each.finditer(source)):
-        if found[0] == b"$" or not source[found.start() - 1 : found.start()].isalnum():
+    for found in (it for each in _MISREAD for it in each.finditer(source)):
+        if not source[found.start() - 1 : found.start()].isalnum():
             respelling.overwrite(found.start(), b"x")
-    for found in _KEY_PATH_SUBSCRIPT.finditer(source):
-        respelling.insert(found.end(), b"x")
     return respelling
 
 
 def repair(root: Node, source: bytes) -> Respelling | None:
-    """What only the tree's errors tell apart from sound syntax."""
+    """One error may hide the next, so all that is known to cause one is respelt."""
     if not root.has_error:
         return None
     respelling, errors = respell(source), syntax_errors(root)
-    before = respelling.text()
-    for each in errors:
-        if source[each.start_byte - 1 : each.start_byte + 1] == b"()" and each.start_byte == each.end_byte:
-            respelling.overwrite(each.start_byte - 1, b"00")  # The empty tuple.
+    for found in _BLANKED.finditer(source):
+        respelling.blank(*found.span())
+    for found in _AS_LETTER.finditer(source):
+        respelling.overwrite(found.start(), b"x")
+    for found in _MACRO_TYPE_ARGUMENT.finditer(source):
+        respelling.erase(found.start(1), found[1])
+    for found in _KEY_PATH_SUBSCRIPT.finditer(source):
+        respelling.insert(found.end(), b"x")
+    _erase_attributes_in_cases(respelling)
+    missing = (it.start_byte - 1 for it in errors if it.start_byte == it.end_byte)
+    for offset in (*(it.start() for it in _EMPTY_TUPLE.finditer(source)), *missing):
+        if source[offset : offset + 2] == b"()":
+            respelling.overwrite(offset, b"00")
     _join_branches(respelling, errors)
-    return respelling if respelling.text() != before else None
+    return respelling if respelling.text() != source else None
+
+
+def _erase_attributes_in_cases(respelling: Respelling) -> None:
+    """There the grammar takes one for the start of `@unknown default`. Indentation tells what stands in a case."""
+    around: list[re.Match[bytes]] = []
+    for line in _LINE.finditer(respelling.source):
+        while around and len(around[-1][1]) >= len(line[1]):
+            around.pop()
+        if around and (attributes := _ATTRIBUTES.match(line[2])) and _CASE.fullmatch(around[-1][2]):
+            respelling.erase(line.start(2), attributes[0])
+        around.append(line)
 
 
 def _join_branches(respelling: Respelling, errors: list[Node]) -> None:

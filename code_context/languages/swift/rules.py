@@ -72,6 +72,11 @@ class SwiftRules(Rules):
 
     # Members
 
+    def attached_under(self, r: Evaluator, key: str) -> Sequence[Decl]:
+        """An extension may name its type by an alias, as code for two platforms does."""
+        names = dict.fromkeys([key, *(each.name for each in r.listed("aliasing", key, self.family))])
+        return [each for name in names for each in r.listed("attached", name, self.family)]
+
     def usable(self, r: Evaluator, unit: Unit, found: Sequence[Decl], space: Space) -> Sequence[Decl]:
         return members.usable(r, unit, found, space)
 

@@ -163,6 +163,8 @@ class SwiftWalker(SwiftStatements):
         self._modifiers(node, [declaration])
         self.generics(node, position)
         declaration.value = self.visit(parts(node)[-1]) if child_of_type(node, "=") else UNKNOWN
+        if aliased := self.head_name(declaration.value):
+            self.register("aliasing", aliased, position)
         self.leave(saved)
         return UNKNOWN
 
@@ -228,6 +230,8 @@ class SwiftWalker(SwiftStatements):
         outer = self.is_static, self.result
         self._modifiers(node, [declaration])
         self.is_static |= "static" in declaration.flags
+        if child_of_type(node, "async"):
+            declaration.flag("async")
         frame = self.begin_function(node, position)
         self.generics(node, position)
         tokens, body = tokens_of(node), None
