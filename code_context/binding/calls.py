@@ -16,7 +16,8 @@ _MOST_SIGNATURES = 4
 
 
 def callee(r: Evaluator, unit: Unit, binding: Binding, arguments: Arguments) -> Binding:
-    return overloads.choose(r, unit, binding, arguments) if r.rules(unit).overloads else binding
+    rules = r.rules(unit)  # Where labels choose, the language's rules have done that already.
+    return overloads.choose(r, unit, binding, arguments) if rules.overloads and not rules.has_labels else binding
 
 
 def constructors(r: Evaluator, unit: Unit, expression: Expr) -> Binding:

@@ -42,15 +42,8 @@ def signature(r: Evaluator, function: Decl) -> tuple[object, ...]:
 def _signature(r: Evaluator, function: Decl) -> tuple[object, ...]:
     erased = [_erased(r.evaluate_at(function, each)) for each in function.parameters]
     if r.rules(function).has_labels:
-        # Each function type is a declaration of its own, so only its shape can be compared.
-        shapes = [_shape(it) for it in erased]
-        erased = [*shapes, *function.labels, "async" in function.flags]
+        erased += [*function.labels, "async" in function.flags]
     return *erased, "variadic" in function.flags
-
-
-def _shape(erased: object) -> object:
-    is_function = isinstance(erased, tuple) and isinstance(erased[0], Decl)
-    return len(erased[0].parameters) if isinstance(erased, tuple) and is_function else erased
 
 
 def _erased(value: Value) -> object:

@@ -39,7 +39,7 @@ Captures = dict[str, list[Node]]
 
 _PARTS = frozenset({"name", "declarator", "owner"})
 _AS_MEMBERS: dict[Kind, Kind] = {"function": "method", "prototype": "method", "variable": "field"}
-_BODIES = frozenset({"function_body", "class_body", "enum_class_body", "accessor_list", "block"})
+_BODIES = frozenset({"function_body", "class_body", "enum_class_body", "accessor_list", "computed_property", "block"})
 _DECORATOR_NAME = re.compile(r"[\w.:\\]+")
 _GENERICS = re.compile(r"<.*>|\[.*\]|^[&*]\s*(?:'\w+ )?(?:mut |const )?|^dyn ", re.DOTALL)
 _LINE_END = re.compile(rb"\n|.[ \t]*(?:\n|//)")

@@ -285,7 +285,7 @@ def test_syntax_that_the_grammar_lacks_loses_nothing(root, check):
 def test_an_overview_has_the_starts_and_an_impact_has_the_tests(engine, root):
     project = engine.add(root, f"""{PACKAGE}
         #- Sources/Shop/App.swift
-        import Models
+        import Models; import Kit; import Vapor
         @main struct ShopApp: App {{ let due = total() }}
         #- Sources/Models/Total.swift
         public func total() -> Int {{ 1 }}
@@ -297,6 +297,7 @@ def test_an_overview_has_the_starts_and_an_impact_has_the_tests(engine, root):
     """)  # fmt: skip
     overview = engine.get_overview(project).render()
     assert "Sources/Shop/App.swift:2" in overview and "SwiftPM" in overview
+    assert "libraries: Vapor\n" in engine.get_dependencies(project, "Sources").render()
     impact = engine.analyze_impact(project, "total").render().partition("tests")[2]
     assert "testAdds" in impact and "addsUp" in impact
     assert [it.qualified_name for it in engine.find_dead_code(project).candidates] == ["forgotten"]

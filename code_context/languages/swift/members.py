@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from code_context.binding import bindings as b
 from code_context.binding import containers, members, types
 from code_context.binding import values as v
-from code_context.binding.bindings import ANY_MEMBER, UNBOUND, Binding
+from code_context.binding.bindings import ANY_MEMBER, UNBOUND, Binding, Namesakes
 from code_context.binding.interface import Evaluator
 from code_context.binding.library import words
 from code_context.binding.units import Decl, Unit
@@ -43,17 +45,17 @@ def usable(r: Evaluator, unit: Unit, found: Sequence[Decl], space: Space) -> Seq
 
 def added(r: Evaluator, unit: Unit, receiver: Foreign, name: str, space: Space, is_bare: bool = False) -> Binding:
     """What the project's extensions add to the receiver's type, to its known ancestors, or through a protocol."""
-    type_name, found = STANDARD.plain(receiver.name), list[Binding]()
+    type_name, own, adopted = STANDARD.plain(receiver.name), list[Namesakes](), list[Namesakes]()
     for each in (type_name, *STANDARD.ancestors(type_name)):
         blocks = types.attachments(r, unit, each)
         inside = [it for block in blocks for it in r.unit(block.file_id).children(block, name)]
         inside = [it for it in inside if _admits(r, r.parent(it), receiver)] or inside
         fitting = [it for it in inside if (is_bare or _suits(it, receiver)) and _can_stand(it, space)]
-        found.append(Binding(b.grouped(usable(r, unit, fitting, space), receiver, receiver)))
+        own += b.grouped(usable(r, unit, fitting, space), structs.replace(receiver, name=each), receiver)
         for protocol in (it for block in blocks if block.bases for it in types.written_bases(r, block)):
             if isinstance(protocol, v.InstanceValue):
-                found.append(Binding(r.declared(unit, protocol, name, space).hits))
-    hits = tuple(hit for each in found for hit in each.hits)
+                adopted += (hit._replace(receiver=receiver) for hit in r.declared(unit, protocol, name, space).hits)
+    hits = tuple(dict.fromkeys([*own, *adopted]))
     if not hits:
         return UNBOUND
     if space == Space.CALLED:

@@ -38,14 +38,16 @@ def target_folders(package: SwiftPackage, folder: str) -> dict[str, str]:
 class Modules:
     def __init__(self, sources: Sources, _earlier: object = None) -> None:
         self._by_folder: dict[str, str] = {}
+        self.manifests: dict[str, int] = {}  # The file that declares each module.
         for path, file in sources.paths.items():
             folder, name = posixpath.split(path)
             if name == MANIFEST:
                 try:
-                    self._by_folder |= target_folders(read_package(sources.text(file.id)), folder)
+                    targets = target_folders(read_package(sources.text(file.id)), folder)
                 except ValueError:
                     continue
-        self.names = frozenset(self._by_folder.values())
+                self._by_folder |= targets
+                self.manifests |= dict.fromkeys(targets.values(), file.id)
         self._homes: dict[str, str | None] = {}
 
     def home(self, folder: str) -> str | None:

@@ -35,7 +35,7 @@ class SwiftRules(Rules):
 
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
         name = imported.specifier
-        is_ours = name in modules.modules_of(r, unit).names or name in r.sources.cached(modules.folder_names)
+        is_ours = name in modules.modules_of(r, unit).manifests or name in r.sources.cached(modules.folder_names)
         return v.FolderValue(name) if is_ours else v.library_module(name, ".")
 
     def submodule(self, r: Evaluator, module: v.ModuleValue | v.FolderValue, name: str) -> Binding:
@@ -56,19 +56,21 @@ class SwiftRules(Rules):
         return [], [each for each in found if each.name not in self.builtins]
 
     def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
-        if name == "Swift" or name in modules.imports_of(r, unit) or name in modules.modules_of(r, unit).names:
+        if name == "Swift" or name in modules.imports_of(r, unit) or name in modules.modules_of(r, unit).manifests:
             return b.to_value(self.module(r, unit, e.Imported(name)))
         # It may be inherited from a library's type, to whose ancestors an extension of ours has added it.
         return Binding(values=(v.LibraryName(name),), open=b.CLOSED if name[:1].isupper() else b.EXTENSIONS)
 
     def imported_files(self, r: Evaluator, unit: Unit, expression: Expr) -> list[int]:
-        """Those of the module's files that declare something which the importing file names."""
+        """The module's files that declare what the importing file names, or else the manifest that declares it."""
         module = unit.specifier(expression)
         if not isinstance(r.evaluate(unit, expression), v.FolderValue):
             return []
         names = r.once((unit, "names"), set[str](), _bare_names, unit)
         files = {file_id for name in names for file_id in r.files_listing("published", name, self.family)}
-        return [each for each in files if modules.is_in_module(r, r.unit(each), module)]
+        named = [each for each in files if modules.is_in_module(r, r.unit(each), module)]
+        # An import that leads nowhere would be taken for a library's.
+        return named or [modules.modules_of(r, unit).manifests.get(module, unit.id)]
 
     # Members
 
