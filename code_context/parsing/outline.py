@@ -62,7 +62,6 @@ class Definition:
     prefix: str = ""  # What its children's qualified names start with.
     is_local: bool = False  # Inside a function or an anonymous type, where no other file can name it.
     has_body: bool = False
-    doc_node: Node | None = None  # Its documentation, if a query captured that.
     decorators: list[str] = field(default_factory=list)
     head: Node | None = None  # Its first node, where a grammar sets a signature or a type beside `node`, not in it.
 
@@ -93,6 +92,7 @@ class OutlineReader:
         self.decorators: list[Node] = []
         self.quoted: list[Node] = []
         self.markup: list[Node] = []
+        self.inner_docs: list[Node] = []
         self.candidates = self._match()
         self.comment_starts = [node.start_byte for node in self.comments]
         self._comment_set = set(self.comments)
@@ -179,6 +179,8 @@ class OutlineReader:
                 self.comments.append(node)
             elif label == "markup":
                 self.markup.append(node)
+            elif label == "doc":
+                self.inner_docs.append(node)
             elif label == "decorator":
                 self.decorators.append(node)
             elif label in ("closure", "anonymous"):

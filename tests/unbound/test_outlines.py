@@ -76,3 +76,15 @@ def test_an_open_bracket_is_reported():
 )
 def test_the_text_settles_a_shared_suffix(name, text, language):
     assert language_of(name, text) == language
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.tf", 'variable "region" {\n  type = string\n  description = "Where it runs."\n}\n'),
+        ("a.ex", 'defmodule Region do\n  @moduledoc """\n  Where it runs.\n  """\n  def one, do: 1\nend\n'),
+    ],
+)
+def test_a_doc_may_stand_inside_its_definition(name, text):
+    first, *others = parse_file(name, text).symbols
+    assert first.doc == "Where it runs." and not any(it.doc for it in others)

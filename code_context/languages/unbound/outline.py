@@ -1,10 +1,11 @@
 """Read definitions with a query alone. It may use these besides the captures of `parsing/outline.py`:
 
-@_doc                  the definition's documentation, where that stands inside it
+@doc                   documentation that stands inside a definition
 (#set! owner "var")    the qualifier that code writes before the name
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from typing import ClassVar
 
@@ -24,15 +25,16 @@ class QueryOutline(OutlineReader):
 
     def read(self, added: Iterable[Definition] = (), is_library: bool = False) -> Outline:
         outline = super().read(added, is_library)
-        for position, definition in enumerate(outline.definitions):
-            if definition.doc_node:
-                doc = first_paragraph(self.comment_text(definition.doc_node))
-                outline.symbols[position] = structs.replace(outline.symbols[position], doc=doc)
+        starts = [each.node.start_byte for each in outline.definitions]
+        for node in self.inner_docs:
+            position = bisect_right(starts, node.start_byte) - 1
+            if position >= 0 and node.end_byte <= outline.definitions[position].node.end_byte:
+                symbol, doc = outline.symbols[position], first_paragraph(self.comment_text(node))
+                outline.symbols[position] = structs.replace(symbol, doc=symbol.doc or doc)
         return outline
 
     def define(self, node: Node, kind: Kind, captures: Captures) -> Definition:
         definition = super().define(node, kind, captures)
-        definition.doc_node = captures["_doc"][0] if "_doc" in captures else None
         if kind == "field":
             definition.name = definition.name.strip(": \n")  # The token may be an atom or a keyword.
         if kind == "module" and "." in definition.name:

@@ -1,8 +1,4 @@
 ; Every definition is a call of a macro.
-(call target: (identifier) @_macro (#eq? @_macro "defmodule")
-  (arguments . (alias) @name)
-  (do_block . (unary_operator operand: (call target: (identifier) @_attribute (arguments [(string) (sigil)] @_doc))))
-  (#eq? @_attribute "moduledoc")) @module
 (call target: (identifier) @_macro (#eq? @_macro "defmodule") (arguments . (alias) @name)) @module
 (call target: (identifier) @_macro (#eq? @_macro "defprotocol") (arguments . (alias) @name)) @interface
 (call target: (identifier) @_macro (#eq? @_macro "defimpl") (arguments . (alias) @name)) @impl
@@ -39,7 +35,9 @@
   (arguments . (string) @name) (do_block)) @test
 
 (unary_operator operator: "@" operand: (call target: (identifier) @_attribute
-  (#any-of? @_attribute "doc" "typedoc" "moduledoc") (arguments [(string) (sigil)]))) @comment
+  (#eq? @_attribute "moduledoc") (arguments [(string) (sigil)] @doc)))
+(unary_operator operator: "@" operand: (call target: (identifier) @_attribute
+  (#any-of? @_attribute "doc" "typedoc") (arguments [(string) (sigil)]))) @comment
 (unary_operator operator: "@" operand: (call target: (identifier) @_attribute
   (#any-of? @_attribute "spec" "impl" "deprecated" "tag"))) @decorator
 (quoted_content) @quoted
