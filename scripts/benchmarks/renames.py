@@ -228,7 +228,7 @@ def _report(engine: Engine, languages: list[str], count: int, seed: int) -> None
         row(SUBJECTS[language].name, len(done), outcomes["refused"], outcomes["review"], *shares, returned)
         faults += [it for it in done if it.outcome == "failed" or it.came_back is False]
     for each in faults:
-        print(f"\n{each.symbol}", each.detail if each.outcome == "failed" else "did not come back", sep="\n")
+        print(f"\n{each.symbol}", each.detail[-500:] if each.outcome == "failed" else "did not come back", sep="\n")
 
 
 def _saved_otherwise(data: bytes, number: int, comment: str) -> bytes:

@@ -100,3 +100,17 @@ def test_a_string_may_be_a_member_of_a_type_whose_keys_are_a_type(engine, root):
     """)  # fmt: skip
     assert reviewed(engine.plan_rename(project, "Cart.total", "sum")) == [("possible", "b.ts:1"), ("string", "b.ts:2")]
     assert {it.kind for it in engine.plan_rename(project, "Bill.total", "sum").review} == {"string"}
+
+
+def test_a_method_may_be_found_by_the_name_of_a_class(engine, root):
+    project = engine.add(root, """
+        #- nodes.py
+        class IfElse: ...
+        #- printer.py
+        class Printer:
+            def show(self, node): getattr(self, f"show_{type(node).__name__.lower()}")(node)
+            def show_ifelse(self, node): ...
+            def hide_ifelse(self, node): ...
+    """)  # fmt: skip
+    assert reviewed(engine.plan_rename(project, "IfElse", "Branch")) == [("code", "printer.py:3")]
+    assert engine.plan_rename(project, "IfElse", "Branch", ["code"]).edits[-1].text.startswith("def show_branch(")

@@ -482,9 +482,9 @@ def test_it_says_which_other_projects_use_it(engine, root):
 
 
 def test_code_outside_an_inner_function_is_only_counted(engine, root):
-    files = {"a.py": "def outer():\n    def match(): ...\n    return match()\ndef other(it):\n    it.match()\n"}
+    files = {"a.py": "def outer():\n    def match(): ...\n    a().match()\ndef other(it):\n    it.match()\n"}
     plan = engine.plan_rename(engine.add(root, files), "match", "fits")
-    assert (plan.review, [it.lines for it in plan.elsewhere]) == ([], [1])
+    assert (plan.review, [it.lines for it in plan.elsewhere]) == ([], [2])
 
 
 def test_a_licence_is_no_code(engine, root):

@@ -10,6 +10,7 @@ from code_context.analysis.built_names import building_places
 from code_context.analysis.links import Links
 from code_context.analysis.mentions import Holder, MentionKind, holders
 from code_context.analysis.proofs import Proofs
+from code_context.analysis.renames.handlers import handlers
 from code_context.analysis.renames.kindred import Kindred, declaration_of, holder_of
 from code_context.analysis.renames.moves import Move, stem_of
 from code_context.analysis.renames.records import Doubt, NameSite, ReviewKind, TextPlace, Texts, renaming_of
@@ -49,6 +50,9 @@ class Review:
         for echo, new_echo in (self._spellings.echoes | in_paths).items():
             self._add_echo(echo, new_echo)
         self._add_built_names()
+        if self._kindred.symbol.kind == "class":
+            for handler, new_handler in handlers(self._links.index, self._spellings.old, self._spellings.new):
+                self._add_echo(handler, new_handler)
         self.account.drop(self._doubts)
         self.out_of_scope -= {*self._doubts, *self.account.elsewhere}
         files = self._links.index.files
@@ -112,6 +116,8 @@ class Review:
         """No code outside a function can name what is defined inside it."""
         if self._scope is None or holder.kind_at(offset) != "code":
             return False
+        if holder.data.endswith(b".", 0, offset) and not holder.data.endswith(b"..", 0, offset):
+            return True  # It is no member of anything.
         return holder.file.id != self._scope.file_id or not self._scope.start_line <= line <= self._scope.end_line
 
     def _may_hide_a_key(self, holder: Holder, offset: int, length: int, meaning: Meaning) -> bool:
