@@ -81,17 +81,13 @@ class Constants:
 
     def _own_value(self, file: FileRow, sketch: Sketch, name: NameTerm) -> tuple[FileRow, Sketch, Term] | None:
         index, self.lookups = self._snapshot.index, self.lookups + 1
-        for link in self._links.uses_in_file(file.id, (name.line,)):
-            if (link.name, link.certainty) == (name.text, "resolved"):
-                symbol = index.symbol(link.target_ids[0])
-                if symbol.kind not in VARIABLE_KINDS:
-                    return None
-                home = index.files[symbol.file_id]
-                home_sketch = sketch if home == file else sketch_of(self._snapshot, home)
-                on_its_line = (
-                    it for it in self._assignments(home_sketch).get(symbol.name, ()) if symbol.line in it.extent.lines
-                )
-                return next(((home, home_sketch, it.value) for it in on_its_line), None)
+        if symbol := self._links.meant_by(file.id, name.line, name.text):
+            if symbol.kind not in VARIABLE_KINDS:
+                return None
+            home = index.files[symbol.file_id]
+            home_sketch = sketch if home == file else sketch_of(self._snapshot, home)
+            assignments = self._assignments(home_sketch).get(symbol.name, ())
+            return next(((home, home_sketch, it.value) for it in assignments if symbol.line in it.extent.lines), None)
         holder = index.symbol_at(file.id, name.line)
         first_line = holder.start_line if holder else 0
         earlier = [it for it in self._assignments(sketch).get(name.text, ()) if it.extent.end <= name.start]

@@ -222,6 +222,10 @@ class Links:
     def uses_in_file(self, file_id: int, lines: Container[int] | None = None) -> list[Link]:
         return self._outgoing.in_file(file_id, lines)
 
+    def meant_by(self, file_id: int, line: int, name: str) -> SymbolRow | None:
+        symbol_id = self._outgoing.meant_by(file_id, line, name)
+        return self.index.symbol(symbol_id) if symbol_id else None
+
     def counterparts(self, symbol: SymbolRow) -> list[SymbolRow]:
         """Other declarations of the same thing: a C prototype, an overload's signature, a setter, a partial class."""
         declaration = self._declaration(symbol)

@@ -165,12 +165,20 @@ class Requests:
             if len(self._by_file) >= limits.WALKED_FILES or self.links.deadline.is_past:
                 self.unexamined.add(file.id)
                 return []
-            declared = {line for it in self.routes if it.file_id == file.id for line in it.lines[:1]}
-            requests = (it for it in self._requests_in(file, declared) if it.line not in declared)
-            self._by_file[file.id] = [call for each in requests for call in self._matched(file, each)]
+            self._by_file[file.id] = [call for each in self._requests(file) for call in self._matched(file, each)]
         return self._by_file[file.id]
 
-    def _requests_in(self, file: FileRow, declared: set[int]) -> Iterator[HttpRequest]:
+    def _requests(self, file: FileRow) -> list[HttpRequest]:
+        declared = frozenset(line for it in self.routes if it.file_id == file.id for line in it.lines[:1])
+        known, key = self._index.cached(_known_requests), (file.id, declared)
+        if key in known:
+            return known[key]
+        found = [it for it in self._requests_in(file, declared) if it.line not in declared]
+        if not self.links.deadline.is_past:
+            known[key] = found
+        return found
+
+    def _requests_in(self, file: FileRow, declared: frozenset[int]) -> Iterator[HttpRequest]:
         sketch, lines = sketch_of(self._snapshot, file), set()
         for call in sketch.calls:
             cancellation.check()
@@ -199,6 +207,11 @@ class Requests:
 
     def _matched(self, file: FileRow, request: HttpRequest) -> list[HttpCall]:
         return calls_among(self.routes, file, request)
+
+
+def _known_requests(_index: Index, _other: object) -> dict[tuple[int, frozenset[int]], list[HttpRequest]]:
+    """By a file and its routes' lines. An edit anywhere may change a constant in a URL, so none outlasts one."""
+    return {}
 
 
 def calls_among(known: list[Route], file: FileRow, request: HttpRequest) -> list[HttpCall]:

@@ -14,7 +14,12 @@ class Deadline:
 
     @property
     def is_past(self) -> bool:
-        return time.monotonic() > self._soonest and time.thread_time() > self._end
+        if (now := time.monotonic()) < self._soonest:
+            return False
+        # On a busy machine much may be left, and the clock need not be read again until that could be spent.
+        left = self._end - time.thread_time()
+        self._soonest = now + left
+        return left <= 0
 
 
 NO_DEADLINE = Deadline()

@@ -77,6 +77,15 @@ class Outgoing:
         uses = self._uses(file_id).ordered
         return self._links(file_id, (each for each in uses if lines is None or each[1].line in lines))
 
+    def meant_by(self, file_id: int, line: int, name: str) -> int | None:
+        """The symbol that a name on a line is bound to. Its neighbours are not bound, and nothing is guessed."""
+        r, uses = self._resolver(), self._uses(file_id)
+        for position in uses.on_lines(line, line):
+            spelt, use = uses.ordered[position]
+            if spelt == name and not r.deadline.is_past and (found := _bound_ids(r, r.unit(file_id), use)):
+                return found[0]
+        return None
+
     def in_definition(self, symbol: SymbolRow) -> list[Link]:
         uses, position = self._uses(symbol.file_id), symbol.id - item_id(symbol.file_id, 0)
         positions = uses.of_definition(position, symbol.start_line, symbol.end_line)
