@@ -20,7 +20,7 @@ _HERE = Path(__file__).parent
 
 SWIFT = Language(
     name="swift",
-    version=2,
+    version=3,
     file_names=(".swift",),
     interpreters=("swift",),
     claims=None,

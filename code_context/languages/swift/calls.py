@@ -1,8 +1,8 @@
 """Swift's calls: their labels, their arguments, and the closures that follow them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from code_context.facts import expressions as e
@@ -15,9 +15,10 @@ _COMPARING = (b"XCTAssertEqual", b"XCTAssertNotEqual", b"expectNoDifference")
 _UNWRAPPING = (b"XCTUnwrap", b"require")
 _DECODING = (b"decode", b"decodeIfPresent")
 _KEYING = (b"container", b"nestedContainer")
+_TELLING = frozenset({b"type", *_UNWRAPPING, *_DECODING, *_KEYING})
 
 
-class Argument(NamedTuple):
+class Argument(Struct, gc=False):
     label: Node | None
     value: Node | None  # None in a function's full name, as in `move(to:)`.
     is_trailing: bool = False
@@ -27,34 +28,44 @@ def arguments_in(suffixes: Sequence[Node]) -> list[Argument]:
     found: list[Argument] = []
     for suffix in suffixes:
         label = None
-        for each in parts(suffix):
-            if each.type == "value_arguments":
-                found += (argument for it in parts(each) for argument in _listed(it))
-            elif each.type == "simple_identifier":
+        for each in suffix.named_children:
+            kind = each.type
+            if kind == "value_arguments":
+                _add_listed(each, found)
+            elif kind == "simple_identifier":
                 label = each
-            elif each.type == "lambda_literal":
+            elif kind == "lambda_literal":
                 found.append(Argument(label, each, is_trailing=True))
     return found
 
 
-def _listed(node: Node) -> list[Argument]:
-    inner = parts(node) if node.type == "value_argument" else [node]
-    if not inner or inner[-1].type == "value_argument_label":
-        return [Argument(each, None) for each in inner]
-    return [Argument(inner[0] if inner[0].type == "value_argument_label" else None, inner[-1])]
+def _add_listed(node: Node, found: list[Argument]) -> None:
+    for each in node.named_children:
+        inner = each.named_children if each.type == "value_argument" else None
+        if not inner:
+            if each.is_error:
+                found.append(Argument(None, each))
+        elif inner[-1].type == "value_argument_label":
+            found += (Argument(label, None) for label in inner)
+        else:
+            is_labelled = len(inner) > 1 and inner[0].type == "value_argument_label"
+            found.append(Argument(inner[0] if is_labelled else None, inner[-1]))
 
 
 class SwiftCalls(SwiftClosures):
     def invoke(self, callee: Expr, arguments: Sequence[Argument], name: bytes, receiver: Expr = UNKNOWN) -> Expr:
         """Call what was just visited, which is written as `name`."""
         use = self.use_of(callee)
-        labels = tuple(self.spelling(self.word(each.label)) if each.label else "_" for each in arguments)
-        listed = len([each for each in arguments if not each.is_trailing])
+        labels = tuple([self.spelling(self.word(each.label)) if each.label else "_" for each in arguments])
+        listed = len(arguments)
+        if arguments and arguments[-1].is_trailing:
+            listed = len([each for each in arguments if not each.is_trailing])
         labelled = callee and self.expression(e.WithLabels(callee, labels, listed, self.awaits))
         # Only the initializer that a struct is given by default sets properties by their names.
         may_set_properties = name[:1].isupper() or name == b"init"
         values: list[Expr] = []
-        for position, (label, given, _) in enumerate(arguments):
+        for position, argument in enumerate(arguments):
+            label, given = argument.label, argument.value
             if label is not None:
                 self._label(label, labelled if may_set_properties else None)
             if given is None or given.type not in self.CONTEXTUAL or not self.needs_context(given):
@@ -71,7 +82,9 @@ class SwiftCalls(SwiftClosures):
         if use is not None:
             use.kind, use.expression = "value" if is_only_named else "call", result
         self.last_use = use
-        return self.literal("lambda") if is_only_named else self._known_result(name, labels, values) or result
+        if is_only_named:
+            return self.literal("lambda")
+        return (self._known_result(name, labels, values) if name in _TELLING else UNKNOWN) or result
 
     def needs_context(self, node: Node) -> bool:
         """Most arguments start with a name, which has its type whatever is expected."""
@@ -99,10 +112,10 @@ class SwiftCalls(SwiftClosures):
 
     def subscripted(self, receiver: Expr, arguments: Sequence[Argument]) -> Expr:
         key = self.part_of(self.derived(e.ElementOf, receiver), 0)
-        for label, given, _ in arguments:
-            if label is not None:
-                self.note_local(label)
-            self.value(given, UNKNOWN if label else self.inferred(key))
+        for each in arguments:
+            if each.label is not None:
+                self.note_local(each.label)
+            self.value(each.value, UNKNOWN if each.label else self.inferred(key))
         self.last_use = None
         first = arguments[0].value if arguments else None
         return receiver if first and "range" in first.type else self.derived(e.Applied, receiver)

@@ -4,11 +4,8 @@ The grammar nests them wrongly: it reads `a + b(c).d` as `((a + b)(c)).d`, and `
 order of the parts is right all the same.
 """
 
-from dataclasses import dataclass, field
-
+from msgspec import Struct
 from tree_sitter import Node
-
-from code_context.parsing.visitor import parts
 
 _SUFFIXED = frozenset({"navigation_expression", "call_expression"})
 _TRANSPARENT = frozenset(
@@ -25,12 +22,11 @@ _OPERATORS = frozenset({"custom_operator", "as_operator"})
 CHAINED = _SUFFIXED | _TRANSPARENT | _INFIXED | {"prefix_expression", "postfix_expression"}
 
 
-@dataclass(slots=True)
-class Operand:
+class Operand(Struct, gc=False):
     head: Node
+    suffixes: list[Node]  # Members, calls and subscripts.
     operator: Node | None = None  # The one before it.
     has_leading_dot: bool = False
-    suffixes: list[Node] = field(default_factory=list)  # Members, calls and subscripts.
 
 
 def operands_of(node: Node) -> list[Operand]:
@@ -40,21 +36,31 @@ def operands_of(node: Node) -> list[Operand]:
 
 
 def _lay_out(node: Node, found: list[Operand]) -> None:
-    """Adds at least one operand."""
-    kind = node.type
-    inner = parts(node) if kind in CHAINED else None
-    if not inner or (node.has_error and any(each.is_error for each in inner)):
-        found.append(Operand(node))
-    elif kind in _SUFFIXED:
-        _lay_out(inner[0], found)
-        found[-1].suffixes += inner[1:]
-    elif kind in _INFIXED:
+    """Adds at least one operand. A comment is never a node's first or last child."""
+    kind, suffixes = node.type, list[Node]()
+    is_broken = node.has_error
+    while kind in _SUFFIXED and (not is_broken or _is_sound(node)):
+        target, suffix = node.child(0), node.child(node.child_count - 1)
+        if target is None or suffix is None:
+            break
+        suffixes.append(suffix)
+        node, kind = target, target.type
+    suffixes.reverse()
+    if kind not in CHAINED or kind in _SUFFIXED or not _is_sound(node):
+        found.append(Operand(node, suffixes))
+        return
+    first = len(found)
+    if kind in _INFIXED:
         _lay_out_infixed(node, found)
     else:
-        first = len(found)
-        _lay_out(inner[0] if kind == "postfix_expression" else inner[-1], found)
-        if kind == "prefix_expression" and node.children[0].type == ".":
-            found[first].has_leading_dot = True
+        _lay_out(node.named_children[0 if kind == "postfix_expression" else -1], found)
+    if kind == "prefix_expression" and node.children[0].type == ".":
+        found[first].has_leading_dot = True
+    found[-1].suffixes += suffixes
+
+
+def _is_sound(node: Node) -> bool:
+    return node.named_child_count > 0 and not (node.has_error and any(each.is_error for each in node.named_children))
 
 
 def _lay_out_infixed(node: Node, found: list[Operand]) -> None:

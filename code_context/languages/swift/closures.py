@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -36,11 +37,15 @@ class SwiftClosures(SwiftNames):
         is_single = len(inner) == 1
         for each in inner:
             if each.type != "directive":
-                self.awaits = self._awaits(each)
+                self.awaits = self._has_await and self._awaits(each)
                 value = self.statement(each, expected if is_single else UNKNOWN, UNKNOWN if is_single else value)
         self.awaits = outer
         self.unbind(mark)
         return value if is_single else UNKNOWN
+
+    @cached_property
+    def _has_await(self) -> bool:
+        return b"await" in self.source or b"async let" in self.source
 
     def _awaits(self, statement: Node) -> bool:
         line_start = statement.start_byte - min(statement.start_point[1], len(b"await "))  # A repair may hide the word.

@@ -49,20 +49,25 @@ class SwiftExpressions(SwiftCalls):
 
     def _operand(self, operand: Operand, expected: Expr) -> Expr:
         head = operand.head
-        if operand.has_leading_dot and head.type == "simple_identifier":
-            return self._suffixed(self.named_member(self.implied_type(expected), head), operand)
-        if head.type == "key_path_expression":
+        kind = head.type
+        if kind == "simple_identifier":
+            if operand.has_leading_dot:
+                value = self.named_member(self.implied_type(expected), head, self.word(head))
+            else:
+                value = self.on_simple_identifier(head)
+            return self._suffixed(value, operand, self.word(head)) if operand.suffixes else value
+        if kind == "key_path_expression":
             root = self.key_path_root(head, expected)
             return self.function_type([root], self._suffixed(root, operand))
         if not operand.suffixes:
             return self.value(head, expected)
-        if head.type in ("array_literal", "dictionary_literal") and self._is_spelt_as_type(operand):
+        if kind in ("array_literal", "dictionary_literal") and self._is_spelt_as_type(operand):
             made, first = self.visit(head), operand.suffixes[0]
             if first.type != "call_suffix":
                 return self._suffixed(self.derived(e.TypeOf, made), operand)
             self.invoke(UNKNOWN, arguments_in([operand.suffixes.pop(0)]), b"")
             return self._suffixed(made, operand)
-        if head.type in ("array_type", "dictionary_type") and _HOLDS_VALUE.search(self.text(head)):
+        if kind in ("array_type", "dictionary_type") and _HOLDS_VALUE.search(self.text(head)):
             return self._suffixed(self.typed(head), operand)  # The grammar reads `[item].first` so.
         return self._suffixed(self.visit(head), operand)
 
@@ -70,33 +75,34 @@ class SwiftExpressions(SwiftCalls):
         """As in `[Item]()` and `[Item].self`."""
         return self.source.startswith((b"(", b".self"), operand.suffixes[0].start_byte)
 
-    def _suffixed(self, value: Expr, operand: Operand) -> Expr:
+    def _suffixed(self, value: Expr, operand: Operand, name: bytes = b"") -> Expr:
+        """`value` is that of the operand's head, and `name` its name."""
         suffixes, at, receiver = operand.suffixes, 0, UNKNOWN
-        name = self.word(operand.head) if operand.head.type == "simple_identifier" else b""
         while at < len(suffixes):
             suffix, at = suffixes[at], at + 1
-            if suffix.type == "navigation_suffix":
-                member = suffix.named_children[-1] if suffix.named_child_count else suffix
+            if (kind := suffix.type) == "navigation_suffix":
+                member = suffix.child(suffix.child_count - 1) or suffix
                 name, receiver = self.word(member), value
                 value = self._member(receiver, member, name)
-            elif suffix.type != "call_suffix":
+            elif kind != "call_suffix":
                 self.visit(suffix)
             elif self.source.startswith(b"[", suffix.start_byte):
                 value, name = self.subscripted(value, arguments_in([suffix])), b""
             else:
-                whole = [suffix]
+                whole = [] if self._is_empty_list(suffix) else [suffix]
                 if at < len(suffixes) and self.source.startswith(b"{", suffixes[at].start_byte):
                     whole.append(suffixes[at])  # The grammar may take a closure for a second call.
                     at += 1
                 value, name = self.invoke(value, arguments_in(whole), name, receiver), b""
         return value
 
+    def _is_empty_list(self, suffix: Node) -> bool:
+        return suffix.end_byte - suffix.start_byte == len(b"()") and self.source.startswith(b"(", suffix.start_byte)
+
     def _member(self, receiver: Expr, node: Node, name: bytes) -> Expr:
-        if node.type == "integer_literal":
-            return self.part_of(receiver, int(name[:4])) if name.isdigit() else UNKNOWN
-        if name == b"self" or node.type != "simple_identifier":
-            return receiver
-        return self.named_member(receiver, node)
+        if node.type == "simple_identifier":
+            return receiver if name == b"self" else self.named_member(receiver, node, name)
+        return self.part_of(receiver, int(name[:4])) if name.isdigit() else UNKNOWN
 
     # Operators
 

@@ -53,7 +53,10 @@ class SwiftNames(Walker):
         return self.use_inside(node, 1, name, expression, kind)
 
     def on_simple_identifier(self, node: Node) -> Expr:
-        name = self.word(node)
+        name = self.source[node.start_byte : node.end_byte]
+        if name.isalpha() and name not in self.locals and name not in self.local_types and name != b"Self":
+            return self.use_spelt(node, name, self._bare(name))  # Most names, so it is worth a short cut.
+        name = name.strip(b"`")
         if not name or name == b"_":
             return UNKNOWN
         if name[0] == _DOLLAR:
@@ -79,11 +82,10 @@ class SwiftNames(Walker):
         # The type and its instances may each have a member of this name.
         return self.expression(e.Within(self.on_self_expression(), named)) if self.is_static else named
 
-    def named_member(self, receiver: Expr, node: Node) -> Expr:
-        name = self.word(node)
-        if name.startswith(b"$") or (name.startswith(b"_") and name[1:] in self.wrapped):
+    def named_member(self, receiver: Expr, node: Node, name: bytes) -> Expr:
+        if name.startswith((b"$", b"_")) and (name[0] == _DOLLAR or name[1:] in self.wrapped):
             return self.container(PROJECTED, self._use_word(node, name[1:], self.member_of(receiver, name[1:])))
-        return self._use_word(node, name, self.member_of(receiver, name))
+        return self._use_word(node, name, self.expression(e.Member(receiver, self.spelling(name))))
 
     def implied_type(self, expected: Expr) -> Expr:
         """What stands unwritten before a leading dot. Even where it is unknown, it is known to be a type."""
@@ -110,6 +112,8 @@ class SwiftNames(Walker):
 
     def on_user_type(self, node: Node) -> Expr:
         """Also the dotted name that a constraint starts with."""
+        if node.child_count == 1 and (only := node.child(0)):
+            return self.on_type_identifier(only)
         spelled: Expr | None = None
         for each in parts(node):
             if each.type == "type_arguments":
@@ -119,7 +123,7 @@ class SwiftNames(Walker):
             elif (name := self.word(each)) in (b"Type", b"Protocol"):
                 spelled = self.metatype(spelled)
             elif name[:1].islower():
-                spelled = self.named_member(spelled, each)
+                spelled = self.named_member(spelled, each, name)
             else:
                 spelled = self._use_word(each, name, self.member_of(spelled, name, Space.TYPE), "type")
         return spelled or UNKNOWN
@@ -176,6 +180,8 @@ class SwiftNames(Walker):
 
     def generics(self, node: Node, position: int) -> None:
         """Declare the type parameters of a declaration, with the bounds that it gives them."""
+        if not any(each.type in ("type_parameters", "type_constraints") for each in node.named_children):
+            return
         listed = parts(child_of_type(node, "type_parameters"))
         parameters = [each for each in listed if each.type == "type_parameter"]
         names = [self._parameter_name(each) for each in parameters]

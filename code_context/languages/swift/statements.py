@@ -22,11 +22,11 @@ def tokens_of(node: Node) -> list[Node]:
 def split_at_commas(tokens: Sequence[Node]) -> Iterator[Sequence[Node]]:
     depth = start = 0
     for at, token in enumerate(tokens):
-        if token.type == "(":
+        if (kind := token.type) == "(":
             depth += 1
-        elif token.type == ")":
+        elif kind == ")":
             depth -= 1
-        elif token.type == "," and not depth:
+        elif kind == "," and not depth:
             yield tokens[start:at]
             start = at + 1
     if tokens[start:]:
@@ -35,7 +35,10 @@ def split_at_commas(tokens: Sequence[Node]) -> Iterator[Sequence[Node]]:
 
 def index_of(tokens: Sequence[Node], *types: str) -> int:
     """Of the first token of one of these types, or else the number of tokens."""
-    return next((at for at, token in enumerate(tokens) if token.type in types), len(tokens))
+    for at, token in enumerate(tokens):
+        if token.type in types:
+            return at
+    return len(tokens)
 
 
 class SwiftStatements(SwiftExpressions):
@@ -43,6 +46,9 @@ class SwiftStatements(SwiftExpressions):
 
     def pattern(self, tokens: Sequence[Node], subject: Expr, binds: bool) -> None:
         """With `binds`, as after `let`, a name declares a variable. Without, it is a value to compare with."""
+        if len(tokens) == 1:
+            self._single_pattern(tokens[0], subject, binds)
+            return
         if tokens and tokens[0].type == "case":
             tokens, binds = tokens[1:], False
         if tokens and tokens[0].type == "value_binding_pattern":
@@ -50,14 +56,18 @@ class SwiftStatements(SwiftExpressions):
         if tokens and (cast := index_of(tokens, "as", "is")) < len(tokens):
             tokens, subject = tokens[:cast], self.typed(tokens[-1])
         tokens = [each for each in tokens if each.type != "?"]
-        if len(tokens) != 1:
-            self._compound_pattern(tokens, subject, binds)
-        elif tokens[0].type in _PATTERNS:
-            self.pattern(tokens_of(tokens[0]), subject, binds)
-        elif binds and tokens[0].type == "simple_identifier":
-            self.variable(tokens[0], subject)
+        if len(tokens) == 1:
+            self._single_pattern(tokens[0], subject, binds)
         else:
-            self.value(tokens[0], subject)
+            self._compound_pattern(tokens, subject, binds)
+
+    def _single_pattern(self, token: Node, subject: Expr, binds: bool) -> None:
+        if token.type in _PATTERNS:
+            self.pattern(tokens_of(token), subject, binds)
+        elif binds and token.type == "simple_identifier":
+            self.variable(token, subject)
+        else:
+            self.value(token, subject)
 
     def _compound_pattern(self, tokens: Sequence[Node], subject: Expr, binds: bool) -> None:
         """A tuple, or an enum's case with its values."""
@@ -67,7 +77,7 @@ class SwiftStatements(SwiftExpressions):
             subject = self.container("tuple", subject)
         elif head:
             holder = self.visit(head[0]) if len(head) > 1 else self.implied_type(subject)
-            subject = self.named_member(holder, head[-1])
+            subject = self.named_member(holder, head[-1], self.word(head[-1]))
         for position, item in enumerate(split_at_commas(tokens[opening + 1 : -1])):
             if len(item) > 2 and item[1].type == ":":
                 self.note_local(item[0])

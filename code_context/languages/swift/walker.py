@@ -6,7 +6,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from code_context.facts import expressions as e
-from code_context.facts.declarations import FILE, Declaration
+from code_context.facts.declarations import FILE, Declaration, Flag
 from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.languages.swift.outline import name_of, names_in
 from code_context.languages.swift.statements import SwiftStatements, index_of, split_at_commas, tokens_of
@@ -15,6 +15,9 @@ from code_context.parsing.walker import FunctionFrame, child_of_type, parts
 
 _PUBLIC = frozenset({b"public", b"open", b"package"})
 _PRIVATE = frozenset({b"private", b"fileprivate"})
+_MODIFYING = frozenset({"modifiers", "attribute", "class", "comment", "multiline_comment"})
+_IN_SIGNATURE = ("attribute", "throws_clause", "type_modifiers", "macro_definition", "ERROR")
+_NAMING_TYPES = ("type", "type_parameter")
 _STARTING = frozenset({"main", "UIApplicationMain", "NSApplicationMain"})
 # What an extension of a standard collection calls its type arguments.
 _STANDARD_PARAMETERS = {
@@ -52,25 +55,33 @@ class SwiftWalker(SwiftStatements):
     def _modifiers(self, node: Node, declarations: Sequence[Declaration]) -> Expr:
         """Flag the declarations, and give the value that a property wrapper among the attributes suggests."""
         words, suggested = set[bytes](), UNKNOWN
-        for each in (*parts(child_of_type(node, "modifiers")), *(it for it in parts(node) if it.type == "attribute")):
-            if each.type == "attribute":
-                suggested = self.visit(each) or suggested
-            else:
-                words.add(self.text(each))
-        holder = self.declarations[self.scope] if self.scope != FILE else None
-        takes_access = holder and (holder.kind in ("extension", "interface") or node.type == "enum_entry")
-        inherited = holder.flags if holder and takes_access and b"internal" not in words else ()
-        is_class_member = node.type != "class_declaration" and child_of_type(node, "class") is not None
-        for declaration in declarations:
-            if is_class_member or not words.isdisjoint((b"static", b"class")):
-                declaration.flag("static")
-            if "private" in inherited or not words.isdisjoint(_PRIVATE):
-                declaration.flag("private")
-            elif "exported" in inherited or not words.isdisjoint(_PUBLIC):
-                declaration.flag("exported")
-            if holder and holder.kind == "interface" and declaration.kind not in ("type", "type_parameter"):
-                declaration.flag("bodiless")
+        for token in node.children:
+            kind = token.type
+            if kind not in _MODIFYING or (kind == "class" and node.type == "class_declaration"):
+                break
+            for each in token.named_children if kind == "modifiers" else (token,):
+                if each.type == "attribute":
+                    suggested = self.visit(each) or suggested
+                else:
+                    words.add(self.text(each))
+        if declarations:
+            flags = self._flags(words, is_case=node.type == "enum_entry")
+            for declaration in declarations:
+                declaration.flag(*(it for it in flags if it != "bodiless" or declaration.kind not in _NAMING_TYPES))
         return suggested
+
+    def _flags(self, words: set[bytes], is_case: bool) -> list[Flag]:
+        holder = self.declarations[self.scope] if self.scope != FILE else None
+        takes_access = holder and (holder.kind in ("extension", "interface") or is_case)
+        inherited = holder.flags if holder and takes_access and b"internal" not in words else ()
+        flags: list[Flag] = ["static"] if b"static" in words or b"class" in words else []
+        if "private" in inherited or not words.isdisjoint(_PRIVATE):
+            flags.append("private")
+        elif "exported" in inherited or not words.isdisjoint(_PUBLIC):
+            flags.append("exported")
+        if holder and holder.kind == "interface":
+            flags.append("bodiless")
+        return flags
 
     # Types
 
@@ -90,6 +101,8 @@ class SwiftWalker(SwiftStatements):
         for each in parts(node):
             if each.type == "inheritance_specifier" and not child_of_type(each, "suppressed_constraint"):
                 self._conformance(position, each.named_children[-1])
+            elif each.type == "attribute" and name and each.start_byte > name.start_byte:
+                self.visit(each)
         self.scope, self.frame = position, None
         if body := node.child_by_field_name("body"):
             self.children(body)
@@ -225,23 +238,24 @@ class SwiftWalker(SwiftStatements):
     # Functions
 
     def on_function_declaration(self, node: Node) -> Expr:
-        position = self.declare(name_of(node), "function")
+        name = name_of(node)
+        position = self.declare(name, "function")
         saved, declaration = self.enter(position), self.declarations[position]
         outer = self.is_static, self.result
         self._modifiers(node, [declaration])
         self.is_static |= "static" in declaration.flags
-        if child_of_type(node, "async"):
-            declaration.flag("async")
         frame = self.begin_function(node, position)
         self.generics(node, position)
         tokens, body = tokens_of(node), None
         for at, each in enumerate(tokens):
-            if each.type == "parameter":
+            if (kind := each.type) == "parameter":
                 has_default = at + 2 < len(tokens) and tokens[at + 1].type == "="
                 self._parameter(frame, each, tokens[at + 2] if has_default else None)
-            elif each.type in ("function_body", "computed_property"):
+            elif kind == "async":
+                declaration.flag("async")
+            elif kind in ("function_body", "computed_property"):
                 body = each
-            elif each.type in ("throws_clause", "type_modifiers", "macro_definition", "ERROR"):
+            elif kind in _IN_SIGNATURE and name and each.start_byte > name.start_byte:
                 self.visit(each)
             elif each.is_named and at and tokens[at - 1].type in ("->", "type_modifiers"):
                 declaration.value = self.typed(each)
@@ -294,7 +308,7 @@ class SwiftWalker(SwiftStatements):
     def on_property_declaration(self, node: Node) -> Expr:
         tokens = tokens_of(node)
         entries = [each for each in split_at_commas(tokens[index_of(tokens, "pattern") :]) if each]
-        symbols = [self.symbol(name) for entry in entries for name in names_in(entry[0])]
+        symbols = [] if self.frame else [self.symbol(name) for entry in entries for name in names_in(entry[0])]
         positions = [each for each in symbols if each is not None]
         outer = self.owner, self.is_static
         self.owner = positions[0] if positions else self.owner
