@@ -197,6 +197,12 @@ def cost_of_passing(r: Evaluator, library: Library, expected: Value, passed: Val
         return MISMATCH if wanted and (library.is_final(wanted) or wanted in library.top_types) else UNSURE
     if not isinstance(passed, _OBJECTS):
         return UNSURE
+    if (
+        isinstance(expected, v.OfType)
+        and expected.declaration.kind == "type"
+        and "abstract" in expected.declaration.flags
+    ):
+        return _SAME if _erased(passed) is expected.declaration else UNSURE  # A subtype may have made it any type.
     if wanted in library.top_types:
         return _SAME if actual == wanted else _ANYTHING + boxing
     if isinstance(expected, v.OfType) and expected.declaration.kind == "type_parameter":

@@ -30,6 +30,7 @@ Flag = Literal[
     "named",  # A constructor with a name of its own, which is reached through its type.
     "promoted",  # A field that a constructor's parameter declares, so that a named argument sets it.
     "singleton",  # A type whose name, as a value, is its only instance. Another type may have the same name.
+    "abstract",  # A member that a subtype must define.
     "data",  # A class that a call of its name makes, and that a pattern takes apart into its `parameters`.
 ]
 Flags = tuple[Flag, ...]

@@ -124,7 +124,7 @@ CTAGS = {
 }
 # For the languages that Ctags lacks, the start of a line that defines something. The group is its name.
 LINE_PATTERNS = {
-    "scala": r"\s*(?:[\w@\[\]]+ +)*?(?:class|trait|object|enum|type|def) +([\w$]*_[^\w\s(\[:]+|[\w$]+)",
+    "scala": r"\s*(?:[\w@\[\]]+ +)*?(?:class|trait|object|enum|type|def) +([\w$]*_[^\w\s(\[:$]+|[\w$]+)",
     "swift": r"\s*(?:(?:@\w+|[a-z]+)(?:\([^()]*\))? +)*(?<!import )(?:func|class|struct|enum|actor|protocol|typealias)"
     r" +`?(?!(?:func|var|let|subscript|override|final)\b)(\w+)",
 }

@@ -97,6 +97,9 @@ def test_the_last_trait_comes_first_and_a_self_type_is_in_scope(check):
         trait Plain { def $1level = 1 }
         trait Loud { def $2level = 2 }
         class Both extends Plain with Loud { def f = super.«2|level» + super[Plain].«1|level» }
+        trait Leveled { def level: Int }
+        def h(it: Mixed) = it.«1|level»
+        class Mixed extends Plain with Leveled
         trait Service { self: Log => def run() = { «‹3|write›»(_ + 1); self.«‹3|write›»(identity) } }
         class File extends Log { def $3write(f: Int => Int) = () }
         def g(log: Log) = log.«‹3|write›»(x => x)

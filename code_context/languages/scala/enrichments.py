@@ -58,7 +58,7 @@ def _offer(r: Evaluator, unit: Unit, provider: Decl, receiver: Value, name: str,
         return None
     cost = overloads.cost_of_passing(r, library.STANDARD, taken, receiver) if hits else overloads.MISMATCH
     if cost == overloads.MISMATCH:
-        return _Offer(provider, overloads.UNSURE, hits) if hits and _is_abstract(r, taken) else None
+        return None
     if isinstance(taken, v.LibraryObject) and isinstance(receiver, v.LibraryObject):
         inner = (
             overloads.cost_of_passing(r, library.STANDARD, *it)
@@ -66,13 +66,6 @@ def _offer(r: Evaluator, unit: Unit, provider: Decl, receiver: Value, name: str,
         )
         cost = overloads.UNSURE if overloads.MISMATCH in inner else cost
     return _Offer(provider, cost, hits)
-
-
-def _is_abstract(r: Evaluator, value: Value) -> bool:
-    """A subtype of its holder may have made it any type."""
-    if not isinstance(value, v.InstanceValue):
-        return False
-    return value.declaration.kind == "type" and r.parent(value.declaration).kind in ("trait", "class")
 
 
 def _ends_of(r: Evaluator, provider: Decl) -> tuple[Value, Value]:

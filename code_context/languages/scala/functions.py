@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr
 from code_context.facts.kinds import Kind
@@ -51,6 +50,8 @@ class ScalaFunctions(ScalaExpressions):
                 self.visit(access)
             elif each.type == "end_marker" and self.text(each).split()[-1].strip(b"`") == declaration.name.encode():
                 self.use(each, declaration.name.encode(), self.declared(position), "declaration")
+        if node.type.endswith("_declaration"):
+            declaration.flag("abstract")
         if not child_of_type(access, "private"):
             declaration.flag("exported")
         elif access and not first_part(access) and not self._is_in_package():
@@ -208,7 +209,9 @@ class ScalaFunctions(ScalaExpressions):
         aliased = self.field(node, "type")
         if child_of_type(node, "opaque_modifier") or child_of_type(child_of_type(node, "modifiers"), "opaque_modifier"):
             declaration.bases += (aliased,)  # It has extensions of its own, and beside its definition these members.
-        elif not isinstance(self.rows[aliased], e.NothingKnown):
+        elif aliased:
             declaration.value = aliased
+        else:
+            declaration.flag("abstract")
         self.leave(saved)
         return UNKNOWN

@@ -7,7 +7,7 @@ compiles the strongest wins: a definition, a named import, a wildcard, and last 
 from collections.abc import Iterator
 
 from code_context.binding import bindings as b
-from code_context.binding import members, types
+from code_context.binding import members, relatives, scopes, types
 from code_context.binding import values as v
 from code_context.binding.bindings import UNBOUND, Binding
 from code_context.binding.interface import Evaluator
@@ -16,6 +16,7 @@ from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE
 from code_context.facts.expressions import Space
+from code_context.facts.kinds import FUNCTION_KINDS
 
 
 def look_up(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> Binding:
@@ -86,7 +87,7 @@ def offered(r: Evaluator, unit: Unit, holder: Value, name: str, space: Space) ->
     elif isinstance(holder, v.OfType):
         found = _in_space(r, r.declared(unit, holder, name, space), space)
         if found.values or not all(_is_private_to_base(r, each, holder) for each in found.declarations):
-            return _with_twins(r, holder, found)
+            return _with_twins(r, holder, _implemented(r, unit, holder, found, space))
         if name == "copy" and "data" in holder.declaration.flags and isinstance(holder, v.INSTANCES):
             return b.to_value(v.LibraryName(name, source=holder))
         if (enum := companion(r, holder.declaration)) and enum.kind == "enum":
@@ -97,6 +98,22 @@ def offered(r: Evaluator, unit: Unit, holder: Value, name: str, space: Space) ->
     else:
         return UNBOUND
     return b.merged(r.once((it, unit, name, space), UNBOUND, _exported, r, unit, it, name, space) for it in exports)
+
+
+def _implemented(r: Evaluator, unit: Unit, receiver: v.OfType, found: Binding, space: Space) -> Binding:
+    """A definition comes before a mere declaration in an unrelated base, whatever the order of the two."""
+    first = next(iter(found.declarations), None)
+    if first is None or "abstract" not in first.flags or r.parent(first) is receiver.declaration:
+        return found
+    above = types.ancestry(r, r.parent(first))
+    for base in (each for each in types.lineage(r, receiver).types if each.declaration not in above):
+        own = members.own_members(r, base.declaration, first.name)
+        defined = [it for it in own if "abstract" not in it.flags and "private" not in it.flags]
+        if any(relatives.would_replace(r, each, first) for each in defined):
+            hits = b.grouped(scopes.select(r, unit, defined, space), base, receiver)
+            # Among overloads, the first of one signature hides the others.
+            return found._replace(hits=(*hits, *found.hits) if first.kind in FUNCTION_KINDS else hits)
+    return found
 
 
 def _with_twins(r: Evaluator, receiver: v.OfType, found: Binding) -> Binding:

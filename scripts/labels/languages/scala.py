@@ -1,4 +1,6 @@
 """Scala, by the SemanticDB that `scalac` writes. It needs Scala 3.4 on the PATH, such as conda-forge's `scala3=3.4.2`.
+For NESSE, CLASSPATH must name the jars of Debian's libjgoodies-forms-java, libjgoodies-common-java, libjinput-java,
+librsyntaxtextarea-java and libyaml-snake-java.
 
 What the compiler generates counts as what it was generated from: a case class's own companion as the class, a setter
 as its variable, and a named argument of `apply`, `copy` or a constructor as the field of its name. Where a class has a
@@ -20,7 +22,14 @@ from scripts.labels.answers import Answers, Definition, Project, Use
 class _Build(NamedTuple):
     sources: tuple[str, ...]  # Folders.
     options: tuple[str, ...] = ()
+    stand_ins: str = ""  # Source for what the build generates, and for the parts of libraries that Debian lacks.
 
+
+_NESSE_LACKS = """
+package ucesoft.nes { object Version { val VERSION, SCALA_VERSION, BUILD_DATE = "" } }
+package com.formdev.flatlaf { object FlatLightLaf { def setup() = true } }
+package org.fife.ui.rsyntaxtextarea { object SyntaxConstants { val SYNTAX_STYLE_ASSEMBLER_6502 = "" } }
+"""
 
 _BUILDS = {
     Project("scalacenter/tasty-query", "a85f20071345efefb1e3a91111293ae68d0691f5", False, "tasty-query"): _Build(
@@ -29,6 +38,10 @@ _BUILDS = {
     Project("scala/scala-parser-combinators", "67da0ed57f9af1fe81b55e5d323fad26be15e7f8", False): _Build(
         ("shared/src/main/scala", "shared/src/main/scala-2.13+", "jvm/src/main/scala"), ("-source:3.0-migration",)
     ),
+    Project("abbruzze/nesse", "de6506f2358f8cd4fcebebc9cb5f3ff12740d82f", True): _Build(
+        ("src/main",), ("-language:postfixOps", "-encoding", "ISO-8859-1"), _NESSE_LACKS
+    ),
+    Project("lightbend/mima", "3315c2b6c4a10eb08ddefd598b56df5d343d4b34", True, "core"): _Build(("src/main/scala",)),
 }
 PROJECTS = tuple(_BUILDS)
 
@@ -60,8 +73,11 @@ def answers(project: Project, root: Path) -> Answers:
     files = sorted(it.relative_to(root).as_posix() for each in build.sources for it in (root / each).rglob("*.scala"))
     with scratch() as output:
         options = ("-Xsemanticdb", "-Ystop-after:posttyper", "-nowarn", "-sourceroot", ".", "-d", str(output))
-        subprocess.run(["scalac", *options, *build.options, *files], cwd=root, check=True)
-        documents = [_fields(it) for file in output.rglob("*.semanticdb") for it in _fields(file.read_bytes())[1]]
+        (stand_ins := output / "StandIns.scala").write_text(build.stand_ins, encoding="utf-8")
+        others = [stand_ins, *(it for each in build.sources for it in (root / each).rglob("*.java"))]
+        subprocess.run(["scalac", *options, *build.options, *files, *others], cwd=root, check=True)
+        written = (output / "META-INF/semanticdb" / f"{each}.semanticdb" for each in files)
+        documents = [_fields(it) for file in written for it in _fields(file.read_bytes())[1]]
     version = subprocess.run(["scalac", "-version"], capture_output=True, text=True, check=True)
     oracle = "scalac " + re.findall(r"version (\d[\d.]*)", version.stdout + version.stderr)[0]
 
@@ -77,7 +93,7 @@ def answers(project: Project, root: Path) -> Answers:
 
 def _occurrences(document: Message, root: Path) -> Iterator[_Occurrence]:
     path = _text(document, 2)
-    lines = (root / path).read_text(encoding="utf-8").split("\n")
+    lines = (root / path).read_text(encoding="utf-8", errors="replace").split("\n")
     for each in map(_fields, document[6]):
         row, start, last_row, end = (_number(_fields(each[1][0]), at) for at in (1, 2, 3, 4))
         if row == last_row and start < end:
@@ -123,7 +139,7 @@ def _left_out(files: list[str], root: Path, occurrences: list[_Occurrence]) -> I
     covered = {(it.path, it.line, it.column) for it in occurrences}
     defined = {it.name for it in occurrences if it.defines}
     for path in files:
-        text = (root / path).read_text(encoding="utf-8")
+        text = (root / path).read_text(encoding="utf-8", errors="replace")
         for found in (it for it in _TEXT_OR_NAME.finditer(text) if it[1] in defined):
             start = found.start()
             line, column = text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start) - 1
