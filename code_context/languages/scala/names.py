@@ -209,7 +209,7 @@ class ScalaNames(Walker):
     def on_compound_type(self, node: Node) -> Expr:
         """An intersection has the members of each of its parts."""
         options = [self.visit(each) for each in parts(node)]
-        return self.any_of(options[:-1] if child_of_type(node, "refinement") else options)
+        return self.either(*(options[:-1] if child_of_type(node, "refinement") else options))
 
     def on_infix_type(self, node: Node) -> Expr:
         left, sign, right = (node.child_by_field_name(each) for each in ("left", "operator", "right"))
