@@ -26,7 +26,8 @@ class Slot:
 
     declared: Expr = UNKNOWN
     callee: Expr = UNKNOWN
-    earlier: tuple[Expr, ...] = ()
+    position: int = 0
+    earlier: tuple[Expr, ...] = ()  # The first few arguments, which may settle type parameters.
     placeholders: list[Expr] = field(default_factory=list)  # The `_`s that make the expression a function.
 
 
@@ -49,8 +50,7 @@ class ScalaCalls(ScalaPatterns):
 
     def _expected(self) -> Expr:
         slot = self.slot
-        earlier = slot.earlier[:_INFORMING_ARGUMENTS]
-        return slot.declared or self.expected_by(slot.callee, len(slot.earlier), earlier=earlier)
+        return slot.declared or self.expected_by(slot.callee, slot.position, earlier=slot.earlier)
 
     def _passed(self, position: int) -> Expr:
         expected = self._expected()
@@ -193,17 +193,18 @@ class ScalaCalls(ScalaPatterns):
 
     def arguments(self, callee: Expr, given: list[Node]) -> tuple[Expr, ...]:
         """A named argument's value is left unknown, as its position says nothing."""
-        values: tuple[Expr, ...] = ()
-        for each in given:
+        values: list[Expr] = []
+        for position, each in enumerate(given):
             label = each.child_by_field_name("left") if each.type == "assignment_expression" else None
             if label is not None and label.type in NAMES and not child_of_type(each, "wildcard"):
                 name = self.word(label)
                 self.record(label, name, self.expression(e.Keyword(callee, self.spelling(name))), "write")
                 self.filling(Slot(), each.child_by_field_name("right"))
-                values += (UNKNOWN,)
+                values.append(UNKNOWN)
             else:
-                values += (self.filling(Slot(callee=callee, earlier=values), each),)
-        return values
+                slot = Slot(UNKNOWN, callee, position, tuple(values[:_INFORMING_ARGUMENTS]))
+                values.append(self.filling(slot, each))
+        return tuple(values)
 
     def on_vararg(self, node: Node) -> Expr:
         return self.derived(e.ElementOf, self.visit(first_part(node)))

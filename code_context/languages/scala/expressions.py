@@ -35,7 +35,7 @@ class ScalaExpressions(ScalaCalls):
         if not nodes:
             return UNKNOWN
         slot = self.slot  # The last is what the block stands for.
-        return self.filling(Slot(slot.declared, slot.callee, slot.earlier), nodes[-1])
+        return self.filling(Slot(slot.declared, slot.callee, slot.position, slot.earlier), nodes[-1])
 
     def _hoist(self, nodes: list[Node]) -> None:
         """A block's definitions can be used above their place. An object takes the name from its class."""
