@@ -64,6 +64,7 @@ def test_a_class_and_its_companion_are_told_apart(check):
         def f(any: Any, m: «Money») = {
           «1,2|Money»("1.00").«4|plus»(1)
           «1|Money».zero «4|plus» 2
+          m.copy(«3|cents» = any match { case _ => 0 })
           any match {
             case whole @ «0,1|Money»(n) => whole.«4|plus»(n)
             case «5|Even»(half) => half.«3|cents»
@@ -126,6 +127,11 @@ def test_receivers_are_inferred(check):
           either.map(_.«pay»())
           either match { case Left(bill) => bill.pay(); case Right(order) => order.«pay»() }
           orders match { case first :: rest => first.next match { case Some(o) => o.«pay»() } }
+          orders match { case a :: b :: rest => a.«pay»(); b.«pay»(); rest.head.«pay»() }
+          byId.map { case (id, order) => id -> order }.values.head.«pay»()
+          either.map(_ => Bill()) match { case Left(it) => it.‹pay›(); case Right(it) => it.pay() }
+          total = orders.head.next match { case Some(o) => o.«pay»() }
+          (??? : library.Ref[List[Bill]]).get.map(_.‹pay›())
           curried(1): order =>
             order.«pay»()
           summon[Order].«pay»(); s"${curried(1)(_ => 1).«pay»()}"
@@ -183,6 +189,8 @@ def test_overloads_are_chosen_by_their_arguments(check):
           def $0put(n: Int) = 1
           def $1put(text: String, level: Int = 0) = 2
           def $2put = 3
+          def $3each(f: Int => Int) = «4|each»((a, b) => a)
+          def $4each(f: (Int, Int) => Int) = «3|each»(_ + 1)
           «put»(1); «1|put»("a"); «1|put»(level = 1, text = "a"); «2|put»; ‹0,1,2|put›(unknown)
         }
     """)

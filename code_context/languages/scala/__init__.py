@@ -16,7 +16,7 @@ _HERE = Path(__file__).parent
 
 SCALA = Language(
     name="scala",
-    version=1,
+    version=2,
     file_names=(".scala", ".sc"),
     interpreters=("scala", "scala-cli", "amm"),
     claims=None,

@@ -113,12 +113,28 @@ def with_arguments(r: Evaluator, unit: Unit, call: e.CallOf, named: Binding) -> 
         return _among_applies(r, unit, named, call.arguments)
     if len(named.hits) == 2 and "data" in named.hits[0].declarations[0].flags:
         return _constructed(r, unit, named, call.arguments)
+    if len(named.declarations) > 1:
+        named = _preferring(named, [it for it in named.declarations if _takes_functions(r, unit, it, call.arguments)])
     if call.arguments and all(it.kind in FUNCTION_KINDS and _needs_nothing(it) for it in named.declarations):
         # The arguments are for what it returns.
         returned = (calls.call(r, unit, members.value_of(r, Binding((hit,)))) for hit in named.hits)
         hits = (hit._replace(gives=as_function(r, unit, it)) for hit, it in zip(named.hits, returned, strict=True))
         return named._replace(hits=tuple(hits))
     return named
+
+
+def _takes_functions(r: Evaluator, unit: Unit, overload: Decl, arguments: tuple[e.Expr, ...]) -> bool:
+    """Whether each function that is written in the call has as many parameters as this overload wants of it."""
+    taken = overload.parameters[len(overload.parameters) - _written_parameters(overload) :]
+    for parameter, argument in zip(taken, arguments, strict=False):
+        row, wanted = unit.rows[argument], r.evaluate_at(overload, parameter)
+        if not isinstance(row, e.Declared) or not isinstance(wanted, v.FunctionValue):
+            continue
+        given = unit.declarations[row.position]
+        is_fixed = not given.name and "variadic" not in given.flags
+        if is_fixed and len(given.parameters) != len(wanted.overloads[0].parameters):
+            return False
+    return True
 
 
 def _constructed(r: Evaluator, unit: Unit, named: Binding, arguments: tuple[e.Expr, ...]) -> Binding:

@@ -107,7 +107,9 @@ class ScalaCalls(ScalaPatterns):
         patterns = (each.child_by_field_name("pattern") for each in node.named_children)
         count = max((it.named_child_count for it in patterns if it and it.type == "tuple_pattern"), default=1)
         subject = self._all_passed(count) if count > 1 else self._passed(0)
-        return self.function_type([subject], self.cases(node, subject))
+        function = self.function_type([subject], self.cases(node, subject))
+        self.declarations[-1].flag("variadic")  # They take several arguments as a tuple.
+        return function
 
     on_indented_cases = on_case_block
 
@@ -195,11 +197,16 @@ class ScalaCalls(ScalaPatterns):
         """A named argument's value is left unknown, as its position says nothing."""
         values: list[Expr] = []
         for position, each in enumerate(given):
-            label = each.child_by_field_name("left") if each.type == "assignment_expression" else None
+            # The grammar reads `a = b match {}` as `(a = b) match {}`.
+            is_matched = each.type == "match_expression"
+            named = (each.child_by_field_name("value") or each) if is_matched else each
+            label = named.child_by_field_name("left") if named.type == "assignment_expression" else None
             if label is not None and label.type in NAMES and not child_of_type(each, "wildcard"):
                 name = self.word(label)
                 self.record(label, name, self.expression(e.Keyword(callee, self.spelling(name))), "write")
-                self.filling(Slot(), each.child_by_field_name("right"))
+                value = self.filling(Slot(), named.child_by_field_name("right"))
+                if is_matched:
+                    self.cases(each.child_by_field_name("body"), value)
                 values.append(UNKNOWN)
             else:
                 slot = Slot(UNKNOWN, callee, position, tuple(values[:_INFORMING_ARGUMENTS]))

@@ -69,7 +69,16 @@ class ScalaExpressions(ScalaCalls):
         return self.either(self.field(node, "consequence"), self.field(node, "alternative"))
 
     def on_match_expression(self, node: Node) -> Expr:
-        return self.cases(node.child_by_field_name("body"), self.field(node, "value"))
+        """The grammar reads `a = b match {}` as `(a = b) match {}`, and likewise after `return`."""
+        before, cases = node.child_by_field_name("value"), node.child_by_field_name("body")
+        if before is not None and before.type == "assignment_expression":
+            self._assigned(before)
+            self.cases(cases, self.field(before, "right"))
+            return UNKNOWN
+        if before is not None and before.type in ("return_expression", "throw_expression"):
+            self.cases(cases, self.last_value(before))
+            return self.null
+        return self.cases(cases, self.visit(before))
 
     def on_try_expression(self, node: Node) -> Expr:
         values = self.values(node)
@@ -111,12 +120,13 @@ class ScalaExpressions(ScalaCalls):
         return self.result_of(first, (self.function_type([UNKNOWN], result),)) if yields else UNKNOWN
 
     def on_assignment_expression(self, node: Node) -> Expr:
-        left = node.child_by_field_name("left")
-        target = self.visit(left)
-        if left is not None and left.type != "call_expression":
-            self.mark(target, "write")
-        self.filling(Slot(target), node.child_by_field_name("right"))
+        self.filling(Slot(self._assigned(node)), node.child_by_field_name("right"))
         return UNKNOWN
+
+    def _assigned(self, assignment: Node) -> Expr:
+        left = assignment.child_by_field_name("left")
+        target = self.visit(left)
+        return target if left is None or left.type == "call_expression" else self.mark(target, "write")
 
     # Literals
 

@@ -14,6 +14,7 @@ from code_context.languages.java.library import JDK, STANDARD_NAMES
 
 _SEQUENCES = "List Vector IndexedSeq LazyList ListBuffer ArrayBuffer Buffer ArraySeq Range Queue"
 _CONTAINERS = words(f"{_SEQUENCES} Seq Set Array Iterator Iterable HashSet SortedSet TreeSet LinkedHashSet Try Future")
+_WRAPPERS = words("Either Some Optional Stream ThreadLocal AtomicReference Stack Builder NonEmptyList list")
 
 IMPORTED_BY_DEFAULT = STANDARD_NAMES | words("""
     Any AnyRef AnyVal App Array BigDecimal BigInt Char Conversion Either IndexedSeq Int IterableOnce LazyList Left Nil
@@ -114,8 +115,8 @@ def result(r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequenc
     """None where the tables above have the answer, if there is one."""
     name, source = function.name, function.source
     if name == SIDES:
-        options = r.evaluate(unit, arguments[0]).options
-        return v.holding("tuple", *(v.union(v.argument(it, at) for it in options) for at in (0, 1)))
+        options = r.evaluate(unit, arguments[0]).options  # One that was mapped keeps only its right side.
+        return v.holding("tuple", *(v.union(v.argument(it, at) for it in options) for at in (-2, -1)))
     if name in ("::", "+:", ":+", "#::", "Left", "Right") and source is UNKNOWN and not arguments:
         return v.holding("List", v.NULL)  # In a pattern, where the walker knows what the parts are.
     if name == ALL_PASSED:
@@ -147,12 +148,23 @@ def _as_map(r: Evaluator, unit: Unit, name: str, pairs: Value) -> Value:
     return v.holding(name, *(v.union(containers.part(r, unit, it, at) for it in pairs.options) for at in (0, 1)))
 
 
+def _like(r: Evaluator, unit: Unit, source: v.LibraryObject, content: Value) -> Value:
+    """A map stays one for as long as it holds pairs."""
+    if not source.name.endswith("Map"):
+        return v.holding(source.name, content)
+    is_pair = isinstance(content, v.LibraryObject) and content.name == "tuple" and len(content.arguments) == 2
+    return _as_map(r, unit, source.name, content) if is_pair else v.holding("Iterable", content)
+
+
 def _of_method(r: Evaluator, unit: Unit, name: str, source: v.LibraryObject, arguments: Sequence[Expr]) -> Value | None:
     if source.name == "tuple" and name[1:].isdecimal():
         return v.argument(source, int(name[1:]) - 1)
     if not source.arguments:
         return source if name in _ARITHMETIC and STANDARD.is_final(STANDARD.plain(source.name)) else None
     held, is_map = containers.element(r, unit, source), len(source.arguments) == 2 and source.name.endswith("Map")
+    is_standard = is_map or source.name in _CONTAINERS or source.name in _WRAPPERS or STANDARD.is_known(source.name)
+    if not is_standard and name not in ("map", "flatMap", "filter", "withFilter"):
+        return UNKNOWN  # Only what `for` calls means the same in every library.
     if name in STANDARD.methods and name not in ("get", "map"):
         return None
     last = r.evaluate(unit, arguments[-1]) if arguments else UNKNOWN
@@ -162,10 +174,12 @@ def _of_method(r: Evaluator, unit: Unit, name: str, source: v.LibraryObject, arg
             return v.holding("Option", containers.item(r, unit, source))
         case "getOrElse" | "orNull":
             return v.union((containers.item(r, unit, source), last if arguments else v.NULL))
-        case "map" | "collect" | "collectFirst":
-            return v.holding("Option" if name == "collectFirst" else kind, calls.call(r, unit, last))
+        case "map" | "collect":
+            return _like(r, unit, source, calls.call(r, unit, last))
         case "flatMap":
-            return v.holding(kind, element(r, unit, calls.call(r, unit, last)))
+            return _like(r, unit, source, element(r, unit, calls.call(r, unit, last)))
+        case "collectFirst":
+            return v.holding("Option", calls.call(r, unit, last))
         case "flatten":
             return v.holding(kind, element(r, unit, held))
         case "zip" | "zipWithIndex":

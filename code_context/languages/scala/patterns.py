@@ -57,10 +57,9 @@ class ScalaPatterns(ScalaNames):
             case "case_class_pattern":
                 self.field(node, "type_arguments")
                 inner = [each for each in node.children_by_field_name("pattern") if each.is_named and not each.is_extra]
-                return self._extracted(node.child_by_field_name("type"), inner, subject)
+                return self._extracted(node.children[0], inner, subject)
             case "infix_pattern":
-                sides = [it for side in ("left", "right") if (it := node.child_by_field_name(side))]
-                return self._extracted(node.child_by_field_name("operator"), sides, subject)
+                return self._infix_pattern(node, subject)
             case "interpolated_string_expression":
                 for each in parts(child_of_type(node, "interpolated_string")):
                     inside = first_part(each)
@@ -69,29 +68,48 @@ class ScalaPatterns(ScalaNames):
                 self.visit(node)
         return subject
 
-    def _extracted(self, spelled: Node | None, inner: list[Node], subject: Expr) -> Expr:
-        """A pattern is recorded as a call that gives only the number of its arguments.
+    def _infix_pattern(self, node: Node, subject: Expr) -> Expr:
+        """The grammar groups `a :: b :: c` from the left, though a final colon groups from the right."""
+        left, sign, right = (
+            node.child_by_field_name(each) or node.children[0] for each in ("left", "operator", "right")
+        )
+        earlier: list[tuple[Node, Node]] = []
+        while self.text(sign).endswith(b":") and left.type == "infix_pattern":
+            earlier.append((left.named_children[-1], sign))
+            left, sign = left.children[0], left.child_by_field_name("operator") or sign
+        whole = None
+        for operand, operator in [(left, sign), *reversed(earlier)]:
+            matched, (first, subject) = self._taken_apart(operator, subject, 2)
+            whole = matched if whole is None else whole
+            self.match(operand, first)
+        self.match(right, subject)
+        return whole or UNKNOWN
 
-        The rules have that return a tuple: what was matched, and then its parts.
-        """
-        if spelled is None:
-            return subject
-        is_bare = spelled.type in (*NAMES, "type_identifier")
-        last = spelled if is_bare else spelled.named_children[-1]
-        extractor = self.name(spelled) if is_bare else self.selected(first_part(spelled), last)
-        found = self.result_of(extractor, len(inner))
-        if use := self.use_of(extractor):
-            use.expression = found
-            self.implied(last, extractor, b"unapply", None)
-        whole = self.part_of(found, 0)
-        standard = self._standard_parts(self.word(last), subject, len(inner))
-        for position, each in enumerate(inner):
+    def _extracted(self, spelled: Node, inner: list[Node], subject: Expr) -> Expr:
+        whole, values = self._taken_apart(spelled, subject, len(inner))
+        for each, value in zip(inner, values, strict=True):
             if each.type == "named_pattern":
                 self.match(each.named_children[-1], self.member(whole, first_part(each)))
             else:
-                part = self.part_of(found, position + 1)
-                self.match(each, self.either(part, standard[position]) if standard else part)
-        return self.either(whole, subject) if standard else whole
+                self.match(each, value)
+        return whole
+
+    def _taken_apart(self, spelled: Node, subject: Expr, count: int) -> tuple[Expr, list[Expr]]:
+        """What an extractor matches, and the parts that it gives.
+
+        It is recorded as a call that has only the number of its arguments. The rules have that return all in a tuple.
+        """
+        is_bare = spelled.type in (*NAMES, "type_identifier")
+        last = spelled if is_bare else spelled.named_children[-1]
+        extractor = self.name(spelled) if is_bare else self.selected(first_part(spelled), last)
+        found = self.result_of(extractor, count)
+        if use := self.use_of(extractor):
+            use.expression = found
+            self.implied(last, extractor, b"unapply", None)
+        whole, *values = (self.part_of(found, at) for at in range(count + 1))
+        if standard := self._standard_parts(self.word(last), subject, count):
+            return self.either(whole, subject), [self.either(*each) for each in zip(values, standard, strict=True)]
+        return whole, values
 
     def _standard_parts(self, extractor: bytes, subject: Expr, count: int) -> list[Expr]:
         """What the standard library's extractor of this name gives, if it has one."""

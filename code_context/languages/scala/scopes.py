@@ -42,6 +42,8 @@ def look_up(r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> B
     if in_package.is_found:
         return in_package
     found = r.rules(unit).global_name(r, unit, name, space)
+    if found.hits or any(isinstance(each, v.NamespaceValue) for each in found.values):
+        return found
     is_blind = any(_hides_members(r, r.evaluate(unit, it.value)) for it in links if it.name in ("", "*"))
     return found.opened(b.MEMBERS | b.TOP_LEVEL) if is_blind and name not in r.rules(unit).builtins else found
 
