@@ -1,4 +1,5 @@
 from code_context.languages.reading import parse_file
+from code_context.workspace.failures import places_in
 
 PACKAGE = """
         #- Package.swift
@@ -117,7 +118,7 @@ def test_receivers_are_inferred_through_optionals_collections_and_closures(check
             if case .success(let paid) = result { paid.«pay»() }
             (unknown() as? Order)?.«pay»(); (first ?? order).«pay»(); "\\(order.«pay»())"
             do { let order = Bill(); order.pay() }
-            unknown(order).‹pay›()
+            try unknown(order).decode(Order.self).«pay»(); unknown(order).decode(order).‹pay›()
         }
     """)
 
@@ -300,4 +301,7 @@ def test_an_overview_has_the_starts_and_an_impact_has_the_tests(engine, root):
     assert "libraries: Vapor\n" in engine.get_dependencies(project, "Sources").render()
     impact = engine.analyze_impact(project, "total").render().partition("tests")[2]
     assert "testAdds" in impact and "addsUp" in impact
+    with engine.call.open(project) as snapshot:
+        report = ["Test Case 'Totals.testAdds' failed (0.1 seconds)", "✘ Test addsUp() failed after 0.1 seconds."]
+        assert [it.symbol.name for it in places_in(snapshot, report)] == ["testAdds", "addsUp"]
     assert [it.qualified_name for it in engine.find_dead_code(project).candidates] == ["forgotten"]

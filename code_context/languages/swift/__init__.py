@@ -20,7 +20,7 @@ _HERE = Path(__file__).parent
 
 SWIFT = Language(
     name="swift",
-    version=3,
+    version=4,
     file_names=(".swift",),
     interpreters=("swift",),
     claims=None,

@@ -84,7 +84,7 @@ class SwiftCalls(SwiftClosures):
         self.last_use = use
         if is_only_named:
             return self.literal("lambda")
-        return (self._known_result(name, labels, values) if name in _TELLING else UNKNOWN) or result
+        return (self._known_result(name, labels, values, arguments) if name in _TELLING else UNKNOWN) or result
 
     def needs_context(self, node: Node) -> bool:
         """Most arguments start with a name, which has its type whatever is expected."""
@@ -98,7 +98,9 @@ class SwiftCalls(SwiftClosures):
             name = self.word(label)
             self.use(label, name, self.expression(e.Keyword(labelled, self.spelling(name))), "write")
 
-    def _known_result(self, name: bytes, labels: Sequence[str], values: Sequence[Expr]) -> Expr:
+    def _known_result(
+        self, name: bytes, labels: Sequence[str], values: Sequence[Expr], arguments: Sequence[Argument]
+    ) -> Expr:
         """Of the standard functions whose result is told by their first argument."""
         if name == b"type" and labels == ("of",):
             return self.derived(e.TypeOf, values[0])
@@ -106,7 +108,8 @@ class SwiftCalls(SwiftClosures):
             return self.inferred(values[0])
         if name in _KEYING and labels[:1] == ("keyedBy",):
             return self.container(KEYED, values[0])
-        if name in _DECODING and labels in (("_", "from"), ("_", "forKey")):
+        first = arguments[0].value if arguments else None
+        if name in _DECODING and first and self.source.endswith(b".self", 0, first.end_byte):
             return self.derived(e.InstanceOf, values[0])
         return UNKNOWN
 
