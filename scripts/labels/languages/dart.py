@@ -21,6 +21,7 @@ from scripts.labels.answers import Answers, Definition, Project, Use
 
 PROJECTS = (
     Project("sass/dart-sass", "62243d455aa1d2ac7462e4c0ddda964ffbc82363", held_out=False),
+    Project("gskinnerTeam/flutter-wonderous-app", "747b945a7e5239356bf2664261aa2f3b020b8898", held_out=False),
     Project("dart-lang/pub", "ec276d10a7fa0f6c6ec005340fb9ad29f3b012d0", held_out=True),
 )
 
