@@ -283,6 +283,10 @@ class Rules:
         """The extensions of this name that are in scope, whatever they extend."""
         return UNBOUND
 
+    def other_names(self, r: Evaluator, declaration: Decl) -> Sequence[str]:
+        """The names that the language makes from a declaration's, as a framework's `Customs` may."""
+        return ()
+
     def accessor_names(self, r: Evaluator, name: str) -> Sequence[str]:
         """What another language of the family calls a member of this name, the likeliest first."""
         return ()

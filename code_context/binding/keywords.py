@@ -20,7 +20,7 @@ def keyword(r: Evaluator, unit: Unit, row: e.Keyword) -> Binding:
     found = b.merged(_of_callee(r, unit, each, row) for each in callee.options)
     # If the callee is only inferred, another of its name would still be a function, which sets no field.
     is_function = all(each is UNKNOWN or isinstance(each, v.FunctionValue) for each in callee.options)
-    return _PARAMETER._replace(values=found.values) if found.is_parameter and is_function else found
+    return _PARAMETER if found.is_parameter and is_function else found
 
 
 def _of_callee(r: Evaluator, unit: Unit, callee: Value, row: e.Keyword) -> Binding:

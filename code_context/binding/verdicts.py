@@ -49,6 +49,7 @@ class Sought:
         """What frameworks call it besides, and its name in other cases."""
         customs = self.r.customs(self.r.unit(self.declaration.file_id))
         made = [name for each in customs for name in each.other_names(self.r, self.declaration)]
+        made += self.rules.other_names(self.r, self.declaration)
         return [*made, *self.rules.other_cases(self.r, self.declaration.name)]
 
     def judge(self, unit: Unit, use: Use, name: str) -> Verdict:

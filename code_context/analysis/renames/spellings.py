@@ -35,6 +35,7 @@ class NewSpellings:
             self._pair(customs.other_names(r, old), customs.other_names(r, new))
             self.echoes |= zip(customs.echoes(r, old), customs.echoes(r, new), strict=True)
         self.made |= dict.fromkeys(r.rules(old).other_cases(r, old.name), new.name)
+        self._pair(r.rules(old).other_names(r, old), r.rules(old).other_names(r, new))
         holder = holder_of(self._links, member)
         if holder:
             self._pair(r.rules(old).accessor_names(r, old.name), r.rules(old).accessor_names(r, new.name))

@@ -21,7 +21,7 @@ _HERE = Path(__file__).parent
 
 DART = Language(
     name="dart",
-    version=1,
+    version=2,
     file_names=(".dart",),
     interpreters=("dart",),
     claims=None,

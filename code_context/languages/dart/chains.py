@@ -7,7 +7,6 @@ from tree_sitter import Node
 from code_context.facts import expressions as e
 from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.facts.uses import UseKind
-from code_context.languages.dart.library import CALLBACK_TAKERS
 from code_context.languages.dart.names import DartNames
 from code_context.languages.dart.nodes import code_in
 from code_context.parsing.walker import child_of_type, parts
@@ -89,16 +88,12 @@ class DartChains(DartNames):
         found = self.member(receiver, name)
         if receiver == self.this and text in self.promoted:
             return self.promoted[text].value
-        return self.read(found, text)
+        return found
 
     def named(self, value: Expr) -> Expr:
-        """The name that a value was just read from."""
+        """The name that a value was just read from, if that is a field that has been promoted."""
         row = self.rows[value]
-        if isinstance(row, e.Customary) and row.rule == "getter":
-            return row.operand
-        if isinstance(row, e.Narrowed) and self.use_of(row.declared):
-            return row.declared
-        return value
+        return row.declared if isinstance(row, e.Narrowed) and self.use_of(row.declared) else value
 
     def _cascade(self, receiver: Expr, section: Node) -> None:
         children = code_in(section)
@@ -121,7 +116,8 @@ class DartChains(DartNames):
                 label = self.keyword(callee, inner[0].named_child(0))
                 passes_more |= not isinstance(self.rows[self.value(inner[1:], label)], _PLAIN_VALUES)
             elif inner and inner[0].type in self.CONTEXTUAL:
-                values.append(self.value(inner, self._expected_of(callee, values, inner[0])))
+                earlier = values if inner[0].type == "function_expression" else ()
+                values.append(self.value(inner, self.expected_by(callee, len(values), earlier=earlier)))
             else:
                 values.append(self.value(inner))
         if passes_more:
@@ -131,14 +127,6 @@ class DartChains(DartNames):
             use.kind, use.expression = kind, result
         self.last_use = None
         return result
-
-    def _expected_of(self, callee: Expr, earlier: list[Expr], argument: Node) -> Expr:
-        if argument.type != "function_expression":
-            return self.expected_by(callee, len(earlier))
-        expected = self.expected_by(callee, len(earlier), earlier=earlier)
-        return (
-            self.customary("callback", expected) if expected and self.head_name(callee) in CALLBACK_TAKERS else expected
-        )
 
     def constructor_in(self, run: Sequence[Node], expected: Expr = UNKNOWN) -> Expr:
         """`p.Type<T>.name`, where only binding can tell a prefix from a type."""

@@ -255,7 +255,7 @@ class DartExpressions(DartPatterns):
             return self.literal("bool")
         if ends_in(node, "type_cast_expression"):
             return right
-        return left and self.customary("operator", left, self.string(children[at]))
+        return left and self.result_of(self.member_of(left, b"operator " + self.text(children[at])), (right,))
 
     on_multiplicative_expression = on_shift_expression = on_additive_expression
     on_bitwise_and_expression = on_bitwise_or_expression = on_bitwise_xor_expression = on_additive_expression

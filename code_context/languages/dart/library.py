@@ -2,9 +2,6 @@
 
 from code_context.binding.library import Gives, Library, results, words
 
-# The name under which `SdkCustoms` binds what the walker records.
-SDK_CUSTOMS = "dart"
-
 STANDARD_NAMES = words("""
     ArgumentError AssertionError BigInt Comparable Comparator DateTime Deprecated Duration Enum Error Exception Expando
     Finalizer FormatException Function Future IndexError Invocation Iterable Iterator List Map MapEntry Match Never
@@ -14,22 +11,20 @@ STANDARD_NAMES = words("""
 """)
 
 _ELEMENT_GETTERS = "first last single firstOrNull lastOrNull singleOrNull current"
+_CONTENT_GETTERS = "value widget state data requireData currentState target"
 _FILTERS = "where whereNot takeWhile skipWhile sorted sortedBy distinct"
 _PICKERS = "firstWhere lastWhere singleWhere firstWhereOrNull lastWhereOrNull singleWhereOrNull reduce"
 _TESTS = "any every none indexWhere lastIndexWhere removeWhere retainWhere"
 
 # These give the last type argument of their receiver, as `State<Page>.widget` gives a `Page`.
-CONTENT_GETTERS = words("value widget state data requireData currentState target")
+CONTENT_GETTERS = words(_CONTENT_GETTERS)
 # These are `dynamic`, so they may give anything of the project.
 DYNAMIC_GETTERS = words("arguments extra")
-GETTERS = frozenset(
-    each.encode()
-    for each in (
-        *CONTENT_GETTERS,
-        *DYNAMIC_GETTERS,
-        *words(f"{_ELEMENT_GETTERS} keys values entries key reversed nonNulls indexed iterator future stream sink"),
-        *words("length isEmpty isNotEmpty context"),
-    )
+GETTERS = (
+    CONTENT_GETTERS
+    | DYNAMIC_GETTERS
+    | words(f"{_ELEMENT_GETTERS} keys values entries key reversed nonNulls indexed iterator future stream sink")
+    | words("length isEmpty isNotEmpty context")
 )
 
 # Each parameter of the callback that these take is an element, or for a map a key and then a value.
@@ -57,7 +52,7 @@ SDK = Library(
         {
             Gives.SAME: "sublist timeout catchError whenComplete asBroadcastStream union intersection difference",
             Gives.ELEMENT: f"{_ELEMENT_GETTERS} {_PICKERS} elementAt elementAtOrNull removeAt removeLast removeFirst",
-            Gives.ITEM: "putIfAbsent update remove lookup",
+            Gives.ITEM: f"putIfAbsent update remove lookup {_CONTENT_GETTERS}",
             Gives.KEYS: "keys",
             Gives.VALUES: "values",
             "Iterable<>": f"{_FILTERS} skip take followedBy getRange reversed nonNulls whereNotNull",

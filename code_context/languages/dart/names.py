@@ -8,7 +8,6 @@ from tree_sitter import Language, Node
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr, Space
-from code_context.languages.dart.library import GETTERS, SDK_CUSTOMS
 from code_context.languages.dart.nodes import code_in, cut
 from code_context.languages.java.conditions import Assumption, Conditions
 from code_context.parsing.locals import Scope
@@ -34,43 +33,14 @@ class DartNames(Conditions):
         super().__init__(path, grammar, source, outline)
         self.holder = TypeAround()
         self.promoted: Scope = {}  # What tests have shown of private fields.
-        self.members_of: dict[int, dict[bytes, list[int]]] = {}
-        for each in self.definitions:
-            if each.kind != "constructor" and not each.is_local:
-                members = self.members_of.setdefault(each.parent.position if each.parent else FILE, {})
-                members.setdefault(each.name.encode(), []).append(each.position)
-        self._bare_names: dict[tuple[int, bytes], Expr] = {}
-
-    def customary(self, rule: str, operand: Expr, *names: str) -> Expr:
-        return self.expression(e.Customary(SDK_CUSTOMS, rule, operand, names))
 
     # Names
 
     def on_identifier(self, node: Node) -> Expr:
-        name = self.source[node.start_byte : node.end_byte]
-        if name in self.locals:
-            return self.name(node)
-        key = self.holder.position, name
-        if (found := self._bare_names.get(key)) is None:
-            found = self._bare_names[key] = self._bare(name)
-        self.use_spelt(node, name, found)
-        return self.promoted[name].value if name in self.promoted else self.read(found, name)
-
-    def read(self, named: Expr, name: bytes) -> Expr:
-        """The value of a member, which may be one of the getters by which a library gives back what it holds."""
-        return self.customary("getter", named) if name in GETTERS else named
-
-    def _bare(self, name: bytes) -> Expr:
-        """A type's own members come first, then the library's names and its imports, and only then inherited ones."""
-        holder = self.holder
-        if holder.position != FILE and (own := self.members_of.get(holder.position, {}).get(name)):
-            return self.either(*map(self.declared, own)) if holder.is_extension else self.lookup(name)
-        if name in self.local_types:
-            return self.local_types[name].value
-        top_level = self.expression(e.Name(self.spelling(name), FILE))
-        if holder.position == FILE or name in self.members_of.get(FILE, ()):
-            return top_level
-        return self.customary("bare name", self.member_of(self.this, name))
+        named = self.name(node)
+        if self.promoted and self.use_of(named) and (field := self.promoted.get(self.last_name)):
+            return field.value
+        return named
 
     def on_identifier_dollar_escaped(self, node: Node) -> Expr:
         return self.this if self.text(node) == b"this" else self.on_identifier(node)

@@ -85,7 +85,7 @@ class DartPatterns(DartChains):
             label, inner = cut(field, ":")
             if inner:
                 name = label[-1] if label else variable_in(inner)
-                value = self.read(self.member(subject, name), self.text(name)) if name else UNKNOWN
+                value = self.member(subject, name)
             else:
                 count += 1
                 inner, value = field, self.member_of(subject, b"$%d" % count)

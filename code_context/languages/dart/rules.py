@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 
 from code_context.binding import bindings as b
-from code_context.binding import scopes
+from code_context.binding import extensions, scopes, types
 from code_context.binding import values as v
 from code_context.binding.bindings import UNBOUND, Binding
-from code_context.binding.interface import AnyModule, Customs, Evaluator, Rules, module_at
+from code_context.binding.interface import AnyModule, Evaluator, Rules, module_at
 from code_context.binding.paths import joined
 from code_context.binding.units import Decl, Unit
 from code_context.binding.values import UNKNOWN, Value
 from code_context.facts import expressions as e
-from code_context.facts.expressions import Space
-from code_context.languages.dart import libraries
-from code_context.languages.dart.customs import SdkCustoms
+from code_context.facts.expressions import Expr, Space
+from code_context.languages.dart import labels, libraries, sdk
 from code_context.languages.dart.library import SDK, STANDARD_NAMES
 from code_context.languages.dart.packages import PUBSPEC, PubPackages, package_uri
 
@@ -24,10 +23,7 @@ class DartRules(Rules):
     builtins = STANDARD_NAMES
     manifests = (PUBSPEC,)
     constructor_words = ("this", "super", "new")
-    implicit_this = statics_apart = has_extensions = mixes_in = True
-
-    def __init__(self, customs: Sequence[Customs] = ()) -> None:
-        super().__init__([*customs, SdkCustoms()])
+    statics_apart = has_extensions = mixes_in = True
 
     def module(self, r: Evaluator, unit: Unit, imported: e.Imported) -> Value:
         if imported.form == "module":
@@ -54,6 +50,26 @@ class DartRules(Rules):
     def missing_from(self, r: Evaluator, unit: Unit, holder: AnyModule, name: str, space: Space) -> Binding:
         """Several imports may share a prefix, and then the name is another one's."""
         return b.to_value(v.NULL) if isinstance(holder, v.ModuleValue) else b.ANY_TOP_LEVEL
+
+    def look_up(self, r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> Binding | None:
+        """A type's own members come first, then the library's names and its imports, and only then inherited ones."""
+        if scope.kind == "file" or space == Space.TYPE:
+            return None
+        # Only an extension has a value, which is what it extends.
+        this = r.evaluate(unit, scope.value) if scope.value else types.own_instance(unit, scope, v.This)
+        if own := [each for each in unit.children(scope, name) if each.kind != "constructor"]:
+            return r.declared(unit, this, name, space) if isinstance(this, v.This) else b.to_declarations(own)
+        outer = scopes.look_up(r, unit, unit.root, name, space)
+        is_prefix = any(not isinstance(it, v.LibraryName) or it.is_module for it in outer.values)
+        if outer.hits or is_prefix or name in self.builtins:
+            return outer
+        inherited = extensions.member(r, unit, this, name, space)
+        if inherited.hits:
+            return inherited
+        # It is a library's: a member of one of its bases if there is any, unless it is named as a type is.
+        members = tuple(it for it in inherited.values if isinstance(it, v.LibraryName) and name[:1].islower())
+        doubt = inherited.open if UNKNOWN in this.options else inherited.open - b.MEMBERS
+        return Binding(values=members or outer.values, doubtful=inherited.doubtful, open=outer.open | doubt)
 
     def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
         head = libraries.head_of(r, unit)
@@ -97,6 +113,24 @@ class DartRules(Rules):
         owners = {hit.receiver for hit in named.hits if "receiver" not in hit.declarations[0].flags}
         kept = (hit for hit in named.hits if "receiver" not in hit.declarations[0].flags or hit.receiver not in owners)
         return named._replace(hits=tuple(kept))
+
+    def keyword(self, r: Evaluator, unit: Unit, row: e.Keyword) -> Binding:
+        return labels.label(r, unit, row)
+
+    def other_names(self, r: Evaluator, declaration: Decl) -> Sequence[str]:
+        written = r.unit(declaration.file_id).declarations[declaration.position]  # A rename asks about a copy.
+        return [declaration.name.removeprefix("_")] if labels.has_public_label(r, written) else ()
+
+    def read(self, r: Evaluator, unit: Unit, named: Value) -> Value:
+        return sdk.read(r, unit, named)
+
+    def argument(self, r: Evaluator, unit: Unit, row: e.ArgumentOf) -> Value | None:
+        return sdk.callback(r, unit, row)
+
+    def library_result(
+        self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]
+    ) -> Value | None:
+        return sdk.result(r, unit, function, arguments)
 
     def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
         if "private" not in declaration.flags or declaration.file_id == unit.id:

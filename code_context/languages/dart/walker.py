@@ -8,7 +8,6 @@ from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.languages.dart import nodes
 from code_context.languages.dart.functions import DartFunctions
 from code_context.languages.dart.libraries import Directive
-from code_context.languages.dart.library import SDK_CUSTOMS
 from code_context.languages.dart.names import TypeAround
 from code_context.languages.dart.nodes import Item, code_in, cut
 from code_context.parsing.walker import child_of_type, parts
@@ -16,7 +15,6 @@ from code_context.parsing.walker import child_of_type, parts
 
 class DartWalker(DartFunctions):
     def walk(self, root: Node) -> None:
-        self.register("framework", SDK_CUSTOMS)
         self.tests = {each.node.id: each.name_node for each in self.definitions if each.kind == "test"}
         self._items(root)
         for each in self.declarations[: len(self.definitions)]:
@@ -134,7 +132,6 @@ class DartWalker(DartFunctions):
         self.declarations[position].bases += (self.expression(e.Builtin("Enum")),)
         values = self.add(Declaration("values", "field", position, ("static",)))
         self.declarations[values].value = self.container("List", self.holder.instance)
-        self.members_of.setdefault(position, {})[b"values"] = [values]
 
     def on_enum_constant(self, node: Node) -> Expr:
         name, *others = [each for each in node.named_children if each.type == "identifier"] or [node]
@@ -165,6 +162,7 @@ class DartWalker(DartFunctions):
         self.annotations(node.named_children)
         self.type_parameters(position, child_of_type(node, "type_parameters"))
         self.scope, self.this = position, self.typed_in(node.children) or UNKNOWN
+        self.declarations[position].value = self.this
         self.holder = TypeAround(position, is_extension=True)
         self._items(child_of_type(node, *nodes.BODIES))
         self.holder = outer
