@@ -64,6 +64,7 @@ class Definition:
     has_body: bool = False
     decorators: list[str] = field(default_factory=list)
     head: Node | None = None  # Its first node, where a grammar sets a signature or a type beside `node`, not in it.
+    signature_end: int = 0  # An offset, if more than its signature stands before its body.
 
 
 @dataclass(frozen=True, slots=True)
@@ -292,7 +293,7 @@ class OutlineReader:
         if definition.kind == "test":
             return definition.name
         limit = VALUE_CHARACTERS if definition.kind in VARIABLE_KINDS else SIGNATURE_CHARACTERS
-        whole_end = body.start_byte if body else definition.node.end_byte
+        whole_end = definition.signature_end or (body.start_byte if body else definition.node.end_byte)
         end = min(whole_end, start + 4 * limit)
         pieces = []
         for comment in self.comments[bisect_left(self.comment_starts, start) : bisect_left(self.comment_starts, end)]:

@@ -262,6 +262,10 @@ def test_patterns_records_and_promotion(check):
           if (any is! Box) return;
           any.«1|size»;
         }
+        g(Shape shape) {
+          switch (shape) { case Disc(): return; case Box(): }
+          shape.«1|‹0|size›»;
+        }
     """)
 
 
@@ -272,6 +276,14 @@ def test_tests_are_symbols_and_reach_what_they_call(engine, root):
     }
     (use,) = engine.find_references(engine.add(root, files), "total").references
     assert (use.line, use.symbol) == (4, "test adds")
+
+
+@pytest.mark.parametrize(("more", "unused"), [("", ["_old"]), ("publish_to: 'none'", ["_old", "spare"])])
+def test_only_an_applications_public_names_can_be_dead(engine, root, more, unused):
+    code = "import 'package:flutter/widgets.dart';\nmain() => Page();\nspare() {}\n_old() {}\n"
+    code += "class Page extends StatelessWidget {\n  @override\n  build(context) {}\n}\n"
+    project = engine.add(root, {"pubspec.yaml": f"name: shop\n{more}\n", "lib/main.dart": code})
+    assert sorted(it.qualified_name for it in engine.find_dead_code(project).candidates) == unused
 
 
 def test_a_call_of_a_route_is_found(engine, root):

@@ -153,9 +153,12 @@ class DartExpressions(DartPatterns):
         tested = parts(node.child_by_field_name("condition"))
         subject, mark = self.value(tested), len(self.undo)
         sharing: list[dict[bytes, Local]] = []  # What each of the cases binds that have one body.
+        completing = []  # The promotions of the cases that lead on to the next statement.
         for case in parts(node.child_by_field_name("body")):
             head, body = cut(cut(code_in(case), "case_builtin", "default")[1], ":")
-            self.case(head, tested, subject)
+            promotion = self.case(head, tested, subject)
+            if not self._jumps(body) or body[-1].type == "break_statement":
+                completing.append(promotion)
             if sharing or not body:
                 sharing.append(self.bound_since(mark))
                 self.unbind(mark)
@@ -164,6 +167,8 @@ class DartExpressions(DartPatterns):
                 self.run(body)
                 self.unbind(mark)
                 sharing = []
+        if len(completing) == 1:  # It holds if the cases are exhaustive.
+            self.suspect(completing[0])
         return UNKNOWN
 
     def _join_cases(self, cases: list[dict[bytes, Local]]) -> None:

@@ -8,7 +8,7 @@ from code_context.binding.interface import Evaluator
 from code_context.binding.units import Decl, Unit
 from code_context.binding.values import Value
 from code_context.facts import expressions as e
-from code_context.facts.expressions import Expr
+from code_context.facts.expressions import Expr, Space
 
 
 def label(r: Evaluator, unit: Unit, row: e.Keyword) -> Binding:
@@ -20,6 +20,8 @@ def label(r: Evaluator, unit: Unit, row: e.Keyword) -> Binding:
 def _of_callee(r: Evaluator, unit: Unit, callee: Value, name: str) -> Binding:
     if isinstance(callee, v.TYPES):
         callee = members.value_of(r, Binding(calls.constructors_of(r, unit, types.instance_of(r, unit, callee))))
+    elif isinstance(callee, v.INSTANCES):
+        callee = members.value_of(r, r.declared(unit, callee, "call", Space.CALLED))
     if isinstance(callee, v.LibraryName) and callee.is_standard:
         return b.to_value(v.library_member(callee, name))
     if not isinstance(callee, v.FunctionValue) or name not in (function := callee.overloads[0]).labels:

@@ -34,7 +34,7 @@ CALLBACK_TAKERS = words(
 )
 # Their one type argument says what they look up, as in `context.read<Cart>()`.
 LOCATORS = words("""
-    read watch of maybeOf get find call I instance dependOnInheritedWidgetOfExactType getInheritedWidgetOfExactType
+    read watch of maybeOf get find call I instance extension dependOnInheritedWidgetOfExactType getInheritedWidgetOfExactType
     findAncestorStateOfType findAncestorWidgetOfExactType findRootAncestorStateOfType
 """)
 # Constructors whose result holds the elements of their first argument.

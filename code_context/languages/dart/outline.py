@@ -79,6 +79,7 @@ class DartOutline(OutlineReader):
         kind: Kind = "constructor" if signature.type in nodes.CONSTRUCTORS else _KINDS.get(signature.type, "function")
         last = item.after[-1] if item.after else signature
         for each in self._named(last, nodes.function_name(signature), kind, _head_of(item)):
+            each.signature_end = signature.end_byte
             if signature.type == "operator_signature":
                 each.name = f"operator {each.name}"
             elif kind == "constructor" and each.name in ("", "new"):

@@ -12,6 +12,7 @@ PUBSPEC = "pubspec.yaml"
 
 # Read without the rest, so that a pubspec that is half edited still names its package.
 _NAME = re.compile(r"""^name:[ \t]*["']?(\w+)""", re.MULTILINE)
+_UNPUBLISHED = re.compile(r"""^publish_to:[ \t]*["']?none\b""", re.MULTILINE)
 _SECTIONS = ("dependencies", "dev_dependencies", "dependency_overrides")
 
 
@@ -49,7 +50,7 @@ class PubPackages:
 
     def path_of(self, uri: PackageUri, folder: str) -> str | None:
         """The path that it means in a folder of the project, though no file may be there. None for a library's."""
-        own = next((each for each in folders_up(folder) if each in self._texts), None)
+        own = self._package_around(folder)
         named = self._folders.get(uri.package, [])
         if own in named:
             return joined(own, uri.path)
@@ -59,6 +60,17 @@ class PubPackages:
             named = [*named, *folders_up(folder)]
         present = [path for each in named if (path := joined(each, uri.path)) in self._paths]
         return nearest_first(present, folder)[0] if present else None
+
+    def can_be_imported(self, path: str) -> bool:
+        """Whether other packages can use a file. They see only `lib`, and nobody depends on an application."""
+        own = self._package_around(posixpath.dirname(path))
+        if own is None:
+            return True
+        is_application = _UNPUBLISHED.search(self._texts[own]) and joined(own, "lib/main.dart") in self._paths
+        return path.startswith(f"{joined(own, 'lib')}/") and not is_application
+
+    def _package_around(self, folder: str) -> str | None:
+        return next((each for each in folders_up(folder) if each in self._texts), None)
 
     def _path_dependencies(self, folder: str) -> dict[str, str]:
         if folder not in self._taken_from_disk:

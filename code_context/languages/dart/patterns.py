@@ -103,11 +103,12 @@ class DartPatterns(DartChains):
             is_rest = bool(element) and element[0].type == "rest_pattern"
             self.pattern(inner or element, subject if is_rest else item, mode)
 
-    def case(self, run: Sequence[Node], tested: Sequence[Node], subject: Expr) -> None:
-        """A pattern, perhaps with a guard. What they show holds until the caller unbinds."""
+    def case(self, run: Sequence[Node], tested: Sequence[Node], subject: Expr) -> tuple[Assumption, ...]:
+        """A pattern, perhaps with a guard. What they show holds until the caller unbinds. This gives the promotion."""
         pattern, guard = cut(run, "when")
-        self.assume(self._promotion(tested, subject, self.pattern(pattern, subject)))
+        self.assume(promotion := self._promotion(tested, subject, self.pattern(pattern, subject)))
         self.assume(self.condition(guard).if_true)
+        return promotion
 
     # Promotion
 

@@ -132,6 +132,10 @@ class DartRules(Rules):
     ) -> Value | None:
         return sdk.result(r, unit, function, arguments)
 
+    def is_exported(self, r: Evaluator, declaration: Decl) -> bool:
+        path = r.unit(declaration.file_id).path
+        return "exported" in declaration.flags and r.sources.cached(PubPackages).can_be_imported(path)
+
     def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
         if "private" not in declaration.flags or declaration.file_id == unit.id:
             return True
