@@ -268,6 +268,8 @@ class _Check:
         if file.aliases_ending[symbol.end_line] > (1 if symbol.kind == "type" else 0):
             return True
         mains, extension = file.conventions.builds.main_functions, file.conventions.code.extension_signature
+        if symbol.kind in TYPE_KINDS and extension.search(symbol.signature):
+            return True
         members = (each for each in file.members[symbol.id] if each.kind in CALLABLE_KINDS)
         return any(it.name in mains or it in self.handlers or extension.search(it.signature) for it in members)
 

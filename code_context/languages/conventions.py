@@ -54,7 +54,7 @@ class CodeConventions:
     called_by_name: Pattern  # Matches the whole of a name that the language or its standard library calls.
     accessor: Pattern  # Matches the whole name of a method that templates use as a property. The group is that.
     plain_decorators: tuple[str, ...]  # They change how a definition behaves, but hand it to no framework.
-    extension_signature: Pattern  # Found in that of a member that is called without naming the type that holds it.
+    extension_signature: Pattern  # Found in that of a type whose members are called without its name, or of a member.
     implementing_signature: Pattern  # Found in that of a block whose members an interface calls for.
     pasted_prefix: Pattern  # Where a macro builds names. The group is what they start with.
 

@@ -280,7 +280,8 @@ def test_tests_are_symbols_and_reach_what_they_call(engine, root):
 
 @pytest.mark.parametrize(("more", "unused"), [("", ["_old"]), ("publish_to: 'none'", ["_old", "spare"])])
 def test_only_an_applications_public_names_can_be_dead(engine, root, more, unused):
-    code = "import 'package:flutter/widgets.dart';\nmain() => Page();\nspare() {}\n_old() {}\n"
+    code = "import 'package:flutter/widgets.dart';\nmain() => Page().twice;\nspare() {}\n_old() {}\n"
+    code += "extension Twice on Page {\n  int get twice => 2;\n}\n"
     code += "class Page extends StatelessWidget {\n  @override\n  build(context) {}\n}\n"
     project = engine.add(root, {"pubspec.yaml": f"name: shop\n{more}\n", "lib/main.dart": code})
     assert sorted(it.qualified_name for it in engine.find_dead_code(project).candidates) == unused

@@ -41,6 +41,18 @@ CASES = {
         import { «Tag|Label» } from "./ui/«Tag|Label»";
         jest.mock("./ui/«Tag|Label»");
     """),
+    "a Dart library with a part": ("Cart", "TillRoll", ["file"], {"lib/cart.dart": "lib/till_roll.dart"}, """
+        #- pubspec.yaml
+        name: shop
+        #- lib/cart.dart
+        part 'lines.dart';
+        class «Cart|TillRoll» {}
+        #- lib/lines.dart
+        part of '«cart|till_roll».dart';
+        #- bin/main.dart
+        import 'package:shop/«cart|till_roll».dart';
+        main() => «Cart|TillRoll»();
+    """),
     "a required file": ("LineItem", "Row", ["file"], {"line_item.rb": "row.rb"}, """
         #- line_item.rb
         class «LineItem|Row»; end

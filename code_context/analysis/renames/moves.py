@@ -36,7 +36,8 @@ def _move_of(links: Links, symbol: SymbolRow, new: str) -> Move | None:
     around = links.index.symbol(symbol.parent_id).kind if symbol.parent_id else None
     if renaming.imports_by_path:
         is_named_after = around is None and words_of(stem) == words_of(symbol.name)
-        new_stem = new if stem == symbol.name else restyled(stem, symbol.name, new)
+        is_usual = stem == renaming.file_stem(symbol.name)
+        new_stem = renaming.file_stem(new) if is_usual else restyled(stem, symbol.name, new)
         is_safe = True
     else:
         is_outermost = around in (None, "namespace", "module")

@@ -77,7 +77,7 @@ CONVENTIONS = Conventions(
             *("Deprecated", "deprecated", "protected", "immutable", "internal", "visibleForTesting", "mustCallSuper"),
             *("nonVirtual", "useResult"),
         ),
-        extension_signature=NOTHING,
+        extension_signature=re.compile(r"^extension (?!type )"),
         implementing_signature=NOTHING,
         pasted_prefix=NOTHING,
     ),

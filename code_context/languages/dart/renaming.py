@@ -44,10 +44,10 @@ def _file_stem(type_name: str) -> str:
 
 
 def _generated_names(name: str, holder: str) -> list[str]:
-    """What `json_serializable`, `freezed` and `mockito` call the code that they write for a class."""
+    """What `json_serializable`, `freezed` and `mockito` call their code for a class, and a widget its state."""
     if holder or not name[:1].isupper():
         return []
-    return [f"_${name}", f"_${name}FromJson", f"_${name}ToJson", f"Mock{name}"]
+    return [f"_${name}", f"_${name}FromJson", f"_${name}ToJson", f"Mock{name}", f"_{name}State"]
 
 
 RENAMING = Renaming(
@@ -61,6 +61,7 @@ RENAMING = Renaming(
     fixed_names=re.compile(r"main"),
     override_mark=re.compile(r"^override$"),
     file_stem=_file_stem,
+    imports_by_path=True,
     pairs=_fields_of_patterns,
     echoes=_generated_names,
 )

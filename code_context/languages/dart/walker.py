@@ -5,6 +5,7 @@ from tree_sitter import Node
 from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration, Flags
 from code_context.facts.expressions import UNKNOWN, Expr, Space
+from code_context.facts.uses import ImportTiming
 from code_context.languages.dart import nodes
 from code_context.languages.dart.functions import DartFunctions
 from code_context.languages.dart.libraries import Directive
@@ -47,8 +48,14 @@ class DartWalker(DartFunctions):
         if name := child_of_type(node, "dotted_identifier_list"):
             self._directive("part of", self.expression(e.Imported(self._library_named(name), "module")))
         elif uri := child_of_type(node, "uri"):
-            self._directive("part of", self.expression(e.Imported(self._uri(uri))))
+            self._directive(
+                "part of", self.note_import(node, self._uri(uri), self.expression(e.Imported(self._uri(uri))))
+            )
         return UNKNOWN
+
+    def import_timing(self, node: Node) -> ImportTiming:
+        """A part and its library name each other, which is no cycle."""
+        return "later" if node.type == "part_of_directive" else "load"
 
     def on_library_import(self, node: Node) -> Expr:
         self.annotations(node.named_children)
