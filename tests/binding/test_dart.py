@@ -168,6 +168,18 @@ def test_receivers_are_typed_through_cascades_generics_and_the_sdk(check):
     """)
 
 
+def test_a_generic_call_is_no_comparison(check):
+    check("""
+        #- shop.dart
+        class Box<T> { $0Box(int size); int $1open() => 1; static Box<T> $2of<T>(int size) => throw size; }
+        f(int a, int b) {
+          final one = «Box»<String>(4), two = Box.«2|of»<List<int>>(a);
+          one.«1|open»() + two.«1|open»() + «Box»<void>(a).«1|open»();
+          return a < b && b>(a);
+        }
+    """)
+
+
 def test_flutters_generics_are_followed_without_its_source(check):
     check("""
         #- page.dart

@@ -8,7 +8,7 @@ from code_context.languages.dart.outline import DartOutline
 from code_context.languages.dart.packages import PUBSPEC
 from code_context.languages.dart.packaging import PubPackaging
 from code_context.languages.dart.renaming import RENAMING
-from code_context.languages.dart.respelling import respell
+from code_context.languages.dart.respelling import repair, respell
 from code_context.languages.dart.rules import DartRules
 from code_context.languages.dart.shapes import SHAPES
 from code_context.languages.dart.walker import DartWalker
@@ -33,7 +33,7 @@ DART = Language(
         outline=DartOutline,
         walker=DartWalker,
         shapes=SHAPES,
-        repair=None,
+        repair=repair,
         respell=respell,
     ),
     rules=DartRules,

@@ -7,7 +7,7 @@ STANDARD_NAMES = words("""
     Finalizer FormatException Function Future IndexError Invocation Iterable Iterator List Map MapEntry Match Never
     NoSuchMethodError Null Object Pattern RangeError Record RegExp RegExpMatch Runes Set Sink StackTrace StateError
     Stopwatch Stream String StringBuffer StringSink Symbol Type TypeError UnimplementedError UnsupportedError Uri
-    WeakReference bool deprecated double dynamic identical identityHashCode int num override pragma print
+    WeakReference bool deprecated double dynamic identical identityHashCode int num override pragma print void
 """)
 
 _ELEMENT_GETTERS = "first last single firstOrNull lastOrNull singleOrNull current"
@@ -34,8 +34,8 @@ CALLBACK_TAKERS = words(
 )
 # Their one type argument says what they look up, as in `context.read<Cart>()`.
 LOCATORS = words("""
-    read watch of maybeOf get find call I instance extension dependOnInheritedWidgetOfExactType getInheritedWidgetOfExactType
-    findAncestorStateOfType findAncestorWidgetOfExactType findRootAncestorStateOfType
+    read watch of maybeOf get find call I instance extension dependOnInheritedWidgetOfExactType
+    getInheritedWidgetOfExactType findAncestorStateOfType findAncestorWidgetOfExactType findRootAncestorStateOfType
 """)
 # Constructors whose result holds the elements of their first argument.
 COPIERS = words("from of unmodifiable fromIterable")

@@ -9,6 +9,8 @@ The grammar is shown two declarations for a type with a primary constructor, and
 import re
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from code_context.parsing.respelling import Respelling, filled
 
 _MODIFIERS = rb"(?:(?:abstract|base|final|interface|sealed|mixin)\s+)*"
@@ -24,6 +26,9 @@ _HEADER_END = re.compile(rb"[({;=]")
 _VAR = re.compile(rb"\b(?:var|final)\b")
 _SHORT_FORM = re.compile(rb"(?<![\w$.])(?:new(?:(?P<gap>\s+)[\w$]+)?\s*\(|factory\s*\(|this\s*[;:{])")
 _MEMBER_START = re.compile(rb"(?:[{};)]|\bconst|\bexternal|@[\w$.]+)\s*$")
+_BEFORE_ARGUMENTS = re.compile(rb">\(")
+_IN_TYPES = re.compile(rb"[^\w\s$.,?()]")  # An angle bracket, or what no type holds.
+_LONGEST_TYPES = 1000
 
 _IN_CODE = re.compile(rb"""//.*|/\*|(?:(?<![\w$])r)?(?:'''|\"\"\"|['"])|[{}]""")
 _IN_COMMENT = re.compile(rb"/\*|\*/")
@@ -40,6 +45,39 @@ def respell(source: bytes) -> Respelling:
         if text.opening_around(start) in bodies and _starts_member(text.code, start):
             _respell_constructor(text, form)
     return text
+
+
+def repair(root: Node, source: bytes) -> Respelling | None:
+    """The grammar may read `Box<int>(1)` as two comparisons. It cannot read `Box<int?>(1)` so."""
+    closings = (it.start() for it in _BEFORE_ARGUMENTS.finditer(source) if _is_operator(root, it.start()))
+    ends = [end for each in closings if (end := _end_of_last_type(source, each))]
+    if not ends:
+        return None
+    text = respell(source)
+    for end in ends:
+        text.insert(end, b"?")
+        if source.endswith(b"void", 0, end):  # It cannot be nullable.
+            text.overwrite(end - 1, b"_")
+    return text
+
+
+def _end_of_last_type(source: bytes, closing: int) -> int | None:
+    """None unless all that stands between this `>` and its `<` could be types."""
+    start = max(closing - _LONGEST_TYPES, 0)
+    backwards, depth = source[start : closing + 1][::-1], 0
+    for sign in _IN_TYPES.finditer(backwards):
+        if sign[0] not in b"<>":
+            break
+        depth += 1 if sign[0] == b">" else -1
+        if depth == 0:
+            last_type = backwards.lstrip(b"> \t\r\n")
+            return None if last_type.startswith(b"?") else start + len(last_type)
+    return None
+
+
+def _is_operator(root: Node, offset: int) -> bool:
+    node = root.named_descendant_for_byte_range(offset, offset + 1)
+    return node is not None and node.type in ("relational_operator", "shift_operator")
 
 
 def _starts_member(code: bytes, offset: int) -> bool:
