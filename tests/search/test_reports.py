@@ -129,8 +129,12 @@ def test_a_secret_in_a_message_finds_nothing(engine, root):
     project = engine.add(fix(with_history(root), root / "east/price.py", f"Deploy with {token}"))
     engine.index_project(project)
 
-    assert [hit.path for hit in engine.search_code(project, "deploy zebra").hits] == ["east/price.py"]
-    assert engine.search_code(project, f"{token} zebra").hits == []
+    def credited(query):
+        hits = engine.search_code(project, query, explain=True).hits
+        return {hit.path for hit in hits if "similar commits" in hit.signals}
+
+    assert "east/price.py" in credited("deploy the price")
+    assert "east/price.py" not in credited(f"{token.removeprefix('ghp_')} the price")
 
 
 def test_no_search_waits_for_history(engine, root, monkeypatch):

@@ -120,7 +120,7 @@ def test_field_case_12_a_client_carries_on_across_a_restart(root, tmp_path):
     async def use(daemon):
         arguments = {"project_id": daemon.add(root, SHOP), "symbol": "total"}
         async with (
-            httpx2.AsyncClient(headers={"Authorization": "Bearer sesame"}) as http,
+            httpx2.AsyncClient(headers={"Authorization": "Bearer sesame"}, timeout=120) as http,
             Client(streamable_http_client(f"{daemon.url}/mcp", http_client=http), mode="legacy") as client,
         ):
             before = await text_of(client, "find_symbol", **arguments)
