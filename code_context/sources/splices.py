@@ -30,8 +30,8 @@ class SavedText:
             self._lines = [line.encode(self.encoding) for line in text.split(end)]
         else:
             self._lines = body.split(b"\n" if b"\n" in body else b"\r")
-        width = len("\n".encode(self.encoding))
-        self._starts = list(accumulate((len(line) + width for line in self._lines), initial=len(mark)))
+        self._end_width = len("\n".encode(self.encoding))
+        self._before = list(accumulate(map(len, self._lines), initial=len(mark)))  # Not counting the ends of lines.
 
     def line(self, number: int) -> str:
         return self._lines[number - 1].decode(self.encoding, "replace").removesuffix("\r")
@@ -44,7 +44,7 @@ class SavedText:
             at = line.find(wanted, at + 1)
         if at < 0:
             raise UnicodeError(f"{old} is not where it was read")
-        start = self._starts[number - 1] + at
+        start = self._before[number - 1] + (number - 1) * self._end_width + at
         return Splice(start, start + len(wanted), new.encode(self.encoding))
 
 

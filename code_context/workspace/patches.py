@@ -6,8 +6,10 @@ file gets a binary delta, which holds only offsets and the new bytes.
 
 import base64
 import hashlib
+import operator
 import zlib
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 from code_context.sources.splices import Splice
@@ -75,7 +77,7 @@ def _hunks(rewrite: Rewrite) -> str | None:
         return row
 
     spans: list[list[int]] = []
-    for row in (row for row, (old, new) in enumerate(zip(before, after, strict=True)) if old != new):
+    for row in compress(range(len(before)), map(operator.ne, before, after)):
         first, last = reach(row, -1), reach(row, 1)
         # git takes a hunk with no context below it for the end of the file.
         if not can_show(row) or not _is_utf8(after[row]) or last == row < count - 1:

@@ -47,8 +47,12 @@ _SAVED = (
     ("utf-16", "\r\n", _JAPANESE),
     ("cp932", "\n", _JAPANESE),
 )
-# Of the commonest names in Django, some with about 500 uses.
-_IN_DJANGO = ("django/core/exceptions.py:ImproperlyConfigured", "django/utils/functional.py:cached_property")
+# Of the commonest names in Django, those nearest to 500 uses.
+_IN_DJANGO = (
+    "django/http/response.py:HttpResponse",
+    "django/core/exceptions.py:ImproperlyConfigured",
+    "django/utils/functional.py:cached_property",
+)
 
 
 class Subject(NamedTuple):
@@ -258,13 +262,13 @@ def _time_plans(engine: Engine) -> None:
         while cursor := engine.find_references(project, symbol, 200, None, 100_000, cursor).next_cursor:
             pass
 
-    def milliseconds(work: Callable[..., Any], *arguments: str) -> float:
+    def milliseconds(work: Callable[..., Any], *arguments: str, repeats: int = 7) -> float:
         """Of processor time, this process's and its parsers'."""
         samples = []
-        for _ in range(5):
-            start = time.process_time() + cpu_seconds(os.getpid())[1]
+        for _ in range(repeats):
+            parsers, start = cpu_seconds(os.getpid())[1], time.process_time()
             work(*arguments)
-            samples.append(time.process_time() + cpu_seconds(os.getpid())[1] - start)
+            samples.append(time.process_time() - start + cpu_seconds(os.getpid())[1] - parsers)
         return 1000 * median(samples)
 
     project = engine.add(django())
@@ -275,7 +279,7 @@ def _time_plans(engine: Engine) -> None:
         name = _new_name(symbol.partition(":")[2])
         edits = len(engine.plan_rename(project, symbol, name).edits)
         listing, plan = milliseconds(all_references, symbol), milliseconds(engine.plan_rename, project, symbol, name)
-        rebound = milliseconds(engine.plan_rename, project, symbol, "Engine")
+        rebound = milliseconds(engine.plan_rename, project, symbol, "Engine", repeats=1)
         row(symbol, edits, f"{listing:.0f}", f"{plan:.0f}", f"{plan / listing:.2f}", f"{rebound:.0f}")
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from code_context.analysis.built_names import building_places
+from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.frameworks.naming import snake_case
 from code_context.search.text import candidates
+from code_context.search.trigrams import WORD_BYTES
 from code_context.store.index import Index
 
 # The ways in which programs ask for the name of a value's class.
@@ -18,7 +19,7 @@ def handlers(index: Index, old: str, new: str) -> Iterator[tuple[str, str]]:
     """The name of each such method of a class, and what it would have to become."""
     endings = {style(old): style(new) for style in (snake_case, str.lower, str)}
     for prefix, ending in sorted(_longer_words(index, list(endings))):
-        if index.symbols_named(prefix + ending) and _is_built(index, prefix, ending):
+        if any(it.kind in CALLABLE_KINDS for it in index.symbols_named(prefix + ending)) and _is_built(index, prefix):
             yield prefix + ending, prefix + endings[ending]
 
 
@@ -27,16 +28,21 @@ def _longer_words(index: Index, endings: list[str]) -> set[tuple[str, str]]:
     for file in candidates(index, [[it] for it in endings], None):
         data = index.utf8(file.id)
         for ending in pattern.finditer(data):
-            if prefix := _WORD_BEFORE.search(data, max(0, ending.start() - _LONGEST_PREFIX), ending.start()):
+            at = ending.start()
+            if (
+                at
+                and data[at - 1] in WORD_BYTES
+                and (prefix := _WORD_BEFORE.search(data[max(0, at - _LONGEST_PREFIX) : at]))
+            ):
                 found.add((prefix[0].decode(), ending[0].decode()))
     return found
 
 
-def _is_built(index: Index, prefix: str, ending: str) -> bool:
-    for file in candidates(index, [[prefix, mark] for mark in _READS_TYPE_NAMES], None):
+def _is_built(index: Index, prefix: str) -> bool:
+    """Whether a file that reads the names of classes has a string that is the prefix, or that fills in what follows."""
+    strings = [quote + prefix + end for quote in "\"'`" for end in (quote, "{", "%s", "${", "#{")]
+    for file in candidates(index, [[it] for it in strings], None):
         data = index.utf8(file.id)
-        if any(mark.encode() in data for mark in _READS_TYPE_NAMES):
-            starts = building_places(data, prefix + ending)
-            if any(re.match(rb"%b\b" % prefix.encode(), data[at : at + len(prefix) + 1]) for at in starts):
-                return True
+        if any(it.encode() in data for it in _READS_TYPE_NAMES) and any(it.encode() in data for it in strings):
+            return True
     return False
