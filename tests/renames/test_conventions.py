@@ -111,6 +111,8 @@ def test_a_method_may_be_found_by_the_name_of_a_class(engine, root):
             def show(self, node): getattr(self, f"show_{type(node).__name__.lower()}")(node)
             def show_ifelse(self, node): ...
             def hide_ifelse(self, node): ...
+        #- tests/test_nodes.py
+        def test_ifelse(node): print("test_" + type(node).__name__)
     """)  # fmt: skip
     assert reviewed(engine.plan_rename(project, "IfElse", "Branch")) == [("code", "printer.py:3")]
     assert engine.plan_rename(project, "IfElse", "Branch", ["code"]).edits[-1].text.startswith("def show_branch(")

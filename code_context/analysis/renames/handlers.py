@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from code_context.analysis.folders import is_production
 from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.frameworks.naming import snake_case
 from code_context.search.text import candidates
@@ -16,7 +17,7 @@ _LONGEST_PREFIX = 40
 
 
 def handlers(index: Index, old: str, new: str) -> Iterator[tuple[str, str]]:
-    """The name of each such method of a class, and what it would have to become."""
+    """The name of each such method of a class, and what it would have to become. `test_order` is none."""
     endings = {style(old): style(new) for style in (snake_case, str.lower, str)}
     for prefix, ending in sorted(_longer_words(index, list(endings))):
         if any(it.kind in CALLABLE_KINDS for it in index.symbols_named(prefix + ending)) and _is_built(index, prefix):
@@ -25,7 +26,7 @@ def handlers(index: Index, old: str, new: str) -> Iterator[tuple[str, str]]:
 
 def _longer_words(index: Index, endings: list[str]) -> set[tuple[str, str]]:
     pattern, found = re.compile(rf"(?:{'|'.join(map(re.escape, endings))})\b".encode()), set()
-    for file in candidates(index, [[it] for it in endings], None):
+    for file in candidates(index, [[it] for it in endings], is_production):
         data = index.utf8(file.id)
         for ending in pattern.finditer(data):
             at = ending.start()
@@ -41,7 +42,7 @@ def _longer_words(index: Index, endings: list[str]) -> set[tuple[str, str]]:
 def _is_built(index: Index, prefix: str) -> bool:
     """Whether a file that reads the names of classes has a string that is the prefix, or that fills in what follows."""
     strings = [quote + prefix + end for quote in "\"'`" for end in (quote, "{", "%s", "${", "#{")]
-    for file in candidates(index, [[it] for it in strings], None):
+    for file in candidates(index, [[it] for it in strings], is_production):
         data = index.utf8(file.id)
         if any(it.encode() in data for it in _READS_TYPE_NAMES) and any(it.encode() in data for it in strings):
             return True
