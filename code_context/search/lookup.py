@@ -59,7 +59,8 @@ def definitions(index: Index, text: str) -> list[SymbolRow]:
     found = _matching(index, query, index.symbols_named(query.name)) or index.symbols_named(text.strip())
     if not found and (dotted := _as_dotted(text.strip())):
         found = _matching(index, query := parse_symbol(dotted), index.symbols_named(query.name))
-    return ordered(index, found)
+    # Backticks are part of some languages' names, but those around what was typed have been taken for quotes.
+    return ordered(index, found or _matching(index, query, index.symbols_named(f"`{query.name.strip('`')}`")))
 
 
 def _as_dotted(text: str) -> str | None:

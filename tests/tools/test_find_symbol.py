@@ -97,3 +97,10 @@ def test_generated_stubs_do_not_fill_the_first_page(engine, root):
     assert [it.path == "shop.py" for it in first.symbols] == [True, False, False, False, True]
     assert "16 more, 16 of them in generated or vendored files" in first.render()
     assert len(engine.find_symbol(project, "GetItem", cursor=first.next_cursor).symbols) == 16
+
+
+@pytest.mark.parametrize("spelling", ["`pays in full`", "pays in full", "Till.kt:1:`pays in full`"])
+def test_a_name_in_backticks(engine, root, spelling):
+    project = engine.add(root, "#- Till.kt\nfun `pays in full`() {}\n")
+    found = engine.find_references(project, spelling).definitions
+    assert [(it.path, it.line) for it in found] == [("Till.kt", 1)]
