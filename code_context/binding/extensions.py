@@ -23,11 +23,35 @@ def member(r: Evaluator, unit: Unit, receiver: Value, name: str, space: Space) -
     if any(space != Space.CALLED or each.kind not in FUNCTION_KINDS for each in own.declarations):
         return own
     in_scope = r.once((unit, name, "extensions"), UNBOUND, rules.extensions, r, unit, name)
+    if space == Space.VALUE and _are_only_called(r, unit, in_scope):
+        return own
     options = [_extended(r, unit, each, in_scope, own) for each in receiver.options] if in_scope.is_found else []
     found = b.merged(options)
     if not found.hits:
         return b.merged((own, found))
     return b.merged((own, found)) if own.hits or UNKNOWN in receiver.options else found
+
+
+def _are_only_called(r: Evaluator, unit: Unit, found: Binding) -> bool:
+    """Whether these are functions, in a language where a name that is not called never means one."""
+    meant = [each for hit in (*found.hits, *found.doubtful) for each in hit.declarations]
+    return r.rules(unit).methods_apart and bool(meant) and all(each.kind in FUNCTION_KINDS for each in meant)
+
+
+def _holds_another_type(r: Evaluator, unit: Unit, extended: Value, receiver: Value) -> bool:
+    """As a `List<Bill>` does where a `List<Order>` is extended. Variance may allow a subtype or a supertype."""
+    if isinstance(extended, v.InstanceValue) and isinstance(receiver, v.INSTANCES) and extended.arguments:
+        ancestors = types.lineage(r, receiver).types
+        receiver = next((it for it in ancestors if it.declaration is extended.declaration), UNKNOWN)
+    if type(extended) is not type(receiver) or not isinstance(extended, v.InstanceValue | v.LibraryObject):
+        return False
+    library, wanted, held = r.rules(unit).library, extended.arguments, v.written_inside(receiver)
+    return len(wanted) == len(held) and any(
+        not (v.is_type_parameter(one) or v.is_type_parameter(other))
+        and overloads.cost_of_passing(r, library, one, other) == overloads.MISMATCH
+        and overloads.cost_of_passing(r, library, other, one) == overloads.MISMATCH
+        for one, other in zip(wanted, held, strict=True)
+    )
 
 
 def _extended(r: Evaluator, unit: Unit, receiver: Value, in_scope: Binding, own: Binding) -> Binding:
@@ -38,6 +62,8 @@ def _extended(r: Evaluator, unit: Unit, receiver: Value, in_scope: Binding, own:
             if isinstance(receiver, (*v.INSTANCES, v.LibraryObject)):
                 return overloads.MISMATCH
             extended, passed = types.instance_of(r, unit, extended), types.instance_of(r, unit, receiver)
+        if _holds_another_type(r, unit, extended, passed):
+            return overloads.MISMATCH
         return overloads.cost_of_passing(r, r.rules(unit).library, extended, passed)
 
     costs = {each: cost(each) for each in in_scope.declarations}
@@ -63,8 +89,12 @@ def within(r: Evaluator, unit: Unit, name: e.Within, is_called: bool) -> Binding
     if found.hits:
         return found
     other = r.bind(unit, fallback, is_called)
+    if not is_called and _are_only_called(r, unit, other):
+        other = b.to_value(UNKNOWN)
     if other.hits:
         return other.opened(found.open) if name.is_certain and UNKNOWN in receiver.options else other
+    if row.name in r.rules(unit).library.derived and isinstance(receiver, v.INSTANCES):
+        return found
     doubt = found.open if UNKNOWN in receiver.options else b.CLOSED
     return b.merged((other, found._replace(values=(), open=doubt)))
 

@@ -23,6 +23,21 @@ def keyword(r: Evaluator, unit: Unit, row: e.Keyword) -> Binding:
     return _PARAMETER if found.is_parameter and is_function else found
 
 
+def expected(r: Evaluator, unit: Unit, row: e.Keyword) -> Value:
+    """The type of what a label names."""
+    callee = calls.applied(r, unit, row.callee, r.bind(unit, row.callee, True))
+    if isinstance(callee, v.TypeValue):
+        callee = members.value_of(r, Binding(calls.constructors_of(r, unit, types.instance_of(r, unit, callee))))
+    options = []
+    for function in (each for each in callee.options if isinstance(each, v.FunctionValue)):
+        for each in function.overloads:
+            # A receiver may come first, and has no label.
+            parameters = dict(zip(reversed(each.labels), reversed(each.parameters), strict=False))
+            if row.name in parameters:
+                options.append(v.substitute(r.evaluate_at(each, parameters[row.name]), dict(function.bound)))
+    return v.union(options) if options else UNKNOWN
+
+
 def _of_callee(r: Evaluator, unit: Unit, callee: Value, row: e.Keyword) -> Binding:
     for customs in r.customs(unit):
         if (customary := customs.keyword(r, unit, callee, row)) is not None:
@@ -48,7 +63,8 @@ def _of_constructor(r: Evaluator, unit: Unit, made: v.OfType, name: str) -> Bind
     # A subtype's own constructor may take a parameter that is named as an inherited field.
     holders = {r.parent(each) for each in constructors}
     if any("promoted" in each.flags and (not holders or r.parent(each) in holders) for each in fields):
-        return found
+        # Another constructor may have a plain parameter of that name.
+        return found.doubted() if sum(name in each.labels for each in constructors) > 1 else found
     if any(name in each.labels for each in constructors):
         return _PARAMETER
     if not fields:

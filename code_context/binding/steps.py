@@ -5,7 +5,18 @@ from functools import partial
 from typing import assert_never
 
 from code_context.binding import bindings as b
-from code_context.binding import calls, computed, containers, extensions, keywords, macros, members, scopes, types
+from code_context.binding import (
+    callers,
+    calls,
+    computed,
+    containers,
+    extensions,
+    keywords,
+    macros,
+    members,
+    scopes,
+    types,
+)
 from code_context.binding import values as v
 from code_context.binding.bindings import Binding
 from code_context.binding.interface import Evaluator
@@ -70,8 +81,7 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
         case e.Name() | e.Member() | e.Declared():
             return r.rules(unit).read(r, unit, members.value_of(r, r.bind(unit, expression)))
         case (
-            e.Keyword()
-            | e.MemberOr()
+            e.MemberOr()
             | e.Within()
             | e.Qualifier()
             | e.Loose()
@@ -84,6 +94,8 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
             return members.value_of(r, r.bind(unit, expression))
         case e.CallOf():
             return calls.call(r, unit, calls.applied(r, unit, row.callee, r.bind(unit, expression)), row.arguments)
+        case e.Keyword():
+            return keywords.expected(r, unit, row)
         case e.SelfOf():
             return types.own_instance(unit, unit.declarations[row.position], v.This)
         case e.Held():
@@ -123,6 +135,8 @@ def evaluate(r: Evaluator, unit: Unit, expression: Expr) -> Value:
             return r.rules(unit).argument(r, unit, row) or calls.argument(r, unit, row)
         case e.ParameterOf():
             return _each(r, unit, row.function, partial(calls.parameter, position=row.position))
+        case e.Received():
+            return callers.received(r, unit, row)
         case e.ReceiverOf():
             return _each(r, unit, row.operand, extensions.receiver_of)
         case e.ElementOf():

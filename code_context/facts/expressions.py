@@ -335,12 +335,23 @@ class WithLabels(_Row, frozen=True):
     is_awaited: bool = False
 
 
+# For languages without types
+
+
+class Received(_Row, frozen=True):
+    """What calls give a parameter of the function declared at `scope`, by its place or else by its label."""
+
+    scope: int
+    position: int
+    label: str = ""
+
+
 Expression = (
     NothingKnown | Name | Member | Declared | Imported | Required | Namespace | Builtin | Keyword | MemberOr | Within
     | Loose | Doubtful | CallOf | New | Applied | ArgumentOf | ParameterOf | ReceiverOf | Null | LiteralOf | SelfOf
     | SuperOf | InstanceOf | TypeOf | Exactly | Either | Arithmetic | ValueOf | Held | Inferred | ElementOf | PartOf
     | Awaited | Unwrapped | Pointee | Text | Customary | Narrowed | Qualifier | MacroArgument | Unqualified
-    | Indexed | Matched | WithLabels
+    | Indexed | Matched | WithLabels | Received
 )  # fmt: skip
 
 

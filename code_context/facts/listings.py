@@ -23,6 +23,8 @@ Register = Literal[
     "concrete",  # By a library type's full name: nothing, but the file shows that it is no interface.
     "body",  # By name: the bodies that stand apart from their methods.
     "rpc",  # By name, in lower case and without underscores: the methods of remote services.
+    "passed",  # By the name that is called: the calls that pass something, each as a nameless declaration.
+    "heir",  # By its base's name: the classes that inherit.
     "everywhere",  # By nothing: the imports that hold in every file.
     "start",  # By nothing: the definitions that a mark makes the start of a program.
     "helper",  # By the name that templates call them by: tags, filters and functions.

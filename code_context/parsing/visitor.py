@@ -191,14 +191,18 @@ class Visitor(Locals):
 
     def branches(self, nodes: Iterable[Node | None]) -> Expr:
         """Visit alternatives. Afterwards a local holds what any of them assigned, or what it held before."""
-        outcomes = []
+        self.branch_values(nodes)
+        return UNKNOWN
+
+    def branch_values(self, nodes: Iterable[Node | None]) -> list[Expr]:
+        values, outcomes = [], []
         for node in nodes:
             mark = len(self.undo)
-            self.visit(node)
+            values.append(self.visit(node))
             outcomes.append(self.bound_since(mark))
             self.unbind(mark)
         self.join(outcomes)
-        return UNKNOWN
+        return values
 
 
 def parts(node: Node | None) -> list[Node]:

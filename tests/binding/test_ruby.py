@@ -199,3 +199,64 @@ def test_an_attributes_variable_uses_it_and_a_specs_bare_word_does_not(check):
           it("shows") { expect(‹1|page›).to be }
         end
     """)
+
+
+def test_a_parameter_holds_what_its_callers_are_seen_to_pass(check):
+    check("""
+        #- config.rb
+        class Config
+          def $0host; end
+        end
+        class Other
+          def $1host; end
+        end
+
+        #- commands.rb
+        class Base
+          def initialize(config)
+            @config = config
+          end
+
+          def address = @config.«‹1|host›»
+        end
+        class Deploy < Base
+          def initialize(config, role:)
+            super(config)
+            role.«‹1|host›»
+          end
+
+          def check(first, *rest, last) = [first.«‹1|host›», last.‹0,1|host›]
+          def unused(config) = config.‹0,1|host›
+        end
+
+        #- main.rb
+        config = Config.new
+        Deploy.new(config, role: config).check(config, config, 1)
+    """)
+
+
+def test_a_capitalised_method_is_not_the_class_of_its_name(check):
+    check("""
+        #- money.rb
+        class $0Money; end
+        class Till
+          def total = Money(1) + «Money».new
+        end
+    """)
+
+
+def test_if_and_case_have_the_values_of_their_branches(check):
+    check("""
+        #- pick.rb
+        class Config
+          def $0host; end
+        end
+        def pick(given)
+          first = if given then given else Config.new end
+          second = case given
+                   when nil then Config.new
+                   else given
+                   end
+          [first.«host», second.«host»]
+        end
+    """)

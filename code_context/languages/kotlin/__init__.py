@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 
 KOTLIN = Language(
     name="kotlin",
-    version=2,
+    version=5,
     file_names=(".kt", ".kts"),
     interpreters=(),
     claims=None,

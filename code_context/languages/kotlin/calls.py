@@ -93,11 +93,19 @@ class KotlinCalls(KotlinNames):
         self.annotations(child_of_type(node, "annotated_lambda"))
         call = _taken_apart(node)
         name = self.text(call.name_node) if call.name_node else b""
-        callee = self.visit(call.function)
+        callee = self._callee(call.function)
         may_be_standard = self.use_of(callee) and self.spelling(name) not in self.function_names
         if may_be_standard and (result := self._standard_call(call, name, callee)) is not None:
             return result
         return self.invoke(self.apply(callee, call.type_arguments), call.arguments, call.trailing, name=name)
+
+    def _callee(self, node: Node) -> Expr:
+        """A local hides a function only if it can be called. Where that is not evident, `callees` is given both."""
+        name = self.text(node) if node.type == "identifier" else b""
+        local = self.locals.get(name)
+        if local is None or local.is_symbol or isinstance(self.rows[local.value], e.Declared):
+            return self.visit(node)
+        return self.use(node, name, self.either(self.expression(e.ValueOf(local.value)), self.bare(name)))
 
     def _standard_call(self, call: _CallParts, name: bytes, callee: Expr) -> Expr | None:
         """None if it is no such call."""
@@ -111,6 +119,9 @@ class KotlinCalls(KotlinNames):
         if scope_function and scope_function.returns_subject and call.is_member and name != b"apply":
             self.invoke(callee, call.arguments, call.trailing)
             return receiver
+        if name == b"filterIsInstance" and call.type_arguments:
+            self.invoke(callee, call.arguments, None)
+            return self.container("List", *self._visit_all(call.type_arguments))
         if call.is_member:
             return None
         if name in _NEVER_RETURN and not call.trailing:
@@ -161,20 +172,28 @@ class KotlinCalls(KotlinNames):
         return result
 
     def _argument(self, callee: Expr, position: int, argument: Node, sets_properties: bool) -> Expr:
-        """A named argument's value is left unknown, as its position says nothing."""
+        """A named argument is a `Keyword` without a callee. That has no value, as its position says nothing."""
         label, *_ = inner = parts(argument) or [argument]
         if child_of_type(argument, "="):
             if sets_properties:
                 self.keyword(callee, label)
             else:
                 self.note_local(label)
-            self.visit(inner[-1])
-            return UNKNOWN
-        if inner[-1].type in self.CONTEXTUAL:
-            return self.expecting(inner[-1], self.expected_by(callee, position))
+            name, is_lambda = self.string(label), inner[-1].type in self.CONTEXTUAL
+            expected = self.expression(e.Keyword(callee, name)) if is_lambda else UNKNOWN
+            return self.expression(e.Keyword(UNKNOWN, name, self._passed(inner[-1], expected)))
+        is_lambda = inner[-1].type in self.CONTEXTUAL
+        return self._passed(inner[-1], self.expected_by(callee, position) if is_lambda else UNKNOWN)
+
+    def _passed(self, node: Node, expected: Expr) -> Expr:
+        if node.type in self.CONTEXTUAL:
+            return self.expecting(node, expected)
         # A nullable type is not told from its base here, so `null` must rule nothing out.
-        value = self.operand(inner[-1])
+        value = self.operand(node)
         return UNKNOWN if value == self.null else value
+
+    def on_spread_expression(self, node: Node) -> Expr:
+        return self.container("array", self.derived(e.ElementOf, self.operand(first_part(node))))
 
     def on_value_argument(self, node: Node) -> Expr:
         return self.operand(node.named_children[-1]) if node.named_child_count else UNKNOWN

@@ -59,6 +59,8 @@ class KotlinNames(Conditions):
     def on_user_type(self, node: Node) -> Expr:
         spelled = None
         for each in parts(node):
+            if each.type == "type_arguments" and not self.text(each).strip(b"<*, >"):
+                continue  # With stars alone, its parameters stand for their bounds.
             if each.type == "type_arguments":
                 spelled = self.apply(spelled or UNKNOWN, parts(each))
             elif each.type != "identifier":
@@ -119,15 +121,20 @@ class KotlinNames(Conditions):
             return self.null
         if name in (b"true", b"false"):
             return self.literal("bool")
-        return self.name(node) if name in self.locals else self.use(node, name, self._bare(name))
+        return self.name(node) if name in self.locals else self.use(node, name, self.bare(name))
 
-    def _bare(self, name: bytes) -> Expr:
+    def bare(self, name: bytes) -> Expr:
         found = self.expression(e.Name(self.spelling(name), self.scope))
-        if cast := self.smart_casts.get(b"this"):
-            found = self.expression(e.Within(cast.value, found))
+        cast = self.smart_casts.get(b"this")
         for each in self.receivers:
             found = self.expression(e.Within(each.value, found, each.is_certain))
+            if cast and self._may_be(self.declared_value(cast.value), each.value):
+                found = self.expression(e.Within(cast.value, found))
         return found
+
+    def _may_be(self, this: Expr, receiver: Expr) -> bool:
+        row = self.rows[this]
+        return this == receiver or (isinstance(row, e.Either) and receiver in row.options)
 
     def path_in(self, node: Node) -> bytes:
         """The text by which a smart cast of this expression is remembered."""

@@ -129,8 +129,7 @@ class KotlinWalker(KotlinExpressions):
             self.constructor_parameters = self.bound_since(mark)
             self.unbind(mark)
             this = self.expression(e.SelfOf(position))
-            if self.receivers:  # The class comes before those that are around it.
-                self.receivers.append(ImplicitReceiver(this))
+            self.receivers.append(ImplicitReceiver(this))
             self.members(position, body)
         self.in_companion, self.constructor_parameters = outer
         self.leave(saved)
@@ -191,7 +190,8 @@ class KotlinWalker(KotlinExpressions):
     def on_type_alias(self, node: Node) -> Expr:
         position = self.declare(node.child_by_field_name("type"), "type")
         saved = self.enter(position)
-        self._header(node, position).value = self.type(child_of_type(node, *TYPES))
+        declaration = self._header(node, position)
+        declaration.value = self.type(child_of_type(node, *TYPES))
         self.leave(saved)
         return UNKNOWN
 
@@ -230,11 +230,11 @@ class KotlinWalker(KotlinExpressions):
     on_secondary_constructor = on_anonymous_function = on_function_declaration
 
     def _parameters(self, node: Node | None) -> None:
-        is_variadic, optional = False, 0
+        is_variadic, optional, declared = False, 0, UNKNOWN
         for each in parts(node):
             if each.type not in ("parameter", "class_parameter"):  # Its modifiers, or the default of the one before.
                 is_variadic = each.type == "parameter_modifiers" and b"vararg" in self.text(each)
-                self.visit(each)
+                self.expecting(each, declared)
                 continue
             is_variadic |= b"vararg" in self.text(child_of_type(each, "modifiers") or each.children[0])
             name, declared = child_of_type(each, "identifier"), self.typed(child_of_type(each, *TYPES))

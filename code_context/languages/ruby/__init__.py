@@ -19,7 +19,7 @@ _HERE = Path(__file__).parent
 
 RUBY = Language(
     name="ruby",
-    version=3,
+    version=4,
     file_names=(".rb", ".rake", ".gemspec", ".ru", "gemfile", "rakefile"),
     interpreters=("ruby",),
     claims=None,

@@ -75,9 +75,11 @@ class RubyFlowWalker(Walker):
         """Also `case`, and the modifiers, whose condition is written last."""
         subject = node.child_by_field_name("condition") or node.child_by_field_name("value")
         self.visit(subject)
-        return self.branches(each for each in parts(node) if each != subject)
+        values = self.branch_values(each for each in parts(node) if each != subject)
+        return UNKNOWN if node.type in ("while", "until") else self.inferred(self.any_of(values))
 
     on_unless = on_elsif = on_case = on_case_match = on_if_modifier = on_unless_modifier = on_while = on_until = on_if
+    on_when = Walker.last_value
 
     def on_for(self, node: Node) -> Expr:
         self.store(node.named_children[0], self.derived(e.ElementOf, self.field(node, "value")))

@@ -6,7 +6,7 @@ from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration
 from code_context.facts.expressions import UNKNOWN, Expr
 from code_context.facts.uses import ImportTiming
-from code_context.languages.ruby.flow import RubyFlowWalker
+from code_context.languages.ruby.arguments import Arguments, RubyArguments
 from code_context.parsing.walker import child_of_type, parts
 
 _MIXES_IN = (b"include", b"extend", b"prepend")
@@ -16,7 +16,7 @@ _GIVE_THEIR_RECEIVER = (b"dup", b"clone", b"freeze", b"tap", b"itself")
 _CHANGE_SELF = ("instance_eval", "instance_exec", "class_eval", "class_exec", "module_eval", "module_exec")
 
 
-class RubyWalker(RubyFlowWalker):
+class RubyWalker(RubyArguments):
     LITERALS = {  # noqa: RUF012
         "integer": "Integer", "float": "Float", "true": "bool", "false": "bool",
         "simple_symbol": "Symbol",
@@ -44,6 +44,8 @@ class RubyWalker(RubyFlowWalker):
             self.note_namespace(self.path_of(position).rpartition(".")[0])
         saved, superclass = self.enter(position), child_of_type(node, "superclass")
         self.base(position, superclass)
+        for base in self.declarations[position].bases:
+            self.register("heir", self.head_name(base), position)
         self._class_body(position, node.child_by_field_name("body"), child_of_type(superclass, "call"))
         self.leave(saved)
         return UNKNOWN
@@ -110,10 +112,15 @@ class RubyWalker(RubyFlowWalker):
 
     def _function(self, node: Node, position: int) -> None:
         frame = self.begin_function(node, position)
+        is_method = node.type in ("method", "singleton_method")
+        if is_method:
+            self.own_arguments = Arguments([], {})
         for each in parts(node.child_by_field_name("parameters")):
-            self.field(each, "value")
+            default = self.field(each, "value")
             name, value = each.child_by_field_name("name") or each, self.parameter(UNKNOWN)
-            self.store(name, value if each.type == "identifier" else UNKNOWN, is_new=True)
+            if is_method:
+                value = self.received(each, position, default)
+            self.store(name, value if is_method or each.type == "identifier" else UNKNOWN, is_new=True)
             if each.type == "keyword_parameter":
                 self.label(name)
         self.returns(self.field(node, "body"))
@@ -218,7 +225,8 @@ class RubyWalker(RubyFlowWalker):
         if method and method.type == "super":
             callee = self._overridden(method)
         else:
-            callee = self.member(receiver, method) if target or not method else self._bare(method)
+            is_bare = method is not None and target is None and method.type != "constant"  # `Array(x)` is no class.
+            callee = self._bare(method) if method and is_bare else self.member(receiver, method)
         if name in _TESTS_A_TYPE and given:
             self.narrow(target, self.derived(e.InstanceOf, self.visit(given[0])))
             return UNKNOWN
@@ -231,11 +239,7 @@ class RubyWalker(RubyFlowWalker):
     def _called(self, callee: Expr, call: Node | None = None, operation: type[e.CallOf | e.New] = e.CallOf) -> Expr:
         use, given = self.use_of(callee), []
         if call is not None:
-            for argument in parts(call.child_by_field_name("arguments")):
-                key = argument.child_by_field_name("key")
-                if key and key.type == "hash_key_symbol":
-                    self.keyword(callee, key)
-                self.visit(argument)
+            self.note_call(callee, operation, self.arguments(callee, call.child_by_field_name("arguments")))
             if block := call.child_by_field_name("block"):
                 self.expected = self.expected_by(callee, 0) if operation is e.CallOf else UNKNOWN
                 given = [self._block_of(callee, block)]
@@ -258,7 +262,9 @@ class RubyWalker(RubyFlowWalker):
         return self.use(keyword, name, self.member_of(self.derived(e.SuperOf, self.this), name))
 
     def on_super(self, node: Node) -> Expr:
-        return self._called(self._overridden(node))
+        callee = self._overridden(node)
+        self.note_call(callee, e.CallOf, self.own_arguments)
+        return self._called(callee)
 
     def _methods_named(self, given: list[Node], receiver: Expr, called: bytes, is_macro: bool) -> None:
         """Symbols that name methods: `map(&:name)`, `send(:name)`, and in a class's body, `before_action :name`."""
