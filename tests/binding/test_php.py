@@ -159,3 +159,16 @@ def test_a_variable_that_may_change_rules_nothing_out(check):
         function tested(A $x) { $x->run(); if ($x instanceof B) { $x->«run»(); } }
         function matched($n) { (match ($n) { 1 => new A, default => new B })->«run»(); }
     """)
+
+
+def test_a_doc_comment_names_the_subtype_of_a_declared_type(check):
+    check("""
+        #- Render.php
+        <?php
+        class Node {}
+        class Heading extends Node { function $0level() {} }
+        class Floor { function $1level() {} }
+
+        /** @param Heading $node */
+        function render(Node $node) { return $node->«level»(); }
+    """)

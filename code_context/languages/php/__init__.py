@@ -19,7 +19,7 @@ _HERE = Path(__file__).parent
 
 PHP = Language(
     name="php",
-    version=2,
+    version=3,
     file_names=(".php", ".phtml"),
     interpreters=("php",),
     claims=None,

@@ -134,6 +134,8 @@ class PhpNames(Walker):
         return self.any_of(options)
 
     def refined(self, node: Node | None, documented: Expr) -> Expr:
-        """A doc comment refines `array` and stands in for no type at all."""
+        """A doc comment refines `array` and stands in for no type at all. It may also name a subtype, unchecked."""
         declared = self.typed(node)
-        return documented if documented and (not declared or self.head_name(declared) == "array") else declared
+        if not documented or not declared or self.head_name(declared) == "array":
+            return documented or declared
+        return self.either(documented, declared) if self.head_name(documented)[:1].isupper() else declared
