@@ -16,7 +16,7 @@ from code_context.store.index import FileRow, Index
 # "unparsed" is a file or a stretch that no grammar read; "code" was read, but says nothing of what the name means.
 MentionKind = Literal["code", "template", "string", "config", "unparsed", "comment", "docs"]
 
-_LICENCE = re.compile(r"(^|/)(LICEN[CS]E|COPYING|NOTICE)(-[A-Z\d.-]+)?$")
+_PROSE_FILE = re.compile(r"(^|/)(LICEN[CS]E|COPYING|NOTICE|PKG-INFO)(-[A-Z\d.-]+)?$")
 _DOCS_FOLDER = re.compile(r"(^|/)docs/")
 
 
@@ -67,7 +67,7 @@ class Holder:
             return "docs"
         if is_template(file.path):
             return "docs" if _DOCS_FOLDER.search(file.path) else "template"
-        if file.role == "docs" or file.path.endswith(".txt") or _LICENCE.search(file.path):
+        if file.role == "docs" or file.path.endswith(".txt") or _PROSE_FILE.search(file.path):
             return "docs"
         is_data = file.role == "config" or file.language in ("json", "yaml", "toml", "ini", "xml")
         return "config" if is_data else "unparsed"

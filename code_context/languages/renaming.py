@@ -45,6 +45,8 @@ class Renaming:
     echoes: Callable[[str, str], Sequence[str]] | None = None
     keys_operator: str | None = None  # It makes a type whose values are the names of another type's members.
     tag_name: Callable[[str], str] | None = None  # Given a class's name, what markup may call it.
+    # Given a source and the span of a name in a string, whether the program may look that name up as it runs.
+    is_looked_up: Callable[[bytes, int, int], bool] | None = None
     # Given a source and an offset in a comment or a string, whether that is in an example that tests run.
     is_example: Callable[[bytes, int], bool] | None = None
 

@@ -36,6 +36,10 @@ _CODE = ("possible", "code", "template", "unparsed")
 _SUFFIXES = (".py", ".ts", ".java", ".go", ".rs")
 _CHECK_SECONDS = 600
 _JUNIT = "/usr/share/java/junit4.jar"
+_PYTEST = (
+    "export PYTHONDONTWRITEBYTECODE=1 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1; "
+    f'"{sys.executable}" -m pytest -qx --assert=plain -p no:cacheprovider'
+)
 _QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 _JAVAC = f"javac {_QUICK_START.replace('-XX', '-J-XX')} -nowarn -proc:none -encoding ISO-8859-1"
 _GERMAN, _JAPANESE = "Größe und Gewicht für die Prüfung", "これは税率を計算するための関数です。"
@@ -64,13 +68,8 @@ class Subject(NamedTuple):
 
 
 SUBJECTS = {
-    "python": Subject(
-        "sqlparse 0.5.3",
-        lambda: source_archive("sqlparse", "0.5.3"),
-        "sqlparse/",
-        "export PYTHONDONTWRITEBYTECODE=1 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1; "
-        f'"{sys.executable}" -m pytest -qx --assert=plain -p no:cacheprovider',
-    ),
+    "python": Subject("sqlparse 0.5.3", lambda: source_archive("sqlparse", "0.5.3"), "sqlparse/", _PYTEST),
+    "typed-python": Subject("h11 0.14.0", lambda: source_archive("h11", "0.14.0"), "h11/", f"{_PYTEST} h11"),
     "typescript": Subject(
         "jsonc-parser 4.0.0-next.1",
         lambda: checkout("microsoft/node-jsonc-parser", "5f6bd18a519ef031ee101ade48ea6e52c368955a"),
@@ -244,7 +243,7 @@ def _saved_otherwise(data: bytes, number: int, comment: str) -> bytes:
 def _report_encodings(engine: Engine, languages: list[str], count: int, seed: int, folder: Path) -> None:
     heading("Project", "Renamed", "Same lines as in UTF-8", "Same bytes back")
     for language in languages:
-        subject, comment = SUBJECTS[language], "#" if language == "python" else "//"
+        subject, comment = SUBJECTS[language], "#" if "python" in language else "//"
         plain, other = (Copy(engine, subject, folder / f"{language}-{it}") for it in ("plain", "other"))
         other.save_anew(partial(_saved_otherwise, comment=comment))
         alike, came_back = [], []

@@ -116,3 +116,24 @@ def test_a_method_may_be_found_by_the_name_of_a_class(engine, root):
     """)  # fmt: skip
     assert reviewed(engine.plan_rename(project, "IfElse", "Branch")) == [("code", "printer.py:3")]
     assert engine.plan_rename(project, "IfElse", "Branch", ["code"]).edits[-1].text.startswith("def show_branch(")
+
+
+def test_python_looks_some_strings_up(engine, root):
+    project = engine.add(root, """
+        #- a.py
+        class Reply:
+            __slots__ = ("code", "reason")
+            reason: str
+            def fill(self): object.__setattr__(self, "reason", "")
+            def show(self): print("reason")
+        DIGIT = "[0-9]"
+        NUMBER = "{DIGIT}+".format(**globals())
+        #- b.py
+        print("{DIGIT}".format(**options))
+    """)  # fmt: skip
+
+    def lines(symbol):
+        return reviewed(engine.plan_rename(project, symbol, "other"))
+
+    assert lines("Reply.reason") == [("possible", "a.py:2"), ("possible", "a.py:4"), ("string", "a.py:5")]
+    assert lines("DIGIT") == [("possible", "a.py:7"), ("string", "b.py:1")]

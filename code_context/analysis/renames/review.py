@@ -134,9 +134,15 @@ class Review:
         is_example = renaming_of(holder.file).is_example
         if kind in ("comment", "string") and is_example and is_example(holder.data, offset):
             kind = "code"
-        elif kind == "string" and _is_quoted(holder.data, offset, length) and self._may_be_a_key(holder.file):
+        elif kind == "string" and self._may_be_looked_up(holder, offset, length):
             kind = "possible"
         self._add(spot, kind, NameSite(spot, length, new, "key" if self._is_member else "value") if new else None)
+
+    def _may_be_looked_up(self, holder: Holder, offset: int, length: int) -> bool:
+        is_looked_up = renaming_of(holder.file).is_looked_up
+        if is_looked_up and is_looked_up(holder.data, offset, offset + length):
+            return True
+        return _is_quoted(holder.data, offset, length) and self._may_be_a_key(holder.file)
 
     def _may_be_a_key(self, file: FileRow) -> bool:
         """Whether a string in this file may have a type such as `keyof Cart`, and so be checked against the members."""
