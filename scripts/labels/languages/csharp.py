@@ -4,6 +4,7 @@ So names that depend on a package, as those in a mock's lambda do, stay unbound.
 """
 
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -26,10 +27,12 @@ def answers(project: Project, root: Path) -> Answers:
     roslyn = max(home.glob("sdk/10.*/Roslyn/bincore"))
     framework = sorted(home.glob(f"packs/Microsoft.*.App.Ref/*/ref/{_FRAMEWORK}/*.dll"))
     libraries = [roslyn / "Microsoft.CodeAnalysis.dll", roslyn / "Microsoft.CodeAnalysis.CSharp.dll"]
+    # A project without source only makes a package, with an SDK that would have to be downloaded.
+    projects = [file for file in sorted(root.rglob("*.csproj")) if any(file.parent.rglob("*.cs"))]
     request = {
         "Root": str(root),
         "Framework": [str(it) for it in framework],
-        "Projects": [_evaluated(file) for file in sorted(root.rglob("*.csproj"))],
+        "Projects": [_evaluated(file) for file in projects],
     }
     with scratch() as folder:
         program, source = folder / "bindings.dll", Path(__file__).with_name("roslyn") / "Bindings.cs"
@@ -44,7 +47,8 @@ def answers(project: Project, root: Path) -> Answers:
 def _evaluated(file: Path) -> dict[str, object]:
     """What MSBuild would hand to the compiler. Evaluating a project runs none of its targets."""
     asked = ("-getItem:Compile,Using,ProjectReference", "-getProperty:DefineConstants")
-    found = json.loads(run("dotnet", "msbuild", file, f"-property:TargetFramework={_FRAMEWORK}", *asked))
+    offline = {**os.environ, "MSBUILDDISABLENUGETSDKRESOLVER": "1", "DOTNET_CLI_TELEMETRY_OPTOUT": "1"}
+    found = json.loads(run("dotnet", "msbuild", file, f"-property:TargetFramework={_FRAMEWORK}", *asked, env=offline))
     items = found["Items"]
     return {
         "Path": str(file),
