@@ -262,7 +262,7 @@ def _library_result(r: Evaluator, unit: Unit, function: v.LibraryName, arguments
         return v.or_anything(result_value) if library.is_dynamic and gives is not Gives.TYPE else result_value
     if isinstance(holder, v.LibraryObject) and (chained := library.chained(holder.name)):
         return v.LibraryObject(chained)
-    if library.constructs(function.name):
+    if library.constructs(function.name) or (function.name in library.deduced and function.arguments):
         return v.LibraryObject(function.name, function.arguments, function.qualifier, function.is_standard)
     stays_foreign = library.gives_foreign(function, (r.evaluate(unit, it) for it in arguments))
     return v.OPAQUE if stays_foreign else UNKNOWN

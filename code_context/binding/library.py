@@ -82,6 +82,7 @@ class Library:
     catch_alls: tuple[str, ...] = ()  # They answer for any member that a type lacks.
     subscripts: tuple[str, ...] = ()
     iterators: tuple[str, ...] = ()
+    iterator_types: frozenset[str] = frozenset()  # The types inside a collection that point at its elements.
 
     is_typed: bool = False  # Whether a library can return only those of the project's types that it was given.
     is_dynamic: bool = False  # Whether a library's object can get its members at run time, so that they may be ours.

@@ -135,6 +135,9 @@ def _of_library(
         found = _attached_members(r, unit, receiver.name, name, [])
         if chosen := _choose(r, unit, found, receiver, space):
             return Binding(b.grouped(chosen, receiver, receiver))
+    if name in library.iterator_types and receiver.arguments:
+        element = containers.element(r, unit, types.instance_of(r, unit, receiver))
+        return b.to_value(v.type_of(v.holding("iterator", element)))
     passed_on: tuple[Namesakes, ...] = ()
     if isinstance(receiver, v.LibraryObject):
         held = v.argument(receiver, 0)

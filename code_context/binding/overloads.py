@@ -84,9 +84,11 @@ def choose(r: Evaluator, unit: Unit, binding: Binding, arguments: Arguments) -> 
 
 
 def _leaves_to_library(r: Evaluator, function: Decl, hit: Namesakes, count: int) -> bool:
-    """Whether it cannot take so many arguments, while a library's base may have an overload that does."""
+    """Whether it cannot take so many arguments, while a library's type may have an overload that does."""
     if function.kind != "method" or takes(function, count + _receivers(function, hit)):
         return False
+    if isinstance(hit.receiver, v.LibraryObject):  # An extension of a library's type.
+        return True
     has_library_base = isinstance(hit.receiver, v.OfType) and types.lineage(r, hit.receiver).others
     return bool(has_library_base) or function.name in r.rules(function).library.methods
 
@@ -114,6 +116,11 @@ def _settled(r: Evaluator, unit: Unit, binding: Binding, chosen: list[tuple[Decl
         [hit._replace(declarations=(it,)) for it, hit in kept if it in group] for group in (set(near), set(far))
     )
     return binding._replace(hits=tuple(hits), doubtful=(*doubtful, *binding.doubtful))
+
+
+def are_several(r: Evaluator, functions: list[Decl]) -> bool:
+    """Whether these are different overloads, and not declarations of one."""
+    return len({signature(r, each) for each in functions}) > 1 or _are_written_apart(functions)
 
 
 def _are_written_apart(functions: list[Decl]) -> bool:
@@ -151,7 +158,7 @@ def _beats(r: Evaluator, library: Library, one: _Candidate, other: _Candidate) -
     is_alike = True
     ranks = zip(_ranks(library, one), _ranks(library, other), strict=False)
     for mine, theirs, (cost, rival) in zip(one.expected, other.expected, ranks, strict=False):
-        if _erased(mine) == _erased(theirs):
+        if _erased(mine) == _erased(theirs) and not (is_plainer and _erased(mine) is UNKNOWN):
             continue
         is_alike = False
         if cost == UNSURE or (rival == UNSURE and cost != _SAME and not is_better):
@@ -212,7 +219,8 @@ def cost_of_passing(r: Evaluator, library: Library, expected: Value, passed: Val
     if isinstance(passed, v.OfType):
         return _cost_of_instance(r, library, expected, passed)
     if wanted is None or actual is None:
-        return UNSURE if library.converts else MISMATCH
+        is_text = actual is not None and library.plain(actual) == library.string
+        return UNSURE if library.converts and (not is_text or _is_made_from_one(r, expected)) else MISMATCH
     if wanted == actual == "array":
         inner, held = v.argument(expected, 0), v.argument(passed, 0)
         cost = cost_of_passing(r, library, inner, held)
@@ -225,6 +233,15 @@ def _is_function(library: Library, value: Value) -> bool:
     return isinstance(value, v.FunctionValue) or (
         isinstance(value, v.LibraryObject) and value.name in library.callables
     )
+
+
+def _is_made_from_one(r: Evaluator, expected: Value) -> bool:
+    """Whether a type may have a constructor that converts a single value."""
+    if not isinstance(expected, v.OfType) or v.is_type_parameter(expected):
+        return True
+    lineage = types.general_lineage(r, expected.declaration)
+    made_by = (it for each in lineage.types for it in members.own_members(r, each.declaration, each.declaration.name))
+    return bool(lineage.others) or any(takes(each, 1) for each in made_by)
 
 
 def _converts_itself(r: Evaluator, value: v.OfType) -> bool:

@@ -91,7 +91,7 @@ class Sought:
         """A function that is passed without a call is chosen by the type that is wanted, which we do not follow."""
         if use.kind != "value" or not self.rules.overloads or self.declaration.kind not in FUNCTION_KINDS:
             return False
-        return len({overloads.signature(self.r, it) for it in named if it.kind in FUNCTION_KINDS}) > 1
+        return overloads.are_several(self.r, [each for each in named if each.kind in FUNCTION_KINDS])
 
     def _is_type_of(self, field: Decl) -> bool:
         unit = self.r.unit(field.file_id)

@@ -14,7 +14,7 @@ Flag = Literal[
     "private",  # Invisible outside its file, class or module, as the language has it.
     "exported",
     "local",  # Inside a function, so no member of anything.
-    "unscoped",  # A member of its file, but not in scope there, like `exports.f`.
+    "unscoped",  # A member of its file or type, but not in scope there, like `exports.f`.
     "variadic",
     "async",  # Only where that tells overloads apart.
     "receiver",  # Its first parameter takes the receiver.

@@ -35,7 +35,7 @@ def test_a_type_that_the_library_makes_of_ours_may_be_ours(check):
         #- a.cpp
         struct Job { int $0go(); };
         int run(std::vector<Job>::iterator it, std::conditional_t<true, Job, int> either, std::decay<Job>::type plain) {
-            return it->‹go›() + either.‹go›() + plain.‹go›();
+            return it->«go»() + either.‹go›() + plain.‹go›();
         }
     """)
 

@@ -211,3 +211,45 @@ def test_macros_after_a_comment_and_after_an_array_are_uses(check):
         // Makes one.
         «LIB_EXPORT» Cache* make_cache(int size);
     """)
+
+
+@pytest.mark.parametrize(
+    "sign", ["#include <string>", "std::string text();", "struct Wide : Narrow {};", "int f(int a = 0);"]
+)
+def test_a_header_of_structs_is_told_from_one_of_c(check, sign):
+    check(f"""
+        #- piece.h
+        {sign}
+        struct Piece {{ static int $0size(Piece& piece) {{ return 0; }} }};
+        #- a.cc
+        #include "piece.h"
+        int f(Piece piece) {{ return Piece::«size»(piece); }}
+    """)
+
+
+def test_iterators_and_smart_pointers_that_are_written_out_reach_their_content(check):
+    check("""
+        #- a.cc
+        struct Edge { int $0id; };
+        struct Node { int $1id; };
+        typedef std::map<Edge*, Node> Ends;
+        int f(std::vector<Edge*>::const_iterator edge, Ends::iterator end) {
+            auto made = std::unique_ptr<Node>(new Node);
+            return (*edge)->«id» + end->first->«id» + end->second.«1|id» + made->«1|id»;
+        }
+    """)
+
+
+def test_text_fits_no_list_of_arguments_and_no_class_that_cannot_be_made_from_it(check):
+    check("""
+        #- a.cc
+        struct Node { Node(std::string path, int bits); };
+        struct Piece { Piece(const char* text); };
+        void $0warn(const char* format, va_list arguments) {}
+        void $1warn(const char* format, ...) {}
+        void $2add(Node* node) {}
+        void $3add(const std::string& path) {}
+        void $4put(Node* node) {}
+        void $5put(Piece path) {}
+        void f(va_list rest) { «warn»("%s", rest); «1|warn»("%s", "a"); «3|add»("a"); «5|put»("a"); }
+    """)

@@ -92,3 +92,27 @@ def test_values_come_out_of_dictionaries_wrappers_and_methods_that_name_a_type(c
                 all.OfType<Pad>().First().«Width» + services.GetRequiredService<Other>().«1|Width»;
         }
     """)
+
+
+def test_an_explicit_implementation_is_reached_only_through_its_interface(check):
+    check("""
+        #- A.cs
+        class Real { public int $0Port; }
+        class Fake { public int $1Port; }
+        interface IContext { Real Settings { get; } }
+        class Context : IContext { public Fake Settings { get; } Real IContext.Settings => null; }
+        class Use { int Go(Context own, IContext any) => own.Settings.«1|Port» + any.Settings.«Port»; }
+    """)
+
+
+def test_an_extension_that_cannot_take_the_arguments_leaves_the_call_to_the_library(check):
+    check("""
+        #- A.cs
+        static class More
+        {
+            public static void $0Send(this HttpClient client, string method, string url) {}
+            static void $1Put(List<int> all) {}
+            static void $2Put(List<string> all) {}
+            static void Go(HttpClient client) { client.«Send»("GET", "/"); client.‹Send›(request); Run(‹1,2|Put›); }
+        }
+    """)

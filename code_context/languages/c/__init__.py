@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 
 C = Language(
     name="c",
-    version=7,
+    version=8,
     file_names=(".c", ".h"),
     interpreters=(),
     claims=None,

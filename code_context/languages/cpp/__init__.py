@@ -16,7 +16,11 @@ from code_context.parsing.trees import Grammar
 
 _HERE = Path(__file__).parent
 _CPP_ONLY = re.compile(
-    r"^[ \t]*(?:class \w[\w ]*(?:[:{;]|$)|namespace(?: [\w:]+)? ?(?:\{|$)|template ?<|(?:public|private):|using \w+ )",
+    r"^[ \t]*(?:class \w[\w ]*(?:[:{;]|$)|namespace(?: [\w:]+)? ?(?:\{|$)|template ?<|(?:public|private):|using \w+ "
+    # A header of structs has none of those.
+    r"|#[ \t]*include <[a-z_]+>|struct \w+ : \w|(?:virtual|explicit) [\w~]|(?:\w+ ){0,3}std::\w"
+    r"|\w[\w *&]{0,80}\([^()\n]{0,200}\) (?:const ?[{;]|: \w+\()"
+    r"|\w[\w ,(*&]{0,200}\w [*&]?\w++ = [\w:.-]++\);)",  # A default argument.
     re.MULTILINE,
 )
 
@@ -27,7 +31,7 @@ def _is_its_header(path: str, text: str) -> bool:
 
 CPP = Language(
     name="cpp",
-    version=7,
+    version=8,
     file_names=(
         *(".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tpp", ".tcc", ".txx"),
         *(".cppm", ".ixx", ".cxxm", ".ccm", ".c++m", ".mpp", ".mxx", ".cu", ".cuh"),

@@ -22,7 +22,7 @@ _COLLECTIONS = words(
 class CppRules(CRules):
     builtins = words(
         """std string string_view vector array list deque map unordered_map set unordered_set pair tuple optional
-        unique_ptr shared_ptr weak_ptr make_unique make_shared move"""
+        unique_ptr shared_ptr weak_ptr make_unique make_shared move va_list"""
     )
     sees_outer_namespaces = implicit_this = overloads = attaches = True
     library = Library(
@@ -52,13 +52,14 @@ class CppRules(CRules):
         call_method="operator()",
         subscripts=("operator[]",),
         iterators=("begin",),
+        iterator_types=words("iterator const_iterator reverse_iterator const_reverse_iterator"),
         is_typed=True,
         maps_yield_pairs=True,
         indexes_pointers=True,
         computes_types=True,
         overloads_operators=True,
         numbers=("bool", "char", "short", "int", "long", "float", "double"),
-        primitives=words("bool char short int long float double"),
+        primitives=words("bool char short int long float double va_list"),
         synonyms={
             **dict.fromkeys(("size_t", "ssize_t", "int64_t", "uint64_t", "ptrdiff_t"), "long"),
             **dict.fromkeys(("int32_t", "uint32_t", "unsigned"), "int"),

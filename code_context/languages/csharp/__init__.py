@@ -19,7 +19,7 @@ _HERE = Path(__file__).parent
 
 CSHARP = Language(
     name="csharp",
-    version=3,
+    version=4,
     file_names=(".cs", ".csx"),
     interpreters=(),
     claims=None,

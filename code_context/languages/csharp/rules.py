@@ -40,6 +40,10 @@ class CSharpRules(Rules):
             return declarations, []
         return scopes.nearest(r, unit, declarations)
 
+    def usable(self, r: Evaluator, unit: Unit, members: Sequence[Decl], space: Space) -> Sequence[Decl]:
+        """A member that names the interface it implements is reached only through that."""
+        return [each for each in members if "unscoped" not in each.flags]
+
     def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
         usings, project = self._global_usings(r, unit), _msbuild_usings(r, unit)
         aliased = (_written_in_full(r, unit, each.target) for each in project.usings if each.alias == name)

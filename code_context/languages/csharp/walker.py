@@ -117,6 +117,7 @@ class CSharpWalker(CSharpExpressions):
                 self.bound(name, [each for each in bounds if each])
             elif child.type == "explicit_interface_specifier":
                 self.type(first_part(child))
+                declaration.flag("unscoped")
         return declaration
 
     def _modifiers(self, node: Node) -> Flags:
