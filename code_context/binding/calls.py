@@ -67,7 +67,7 @@ def call(r: Evaluator, unit: Unit, function: Value, arguments: Arguments = ()) -
     if named := outside.name_of(r, function):
         # What a framework makes at run time cannot be read from its source.
         for customs in r.customs(unit):
-            if (customary := customs.result(r, unit, named, e.passed(arguments))) is not None:
+            if (customary := customs.library_result(r, unit, named, e.passed(arguments))) is not None:
                 return customary if isinstance(function, v.TypeValue) else v.union((result, customary))
     return result
 
@@ -235,7 +235,7 @@ def parameter(r: Evaluator, unit: Unit, function: Value, position: int, is_call:
 
 def _library_result(r: Evaluator, unit: Unit, function: v.LibraryName, arguments: tuple[Expr, ...]) -> Value:
     for customs in r.customs(unit):
-        if (customary := customs.result(r, unit, function, arguments)) is not None:
+        if (customary := customs.library_result(r, unit, function, arguments)) is not None:
             return customary
     if (by_rules := r.rules(unit).library_result(r, unit, function, arguments)) is not None:
         return by_rules

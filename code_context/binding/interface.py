@@ -1,6 +1,7 @@
-"""The two sides of binding: what the evaluator offers, and what it asks of a language.
+"""The two sides of binding: what the evaluator offers, and what it asks of a language or a framework.
 
-Evaluation is recursive. Its steps, and each language's rules, get back to the whole through `Evaluator` alone.
+Evaluation is recursive. Its steps, and each language's rules, get back to the whole through `Evaluator` alone, which
+is called `r`, for resolver. The three classes name each other, and so they share a module.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -10,7 +11,7 @@ from typing import ClassVar, Protocol, TypeVar, TypeVarTuple
 from code_context.binding import bindings as b
 from code_context.binding import values as v
 from code_context.binding.bindings import UNBOUND, Binding, Namesakes, Reach
-from code_context.binding.library import Library
+from code_context.binding.semantics import Semantics
 from code_context.binding.sources import Sources
 from code_context.binding.units import Decl, Unit
 from code_context.binding.values import UNKNOWN, Value
@@ -27,6 +28,8 @@ _MOST_SHARERS = 50
 
 
 class Evaluator(Protocol):
+    """What rules and steps may ask for. A `Unit` holds one file's facts, and a `Decl` is a declaration in one."""
+
     sources: Sources  # Of the code that is being evaluated.
     is_wide: bool  # Whether it follows imports out of the project.
 
@@ -34,14 +37,17 @@ class Evaluator(Protocol):
     def viewpoint(self) -> int:
         """What `listed` depends on besides its arguments, for the key of a step that calls it."""
 
-    def sources_of(self, file_id: int) -> Sources: ...
+    def sources_of(self, file_id: int) -> Sources:
+        """The project, package or sibling that a file is in."""
 
     def within(self, file_id: int) -> AbstractContextManager[None]:
         """Inside, `sources` are those of this file or mount."""
 
-    def imported(self, unit: Unit, imported: e.Imported) -> Value: ...
+    def imported(self, unit: Unit, imported: e.Imported) -> Value:
+        """What an import names. A wide evaluator also looks outside the project."""
 
-    def submodule(self, unit: Unit, module: v.ModuleValue | v.FolderValue, name: str) -> Binding: ...
+    def submodule(self, unit: Unit, module: v.ModuleValue | v.FolderValue, name: str) -> Binding:
+        """As `Rules.submodule`, and likewise wider."""
 
     def settled(self, unit: Unit, value: Value) -> Value:
         """See `computed.settled`."""
@@ -52,7 +58,8 @@ class Evaluator(Protocol):
 
     def family(self, file_id: int) -> str: ...
 
-    def sees(self, file_id: int, family: str) -> bool: ...
+    def sees(self, file_id: int, family: str) -> bool:
+        """`Rules.sees`, for the language of a file."""
 
     def customs(self, unit: Unit) -> Sequence["Customs"]:
         """Those of the frameworks that the project is seen to use, for the language of `unit`."""
@@ -62,12 +69,14 @@ class Evaluator(Protocol):
     def listed(self, register: Register, name: str, family: str) -> list[Decl]:
         """The declarations that files of one family of languages list under a name, in order of path."""
 
-    def files_listing(self, register: Register, name: str, family: str) -> list[int]: ...
+    def files_listing(self, register: Register, name: str, family: str) -> list[int]:
+        """The files that `listed` would read."""
 
     def once(self, key: Hashable, fallback: T, compute: Callable[[*Ts], T], *arguments: *Ts) -> T:
         """Compute and remember. A step that needs itself, or goes too deep, gets `fallback`."""
 
-    def evaluate(self, unit: Unit, expression: Expr) -> Value: ...
+    def evaluate(self, unit: Unit, expression: Expr) -> Value:
+        """What an expression holds."""
 
     def evaluate_at(self, declaration: Decl, expression: Expr) -> Value:
         """Evaluate an expression of the file that `declaration` is in."""
@@ -103,10 +112,14 @@ class Customs:
         """What reading a field gives, if that differs from what it holds."""
         return value
 
-    def result(self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]) -> Value | None:
+    def library_result(
+        self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]
+    ) -> Value | None:
+        """What a function of the framework returns."""
         return None
 
     def keyword(self, r: Evaluator, unit: Unit, callee: Value, row: e.Keyword) -> Binding | None:
+        """What the label of an argument means, such as a model's field in a query."""
         return None
 
     def other_names(self, r: Evaluator, declaration: Decl) -> Sequence[str]:
@@ -126,46 +139,19 @@ class Customs:
         return False
 
 
-class Rules:
-    """The answers that most languages give.
+class Rules(Semantics):
+    """The questions that the evaluator asks of a language, with the answers that most languages give.
+
+    A new language sets its `Semantics`, answers `module` and `global_name`, and overrides the rest only where a fixture
+    shows the need. A method that gives None leaves the question to the evaluator.
 
     An instance lasts for one generation of an index, so it may keep what it learns from paths and manifests.
     """
 
-    family: ClassVar[str] = ""  # Languages of one family can use each other's definitions.
-    binds: ClassVar[bool] = True  # If not, any word may mean any namesake, and nothing in its files is proof.
-    library: ClassVar[Library] = Library()
-    builtins: ClassVar[frozenset[str]] = frozenset()  # Names that are never the project's unless it is seen to be so.
-    manifests: ClassVar[tuple[str, ...]] = ()  # The endings of the paths whose text these rules read.
-    constructor: ClassVar[str] = ""  # Its name, unless that is its type's.
-    constructor_words: ClassVar[tuple[str, ...]] = ()  # Other words that can call it, such as `super`.
-
-    publishes: ClassVar[bool] = False  # Top-level declarations are reached by dotted name, not through their file.
-    publishes_nested: ClassVar[bool] = False  # So are the types and constants inside a type.
-    names_by_folder: ClassVar[bool] = False  # That name is a path, which means nothing outside its own `Sources`.
-    sees_outer_namespaces: ClassVar[bool] = False  # Inside `a.b`, the members of `a` are in scope.
-    nests_modules: ClassVar[bool] = True  # A module sees the names of the one around it.
-    implicit_this: ClassVar[bool] = False
-    overloads: ClassVar[bool] = False
-    inherits_overloads: ClassVar[bool] = False  # A method does not hide its bases' other overloads.
-    has_labels: ClassVar[bool] = False  # The labels of its parameters are part of a function's name.
-    colon_gives_default: ClassVar[bool] = False  # In a parameter, what follows a colon is a default, not a type.
-    counts_arguments: ClassVar[bool] = False  # The walker records arguments, and a call must give the right number.
-    methods_apart: ClassVar[bool] = False  # A field and a method can share a name.
-    statics_apart: ClassVar[bool] = False  # So can a member of the type and one of its instances.
-    attaches: ClassVar[bool] = False  # Members can be declared outside their type,
-    extends_libraries: ClassVar[bool] = False  # even outside a library's.
-    has_extensions: ClassVar[bool] = False  # A function in scope can be called as a member of its first argument.
-    merges_types: ClassVar[bool] = False  # One type can have several declarations.
-    mixes_in: ClassVar[bool] = False  # One base of a class can override another's members.
-    is_structural: ClassVar[bool] = False  # A type implements an interface by having its methods.
-    has_protocols: ClassVar[bool] = False  # That holds beside inheritance, and the walker lists those methods.
-    modules_are_values: ClassVar[bool] = False  # So an unknown receiver may be one.
-    has_tags: ClassVar[bool] = False  # `struct a` and `a` are different names.
-    also_types: ClassVar[frozenset[str]] = frozenset()  # Other kinds that can stand where a type does.
-
     def __init__(self, customs: Sequence[Customs] = ()) -> None:
         self.customs = customs  # Of all the frameworks for this family, in use or not.
+
+    # Modules and imports
 
     def sees(self, family: str) -> bool:
         """Whether this language can use the definitions of a family, as a template can those of any back end."""
@@ -192,7 +178,26 @@ class Rules:
         return declarations
 
     def wildcard_passes(self, r: Evaluator, source: v.ModuleValue | v.NamespaceValue, name: str) -> bool:
+        """Whether importing everything from `source` brings this name."""
         return True
+
+    def imported_files(self, r: Evaluator, unit: Unit, expression: Expr) -> list[int]:
+        """The files that an import brings in."""
+        binding = r.bind(unit, expression)
+        found = [each.file_id for each in binding.declarations]
+        for value in (option for each in binding.values for option in each.options):
+            if isinstance(value, v.ModuleValue):
+                found.append(value.scope.file_id)
+            elif isinstance(value, v.NamespaceValue) and r.files_listing("opened", value.path, self.family):
+                paths = (f"{value.path}.{name}" for name in r.once((unit, "types"), list[str](), _capitalised, unit))
+                found += [file_id for path in paths for file_id in r.files_listing("published", path, self.family)]
+        return found
+
+    # Bare names
+
+    def look_up(self, r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> Binding | None:
+        """What a bare name means, in a language whose scopes do not simply hide those around them."""
+        return None
 
     def global_name(self, r: Evaluator, unit: Unit, name: str, space: Space) -> Binding:
         """What a name means that no scope declares."""
@@ -204,58 +209,6 @@ class Rules:
         is_variable = doubt and (self.has_tags or (space in (Space.VALUE, Space.CALLED) and not name[:1].isupper()))
         named = v.LibraryName(name, is_standard=not self.library.is_dynamic or name in self.builtins)
         return Binding(values=() if is_variable else (named,), open=doubt)
-
-    def look_up(self, r: Evaluator, unit: Unit, scope: Decl, name: str, space: Space) -> Binding | None:
-        """What a bare name means, in a language whose scopes do not simply hide those around them."""
-        return None
-
-    def member(self, r: Evaluator, unit: Unit, receiver: Value, name: str, space: Space) -> Binding | None:
-        """What a member's name means, in a language that looks further than the receiver and its extensions."""
-        return None
-
-    def read(self, r: Evaluator, unit: Unit, named: Value) -> Value:
-        """What a name gives that stands without arguments, in a language where that may call it."""
-        return named
-
-    def library_result(
-        self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]
-    ) -> Value | None:
-        """What a library's function returns, where the tables of `library` cannot say it."""
-        return None
-
-    def through_arguments(self, r: Evaluator, unit: Unit, call: e.CallOf, named: Binding) -> Binding:
-        """What a call's name means, with the functions that its arguments bring into scope."""
-        return named
-
-    def constructors(self, r: Evaluator, unit: Unit, call: e.CallOf | e.New) -> Binding | None:
-        """Those that a call runs. Here and in the next four, None leaves the question to the evaluator."""
-        return None
-
-    def keyword(self, r: Evaluator, unit: Unit, row: e.Keyword) -> Binding | None:
-        return None
-
-    def argument(self, r: Evaluator, unit: Unit, row: e.ArgumentOf) -> Value | None:
-        return None
-
-    def library_member(
-        self, r: Evaluator, unit: Unit, receiver: v.LibraryName | v.LibraryObject, name: str, space: Space
-    ) -> Binding | None:
-        return None
-
-    def would_replace(self, r: Evaluator, member: Decl, other: Decl) -> bool | None:
-        return None
-
-    def added_member(self, r: Evaluator, unit: Unit, this: Value, name: str, space: Space) -> Binding:
-        """A member that its type does not declare: one that the compiler adds, or the project to a library's type."""
-        return UNBOUND
-
-    def usable(self, r: Evaluator, unit: Unit, members: Sequence[Decl], space: Space) -> Sequence[Decl]:
-        """Those of one type's members of one name that `unit` can mean."""
-        return members
-
-    def fits(self, r: Evaluator, unit: Unit, row: e.Expression, declaration: Decl) -> bool:
-        """Whether a use that is not bound is written as one of this declaration could be."""
-        return True
 
     def doubt_about(self, r: Evaluator, unit: Unit, name: str) -> frozenset[Reach]:
         """Which of the project's definitions an undeclared name may still mean."""
@@ -275,13 +228,81 @@ class Rules:
         is_open = self.overloads if first.kind in ("function", "prototype") else self.merges_types
         return is_open and len(r.files_listing("published", first.path, self.family)) <= _MOST_SHARERS
 
-    def is_open(self, declaration: Decl) -> bool:
-        """Whether a type's namesakes in the same place are further parts of it."""
-        return self.merges_types
+    def read(self, r: Evaluator, unit: Unit, named: Value) -> Value:
+        """What a name gives that stands without arguments, in a language where that may call it."""
+        return named
+
+    # Members
+
+    def member(self, r: Evaluator, unit: Unit, receiver: Value, name: str, space: Space) -> Binding | None:
+        """What a member's name means, in a language that looks further than the receiver and its extensions."""
+        return None
+
+    def usable(self, r: Evaluator, unit: Unit, members: Sequence[Decl], space: Space) -> Sequence[Decl]:
+        """Those of one type's members of one name that `unit` can mean."""
+        return members
+
+    def added_member(self, r: Evaluator, unit: Unit, this: Value, name: str, space: Space) -> Binding:
+        """A member that its type does not declare: one that the compiler adds, or the project to a library's type."""
+        return UNBOUND
+
+    def library_member(
+        self, r: Evaluator, unit: Unit, receiver: v.LibraryName | v.LibraryObject, name: str, space: Space
+    ) -> Binding | None:
+        """A member of a library's value."""
+        return None
 
     def extensions(self, r: Evaluator, unit: Unit, name: str) -> Binding:
         """The extensions of this name that are in scope, whatever they extend."""
         return UNBOUND
+
+    def attribute(self, r: Evaluator, hit: Namesakes, value: Value) -> Value:
+        """What reading a field gives, if that differs from what it holds."""
+        return value
+
+    # Calls
+
+    def through_arguments(self, r: Evaluator, unit: Unit, call: e.CallOf, named: Binding) -> Binding:
+        """What a call's name means, given its arguments: they may bring more functions into scope, or choose one."""
+        return named
+
+    def constructors(self, r: Evaluator, unit: Unit, call: e.CallOf | e.New) -> Binding | None:
+        """The constructors that a call runs."""
+        return None
+
+    def keyword(self, r: Evaluator, unit: Unit, row: e.Keyword) -> Binding | None:
+        """What the label of an argument means."""
+        return None
+
+    def argument(self, r: Evaluator, unit: Unit, row: e.ArgumentOf) -> Value | None:
+        """What a call expects at one position. A closure that is passed there takes its parameters' types from that."""
+        return None
+
+    def library_result(
+        self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]
+    ) -> Value | None:
+        """What a library's function returns, where the tables of `library` cannot say it."""
+        return None
+
+    # The parts of a type, and a declaration's relatives
+
+    def is_open(self, declaration: Decl) -> bool:
+        """Whether a type's namesakes in the same place are further parts of it."""
+        return self.merges_types
+
+    def attached_under(self, r: Evaluator, key: str) -> Sequence[Decl]:
+        """The declarations that may add members to the types that the walker has passed to `attach` by this key."""
+        return r.listed("attached", key, self.family)
+
+    def counterparts(self, r: Evaluator, declaration: Decl) -> list[Decl] | None:
+        """Its other declarations, if scopes and published names do not tell them."""
+        return None
+
+    def would_replace(self, r: Evaluator, member: Decl, other: Decl) -> bool | None:
+        """Whether a member would override another, if its type were derived from the other's."""
+        return None
+
+    # Further names under which the uses of a declaration are sought
 
     def other_names(self, r: Evaluator, declaration: Decl) -> Sequence[str]:
         """The names that the language makes from a declaration's, as a framework's `Customs` may."""
@@ -299,33 +320,23 @@ class Rules:
         """How else the project writes a name, where case does not matter. Those uses are `possible`."""
         return ()
 
-    def counterparts(self, r: Evaluator, declaration: Decl) -> list[Decl] | None:
-        """Its other declarations, if scopes and published names do not tell them."""
-        return None
-
     def spellings(self, r: Evaluator, unit: Unit, alias: str) -> list[str]:
         """The names that uses are listed under, of what `unit` gives another name."""
         return [alias]
 
-    def attachment_key(self, r: Evaluator, owner: Decl) -> str:
-        """What the walker passes to `attach` for this type."""
-        return owner.name
-
-    def attached_under(self, r: Evaluator, key: str) -> Sequence[Decl]:
-        """What may be attached to the types that have this key."""
-        return r.listed("attached", key, self.family)
-
-    def attribute(self, r: Evaluator, hit: Namesakes, value: Value) -> Value:
-        """What reading a field gives, if that differs from what it holds."""
-        return value
-
-    def keeps_its_signature(self, function: Decl) -> bool:
-        """Whether a call that gives it the wrong number of arguments is worth telling apart, as nothing checks that."""
-        return False
+    # Whether a use that is not bound to a declaration may still mean it
 
     def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
         """Whether code in `unit` could use a declaration at all."""
         return declaration.file_id == unit.id or "private" not in declaration.flags or self.merges_types
+
+    def fits(self, r: Evaluator, unit: Unit, row: e.Expression, declaration: Decl) -> bool:
+        """Whether a use that is not bound is written as one of this declaration could be."""
+        return True
+
+    def keeps_its_signature(self, function: Decl) -> bool:
+        """Whether a call that gives it the wrong number of arguments is worth telling apart, as nothing checks that."""
+        return False
 
     def implements(self, r: Evaluator, member: Decl, called: v.LibraryName) -> bool:
         """Whether a use of a library's interface may run this member, though no base of its type says so."""
@@ -335,24 +346,15 @@ class Rules:
         """Whether it adds a member to a standard type, so that what seems to be the library's may be this."""
         return False
 
+    # For analyses of the whole project
+
+    def is_exported(self, r: Evaluator, declaration: Decl) -> bool:
+        """Whether it is marked for use by code outside the project."""
+        return "exported" in declaration.flags or "shared" in declaration.flags
+
     def is_for_tests(self, r: Evaluator, unit: Unit) -> bool:
         """Whether other files make this one a part of the tests alone, whatever its path says."""
         return False
-
-    def is_exported(self, r: Evaluator, declaration: Decl) -> bool:
-        return "exported" in declaration.flags or "shared" in declaration.flags
-
-    def imported_files(self, r: Evaluator, unit: Unit, expression: Expr) -> list[int]:
-        """The files that an import brings in."""
-        binding = r.bind(unit, expression)
-        found = [each.file_id for each in binding.declarations]
-        for value in (option for each in binding.values for option in each.options):
-            if isinstance(value, v.ModuleValue):
-                found.append(value.scope.file_id)
-            elif isinstance(value, v.NamespaceValue) and r.files_listing("opened", value.path, self.family):
-                paths = (f"{value.path}.{name}" for name in r.once((unit, "types"), list[str](), _capitalised, unit))
-                found += [file_id for path in paths for file_id in r.files_listing("published", path, self.family)]
-        return found
 
 
 def _capitalised(unit: Unit) -> list[str]:

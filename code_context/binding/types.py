@@ -84,12 +84,17 @@ def attachments(r: Evaluator, unit: Unit, owner: Decl | str) -> list[Decl]:
     rules = r.rules(unit)
     if not rules.attaches:
         return []
-    key = owner if isinstance(owner, str) else rules.attachment_key(r, owner)
+    key = owner if isinstance(owner, str) else _attachment_key(rules, owner)
     if not key:
         return []
     with r.within(unit.id if isinstance(owner, str) else owner.file_id):
         step = key, rules.family, r.viewpoint, "attached"
         return r.once(step, Attached(), _attached, r, key, rules).get(owner, [])
+
+
+def _attachment_key(rules: Rules, owner: Decl) -> str:
+    """What the walker passes to `attach` for this type."""
+    return owner.path if rules.names_by_folder else owner.name
 
 
 def _attached(r: Evaluator, key: str, rules: Rules) -> Attached:

@@ -97,7 +97,9 @@ class DjangoCustoms(Customs):
                 return _queryset(v.seen_as(v.InstanceValue, hit.receiver), each if is_own else UNKNOWN)
         return value
 
-    def result(self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]) -> Value | None:
+    def library_result(
+        self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]
+    ) -> Value | None:
         name, source = function.name, function.source
         if isinstance(source, v.LibraryObject) and _is_collection(source):
             name = name if name in _METHODS else name.removeprefix("a")

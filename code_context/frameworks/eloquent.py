@@ -79,7 +79,9 @@ class EloquentCustoms(Customs):
             return b.to_value(v.library_member(query, name))
         return None
 
-    def result(self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]) -> Value | None:
+    def library_result(
+        self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]
+    ) -> Value | None:
         query = function.source
         if not isinstance(query, v.LibraryObject) or query.full_name != f"{_QUALIFIER}Builder" or not query.arguments:
             return None

@@ -75,7 +75,9 @@ class RailsCustoms(Customs):
         is_known = name in _GIVES_ITSELF or name in _GIVES_ONE
         return b.to_value(v.library_member(_relation(models[0]), name)) if is_known else None
 
-    def result(self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]) -> Value | None:
+    def library_result(
+        self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]
+    ) -> Value | None:
         relation = function.source
         if not isinstance(relation, v.LibraryObject) or relation.full_name != "ActiveRecord.Relation":
             return None

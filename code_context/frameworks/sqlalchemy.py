@@ -61,7 +61,9 @@ class SqlAlchemyCustoms(Customs):
             return b.to_value(v.LibraryName(name, source=model, is_standard=False))
         return b.to_value(_rows_of(model)) if name == "query" and isinstance(receiver, v.TYPES) else None
 
-    def result(self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]) -> Value | None:
+    def library_result(
+        self, r: Evaluator, unit: Unit, function: v.LibraryName, arguments: Sequence[Expr]
+    ) -> Value | None:
         name, source = function.name, function.source
         if isinstance(source, v.LibraryObject) and source.full_name == _rows_of(UNKNOWN).full_name:
             if name in _GIVES_ITSELF:

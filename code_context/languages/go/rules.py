@@ -67,9 +67,6 @@ class GoRules(Rules):
             embeds_library or all(r.declared(unit, instance, name, Space.CALLED).hits for name in wanted)
         )
 
-    def attachment_key(self, r: Evaluator, owner: Decl) -> str:
-        return owner.path
-
     def may_reach(self, r: Evaluator, unit: Unit, declaration: Decl) -> bool:
         return declaration.name[:1].isupper() or r.unit(declaration.file_id).folder == unit.folder
 
