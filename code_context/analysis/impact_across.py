@@ -8,7 +8,7 @@ from code_context.analysis.accounts import Inquiry
 from code_context.analysis.across import Across
 from code_context.analysis.calls import CERTAIN, COMPOUND_NAME, LIKELY, NAME_ONLY, doubt_of
 from code_context.analysis.consumers import ProjectUses
-from code_context.analysis.impact import Cause, Change, EnteringUse, Impact, reason_for
+from code_context.analysis.impact_records import Cause, Change, EnteringUse, Impact, reason_for
 from code_context.analysis.links import Links
 from code_context.analysis.loose_names import Gone
 from code_context.analysis.siblings import mismatch_at

@@ -13,8 +13,8 @@ from code_context.analysis import impact
 from code_context.analysis.accounts import Inquiry
 from code_context.analysis.across import Across
 from code_context.analysis.calls import Walk, is_test
-from code_context.analysis.impact import REASONS, Cause, Change, EditSite, EnteringUse, Impact
 from code_context.analysis.impact_across import Crossing, EnteredProject
+from code_context.analysis.impact_records import REASONS, Cause, Change, EditSite, EnteringUse, Impact
 from code_context.analysis.links import Certainty
 from code_context.analysis.loose_names import Gone
 from code_context.analysis.own_tests import Closeness

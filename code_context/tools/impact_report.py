@@ -4,7 +4,7 @@ from collections import Counter
 
 from pydantic import PrivateAttr
 
-from code_context.analysis.impact import Reason
+from code_context.analysis.impact_records import Reason
 from code_context.analysis.links import Certainty
 from code_context.tools.mentions import (
     Accounted,
