@@ -14,6 +14,7 @@ from code_context.parsing.repairs import ErasedName, names_in
 
 _NAME = re.compile(rb"\b([A-Za-z_]\w*)")
 _BRACKET = re.compile(rb"[(\[{}\])]")
+_COMMENT_MARK = re.compile(rb"/\*|\*/")
 _OPENING = {b")": b"(", b"]": b"[", b"}": b"{"}
 
 
@@ -127,3 +128,13 @@ class Respelling:
 def filled(text: bytes, filler: bytes) -> bytes:
     """As long as `text`, and with the same line breaks."""
     return b"\n".join(filler * len(line) for line in text.split(b"\n"))
+
+
+def nested_comment_end(source: bytes, position: int) -> int:
+    """Where the comment ends whose `/*` stands before `position`, in a language whose comments nest."""
+    depth = 1
+    for mark in _COMMENT_MARK.finditer(source, position):
+        depth += 1 if mark[0] == b"/*" else -1
+        if depth == 0:
+            return mark.end()
+    return len(source)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from code_context.parsing.respelling import Respelling, filled
+from code_context.parsing.respelling import Respelling, filled, nested_comment_end
 
 _MODIFIERS = rb"(?:(?:abstract|base|final|interface|sealed|mixin)\s+)*"
 _KEYWORD = rb"(?P<keyword>class|enum|mixin|extension\s+type|extension)\s+(?P<const>const\s+)?(?P<name>[\w$]+)"
@@ -31,7 +31,6 @@ _IN_TYPES = re.compile(rb"[^\w\s$.,?()]")  # An angle bracket, or what no type h
 _LONGEST_TYPES = 1000
 
 _IN_CODE = re.compile(rb"""//.*|/\*|(?:(?<![\w$])r)?(?:'''|\"\"\"|['"])|[{}]""")
-_IN_COMMENT = re.compile(rb"/\*|\*/")
 _IN_STRING = re.compile(rb"""\\.|\$\{|'''|\"\"\"|['"\n]""", re.DOTALL)
 
 
@@ -159,7 +158,7 @@ def _comments_and_strings(source: bytes) -> Iterator[tuple[int, int, bytes]]:
         if text == b"{":
             braces.append(b"")
         elif text.startswith(b"/"):
-            position = _comment_end(source, position) if text == b"/*" else position
+            position = nested_comment_end(source, position) if text == b"/*" else position
             yield start, position, b" "
         elif text.startswith(b"r"):
             closing = source.find(text[1:], position)
@@ -176,12 +175,3 @@ def _comments_and_strings(source: bytes) -> Iterator[tuple[int, int, bytes]]:
 
 def _ends_text(mark: bytes, quote: bytes) -> bool:
     return mark == b"${" or mark.startswith(quote) or (mark == b"\n" and len(quote) == 1)
-
-
-def _comment_end(source: bytes, position: int) -> int:
-    depth = 1
-    for mark in _IN_COMMENT.finditer(source, position):
-        depth += 1 if mark[0] == b"/*" else -1
-        if depth == 0:
-            return mark.end()
-    return len(source)

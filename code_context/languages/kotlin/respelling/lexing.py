@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from code_context.parsing.repairs import Span
-from code_context.parsing.respelling import Respelling, filled
+from code_context.parsing.respelling import Respelling, filled, nested_comment_end
 
 _IN_CODE = re.compile(rb"""//.*|/\*|`[^`\n]+`|'(?:\\.\w{0,4}|[^'\\\n]{1,4})'|\$+(?:"(?:"")?)?|"(?:"")?|[{}]""")
-_IN_COMMENT = re.compile(rb"/\*|\*/")
 _TEMPLATE = rb"(?P<dollars>\$+)(?:\{|(?P<name>[A-Za-z_][\w\x80-\xff]*))?"
 _IN_STRING = re.compile(rb'\\.|["\n]|' + _TEMPLATE)
 _IN_RAW_STRING = re.compile(rb'"{3,}|' + _TEMPLATE)
@@ -52,7 +51,7 @@ def _pieces(source: bytes) -> Iterator[_Piece]:
                 yield _Piece(start, position, b")")
                 start = position
         elif text == b"/*":
-            position = _comment_end(source, position)
+            position = nested_comment_end(source, position)
             yield _Piece(start, position, b" ")
         elif text[:1] in _FILLERS:
             yield _Piece(start, position, _FILLERS[text[:1]])
@@ -81,12 +80,3 @@ def _string_text(source: bytes, position: int, opening: bytes) -> tuple[int, byt
             if mark["name"]:
                 names.append(mark.span("name"))
     return len(source), b"", tuple(names)
-
-
-def _comment_end(source: bytes, position: int) -> int:
-    depth = 1
-    for mark in _IN_COMMENT.finditer(source, position):
-        depth += 1 if mark[0] == b"/*" else -1
-        if depth == 0:
-            return mark.end()
-    return len(source)
