@@ -40,15 +40,16 @@ def close_signals(
 ) -> dict[str, Floats]:
     """`scores` are those of the candidates at `places` so far."""
     found = chunk_outlines(index, layout.chunk_ids[places])
-    is_function = np.array([it.kind in CALLABLE_KINDS or it.kind == "property" for it in found], np.float64)
+    is_function = np.array([it.kind in CALLABLE_KINDS or it.kind == "property" for it in found], np.bool_)
+    body = _scaled([max(0, it.end_line - max(it.start_line, it.line)) for it in found], FULL_BODY_LINES)
+    is_cut = np.array([it.start_line > it.line or it.end_line < it.last_line for it in found], np.bool_)
     support = np.exp((scores - scores.max(initial=-np.inf)) / POINTS_PER_SUPPORT)
     namesakes = Counter(it.name for it in found if it.name)
     return {
-        "function": is_function,
+        "function": is_function.astype(np.float64),
         "size": _scaled(layout.lengths[places], FULL_SIZE_TERMS),
-        "body": is_function
-        * _scaled([max(0, it.end_line - max(it.start_line, it.line)) for it in found], FULL_BODY_LINES),
-        "long function": is_function * [it.start_line > it.line or it.end_line < it.last_line for it in found],
+        "body": np.where(is_function, body, 0),
+        "long function": (is_function & is_cut).astype(np.float64),
         "whole name": np.array(list(map(_share_spelt(query), (it.name for it in found))), np.float64),
         "rare name": 1 - _scaled([max(0, namesakes[it.name] - 1) for it in found], MANY_NAMESAKES),
         "named class": _named_classes(query, found),

@@ -130,7 +130,8 @@ def find_candidates(
         signals |= nearness.vector_signals(similarity, near, layout, places, scores[places], role_points[owners])
 
     best_cosine = float(nearest[0].cosines[0]) if nearest else None
-    tests = highest(standing * (layout.roles == ROLE_ORDER["test"])[layout.file_of], BEST_TESTS)
+    is_test = (layout.roles == ROLE_ORDER["test"])[layout.file_of]
+    tests = highest(np.where(is_test, standing, 0), BEST_TESTS)
     best_tests = dict(zip(layout.chunk_ids[tests].tolist(), scores[tests].tolist(), strict=True))
     return Candidates(
         layout, places, signals, role_points[owners], pointers.lines, word_scores, similarity, best_cosine, best_tests

@@ -172,7 +172,9 @@ def test_it_finds_what_ripgrep_finds_in_real_trees(engine, tree):
     ]
     for mode, query in [*(("literal", each) for each in literals), *(("regex", each) for each in expressions)]:
         for ignore_case in (False, True):
-            flags = ["--json", "--no-config", "--no-ignore", *["-F"] * (mode == "literal"), *["-i"] * ignore_case]
+            flags = ["--json", "--no-config", "--no-ignore", "-i" if ignore_case else "-s"]
+            if mode == "literal":
+                flags.append("-F")
             output = subprocess.run(["rg", *flags, "-e", query, "."], cwd=root, capture_output=True, text=True).stdout
             rows = [row["data"] for row in map(json.loads, output.splitlines()) if row["type"] == "match"]
             expected = [f"{row['path']['text'][2:]}:{row['line_number']}" for row in rows]
