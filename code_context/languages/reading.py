@@ -23,7 +23,7 @@ from code_context.parsing.trees import Unreadable, load_optional_grammar, parse_
 from code_context.records import Depth, ParsedFile
 
 # Raise this when a change outside a language's package would give a different ParsedFile for the same text.
-_SHARED_VERSION = 15
+_SHARED_VERSION = 16
 # What was stored as plain text is read again once there is a new language, or a new suffix, that it may be.
 _KNOWN_NAMES = zlib.crc32(repr(sorted((it.file_names, it.interpreters) for it in LANGUAGES.values())).encode())
 

@@ -52,6 +52,18 @@ def test_the_overview_reads_the_build_and_ranks_what_others_use(engine, root):
     assert overview.key_symbols[1].betweenness > 0
 
 
+def test_cmakes_probes_are_no_entry_points(engine, root):
+    project = engine.add(root, """
+        #- android/app/.cxx/Debug/x86/CMakeFiles/3.22.1/CompilerIdC/CMakeCCompilerId.c
+        int main(void) { return 0; }
+        #- out/CMakeFiles/3.22.1/CompilerIdCXX/CMakeCXXCompilerId.cpp
+        int main() { return 0; }
+        #- lib/main.dart
+        void main() {}
+    """)  # fmt: skip
+    assert [it.path for it in engine.get_overview(project).entry_points] == ["lib/main.dart"]
+
+
 def test_modules_are_clustered_by_their_imports(engine, root):
     files = {
         f"app/{name}_{n}.py": "".join(f"from app import {name}_{other}\n" for other in range(3) if other != n)

@@ -22,7 +22,8 @@ CONVENTIONS = Conventions(
     nicknames=(),
     files=FileConventions(
         source_roots=(),
-        generated=NOTHING,
+        # Where CMake tries out the compiler on programs of its own, also for Android's builds.
+        generated=re.compile(r"/(?:CMakeFiles|\.cxx|\.externalNativeBuild)/"),
         declaration_suffixes=(),
         folder_stems=(),
         root_stems=("main",),
