@@ -346,7 +346,11 @@ class Rules(Semantics):
         """Whether it adds a member to a standard type, so that what seems to be the library's may be this."""
         return False
 
-    # For analyses of the whole project
+    # For renames, and analyses of the whole project
+
+    def inferred_from(self, r: Evaluator, declaration: Decl) -> str | None:
+        """For one who renames a declaration: what the compiler infers from its name, and how to say that outright."""
+        return None
 
     def is_exported(self, r: Evaluator, declaration: Decl) -> bool:
         """Whether it is marked for use by code outside the project."""

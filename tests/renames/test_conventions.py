@@ -137,3 +137,27 @@ def test_python_looks_some_strings_up(engine, root):
 
     assert lines("Reply.reason") == [("possible", "a.py:2"), ("possible", "a.py:4"), ("string", "a.py:5")]
     assert lines("DIGIT") == [("possible", "a.py:7"), ("string", "b.py:1")]
+
+
+def test_a_codable_property_is_its_own_json_key_unless_the_type_lists_its_keys(engine, root):
+    project = engine.add(root, """
+        #- Models.swift
+        struct Order: Codable {
+            let total: Int
+            var note = "" { didSet {} }
+            var doubled: Int { total * 2 }
+            static let limit = 9
+        }
+        struct Later { var due: Int }
+        extension Later: Decodable {}
+        protocol Stored: Codable {}
+        struct Row: Stored { var width: Int }
+        struct Keyed: Codable { let price: Int }
+        extension Keyed { enum CodingKeys: String, CodingKey { case price = "cost" } }
+        struct Plain { let size: Int }
+    """)  # fmt: skip
+    keys = ["Order.total", "Order.note", "Later.due", "Row.width"]
+    others = ["Order.doubled", "Order.limit", "Keyed.price", "Plain.size"]
+    said = {it: conventions(engine.plan_rename(project, it, "other")) for it in keys + others}
+    assert [it for it in said if said[it]] == keys
+    assert 'the JSON key "total" changes' in said["Order.total"]

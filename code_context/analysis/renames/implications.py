@@ -70,7 +70,8 @@ def _file(move: Move) -> Implication:
 def _conventions(links: Links, kindred: Kindred) -> Iterator[Implication]:
     r, symbol = links.plain(), kindred.symbol
     if declaration := declaration_of(links, symbol):
-        inferences = (each.inferred_from(r, declaration) for each in r.customs(r.unit(symbol.file_id)))
+        inferences = [each.inferred_from(r, declaration) for each in r.customs(r.unit(symbol.file_id))]
+        inferences.append(r.rules(declaration).inferred_from(r, declaration))
         yield from (Implication("convention", it) for it in inferences if it)
     if symbol.kind == "field" and symbol.parent_id:
         named = [[verb, *words_of(symbol.name)] for verb in ("get", "is", "set")]

@@ -21,6 +21,7 @@ from code_context.languages.swift.modules import Sight, nearest_in_sight
 Foreign = v.LibraryName | v.LibraryObject
 
 _CODING_KEYS = "CodingKeys"
+_CODABLE = ("Codable", "Decodable", "Encodable")
 # The static properties of these names, and of these types, hold an instance of their own type.
 _SHARED = ("shared", "default", "standard", "main", "current", "general")
 _PALETTES = ("Color", "Font", "UIColor", "NSColor")
@@ -103,9 +104,20 @@ def _synthesized(r: Evaluator, this: v.OfType, bases: Sequence[v.LibraryObject],
         return v.holding("Array", v.InstanceValue(own))
     if name == "rawValue" and own.kind == "enum" and bases and bases[0].name in CONCRETE:
         return bases[0]
-    if name == _CODING_KEYS and not names.isdisjoint(("Codable", "Decodable", "Encodable")):
+    if name == _CODING_KEYS and not names.isdisjoint(_CODABLE):
         return v.LibraryName(name, (v.InstanceValue(own),))
     return None
+
+
+def is_its_own_coding_key(r: Evaluator, member: Decl) -> bool:
+    """Whether it is a stored property of a `Codable` type whose keys the compiler writes."""
+    holder = types.holder_of(r, member)
+    if holder is None or member.kind != "field" or "static" in member.flags:
+        return False
+    bases = types.lineage(r, v.InstanceValue(holder)).others
+    if not any(isinstance(each, v.LibraryObject) and each.name in _CODABLE for each in bases):
+        return False
+    return not r.declared(r.unit(holder.file_id), v.TypeValue(holder), _CODING_KEYS, Space.TYPE).hits
 
 
 def of_library(r: Evaluator, unit: Unit, receiver: Foreign, name: str, space: Space) -> Binding:

@@ -112,6 +112,14 @@ class SwiftRules(Rules):
             return not is_known and any(isinstance(each, str) for each in adopters)
         return False
 
+    def inferred_from(self, r: Evaluator, declaration: Decl) -> str | None:
+        if not members.is_its_own_coding_key(r, declaration):
+            return None
+        return (
+            f'Codable takes its key from its name, so the JSON key "{declaration.name}" changes too. '
+            "To keep that, give the type CodingKeys."
+        )
+
     # Calls
 
     def through_arguments(self, r: Evaluator, unit: Unit, call: e.CallOf, named: Binding) -> Binding:
