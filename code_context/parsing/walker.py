@@ -12,6 +12,7 @@ from code_context.facts import expressions as e
 from code_context.facts.declarations import FILE, Declaration, Flags
 from code_context.facts.expressions import UNKNOWN, Expr, Space
 from code_context.facts.kinds import Kind
+from code_context.facts.uses import Use
 from code_context.parsing.locals import Local
 from code_context.parsing.outline import Outline
 from code_context.parsing.visitor import Visitor, child_of_type, first_part, parts
@@ -284,7 +285,10 @@ class Walker(Visitor):
         """Give type arguments to what was just visited."""
         use = self.use_of(generic)
         given = [self.type(argument) for argument in arguments]
-        result = self.applied(generic, given) if given else generic
+        return self.extend_use(use, self.applied(generic, given) if given else generic)
+
+    def extend_use(self, use: Use | None, result: Expr) -> Expr:
+        """Make a use stand for a larger expression, such as its name with type arguments, which may be called next."""
         if use is not None:
             use.expression = result
         self.last_use = use

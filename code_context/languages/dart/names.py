@@ -82,11 +82,7 @@ class DartNames(Conditions):
 
     def with_type_arguments(self, generic: Expr, arguments: Node) -> Expr:
         use = self.use_of(generic)
-        result = self.applied(generic, self.types_in(arguments.children))
-        if use is not None:
-            use.expression = result
-        self.last_use = use
-        return result
+        return self.extend_use(use, self.applied(generic, self.types_in(arguments.children)))
 
     def on_void_type(self, _node: Node) -> Expr:
         return self.expression(e.Builtin("void"))

@@ -91,11 +91,7 @@ class GoWalker(Walker):
         """`generic[arguments]`, which may also be a subscript."""
         value = self._type_or_value(generic)
         use = self.use_of(value)
-        result = self.applied(value, [self._type_or_value(each) for each in arguments])
-        if use is not None:
-            use.expression = result
-        self.last_use = use
-        return result
+        return self.extend_use(use, self.applied(value, [self._type_or_value(each) for each in arguments]))
 
     def on_type_instantiation_expression(self, node: Node) -> Expr:
         generic, *arguments = parts(node)
