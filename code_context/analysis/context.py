@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from code_context.analysis.calls import Walk, is_not_test, is_test
 from code_context.analysis.flow import Stop, call_order, is_accessor, is_credible
-from code_context.analysis.requests import handler_in_text
+from code_context.analysis.flow_ends import Ends, ends_of
 from code_context.facts.kinds import CALLABLE_KINDS, TYPE_KINDS, VARIABLE_KINDS
 from code_context.search.query import Query, Shape
 from code_context.search.ranking import Hit, Ranking
@@ -18,6 +18,8 @@ CONSIDERED_HITS = 60
 # A report leaves the most in doubt.
 WEAKEST_READ: dict[Shape, float] = {"name": 5.5, "topic": 3.0, "sentence": 3.5, "report": 5.5}
 WEAKEST_READ_BESIDE_A_FLOW = 2.0
+MOST_READ_BESIDE_A_FLOW = 3
+LONGEST_WHOLE_IN_PASSING = 10
 WEAKEST_READ_BESIDES_SOURCE = 1.5
 WEAKEST_NAMED = 3.5
 MOST_NAMED = 10
@@ -39,6 +41,12 @@ class Reading(NamedTuple):
     line: int | None  # One that must be shown.
     step: int | None = None  # Its place in a flow, from 1.
     called_from: str | None = None  # The step and line that lead to it.
+    passes_on_at: tuple[int, ...] = ()  # For a step that is only passed through: the calls, which are all to show.
+
+
+class Choice(NamedTuple):
+    readings: list[Reading]  # Best first; but a flow comes first, in call order.
+    is_complete: bool = False  # It is the flow that the task named, so nothing need follow it.
 
 
 class Neighbour(NamedTuple):
@@ -50,17 +58,25 @@ class Neighbour(NamedTuple):
     is_certain: bool = True
 
 
-def readings(walk: Walk, query: Query, ranking: Ranking) -> list[Reading]:
-    """Best first; but a flow comes first, in call order."""
+def readings(walk: Walk, query: Query, ranking: Ranking) -> Choice:
     index, hits = walk.index, ranking.hits[:CONSIDERED_HITS]
     strong = [hit for hit in hits if _is_worth_reading(query, hit, hits[0])]
-    stops = []
-    if query.asks_for_flow:
-        handler = handler_in_text(walk.snapshot, query.text)
-        stops = call_order(walk, _relevance(index, ranking.hits), handler)
+    if not query.asks_for_flow:
+        return Choice([_reading(index, hit) for hit in strong])
+    relevance = _relevance(index, ranking.hits)
+    ends = ends_of(walk, query.text, relevance)
+    stops = call_order(walk, relevance, ends, query.terms)
+    steps = {it.symbol for it in stops}
+    found = list(_flow(index, stops, ends, relevance))
+    for symbol in (it for it in ends.named if it not in steps):
+        if chunk := index.chunk_at(symbol.file_id, symbol.line):
+            found.append(Reading(chunk, symbol, None))
+    if len(stops) > 1 and (any(it.answers(ends.handler) for it in stops) or len(steps.intersection(ends.named)) > 1):
+        return Choice(found, is_complete=True)
     if stops:
         strong = [hit for hit in strong if hit.score >= hits[0].score - WEAKEST_READ_BESIDE_A_FLOW]
-    return [*_flow(index, stops), *(_reading(index, hit) for hit in strong)]
+    others = [it for it in (_reading(index, hit) for hit in strong) if it.symbol not in steps]
+    return Choice([*found, *(others[:MOST_READ_BESIDE_A_FLOW] if len(stops) > 1 else others)])
 
 
 def neighbours(walk: Walk, shown: Sequence[SymbolRow], ranking: Ranking) -> list[Neighbour]:
@@ -114,16 +130,22 @@ def _outermost_function(walk: Walk, symbol: SymbolRow) -> SymbolRow:
     return outermost
 
 
-def _flow(index: Index, stops: list[Stop]) -> Iterator[Reading]:
+def _flow(index: Index, stops: list[Stop], ends: Ends, relevance: dict[int, float]) -> Iterator[Reading]:
     numbers = {stop.symbol.id: number for number, stop in enumerate(stops, 1)}
-    first_calls = {it.caller.symbol.id: it.step.lines[0] for it in reversed(stops) if it.caller and it.step}
-    for symbol, caller, step in stops:
+    for stop in stops:
+        symbol, caller, step = stop
         origin = None
         if caller and step:
             doubt = "" if step.certainty == "resolved" else "possibly "
             origin = f"{doubt}step {numbers[caller.symbol.id]}, line {step.lines[0]}"
+        calls = tuple(it.step.lines[0] for it in stops if it.step and it.caller and it.caller.symbol == symbol)
+        is_wanted = (
+            symbol in ends.named or symbol.id in relevance or any(it.answers(ends.handler) for it in stop.trail[-2:])
+        )
+        is_passed = not is_wanted and symbol.end_line - symbol.line >= LONGEST_WHOLE_IN_PASSING
+        line = (ends.route_line if symbol == ends.handler else None) or next(iter(calls), None)
         if chunk := index.chunk_at(symbol.file_id, symbol.line):
-            yield Reading(chunk, symbol, first_calls.get(symbol.id), numbers[symbol.id], origin)
+            yield Reading(chunk, symbol, line, numbers[symbol.id], origin, calls if is_passed else ())
 
 
 def _reading(index: Index, hit: Hit) -> Reading:

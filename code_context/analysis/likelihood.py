@@ -12,6 +12,9 @@ from code_context.store.index import FileRow
 _SETTLED_ROLES = ("generated", "vendored", "translation")
 _HISTORY = re.compile(r"(^|/)(\w*migrations?|migrate)/|(^|/)(change(log|s)|history|news)\b[^/]*$", re.IGNORECASE)
 
+_MINIFIED_CHARACTERS = 2000
+_MINIFIED_SPACES = 0.08
+
 _SURROUNDING_BYTES = 80
 # In a sentence a word has another before or after it. In code it has punctuation on both sides.
 _ENDS_A_WORD = re.compile(rb"\w,? \Z")
@@ -93,3 +96,8 @@ def _folded(text: bytes) -> bytes:
 def is_history(path: str) -> bool:
     """Whether it is a migration or a changelog."""
     return _HISTORY.search(path) is not None
+
+
+def is_minified(line: str) -> bool:
+    """A bundle need not say so in its name. A long paragraph has many more spaces."""
+    return len(line) > _MINIFIED_CHARACTERS and line.count(" ") < _MINIFIED_SPACES * len(line)

@@ -32,7 +32,7 @@ _TYPED_ROUTE = re.compile(
 )
 _MAY_SEND = re.compile(
     rf"""(?:\b(?:{"|".join(VERBS)}|del|axios|ajax|url|visit|goto|open|useSWR|ky|got|exchange)|fetch|request|api|http|client)
-    \w*\s*[(<:"'`] | <form\b | \bhx-""",
+    \w*\s*[(<:"'`] | \buse\w*(?:Query|Mutation)\b | <form\b | \bhx-""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LONGEST_TYPED = 200
@@ -54,6 +54,7 @@ class HttpRequest(NamedTuple):
     has_base: bool  # Something unknown stands before the path, which may hold the start of the route.
     is_foreign: bool
     has_origin: bool  # It starts with a host, or with something unknown that may hold one.
+    writes: bool = False  # Its method is not known, but it is not GET.
 
 
 def routes_named(snapshot: Snapshot, text: str) -> list[Route]:
@@ -88,10 +89,15 @@ def answerer(index: Index, route: Route, method: str) -> SymbolRow | None:
     return next((it for it in members if it.name == method.lower() and handler and handler.kind == "class"), handler)
 
 
+def urls_in_text(text: str) -> list[str]:
+    """The routes and URLs that a question holds, each after its method if it has one."""
+    typed = (it[0].rstrip(".,;:?)`'\"") for it in _TYPED_ROUTE.finditer(text) if not text[: it.start()][-1:].isalnum())
+    return [it for it in typed if len(it) > 1]
+
+
 def handler_in_text(snapshot: Snapshot, text: str) -> SymbolRow | None:
     """That of the first route or URL that a question holds."""
-    typed = (it[0].rstrip(".,;:?)`'\"") for it in _TYPED_ROUTE.finditer(text) if not text[: it.start()][-1:].isalnum())
-    for each in (it for it in typed if len(it) > 1):
+    for each in urls_in_text(text):
         if found := routes_named(snapshot, each):
             return next(filter(None, (answerer(snapshot.index, it, each.split()[0]) for it in found)), None)
     return None
@@ -196,7 +202,8 @@ class Requests:
             if url.strip(urls.HOLE) and "//" not in url[:8] and (base := self._base_of(file, sketch, call)):
                 url = f"{base.rstrip('/')}/{url.lstrip('/')}"
             if request := _request(sent.url.extent.first_line, sent.method, url):
-                yield request._replace(has_base=request.has_base or (sent.may_add_base and "//" not in url[:8]))
+                has_base = request.has_base or (sent.may_add_base and "//" not in url[:8])
+                yield request._replace(has_base=has_base, writes=sent.writes)
 
     def _base_of(self, file: FileRow, sketch: Sketch, call: CallTerm) -> str:
         """The base URL of the client that makes a call, if it is known."""
@@ -216,7 +223,9 @@ def _known_requests(_index: Index, _other: object) -> dict[tuple[int, frozenset[
 
 def calls_among(known: list[Route], file: FileRow, request: HttpRequest) -> list[HttpCall]:
     path = request.path.strip("/")
-    allowed = [it for it in known if urls.allows(it.method, request.method)]
+    allowed = [
+        it for it in known if urls.allows(it.method, request.method) and not (request.writes and it.method == "GET")
+    ]
     found, is_test = fitting(allowed, path), file.role == "test"
     # A test's client starts at the application's root.
     is_rooted = request.path.startswith("/") or (is_test and not request.path.startswith(urls.HOLE))

@@ -15,6 +15,9 @@ _SENDERS = frozenset(
 )
 # What projects call their own wrappers, which may add a base URL and choose the method.
 _WRAPPERS = re.compile(r"\w*(?:[fF]etch|[rR]equest|[aA]pi|[hH]ttp)(?:er|Json|JSON|Call|Client)?|fetchWith\w+|client")
+# Hooks that wrap a query library, such as `useUpdateQuery("/carts")`. The name tells what they do.
+_HOOK = re.compile(r"use\w*(?:Query|Mutation)")
+_WRITING_HOOK = re.compile(r"Update|Create|Save|Post|Put|Patch|Mutation")
 _BASE_LABELS = ("baseURL", "baseUrl", "base_url", "prefixUrl")
 _URL_LABELS = ("url", "uri", "path")
 _METHOD_LABELS = ("method", "type")
@@ -24,6 +27,7 @@ class Sending(NamedTuple):
     method: str  # Empty if it is not known.
     url: Term
     may_add_base: bool  # It goes through a client or a wrapper, which may put something before the URL.
+    writes: bool = False  # The method is not known, but it is not GET.
 
 
 def sending(call: CallTerm) -> Sending | None:
@@ -33,6 +37,10 @@ def sending(call: CallTerm) -> Sending | None:
     if call.name == "uri" and isinstance(chosen := call.receiver, CallTerm):  # As in `client.post().uri("/a")`.
         named = _method_in(chosen.arguments[0].value) if chosen.arguments else chosen.name.upper()
         return Sending(named if named.lower() in VERBS else "", call.arguments[0].value, may_add_base=True)
+    first = call.arguments[0].value
+    if _HOOK.fullmatch(call.name) and isinstance(first, TextTerm):
+        method = "DELETE" if "Delete" in call.name else "" if _WRITING_HOOK.search(call.name) else "GET"
+        return Sending(method, first, may_add_base=True, writes=not method)
     by_verb = _BY_VERB.fullmatch("delete" if call.name == "del" else call.name)
     is_wrapper = call.name not in _SENDERS and _WRAPPERS.fullmatch(call.name) is not None
     options = _options(call)

@@ -42,7 +42,7 @@ _TELLS_WHAT_CODE_DOES = _pattern(
         | (?:returns?|(?:check|create|get|set|add|remove|convert|generate|parse|find|make|call|run)s?)\ \w+\ \w)"""
 )
 _ASKS_FOR_FLOW = _pattern(
-    r"""\bhow\b(?!\ to|\ do\ i|\ can\ i|\ many) | 流程
+    r"""\bhow\b(?!\ to|\ do\ i|\ can\ i|\ many) | 流程 | ^(?:follow|trace)\ (?:the|an?|get|post|put|patch|delete)\b
       | \b(?:flows?|life\ ?cycle|call\ (?:order|chain|path)|what\ happens|end.to.end)\b"""
 )
 _TASK_VERB = _pattern(

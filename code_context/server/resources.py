@@ -29,7 +29,7 @@ _PROJECTS_PER_PAGE = 25
 _COMPLETIONS = 100  # The most that MCP allows in one reply.
 _READING_REPLIES = """\
 - Paths are relative to the project's root. Lines count from 1, and a range includes its ends.
-- A hit ends with a chunk id, such as `shop:k3f9a2xq`. It stays valid when other code is edited. \
+- A hit of `search_code` ends with a chunk id, such as `shop:k3f9a2xq`. It stays valid when other code is edited. \
 `project_id:path:start-end` serves as one too.
 - Every answer checks the disk first, so there is nothing to re-index after an edit. If one lacks a change, it says \
 `may be stale`.

@@ -29,6 +29,7 @@ from code_context.workspace.notes import notes_bearing_on
 
 # Shares of the budget. What one part leaves goes to the next.
 _SOURCE, _NOTES, _TESTS = 0.88, 0.1, 0.05
+_RELATED_TO_A_FLOW = 0.05
 # The most that the first definition may take, and the second, and each after them.
 _LARGEST = (0.25, 0.16, 0.1)
 _FEW_READINGS = 3
@@ -104,17 +105,20 @@ def get_context(
     query = parse_query(without_task_verb(task))
     rank = ranker(call, query)
     with call.open(project_id) as snapshot:
-        ranking, walk = rank(snapshot, None), Walk(snapshot, context.WALKED_FILES, context.WALKED_SECONDS)
+        ranking = rank(snapshot, None)
+        walk = Walk(snapshot, context.WALKED_FILES, context.WALKED_SECONDS, over_http=query.asks_for_flow)
         wish_for_vectors(call, snapshot, query, ranking)
         note = ranking.similarity.note
         pack = _Pack(snapshot, ranking, token_budget * CHARACTERS_PER_TOKEN - _FRAME_CHARACTERS - len(note))
-        pack.read(context.readings(walk, query, ranking))
+        choice = context.readings(walk, query, ranking)
+        pack.read(choice.readings)
         try:
             notes, notes_unavailable = pack.notes(call), None
         except CodeContextError as error:
             notes, notes_unavailable = [], str(error)
-        tests = pack.name(context.tests(walk, pack.symbols, ranking), _TESTS)
-        related = pack.name(context.neighbours(walk, pack.symbols, ranking), 1)
+        tests = [] if choice.is_complete else pack.name(context.tests(walk, pack.symbols, ranking), _TESTS)
+        share = _RELATED_TO_A_FLOW if query.asks_for_flow else 1
+        related = [] if choice.is_complete else pack.name(context.neighbours(walk, pack.symbols, ranking), share)
         return Context(
             code=pack.code,
             related=related,
@@ -160,7 +164,7 @@ class _Pack:
                     room, max(int(share * self._whole), room // (len(readings) - position), 2 * _SHORTEST_EXCERPT)
                 )
             # Long doc comments are worth their room only on the best definition, or on a few.
-            with_doc = not self.code or len(readings) <= _FEW_READINGS
+            with_doc = not reading.step and (not self.code or len(readings) <= _FEW_READINGS)
             if code := self._code(reading, most, with_doc):
                 self._left -= len(code.render()) + 1
                 self.code.append(code)
@@ -235,6 +239,8 @@ class _Pack:
         """The numbered lines to show: all if they fit, else the code around the definition's name and its matches."""
         chunk, symbol = reading.chunk, reading.symbol
         lines = {number: SourceLine(number, clip(line, _LINE_CHARACTERS)).render() for number, line in source.items()}
+        if symbol and reading.passes_on_at:
+            return {number: line for number, line in lines.items() if number in (symbol.line, *reading.passes_on_at)}
         if with_doc and sum(len(line) + 1 for line in lines.values()) <= characters:
             return lines
         quotes = conventions_of(self._index.files[chunk.file_id].language).code.docstring_quotes

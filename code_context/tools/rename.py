@@ -10,19 +10,20 @@ from pydantic import BeforeValidator, Field
 
 from code_context import limits
 from code_context.analysis.across import Across
-from code_context.analysis.likelihood import is_history
+from code_context.analysis.likelihood import is_history, is_minified
 from code_context.analysis.links import Links
 from code_context.analysis.renames.implications import in_other_projects
 from code_context.analysis.renames.kindred import Kindred, kindred_of
 from code_context.analysis.renames.plan import Plan, plan_of
 from code_context.analysis.renames.records import Doubt, by_file
 from code_context.analysis.renames.review import REVIEW_KINDS
+from code_context.analysis.renames.weights import weights
 from code_context.errors import Ambiguous, Conflict, InvalidArgument
 from code_context.indexing.project import Snapshot
 from code_context.platform.programs import as_typed
 from code_context.search import lookup
 from code_context.sources.git import work_tree_of
-from code_context.store.index import Index
+from code_context.store.index import Index, SymbolRow
 from code_context.tools.arguments import DEFAULT_TOKEN_BUDGET, Name, ProjectId, SymbolName, TokenBudget, relative_path
 from code_context.tools.call import Call
 from code_context.tools.checkpoints import caught_up
@@ -118,7 +119,7 @@ def _planned(
         patch="".join(patch_of(it, prefix) for it in rewrites),
         edits=_edited_lines(index, plan),
         moved=moves,
-        review=[_review_line(index, plan, it) for it in plan.review[: limits.LISTED_MATCHES]],
+        review=_review_lines(index, plan, kindred.symbol),
         omitted_review=max(0, len(plan.review) - limits.LISTED_MATCHES),
         conflicts=[
             RenameConflict(kind=kind, message=message, path=index.files[file_id].path, line=line)
@@ -195,9 +196,14 @@ def _edited_lines(index: Index, plan: Plan) -> list[EditedLine]:
     return sorted(rows, key=lambda it: (it.path, it.line))
 
 
-def _review_line(index: Index, plan: Plan, doubt: Doubt) -> ReviewLine:
-    text = clip_line(plan.texts.lines(doubt.file_id)[doubt.line - 1].decode(), _LINE_CHARACTERS, doubt.column)
-    return ReviewLine(path=index.files[doubt.file_id].path, line=doubt.line, kind=doubt.kind, text=text)
+def _review_lines(index: Index, plan: Plan, symbol: SymbolRow) -> list[ReviewLine]:
+    rows, doubts = [], plan.review[: limits.LISTED_MATCHES]
+    for doubt, weight in zip(doubts, weights(index, plan, symbol, doubts), strict=True):
+        file, line = index.files[doubt.file_id], plan.texts.lines(doubt.file_id)[doubt.line - 1].decode()
+        text = clip_line(line, _LINE_CHARACTERS, doubt.column)
+        rows.append(row := ReviewLine(path=file.path, line=doubt.line, kind=doubt.kind, text=text))
+        row._weight, row._is_derived = weight, is_derived(file) or is_minified(line)
+    return rows
 
 
 def _way_from_top(root: Path) -> str:

@@ -17,6 +17,7 @@ from code_context.errors import Ambiguous, InvalidArgument, NotFound
 from code_context.facts.kinds import VARIABLE_KINDS
 from code_context.indexing.project import Snapshot
 from code_context.languages.catalogue import is_unbound
+from code_context.records import ROLE_ORDER
 from code_context.search import lookup
 from code_context.sources.globs import is_under
 from code_context.store.index import FileRow, Index, SymbolRow
@@ -170,7 +171,13 @@ def _not_defined(snapshot: Snapshot, text: str, under: str, besides: str = "") -
 
 
 def _ambiguous(index: Index, text: str, found: list[SymbolRow]) -> Ambiguous:
-    choices = listing([lookup.address(index, each) for each in found], _CHOICES)
+    def nature(symbol: SymbolRow) -> str:
+        role = index.files[symbol.file_id].role
+        return f" ({symbol.kind}{'' if role == 'source' else f', {role}'})"
+
+    do_differ = len(set(map(nature, found))) > 1
+    ordered = sorted(found, key=lambda it: ROLE_ORDER[index.files[it.file_id].role])
+    choices = listing([lookup.address(index, it) + (nature(it) if do_differ else "") for it in ordered], _CHOICES)
     return Ambiguous(f"{len(found)} definitions are called {text[:200]!r}. Ask for one of {choices}.")
 
 

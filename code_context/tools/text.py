@@ -2,22 +2,24 @@
 
 import contextlib
 import functools
-import itertools
 import re
 import time
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field
 
 from code_context import cancellation, limits
+from code_context.analysis.likelihood import is_minified
 from code_context.errors import InvalidArgument
+from code_context.facts.kinds import CALLABLE_KINDS
 from code_context.indexing.project import Snapshot
 from code_context.languages.installs import InstalledPackage
 from code_context.search import text, text_patterns
 from code_context.search.text import Match, Matches, Method
 from code_context.sources.text import Skipped, decode
-from code_context.store.index import Index
+from code_context.store.index import Index, SymbolRow
 from code_context.tools.arguments import (
     DEFAULT_TOKEN_BUDGET,
     Cursor,
@@ -31,74 +33,18 @@ from code_context.tools.arguments import (
 from code_context.tools.call import Call
 from code_context.tools.chunk_ids import chunk_id
 from code_context.tools.declare import tool
-from code_context.tools.packages import Package, ShownPackage, open_searched, origin, shown_packages
-from code_context.tools.replies import FromPackage, ManyProjectsAnswer, clip, clip_line, counted, paginate
-from code_context.tools.targets import empty_filter
+from code_context.tools.packages import Package, open_searched, origin, shown_packages
+from code_context.tools.replies import clip, clip_line, counted, paginate
+from code_context.tools.targets import empty_filter, is_derived
+from code_context.tools.text_report import TextHit, TextHits
 from code_context.tools.unsearched import not_searched, unsearched_in_each
 
 Mode = Literal["auto", "literal", "words", "regex"]
 # Signs that plain code seldom has: a|b, an escape, .* and anchors.
 _LIKE_A_REGEX = re.compile(r"[^\s|]\|[^\s|=]|\\[bdsw.(\[]|\.[*+]|^\^|\$$|^\(\?i\)")
 _PREVIEW_CHARACTERS = 200
-
-
-class TextHit(FromPackage):
-    chunk_id: str
-    project_id: str
-    path: str
-    start_line: int
-    end_line: int
-    symbol: str | None
-    preview: str
-    is_definition: bool
-    before: list[str]  # With `context`, the lines above and below.
-    after: list[str]
-    _matched: list[str] = PrivateAttr(default_factory=list)  # With `context`, its own lines, indented as they are.
-
-    def render(self) -> str:
-        return "\n".join([self.heading(), *self.rows().values()])
-
-    def heading(self) -> str:
-        return f"{self.path}{f' {self.symbol}' if self.symbol else ''}  {self.chunk_id}"
-
-    def rows(self) -> dict[int, str]:
-        """By line. As in grep, a colon marks a match and a dash its context."""
-        if not self._matched:
-            return {self.start_line: f"  {self.start_line} {self.preview}"}
-        window = enumerate([*self.before, *self._matched, *self.after], self.start_line - len(self.before))
-        return {
-            n: f"  {n}{':' if self.start_line <= n <= self.end_line else '-'} {text}".rstrip() for n, text in window
-        }
-
-
-class TextHits(ManyProjectsAnswer):
-    hits: list[TextHit]
-    packages: list[ShownPackage]  # With `package`, those that were searched.
-    total: int
-    matched_as: Method
-    unsearched_files: int  # For lack of time.
-    unsearched: list[str]
-    empty_filter: str | None  # Why `path` and `language` keep no file.
-
-    def body(self) -> list[str]:
-        if self.empty_filter:
-            return [self.empty_filter]
-        if not self.total:
-            return ["No line matches. search_code finds code by what it does."]
-        lines = [f"{counted(self.total, 'matching line')} ({self.matched_as.replace('_', ' ')})"]
-        shown: set[tuple[str, str, int]] = set()
-        matches = {(it.project_id, it.path, it.start_line): it for it in self.hits}
-        for heading, hits in itertools.groupby(self.hits, TextHit.heading):
-            rows = {(it.project_id, it.path, line): row for it in hits for line, row in it.rows().items()}
-            # A match within another's context is marked there, and no line is shown twice.
-            new = [matches[it].rows()[it[2]] if it in matches else rows[it] for it in sorted(rows.keys() - shown)]
-            lines += [heading, *new] if new else []
-            shown.update(rows)
-        return lines
-
-    def closing(self) -> list[str]:
-        lines = [*super().closing(), *(each.render() for each in self.packages)]
-        return lines if self.empty_filter or not self.unsearched else [*lines, not_searched(self.unsearched)]
+# More context than this is asked for to read a function, and not the ones beside it.
+_CONTEXT_PAST_A_FUNCTION = 3
 
 
 class _Found(NamedTuple):
@@ -146,9 +92,10 @@ def search_text(
         if late:
             causes.insert(0, f"{counted(late, 'file')} (out of time; narrow the search with path)")
         lines = functools.lru_cache(4)(Index.lines)
+        is_one_project = not package and project_id != "*" and len(snapshots.each) == 1
         page = paginate(
             found,
-            lambda it: _hit(it, lines(it.snapshot.index, it.match.file_id), context),
+            lambda it: _hit(it, lines(it.snapshot.index, it.match.file_id), context, is_one_project),
             identity=lambda it: (it.snapshot.scope, it.match.path, it.match.start_line),
             limit=limit,
             token_budget=token_budget,
@@ -207,7 +154,7 @@ def _merged(by_project: list[tuple[Snapshot, Matches]], limit_per_project: int |
     return [found for _, _, found in sorted(turns, key=lambda each: each[:2])]
 
 
-def _hit(found: _Found, lines: list[str], context: int) -> TextHit:
+def _hit(found: _Found, lines: list[str], context: int, is_one_project: bool) -> TextHit:
     (snapshot, match), index = found, found.snapshot.index
     symbol, chunk = index.symbol_at(match.file_id, match.start_line), index.chunk_at(match.file_id, match.start_line)
     line, project_id = lines[match.start_line - 1], snapshot.project.id
@@ -228,7 +175,34 @@ def _hit(found: _Found, lines: list[str], context: int) -> TextHit:
         before=[clip(it, _PREVIEW_CHARACTERS) for it in above],
         after=[clip(it, _PREVIEW_CHARACTERS) for it in below],
     )
+    hit._heading = match.path if is_one_project else f"{snapshot.scope}:{match.path}"
+    hit._inside = _inside(symbol, match)
+    hit._is_derived = is_derived(index.files[match.file_id]) or is_minified(line)
+    hit._window = {match.start_line: hit.preview}
     if context:
-        first = line if len(line) <= _PREVIEW_CHARACTERS else hit.preview
-        hit._matched = [first, *(clip(it, _PREVIEW_CHARACTERS) for it in lines[match.start_line : match.end_line])]
+        shown = _shown_lines(index, symbol, match, context)
+        window = enumerate(lines[shown.start - 1 : shown.stop - 1], shown.start)
+        hit._window = {number: clip(it, _PREVIEW_CHARACTERS) for number, it in window}
+        if len(line) > _PREVIEW_CHARACTERS:
+            hit._window[match.start_line] = hit.preview
     return hit
+
+
+def _inside(symbol: SymbolRow | None, match: Match) -> str:
+    if not symbol:
+        return ""
+    name = symbol.qualified_name
+    if symbol.line == match.start_line:
+        name = name.removesuffix(symbol.name).rstrip(".")
+    stem = PurePosixPath(match.path).stem
+    return "" if name == stem else name.removeprefix(f"{stem}.")
+
+
+def _shown_lines(index: Index, symbol: SymbolRow | None, match: Match, context: int) -> range:
+    above = below = context
+    while symbol:
+        if symbol.kind in CALLABLE_KINDS:
+            above = min(context, max(match.start_line - symbol.start_line, _CONTEXT_PAST_A_FUNCTION))
+            below = min(context, max(symbol.end_line - match.end_line, _CONTEXT_PAST_A_FUNCTION))
+        symbol = index.symbol(symbol.parent_id) if symbol.parent_id else None
+    return range(max(1, match.start_line - above), match.end_line + below + 1)

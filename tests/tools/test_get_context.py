@@ -176,3 +176,49 @@ def test_a_flow_does_not_start_from_a_guess_among_many_namesakes(engine, root):
     context = engine.get_context(engine.add(root, files), "how does mailing a reset token flow")
 
     assert [it.symbol for it in context.code if it.step] == ["submit", "ResetForm.save", "ResetForm.mail_reset_token"]
+
+
+CARTS = {
+    "api/app.py": "from fastapi import FastAPI\nfrom api.store import audit, may_edit, wipe_cart\napp = FastAPI()\n\n"
+    '@app.post("/api/carts/{cart}/empty")\ndef answer(cart):\n'
+    "    audit(cart)\n    may_edit(cart)\n    wipe_cart(cart)\n",
+    "api/store.py": "".join(f"def {name}(it):\n    print(it)\n\n" for name in ("audit", "may_edit", "wipe_cart")),
+    "web/form.ts": "function cartBanner() { alert(1) }\n"
+    "export function EmptyCartForm(id: string) {\n  cartBanner()\n  useUpdateQuery(`/carts/${id}/empty`)\n}\n"
+    "export function CartPage() { EmptyCartForm('7') }\n",
+} | {f"api/job{it}.py": "from api.store import audit\naudit(1)\n" for it in range(12)}
+
+
+@pytest.mark.parametrize(
+    ("task", "first"),
+    [("How does EmptyCartForm flow to wipe_cart", ["EmptyCartForm"]), ("Follow POST /api/carts/7/empty", [])],
+)
+def test_a_named_flow_crosses_http_and_is_the_whole_reply(engine, root, task, first):
+    context = engine.get_context(engine.add(root, CARTS), task)
+
+    assert [it.symbol for it in context.code] == [*first, "answer", "may_edit", "wipe_cart"]
+    assert context.related == context.tests == []
+
+
+def test_a_url_finds_a_handler_by_its_annotation_in_any_framework(engine, root):
+    actions = "".join(
+        f'  /** @Route("/{name}/label.{{_format}}", methods={{"{verb}"}}) */\n'
+        f"  function {verb.lower()}_{name}() {{ $this->flush(); }}\n"
+        for verb, name in [("DELETE", "tags"), ("GET", "tag"), ("DELETE", "tag")]
+    )
+    project = engine.add(root, {"a.php": f"<?php\nclass Api {{\n{actions}  function flush() {{ save(1); }}\n}}\n"})
+
+    context = engine.get_context(project, "How does DELETE /tag/label.json?tag=news flow")
+
+    assert [it.symbol for it in context.code] == ["Api.delete_tag", "Api.flush"]
+
+
+def test_a_long_step_that_is_only_passed_through_shows_its_call(engine, root):
+    ending = "def hop():\n    count_coins()\n\ndef count_coins():\n    print(1)\n"
+    text = f"def open_till():\n    relay(1)\n\ndef relay(row):\n{STEPS}    hop()\n\n{ending}"
+    project = engine.add(root, {"a.py": text})
+
+    context = engine.get_context(project, "how does open_till flow to count_coins")
+
+    assert [it.symbol for it in context.code] == ["open_till", "relay", "hop", "count_coins"]
+    assert context.code[1].text == "4 def relay(row):\n…\n205     hop()"

@@ -188,8 +188,27 @@ def test_context_shows_each_line_once_as_grep_does(engine, root):
         *(([], ["  two", "  pin 3"]), (["pin 1", "  two"], ["", "five"]), (["six", "seven"], []))
     ]
     assert answer.render().split("\n")[2:] == [
-        *("  1: pin 1", "  2-   two", "  3:   pin 3", "  4-", "  5- five", "  6- six", "  7- seven", "  8: pin 8")
+        *("1: pin 1", "2-   two", "3:   pin 3", "5- five", "6- six", "7- seven", "8: pin 8")
     ]
+
+
+def test_the_text_names_each_file_once_and_a_definition_when_it_changes(engine, root):
+    till = "class Till:\n    def ring(self):\n        pin(1)\n        pin(2)\n\n    def pin(self): ...\n"
+    project = engine.add(root, {"a.py": till, "app.js": "pin();" + "a();" * 600, "vendor/b.py": "pin(3)\n"})
+    assert engine.search_text(project, "pin(").render().split("\n") == [
+        f"5 matching lines (literal) in {project}",
+        *("a.py", "3: pin(1)  (in Till.ring)", "4: pin(2)", "6: def pin(self): ...  (in Till)"),
+        *("app.js (generated or vendored) 1", "vendor/b.py (generated or vendored) 1"),
+    ]
+    assert engine.search_text(project, "pin(", path="vendor").render().endswith("vendor/b.py\n1: pin(3)")
+    assert f"\n{project}:a.py\n" in engine.search_text("*", "def ring").render()
+
+
+def test_wide_context_stays_near_the_function(engine, root):
+    text = "".join(f"def {name}():\n" + "    step()\n" * 9 for name in ("first", "second", "third"))
+    answer = engine.search_text(engine.add(root, {"a.py": text}), "def second", context=20)
+    assert re.findall(r"(?m)^(\d+)[:-]", answer.render()) == [str(it) for it in range(8, 21)]
+    assert len(answer.hits[0].before) == 10
 
 
 def test_a_reply_names_what_was_not_searched_under_its_path(engine, root):
