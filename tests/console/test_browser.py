@@ -135,7 +135,9 @@ def test_search_by_keyboard_then_back_and_forward(page, visit):
     expect(page.locator(".calls")).to_contain_text("index_project")
     expect(page.locator(".calls")).not_to_contain_text("search_code")
     page.get_by_label("Include the console").check()
-    expect(page.locator(".calls tr", has_text="search_code").first).to_contain_text(re.compile(r"ok[\d.]+ m?s[\d,]+$"))
+    # Going forward may have cancelled the newest.
+    searches = page.locator(".calls tr", has_text="search_code")
+    expect(searches.filter(has_text=re.compile(r"ok[\d.]+ m?s[\d,]+$")).first).to_be_visible()
     expect(page.get_by_role("region", name="Log")).to_contain_text("Serving MCP")
 
 

@@ -73,7 +73,8 @@ def test_the_examples_show_the_true_defaults(file, tmp_path):
 def test_every_daemon_setting_reaches_the_container_or_is_fixed_by_the_image(tmp_path):
     (tmp_path / "env").write_text("CODE_CONTEXT_TOKEN=from-the-file\nCODE_CONTEXT_HOME=/on/the/host\n")
     given = service("compose.mps.yaml", tmp_path / "env", **REQUIRED)["environment"]
-    assert {f"CODE_CONTEXT_{name.upper()}" for name in Settings.model_fields} <= {*given, *image("gpu")["ENV"]}
+    of_the_daemon = Settings.model_fields.keys() - {"hook_seconds"}  # Hooks run on the host.
+    assert {f"CODE_CONTEXT_{name.upper()}" for name in of_the_daemon} <= {*given, *image("gpu")["ENV"]}
     assert given["CODE_CONTEXT_TOKEN"] == "from-the-file"
     assert "CODE_CONTEXT_HOME" not in given
 

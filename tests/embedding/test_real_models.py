@@ -68,14 +68,19 @@ def torch():
 @pytest.mark.external
 def test_a_cached_model_works_with_only_loopback_and_tries_no_other_connection(home, root, tmp_path):
     isolated = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]
-    traced = ["strace", "-f", "--seccomp-bpf", "-e", "trace=connect,sendto,sendmsg,sendmmsg", "-o", tmp_path / "calls"]
+    calls = "trace=connect,sendto,sendmsg,sendmmsg,getsockname"
+    traced = ["strace", "-f", "--seccomp-bpf", "-e", calls, "-o", tmp_path / "calls"]
     # Libraries keep quiet when they see these, which users do not set.
     environment = {name: value for name, value in os.environ.items() if not re.search("^CI$|OFFLINE|TELEMETRY", name)}
     command = [*isolated, *traced, sys.executable, "-c", INDEX_AND_SEARCH, home, write_files(root, SHOP)]
     port, found = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[2], env=environment))
     assert found == ANSWERS
-    addresses = set(re.findall(r"sa_family=AF_INET6?, ([^}]*)", (tmp_path / "calls").read_text(errors="replace")))
-    assert addresses == {f'sin_port=htons({port}), sin_addr=inet_addr("127.0.0.1")'}
+    own, reached = set(), set()
+    for line in (tmp_path / "calls").read_text(errors="replace").splitlines():
+        (own if "getsockname" in line else reached).update(re.findall(r"sa_family=AF_INET6?, ([^}]*)", line))
+    assert f'sin_port=htons({port}), sin_addr=inet_addr("127.0.0.1")' in reached
+    # The daemon also connects to a socket of its own, to learn whether this system names a connection's owner.
+    assert reached <= own
 
 
 def test_an_mcp_client_finds_a_function_by_a_question_that_shares_no_word_with_it(home, root):

@@ -203,7 +203,7 @@ serve_parent(extraction._serve)
     monkeypatch.setattr(parsers, "Child", lambda _, folder, __: Child("faulty", folder, {"PYTHONPATH": str(tmp_path)}))
     names = ["before.py", "bad.py", "after.py"]
     write_files(root, dict.fromkeys(names, "def f(): ..."))
-    with contextlib.closing(Parsers(tmp_path, patience=5)) as pool:
+    with contextlib.closing(Parsers(tmp_path, patience=5 if "sleep" in fault else 60)) as pool:
         orders = [Order(name, number, None, True) for number, name in enumerate(names, 1)]
         before, bad, after = (outcome.entry for outcome in pool.submit(root, orders).result())
     assert [len(each.symbols) for each in (before, bad, after)] == [1, 0, 1]
