@@ -101,6 +101,10 @@ class Index:
         value: T = self._used[build]
         return value
 
+    def let_go(self) -> None:
+        """A question's objects refer to each other, and would keep old tables until the next full collection."""
+        self._used.clear()
+
     @property
     def files(self) -> Mapping[int, FileRow]:
         return self.cached(_files_by_id)

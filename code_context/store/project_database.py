@@ -29,7 +29,11 @@ class ProjectDatabase(Database):
     @contextlib.contextmanager
     def snapshot(self) -> Iterator[Index]:
         with self.read() as connection:
-            yield Index(connection, self.folder, self._root, self._derived)
+            index = Index(connection, self.folder, self._root, self._derived)
+            try:
+                yield index
+            finally:
+                index.let_go()
 
     def release(self) -> None:
         super().release()
