@@ -62,5 +62,9 @@ class NotReady(CodeContextError):
     code, status = "not_ready", 503
 
 
+class Interrupted(NotReady):
+    """The index was thrown away while this call waited for it."""
+
+
 class IndexFailed(CodeContextError):
     code, status = "index_failed", 503

@@ -6,8 +6,8 @@ from typing import Any, TypeVar, cast
 from code_context.analysis.project_sources import mounted_symbol
 from code_context.binding.sources import Sources
 from code_context.binding.units import shelf_of
+from code_context.errors import Interrupted
 from code_context.indexing.packages import PackageIndex, PackageStore
-from code_context.indexing.project import Interrupted
 from code_context.languages.installs import InstalledPackage
 from code_context.records import POSITION_BITS
 from code_context.store import facts as stored

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from code_context import cancellation, limits
-from code_context.errors import CodeContextError, NotReady
-from code_context.indexing.project import Interrupted, Project, Report, Snapshot
+from code_context.errors import CodeContextError, Interrupted, NotReady
+from code_context.indexing.project import Project, Report, Snapshot
 from code_context.indexing.projects import Projects
 from code_context.languages.dealings import Dealings
 from code_context.sources.clones import whereabouts_of

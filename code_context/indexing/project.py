@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from code_context import cancellation, limits
-from code_context.errors import CodeContextError, Conflict, IndexFailed, NotReady
+from code_context.errors import CodeContextError, Conflict, IndexFailed, Interrupted, NotReady
 from code_context.indexing.job import Job, JobRun, Progress
 from code_context.indexing.job_queue import JobQueue
 from code_context.indexing.manifest_watch import ManifestWatch
@@ -34,10 +34,6 @@ from code_context.vectors.scheduler import VectorScheduler
 State = Literal["not_started", "indexing", "ready", "empty", "failed"]
 Report = Callable[[float, float | None, str], None]
 _REPORT_SECONDS = 0.5
-
-
-class Interrupted(NotReady):
-    """The index was thrown away while this call waited for it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,13 +11,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from code_context.errors import CodeContextError, Conflict, InvalidArgument, NotFound, UnknownProject
+from code_context.errors import CodeContextError, Conflict, Interrupted, InvalidArgument, NotFound, UnknownProject
 from code_context.indexing import roots
 from code_context.indexing.absence import Absences
 from code_context.indexing.job_queue import JobQueue
 from code_context.indexing.packages import PackageStore
 from code_context.indexing.parsers import Parsers
-from code_context.indexing.project import Interrupted, Project
+from code_context.indexing.project import Project
 from code_context.indexing.purge import purge_secrets
 from code_context.languages.dealings import PACKAGINGS
 from code_context.platform.resources import release_freed_memory

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from code_context import limits
-from code_context.errors import CodeContextError, NotReady
+from code_context.errors import CodeContextError, Interrupted, NotReady
 from code_context.hints.untold import Untold
 from code_context.indexing.neighbours import Neighbours
-from code_context.indexing.project import Interrupted, Report, Snapshot
+from code_context.indexing.project import Report, Snapshot
 from code_context.indexing.projects import Projects
 from code_context.settings import Settings
 from code_context.store.database import DamagedDatabase

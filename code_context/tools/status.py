@@ -9,8 +9,8 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from code_context import limits
-from code_context.errors import CodeContextError
-from code_context.indexing.project import Interrupted, Project, State
+from code_context.errors import CodeContextError, Interrupted
+from code_context.indexing.project import Project, State
 from code_context.indexing.roots import is_path
 from code_context.records import VectorLevel
 from code_context.search.precedents import Precedents

@@ -7,7 +7,7 @@ import pytest
 from code_context import limits
 from code_context.errors import InvalidArgument, LimitExceeded
 from code_context.store.views import COLUMNS, FILTERS, Views
-from code_context.workspace.query_worker import UsesTable
+from code_context.workspace.uses_table import UsesTable
 from tests.support import write_files
 
 SHOP = """
