@@ -35,8 +35,8 @@ OF_CHUNKS: dict[str, Row] = {
     "message": (6.0, 6.0, 6.0),
     "function": (0.2, 1.4, 0.0),
     "size": (0.5, 0.0, 0.6),
-    "symbols vector": (1.0, 3.5, 1.8),
-    "bodies vector": (2.3, 3.5, 2.1),
+    "symbols vector": (1.0, 3.5, 0.9),
+    "bodies vector": (2.3, 3.5, 0.5),
 }
 OF_FILES: dict[str, Row] = {
     "file text": (1.5, 2.2, 1.5),
@@ -51,8 +51,8 @@ OF_FILES: dict[str, Row] = {
     "similar commits": (1.6, 1.6, 2.2),
     "depth": (1.1, 0.6, 0.7),
     "files vector": (1.8, 1.6, 1.9),
-    "file's symbols vectors": (2.0, 0.1, 0.3),
-    "file's bodies vectors": (1.0, 0.8, 0.8),
+    "file's symbols vectors": (2.0, 0.1, 0.2),
+    "file's bodies vectors": (1.0, 0.8, 0.2),
 }
 WEIGHTS = OF_CHUNKS | OF_FILES
 
