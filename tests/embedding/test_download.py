@@ -1,6 +1,7 @@
 """The hub's real client, against a hub and a proxy of the test's own."""
 
 import contextlib
+import importlib
 import json
 import socket
 import socketserver
@@ -78,6 +79,8 @@ def serving(server):
 
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
+    # The library reads these variables once, on import. Only workers may see them, or later tests would call this hub.
+    importlib.import_module("huggingface_hub.constants")
     with serving(ThreadingHTTPServer(("127.0.0.1", 0), Hub)) as server:
         server.goes_on = threading.Event()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
